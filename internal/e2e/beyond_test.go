@@ -11,7 +11,6 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -59,13 +58,9 @@ func TestAFullQuotaAcceptsJobsAfterOneRun(t *testing.T) {
 		}
 		w.add(f.Job(w.ns, name, shape, f.Ago(time.Duration(20-i)*time.Hour)))
 	}
-	quota := func(name, limit string) *corev1.ResourceQuota {
-		return &corev1.ResourceQuota{
-			ObjectMeta: metav1.ObjectMeta{Namespace: w.ns, Name: name},
-			Spec:       corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"count/jobs.batch": resource.MustParse(limit)}},
-		}
-	}
-	w.add(quota("loose", "1k"), quota("tight", "10"), quota("very-loose", "1M"))
+	w.addQuota("loose", "1k")
+	w.addQuota("tight", "10")
+	w.addQuota("very-loose", "1M")
 	submit := func() error { return w.Create(t.Context(), f.Job(w.ns, "new", f.New, time.Time{}), client.DryRunAll) }
 	await(t, "the quota refuses a Job", func() bool { return strings.Contains(fmt.Sprint(submit()), "exceeded quota") })
 

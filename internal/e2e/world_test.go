@@ -14,6 +14,9 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	f "pod-cleanup/internal/fixture"
@@ -57,6 +60,7 @@ type world struct {
 	prefix string
 	ns     string // the first namespace
 	user   testcluster.User
+	binary string
 }
 
 func newWorld(t *testing.T) *world {
@@ -66,7 +70,7 @@ func newWorld(t *testing.T) *world {
 
 func worldIn(t *testing.T, cluster *testcluster.Cluster) *world {
 	check(t, interrupted.Err())
-	w := &world{Cluster: cluster, t: t, prefix: fmt.Sprintf("t%d-", worlds.Add(1))}
+	w := &world{Cluster: cluster, t: t, binary: binary, prefix: fmt.Sprintf("t%d-", worlds.Add(1))}
 	w.become("admin", testcluster.Admins)
 	w.ns = w.namespace("a")
 	return w
@@ -103,6 +107,14 @@ func (w *world) addDeadPods(namespace string, n int) {
 	check(w.t, testcluster.InParallel(w.t.Context(), n, func(i int) error {
 		return w.Add(w.t.Context(), f.Pod(namespace, fmt.Sprintf("p%03d", i), f.Crashed, oldest.Add(time.Duration(i)*time.Minute)))
 	}))
+}
+
+// addQuota limits the Jobs of the first namespace.
+func (w *world) addQuota(name, jobs string) {
+	w.add(&corev1.ResourceQuota{
+		ObjectMeta: metav1.ObjectMeta{Namespace: w.ns, Name: name},
+		Spec:       corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"count/jobs.batch": resource.MustParse(jobs)}},
+	})
 }
 
 func (w *world) names(namespace string) []string {
@@ -154,7 +166,7 @@ func (w *world) start(settings []string, args ...string) *process {
 }
 
 func (w *world) startWith(env []string, args ...string) *process {
-	p := &process{t: w.t, cmd: testcluster.Command(w.t.Context(), w.user.Kubeconfig, env, binary, args...)}
+	p := &process{t: w.t, cmd: testcluster.Command(w.t.Context(), w.user.Kubeconfig, env, w.binary, args...)}
 	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr
 	check(w.t, p.cmd.Start())
 	return p
