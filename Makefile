@@ -11,7 +11,7 @@ LINT_TOOLS := golangci-lint=2.12.2 actionlint=1.7.12 chart-testing=3.14.0 yamale
 # Not ?=, because a VERSION in the environment is more likely some other program's.
 VERSION := $(shell sed -n 's/^version: //p' charts/pod-cleanup/Chart.yaml)
 IMAGE := localhost/pod-cleanup:$(VERSION)
-WITH := internal/scripts/with-tools
+WITH := internal/dev/scripts/with-tools
 BIN := .build
 
 .PHONY: help build demo test lint e2e bench fuzz image release
@@ -23,32 +23,30 @@ build: ## Build .build/pod-cleanup
 	@CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o $(BIN)/pod-cleanup .
 
 demo: build ## Clean a throwaway cluster, and show what went and what stayed
-	@go build -o $(BIN)/demo ./internal/demo
+	@go build -o $(BIN)/demo ./internal/dev/demo
 	@$(WITH) --cluster -- $(BIN)/demo $(BIN)/pod-cleanup
 
 # With no package named, go test shows what passing tests print, and so what was skipped.
 test: ## Run the unit, real-cluster and chart tests; KUBERNETES_VERSION and TESTFLAGS are optional
 	go test $(TESTFLAGS) ./...
-	OTHER_HELM=$$(internal/scripts/conda-env $(HELM4))/helm $(WITH) --cluster $(TEST_TOOLS) -- \
-		go test -C internal/e2e -tags cluster -count=1 -parallel=8 -timeout=20m $(TESTFLAGS)
+	OTHER_HELM=$$(internal/dev/scripts/conda-env $(HELM4))/helm $(WITH) --cluster $(TEST_TOOLS) -- \
+		go test -tags cluster -count=1 -p=1 -parallel=8 -timeout=20m $(TESTFLAGS) ./internal/e2e/...
 
 lint: ## Vet and lint all code, tagged files too, and the chart and the workflows
 	go mod tidy -diff
-	go vet -tags cluster ./...
-	go vet -tags node ./internal/e2e
-	$(WITH) $(LINT_TOOLS) -- golangci-lint run --build-tags cluster
-	$(WITH) $(LINT_TOOLS) -- golangci-lint run --build-tags node ./internal/e2e
+	go vet -tags cluster,node ./...
+	$(WITH) $(LINT_TOOLS) -- golangci-lint run --build-tags cluster,node
 	$(WITH) $(LINT_TOOLS) -- actionlint
 	$(WITH) $(LINT_TOOLS) -- sh -c 'CT_CONFIG_DIR=$${CT_CONFIG_DIR:-$$(dirname "$$(command -v ct)")/../etc} ct lint --config ct.yaml'
 
 e2e: build ## Release to a private registry, and run the chart on a real node (needs root)
-	go test -c -tags node -o $(BIN)/node.test ./internal/e2e
-	cd internal/e2e && ../scripts/with-tools --cluster $(E2E_TOOLS) -- \
-		../scripts/isolated ../../$(BIN)/node.test -test.v -test.timeout=30m $(TESTFLAGS)
+	go test -c -tags node -o $(BIN)/node.test ./internal/e2e/node
+	cd internal/e2e/node && ../../../$(WITH) --cluster $(E2E_TOOLS) -- \
+		../../../internal/dev/scripts/isolated ../../../$(BIN)/node.test -test.v -test.timeout=30m $(TESTFLAGS)
 
 # The cluster lives in memory, which keeps the disk out of the figures.
 bench: build ## Measure speed and memory beside the alternatives; BENCHFLAGS=-help has the options
-	go build -o $(BIN)/bench ./internal/bench
+	go build -o $(BIN)/bench ./internal/dev/bench
 	$(WITH) --cluster -- env TMPDIR=/dev/shm $(BIN)/bench -binary $(BIN)/pod-cleanup $(BENCHFLAGS)
 	go test -run '^$$' -bench . -benchmem ./internal/policy
 
@@ -58,7 +56,7 @@ fuzz: ## Fuzz each parser for FUZZTIME
 	done
 
 image: ## Build IMAGE with docker, podman or buildah; ENGINE and BUILD_FLAGS are optional
-	VERSION='$(VERSION)' internal/scripts/image build '$(IMAGE)'
+	VERSION='$(VERSION)' internal/dev/scripts/image build '$(IMAGE)'
 
 release: ## Push the image and the chart to REGISTRY, as VERSION
-	VERSION='$(VERSION)' internal/scripts/release
+	VERSION='$(VERSION)' internal/dev/scripts/release

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 
-	f "pod-cleanup/internal/fixture"
+	f "pod-cleanup/internal/dev/fixture"
 )
 
 func podName(pod *corev1.Pod) string { return pod.Name }

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
-	f "pod-cleanup/internal/fixture"
+	f "pod-cleanup/internal/dev/fixture"
 	"pod-cleanup/internal/policy"
 )
 

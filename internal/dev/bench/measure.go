@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"pod-cleanup/internal/dev/testcluster"
+)
+
+// trial is a filled cluster, and the user who is to clean it.
+type trial struct {
+	*testcluster.Cluster
+	workload
+	user testcluster.User
+}
+
+type usage struct {
+	cpu     time.Duration
+	peakKiB int
+}
+
+type result struct {
+	usage
+	wall     time.Duration
+	requests int
+	note     string
+}
+
+func measure(ctx context.Context, w workload, c cleaner) (r result, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%s, %s: %w", w.name, c.name, err)
+		}
+	}()
+	t := trial{workload: w}
+	if t.Cluster, err = testcluster.Start(testcluster.Options{}); err != nil {
+		return r, err
+	}
+	defer t.Stop()
+	if t.user, err = t.AddUser("cleaner", testcluster.Admins); err != nil {
+		return r, err
+	}
+	if err := w.fill(ctx, t); err != nil {
+		return r, err
+	}
+
+	began := time.Now()
+	if r.usage, err = c.clean(ctx, t); err != nil {
+		return r, err
+	}
+	if w.await != nil {
+		if err := w.await(ctx, t); err != nil {
+			return r, err
+		}
+	}
+	r.wall = time.Since(began)
+
+	var left metav1.PartialObjectMetadataList
+	left.SetGroupVersionKind(w.kind)
+	if err := t.List(ctx, &left, client.Limit(1)); err != nil {
+		return r, err
+	} else if len(left.Items) > 0 {
+		return r, fmt.Errorf("%s is still there", left.Items[0].Name)
+	}
+	requests, err := t.Requests(t.user)
+	if r.requests = len(requests); r.requests > 0 {
+		r.note = fmt.Sprintf("%.1f requests a second, at most %d in any 10 s", float64(r.requests)/r.wall.Seconds(), busiest(requests, 10*time.Second))
+	}
+	return r, err
+}
+
+// busiest is the most requests that the server received within one window.
+func busiest(requests []testcluster.Request, window time.Duration) (most int) {
+	slices.SortFunc(requests, func(a, b testcluster.Request) int { return a.Time.Compare(b.Time) })
+	first := 0
+	for last, request := range requests {
+		for request.Time.Sub(requests[first].Time) >= window {
+			first++
+		}
+		most = max(most, last-first+1)
+	}
+	return most
+}
+
+// watch runs a program. It reads the peak from /proc, because rusage would count this process's own memory too.
+func watch(cmd *exec.Cmd) (u usage, err error) {
+	cmd.Stderr = os.Stderr
+	if err := cmd.Start(); err != nil {
+		return u, err
+	}
+	done := make(chan error)
+	go func() { done <- cmd.Wait() }()
+	for tick := time.Tick(50 * time.Millisecond); ; {
+		select {
+		case err := <-done:
+			u.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+			return u, err
+		case <-tick:
+			// Both fail only once the process has ended, and then leave the last reading.
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+			_, peak, _ := strings.Cut(string(status), "VmHWM:")
+			_, _ = fmt.Sscan(peak, &u.peakKiB)
+		}
+	}
+}
+
+func (r result) print(w workload, c cleaner) {
+	cpu, peak, requests := "", "", ""
+	if r.peakKiB > 0 {
+		cpu, peak = fmt.Sprintf("%.1f s", r.cpu.Seconds()), fmt.Sprintf("%.0f MiB", float64(r.peakKiB)/1024)
+	}
+	if r.requests > 0 {
+		requests = fmt.Sprint(r.requests)
+	}
+	fmt.Printf("| %s | %s | %.1f s | %s | %s | %s | %s |\n", w.name, c.name, r.wall.Seconds(), cpu, peak, requests, r.note)
+}

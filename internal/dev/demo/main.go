@@ -1,0 +1,121 @@
+// Command demo fills a throwaway cluster with what real ones leave behind, and runs pod-cleanup on it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"pod-cleanup/internal/dev/testcluster"
+)
+
+func main() {
+	if len(os.Args) != 2 {
+		fmt.Fprintln(os.Stderr, "usage: demo PATH-OF-POD-CLEANUP")
+		os.Exit(2)
+	}
+	if err := run(os.Args[1]); err != nil {
+		fmt.Fprintln(os.Stderr, "demo:", err)
+		os.Exit(1)
+	}
+}
+
+func run(binary string) error {
+	// SIGPIPE is caught so that "make demo | head" tears down too.
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	if !testcluster.HasControllers() && os.Getenv("CI") == "true" {
+		return errors.New("there is no kube-controller-manager")
+	}
+
+	fmt.Println("== Starting a throwaway control plane on loopback")
+	cluster, err := testcluster.Start(testcluster.Options{Controllers: []string{"garbagecollector"}})
+	if err != nil {
+		return err
+	}
+	defer fmt.Println("\n== The cluster is gone")
+	defer cluster.Stop()
+
+	d := demo{cluster, binary}
+	for _, step := range []func(context.Context) error{d.makeMess, d.show, d.dryRun, d.realRun, d.showWhatIsLeft, d.whatIf} {
+		if err := step(ctx); ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type demo struct {
+	*testcluster.Cluster
+	binary string
+}
+
+func (d demo) show(ctx context.Context) error {
+	fmt.Println("\n== What it holds")
+	for _, namespace := range namespaces {
+		names, err := d.Names(ctx, namespace)
+		if err != nil {
+			return err
+		}
+		line := fmt.Sprintf("%-6s", namespace)
+		for _, name := range names {
+			if len(line)+len(name) >= 80 {
+				fmt.Println(line)
+				line = "      "
+			}
+			line += " " + name
+		}
+		fmt.Println(line)
+	}
+	return nil
+}
+
+func (d demo) dryRun(ctx context.Context) error {
+	fmt.Println("\n== A dry run, which is the binary's default")
+	return d.cleanup(ctx, nil)
+}
+
+func (d demo) realRun(ctx context.Context) error {
+	fmt.Println("\n== A real run, with only the summary shown")
+	if err := d.cleanup(ctx, []string{"CLEANUP_DRY_RUN=false", "CLEANUP_LOG_LEVEL=warn"}); err != nil {
+		return err
+	}
+	if !testcluster.HasControllers() {
+		fmt.Println("Skipped: with no kube-controller-manager, nothing removes the pods of the deleted Jobs.")
+		return nil
+	}
+	return testcluster.Await(ctx, 30*time.Second, func() (bool, error) {
+		names, err := d.Names(ctx, "data")
+		return !slices.Contains(names, "Pod/export-x4k") && !slices.Contains(names, "Pod/import-p9d"), err
+	})
+}
+
+func (d demo) showWhatIsLeft(ctx context.Context) error {
+	fmt.Println("\n== What is left, and why")
+	for _, namespace := range namespaces {
+		if err := d.cleanup(ctx, nil, "explain", namespace); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d demo) whatIf(ctx context.Context) error {
+	fmt.Println("\n== What one more setting would change")
+	return d.cleanup(ctx, []string{"CLEANUP_JOBS_SUPERSEDED_TTL=1h"}, "explain", "data/backup-2930")
+}
+
+func (d demo) cleanup(ctx context.Context, env []string, args ...string) error {
+	fmt.Println(strings.Join(slices.Concat([]string{"$"}, env, []string{"pod-cleanup"}, args), " "))
+	cmd := testcluster.Command(ctx, d.Kubeconfig, env, d.binary, args...)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	return cmd.Run()
+}

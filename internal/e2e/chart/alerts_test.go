@@ -1,0 +1,35 @@
+//go:build cluster
+
+package chart
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"pod-cleanup/internal/e2e"
+)
+
+func TestTheAlerts(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		recipe := e2e.WriteFile(t, "values.yaml", e2e.Examples(t, "recipes.md", "yaml")["Metrics and alerts"][0])
+		rulesFor := func(args ...string) string {
+			var rule struct{ Spec json.RawMessage }
+			text := h.render(append(args, "--values", recipe, "--show-only=templates/prometheusrule.yaml")...).text
+			e2e.Check(t, yaml.Unmarshal([]byte(text), &rule))
+			e2e.Contains(t, text, "release: prometheus")
+			return e2e.WriteFile(t, "rules.yaml", string(rule.Spec))
+		}
+		h.Do("promtool", "check", "rules", rulesFor(`--set-literal=pushgateway.job=a"} or {b\`))
+		tests := filepath.Join(filepath.Dir(rulesFor()), "alerts.yaml")
+		e2e.Check(t, os.WriteFile(tests, []byte(e2e.ReadFile(t, "testdata/alerts.yaml")), 0o600))
+		h.Do("promtool", "test", "rules", tests)
+		if strings.Contains(h.render().text, "PrometheusRule") {
+			t.Error("the rule is on by default")
+		}
+	})
+}

@@ -1,0 +1,134 @@
+//go:build cluster
+
+package chart
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/testcluster"
+	"pod-cleanup/internal/e2e"
+)
+
+var restricted = []f.Edit{
+	f.Labelled("pod-security.kubernetes.io/enforce", "restricted"), f.Labelled("pod-security.kubernetes.io/warn", "restricted"),
+}
+
+func podOf(w *e2e.World, namespace, cronJob string) corev1.PodSpec {
+	w.T.Helper()
+	var installed batchv1.CronJob
+	e2e.Check(w.T, w.Get(w.T.Context(), client.ObjectKey{Namespace: namespace, Name: cronJob}, &installed))
+	return installed.Spec.JobTemplate.Spec.Template.Spec
+}
+
+// runAs runs the binary as the CronJob's pod would: with its variables and its service account.
+func runAs(w *e2e.World, namespace, cronJob string, args ...string) *e2e.Process {
+	pod := podOf(w, namespace, cronJob)
+	token := e2e.Shell{T: w.T, Kubeconfig: w.Kubeconfig}.Do("kubectl", "create", "token", pod.ServiceAccountName, "--namespace", namespace)
+	w.UseKubeconfig(&api.Cluster{Server: w.Config.Host, CertificateAuthorityData: w.Config.CAData}, &api.AuthInfo{Token: strings.TrimSpace(token)})
+	return w.StartWith(append(environment(pod), "CLEANUP_LOG_FORMAT=json"), args...)
+}
+
+func TestEachModeInstallsAndUninstalls(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		w := e2e.WorldIn(t, e2e.Shared)
+		ops, release := w.Namespace("ops", restricted...), w.Prefix+"pod-cleanup"
+		modes, err := filepath.Glob(e2e.Chart + "/ci/*-values.yaml")
+		if err != nil || len(modes) == 0 {
+			t.Fatal(modes, err)
+		}
+		for _, mode := range modes {
+			notes := h.Do(h.program, "upgrade", "--install", release, e2e.Chart, "--namespace", ops, "--values", mode)
+			e2e.Contains(t, notes, "failed 24h", "--from=cronjob/"+release, "WARNING: no cluster can pull localhost/")
+			if strings.Contains(notes, "only logs") != strings.Contains(mode, "dry-run") ||
+				strings.Contains(notes, "Jobs without a TTL stay") == strings.Contains(mode, "beyond-the-clock") || len(h.Leftovers(release)) == 0 {
+				t.Errorf("%s:\n%s", mode, notes)
+			}
+		}
+		h.Do(h.program, "uninstall", release, "--namespace", ops)
+		e2e.SameNames(t, "leftovers", h.Leftovers(release))
+	})
+}
+
+func TestAnUpgradeFromTheKubectlChart(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		w := e2e.WorldIn(t, e2e.Shared)
+		values, _, _ := strings.Cut(e2e.ReadFile(t, e2e.KubectlChart+"/values.yaml"), "image:")
+		for release, cronJob := range map[string]string{"pod-cleanup": "pod-cleanup", "janitor": "janitor-pod-cleanup"} {
+			release, cronJob = w.Prefix+release, w.Prefix+cronJob
+			h.Do(h.program, "install", release, e2e.KubectlChart, "--namespace", w.NS)
+			_, refusal, _ := h.Try(h.program, "upgrade", release, e2e.Chart, "--namespace", w.NS, "--reuse-values")
+			e2e.Contains(t, refusal, "do not pass --reuse-values")
+
+			h.Do(h.program, "upgrade", release, e2e.Chart, "--namespace", w.NS, "--values", e2e.WriteFile(t, "values.yaml", values), "--set=namespaces="+w.NS)
+			if pod := podOf(w, w.NS, cronJob); len(pod.Containers) != 1 || pod.Containers[0].Args != nil || pod.SecurityContext.RunAsUser != nil {
+				t.Errorf("%s: something of the old pod is left: %v", release, &pod)
+			}
+			w.Have(e2e.DeadPod(w.NS, "failed"), f.Pod(w.NS, release, f.Completed, f.Ago(f.Day)))
+			runAs(w, w.NS, cronJob).Ends(0, e2e.Counts{Deleted: 1})
+			if _, _, err := h.Try("kubectl", "get", "clusterrolebinding", release); err == nil {
+				t.Errorf("the old binding %s is left", release)
+			}
+		}
+	})
+}
+
+func TestTheGitOpsExamples(t *testing.T) {
+	t.Parallel()
+	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
+	sh := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}
+	sh.Do("kubectl", "apply", "--server-side", "--filename", e2e.WriteFile(t, "flux.yaml",
+		sh.Do("flux", "install", "--export", "--components=source-controller,helm-controller")))
+	sh.Do("kubectl", "wait", "--for=condition=Established", "crd", "--all")
+
+	blocks, releases := e2e.Examples(t, "install.md", "yaml"), 0
+	for _, example := range blocks["Flux"] {
+		sh.Do("kubectl", "apply", "--validate=strict", "--filename", e2e.WriteFile(t, "example.yaml", example))
+	}
+	for document := range strings.SplitSeq(strings.Join(slices.Concat(blocks["Flux"], blocks["Argo CD"]), "---\n"), "---\n") {
+		var object struct {
+			metav1.TypeMeta
+			Spec struct {
+				Values json.RawMessage
+				Source struct {
+					Helm struct{ ValuesObject json.RawMessage }
+				}
+			}
+		}
+		e2e.Check(t, yaml.Unmarshal([]byte(document), &object))
+		if values := slices.Concat(object.Spec.Values, object.Spec.Source.Helm.ValuesObject); len(values) > 0 {
+			releases++
+			namespace := w.Namespace(fmt.Sprint(releases), restricted...)
+			notes := sh.Do("helm", "install", "pod-cleanup", e2e.Chart, "--namespace", namespace, "--values", e2e.WriteFile(t, "values.json", string(values)))
+			e2e.Contains(t, notes, `At "0 6 * * *"`)
+			w.Have(e2e.DeadPod(w.NS, "p"))
+			runAs(w, namespace, "pod-cleanup").Ends(0, e2e.Counts{Deleted: 1})
+		}
+	}
+	if releases != 3 {
+		t.Errorf("%d examples have values, want 3", releases)
+	}
+}
+
+func TestExplainNeedsOnlyAReleasesRights(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Have(e2e.DeadPod(w.NS, "old"))
+	release := w.Prefix + "pod-cleanup"
+	for _, set := range []string{"namespaces={" + w.Prefix + "*}", "rbac.namespaced=true"} {
+		e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}.Do("helm", "upgrade", "--install", release, e2e.Chart, "--namespace", w.NS,
+			"--set=dryRun=true,quotaHeadroom=10,jobs.failedTTL=1d,pods.threshold=5,"+set)
+		e2e.SameNames(t, set, e2e.Rows(runAs(w, w.NS, release, "explain", w.NS).Exits(0).Stdout.String()), "Pod/old delete expired")
+	}
+}

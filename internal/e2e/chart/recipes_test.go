@@ -1,0 +1,72 @@
+//go:build cluster
+
+package chart
+
+import (
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/testcluster"
+	"pod-cleanup/internal/e2e"
+)
+
+func TestTheRecipes(t *testing.T) {
+	t.Parallel()
+	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
+	sh, ops := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}, w.Namespace("ops", restricted...)
+	all := []string{"batch", "gke-managed-system", "kube-system", "team-a", "team-a-ci"}
+	for _, namespace := range all {
+		e2e.Check(t, client.IgnoreAlreadyExists(w.Add(t.Context(), f.Namespace(namespace))))
+	}
+	type effect struct{ namespaces, deleted []string }
+	usual := []string{"old-failure", "old-success"}
+	recipes := map[string][]effect{
+		"Spot nodes":                             {{all, append(usual, "spot")}},
+		"Thousands of Jobs under a quota":        {{all[:1], append(usual, "job")}},
+		"Fewer dead pods than Kubernetes allows": {{all, usual}},
+		"A CronJob's old failures":               {{all, usual}},
+		"Metrics and alerts":                     {{all, usual}},
+		"GKE Autopilot":                          {{[]string{"batch", "team-a", "team-a-ci"}, usual}},
+		"One team's namespaces":                  {{all[3:], usual}},
+		"A very large cluster":                   {{all[:3], usual}, {all[3:], usual}},
+		"Moving from the kubectl chart":          {{all, []string{"old-failure", "new-failure"}}},
+	}
+	for heading, blocks := range e2e.Examples(t, "recipes.md", "yaml") {
+		if len(blocks) != len(recipes[heading]) {
+			t.Fatalf("%q has %d values files, and %d are tested", heading, len(blocks), len(recipes[heading]))
+		}
+		for i, values := range blocks {
+			for _, ns := range all {
+				for _, object := range []client.Object{
+					e2e.DeadPod(ns, "old-failure"), f.Pod(ns, "old-success", f.Completed, f.Ago(f.Day)),
+					f.Pod(ns, "new-failure", f.Crashed, f.Ago(7*time.Minute)), f.Pod(ns, "spot", f.ShutDown, f.Ago(6*time.Minute)),
+					f.Job(ns, "job", f.Complete, f.Ago(11*time.Minute)),
+				} {
+					e2e.Check(t, client.IgnoreNotFound(w.Delete(t.Context(), object, client.PropagationPolicy(metav1.DeletePropagationBackground))))
+					w.Have(object)
+				}
+			}
+			sh.Do("helm", "upgrade", "--install", "pod-cleanup", e2e.Chart, "--namespace", ops, "--values", e2e.WriteFile(t, "values.yaml", values),
+				"--set=pushgateway.url=,prometheusRule.enabled=false") // metrics_test.go tries those against real programs
+			log, _ := runAs(w, ops, "pod-cleanup").Exits(0).Log()
+			var got, want []string
+			for _, r := range log.With("deleted") {
+				got = append(got, r.Namespace+"/"+r.Name)
+			}
+			for _, namespace := range recipes[heading][i].namespaces {
+				for _, name := range recipes[heading][i].deleted {
+					want = append(want, namespace+"/"+name)
+				}
+			}
+			e2e.SameNames(t, heading, got, want...)
+		}
+		delete(recipes, heading)
+	}
+	if len(recipes) > 0 {
+		t.Errorf("not in the manual: %v", recipes)
+	}
+}

@@ -1,0 +1,233 @@
+//go:build cluster
+
+package chart
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"pod-cleanup/internal/e2e"
+)
+
+// helm is one version of Helm, and a cluster for it.
+type helm struct {
+	e2e.Shell
+	program string
+}
+
+// withEachHelm runs a test with the Helm on PATH, and with the one of the other major version.
+func withEachHelm(t *testing.T, test func(*testing.T, helm)) {
+	t.Parallel()
+	for name, program := range map[string]string{"helm": "helm", "other helm": cmp.Or(os.Getenv("OTHER_HELM"), "a second helm, in OTHER_HELM")} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, helm{e2e.Shell{T: t, Kubeconfig: e2e.Shared.Kubeconfig}, program})
+		})
+	}
+}
+
+// rendering is what helm template printed.
+type rendering struct {
+	text    string
+	cronJob batchv1.CronJob
+	preview corev1.Pod
+	roles   []rbacv1.Role
+}
+
+func (h helm) render(args ...string) rendering { return h.renderAs("r", e2e.Chart, args...) }
+
+func (h helm) renderAs(release, chart string, args ...string) rendering {
+	h.T.Helper()
+	r := rendering{text: h.Do(h.program, append([]string{"template", release, chart, "--namespace=ops"}, args...)...)}
+	for document := range strings.SplitSeq(r.text, "\n---") {
+		var head metav1.TypeMeta
+		e2e.Check(h.T, yaml.Unmarshal([]byte(document), &head))
+		switch head.Kind {
+		case "CronJob":
+			e2e.Check(h.T, yaml.UnmarshalStrict([]byte(document), &r.cronJob))
+		case "Pod":
+			e2e.Check(h.T, yaml.UnmarshalStrict([]byte(document), &r.preview))
+		case "Role", "ClusterRole":
+			r.roles = append(r.roles, rbacv1.Role{})
+			e2e.Check(h.T, yaml.UnmarshalStrict([]byte(document), &r.roles[len(r.roles)-1]))
+		}
+	}
+	return r
+}
+
+func (r rendering) pod() corev1.PodSpec { return r.cronJob.Spec.JobTemplate.Spec.Template.Spec }
+
+func environment(pod corev1.PodSpec) (env []string) {
+	for _, v := range pod.Containers[0].Env {
+		env = append(env, v.Name+"="+v.Value)
+	}
+	return env
+}
+
+func TestValuesReachTheBinaryAsTyped(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		for values, want := range map[string]string{
+			"maxObjects: 1000000":         "CLEANUP_MAX_OBJECTS=1000000",
+			"pushgateway: {job: $(HOME)}": "CLEANUP_PUSHGATEWAY_JOB=$$(HOME)",
+			"rate: '50'":                  "CLEANUP_RATE=50",
+			"podFieldSelector: 'status.phase != failed, spec.nodeName=,'": "CLEANUP_POD_FIELD_SELECTOR=status.phase != failed, spec.nodeName=,",
+			"namespaceSelector: '!a.io/b, c,d == e,'":                     "CLEANUP_NAMESPACE_SELECTOR=!a.io/b, c,d == e,",
+			"rate: 0.5":                                 "CLEANUP_RATE=0.5",
+			"pods: {failedTTL: 0}":                      "CLEANUP_PODS_FAILED_TTL=0",
+			"jobs: {failedTTL: ' 7D '}":                 "CLEANUP_JOBS_FAILED_TTL=7D",
+			"dryRun: false":                             "CLEANUP_DRY_RUN=false",
+			"namespaces: ' Prod, ci-*,prod,'":           "CLEANUP_NAMESPACES=prod,ci-*",
+			"excludeNamespaces: [a, ' b', '']":          "CLEANUP_EXCLUDE_NAMESPACES=a,b",
+			"{rbac: {namespaced: true}, namespaces: }":  "CLEANUP_NAMESPACES=ops",
+			"labelSelector: \"a in (b,\\n c)\"":         "CLEANUP_LABEL_SELECTOR=a in (b,\n c)",
+			"activeDeadlineSeconds: 3000000":            "CLEANUP_TIMEOUT=2000000s",
+			"{}":                                        "GOMEMLIMIT=75MiB",
+			"resources: {limits: {memory: 1.5Gi}}":      "GOMEMLIMIT=1152MiB",
+			"resources: {limits: {memory: 500M}}":       "GOMEMLIMIT=357MiB",
+			"resources: {limits: {memory: 209715200}}":  "GOMEMLIMIT=150MiB",
+			"extraEnv: [{name: GOMEMLIMIT, value: 1B}]": "GOMEMLIMIT=1B",
+		} {
+			env := environment(h.render("--values", e2e.WriteFile(t, "values.yaml", values)).pod())
+			name, _, _ := strings.Cut(want, "=")
+			e2e.SameNames(t, values, slices.DeleteFunc(env, func(v string) bool { return !strings.HasPrefix(v, name+"=") }), want)
+		}
+		r := h.render("--set=resources=null,ttlSecondsAfterFinished=0,failedJobsHistoryLimit=0,nodeSelector.spot=true")
+		if spec := r.cronJob.Spec; *spec.FailedJobsHistoryLimit != 0 || *spec.JobTemplate.Spec.TTLSecondsAfterFinished != 0 ||
+			r.pod().NodeSelector["spot"] != "true" || strings.Contains(r.text, "GOMEMLIMIT") {
+			t.Errorf("rendered:\n%s", r.text)
+		}
+	})
+}
+
+// Helm drops a group's defaults where all of its keys are commented out, and the binary's then apply.
+func TestAnEmptyGroupOfSettingsMeansTheDefaults(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		inGroup := regexp.MustCompile(`^CLEANUP_(PODS|JOBS|LOG|PUSHGATEWAY)_`).MatchString
+		r := h.render("--values", e2e.WriteFile(t, "values.yaml", "pods:\njobs:\nlog:\npushgateway:\n"))
+		e2e.SameNames(t, "environment", environment(r.pod()), slices.DeleteFunc(environment(h.render().pod()), inGroup)...)
+	})
+}
+
+func TestBadValuesFailTheInstallAndSayWhatIsRight(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		for values, want := range map[string]string{
+			"excludeNamespace: [prod]":                           "'excludeNamespace' not allowed",
+			"pods: {failedTtl: 1h}":                              "'failedTtl' not allowed",
+			"pods: {failedTTL: 3600}":                            "with a unit",
+			"pods: {failedTTL: 6M}":                              "with a unit",
+			"jobs: {failedTTL: -1h}":                             "with a unit",
+			"schedule: daily":                                    "five cron fields",
+			"schedule: TZ=UTC 0 6 * * *":                         "timeZone",
+			"schedule: 0 24 * * *":                               "hours from 0 to 23",
+			"schedule: 0 6 * * 7":                                "weekdays",
+			"excludeNamespaces: ['prod;dev']":                    "names or globs",
+			"excludeNamespaces: '[prod]'":                        "without quotes",
+			"namespaces: ['']":                                   "some names",
+			"namespaces: [null]":                                 "some names",
+			"labelSelector: team=data tier=db":                   "team=data,tier!=db",
+			"podFieldSelector: status.reason=Evicted":            "status.phase=Failed",
+			"podFieldSelector: status.phase=Completed":           "status.phase=Failed",
+			"pushgateway: {url: 'http://me:a/b@host'}":           "percent-encoded",
+			"owners: [CronJob]":                                  "Kind.group",
+			"labelSelector: {team: data}":                        "as text",
+			"log: {level: loud}":                                 "debug, info",
+			"{quotaHeadroom: 10, jobs: }":                        "0 until jobs.succeededTTL",
+			"quotaHeadroom: 10":                                  "0 until jobs.succeededTTL",
+			"{quotaHeadroom: 101, jobs: {failedTTL: 1d}}":        "from 0 to 100",
+			"pushgateway: {url: 'pushgateway:9091'}":             "a URL",
+			"prometheusRule: {enabled: true}":                    "without a pushgateway.url",
+			"rate: 0":                                            "above 0",
+			"dryRun:":                                            "dryRun",
+			"serviceAccount: {create: false}":                    "the name of an account",
+			"resources: {limits: {memory: 1m}}":                  "such as 100Mi",
+			"image: {repository: a.io/kubectl}":                  "remove image",
+			"extraEnv: [{name: CLEANUP_DRY_RUN}]":                "set its chart value",
+			"{rbac: {namespaced: true}, namespaces: [a, ci-*]}":  "plain names",
+			"{rbac: {namespaced: true}, namespaceSelector: a=b}": "empty with rbac.namespaced",
+		} {
+			_, stderr, _ := h.Try(h.program, "template", "r", e2e.Chart, "--values", e2e.WriteFile(t, "values.yaml", values))
+			e2e.Contains(t, values+" gave "+stderr, want)
+		}
+		for _, schedule := range []string{"@daily", " 0 6 * * MON-FRI ", "*/5 0-6/2,23 1,31 Jan,12 ?"} {
+			if got := h.render("--set-literal=schedule=" + schedule).cronJob.Spec.Schedule; got != strings.TrimSpace(schedule) {
+				t.Errorf("schedule %q became %q", schedule, got)
+			}
+		}
+	})
+}
+
+func TestAReleaseHasOnlyTheRightsThatItsSettingsUse(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		const both = " pods[list delete] jobs[list delete]"
+		for set, want := range map[string][]string{
+			"suspend=false":                      {"/ namespaces[list]" + both},
+			"dryRun=true":                        {"/ namespaces[list] pods[list] jobs[list]"},
+			"namespaces={a,b}":                   {"/ namespaces[get a b]" + both},
+			"namespaces={a,b*}":                  {"/ namespaces[list]" + both},
+			"namespaces={a},namespaceSelector=x": {"/ namespaces[list]" + both},
+			"rbac.namespaced=true":               {"/ops namespaces[get ops]" + both},
+			"quotaHeadroom=10,jobs.failedTTL=1d": {"/ namespaces[list]" + both + " resourcequotas[list]"},
+			"rbac.create=false":                  nil,
+			"rbac.namespaced=true,namespaces={a,B,a,c1},excludeNamespaces={C*}": {"/a namespaces[get a]" + both, "/b namespaces[get b]" + both},
+		} {
+			var got []string
+			for _, role := range h.render("--set", set).roles {
+				text := "/" + role.Namespace
+				for _, rule := range role.Rules {
+					text += fmt.Sprint(" ", strings.Join(rule.Resources, "+"), slices.Concat(rule.Verbs, rule.ResourceNames))
+				}
+				got = append(got, text)
+			}
+			e2e.SameNames(t, set, got, want...)
+		}
+	})
+}
+
+func TestThePreviewIsADryRunWithTheReleasesSettings(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		r := h.render("--set=pods.failedTTL=3d,namespaces={a}")
+		asPreview := strings.NewReplacer("DRY_RUN=false", "DRY_RUN=true", "LOG_LEVEL=info", "LOG_LEVEL=debug")
+		e2e.SameNames(t, "environment", environment(r.preview.Spec), strings.Split(asPreview.Replace(strings.Join(environment(r.pod()), "\n")), "\n")...)
+	})
+}
+
+func TestNamesFitAndDiffer(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		long := strings.Repeat("x", 52)
+		a, b := h.renderAs(long+"a", e2e.Chart).cronJob.Name, h.renderAs(long+"b", e2e.Chart).cronJob.Name
+		if len(a) > 52 || a == b {
+			t.Errorf("CronJobs: %s and %s", a, b)
+		}
+		if name := h.render().roles[0].Name; name == h.render("--namespace=other").roles[0].Name {
+			t.Errorf("two releases share the ClusterRole %s", name)
+		}
+		if first := h.render().text; first != h.render().text {
+			t.Error("two renderings differ")
+		}
+	})
+}
+
+func TestTheChartWorksPackagedAndAsADependency(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		parent := filepath.Dir(e2e.WriteFile(t, "Chart.yaml",
+			"{apiVersion: v2, name: platform, version: 0.1.0, dependencies: [{name: pod-cleanup, version: '~1', condition: pod-cleanup.enabled}]}"))
+		// The version is as Flux writes it.
+		h.Do(h.program, "package", e2e.Chart, "--version=1.2.3+0123abcd", "--destination", parent+"/charts")
+		r := h.renderAs("platform", parent, "--set=global.region=eu,pod-cleanup.enabled=true,pod-cleanup.schedule=@daily")
+		if job := r.cronJob; job.Name != "platform-pod-cleanup" || job.Spec.Schedule != "@daily" || job.Labels["helm.sh/chart"] != "pod-cleanup-1.2.3_0123abcd" {
+			t.Errorf("rendered:\n%s", r.text)
+		}
+	})
+}

@@ -1,0 +1,91 @@
+//go:build cluster || node
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"pod-cleanup/internal/dev/testcluster"
+)
+
+// Repository is the checkout, as seen from a package of tests.
+const Repository = "../../.."
+
+// Interrupted ends on Ctrl-C, which envtest's processes don't get: they have their own process groups.
+var Interrupted, _ = signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+
+// Check ends the test at an error.
+func Check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// skip is a failure in CI, where everything must run.
+func skip(t *testing.T, missing string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("CI must have %s", missing)
+	}
+	fmt.Printf("SKIPPED %s: it needs %s\n", t.Name(), missing)
+	t.SkipNow()
+}
+
+// NeedControllers skips a test where there is no controller-manager.
+func NeedControllers(t *testing.T) {
+	t.Helper()
+	if !testcluster.HasControllers() {
+		skip(t, "a kube-controller-manager")
+	}
+}
+
+// StartCluster starts a cluster that ends with the test.
+func StartCluster(t *testing.T, o testcluster.Options) *testcluster.Cluster {
+	t.Helper()
+	if len(o.Controllers) > 0 {
+		NeedControllers(t)
+	}
+	cluster, err := testcluster.Start(o)
+	Check(t, err)
+	t.Cleanup(cluster.Stop)
+	context.AfterFunc(Interrupted, cluster.Stop)
+	return cluster
+}
+
+// Await polls until the condition holds, and fails if it never does.
+func Await(t *testing.T, what string, condition func() bool) {
+	t.Helper()
+	if err := testcluster.Await(Interrupted, 3*time.Minute, func() (bool, error) { return condition(), nil }); err != nil {
+		t.Fatalf("waiting until %s: %v", what, err)
+	}
+}
+
+// SameNames compares two lists in any order.
+func SameNames(t *testing.T, what string, got []string, want ...string) {
+	t.Helper()
+	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got)), cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+// Contains wants each of the strings in the text.
+func Contains(t *testing.T, text string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is not in:\n%.5000s", want, text)
+		}
+	}
+}

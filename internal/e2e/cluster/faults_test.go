@@ -1,0 +1,327 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/testcluster"
+	"pod-cleanup/internal/e2e"
+)
+
+// The token really expires here: the proxy only holds a request until etcd has compacted.
+func TestAnExpiredContinueTokenMissesAndRepeatsNothing(t *testing.T) {
+	t.Parallel()
+	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{Configure: func(server *envtest.APIServer) {
+		server.Configure().Set("etcd-compaction-interval", "1s").Set("watch-cache", "false")
+	}}))
+	w.AddDeadPods(w.NS, 20)
+	var pages, expired atomic.Int32
+	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.URL.Query().Has("continue") && pages.Add(1) == 2 {
+			_ = testcluster.Await(r.Context(), time.Minute, func() (bool, error) {
+				answer := httptest.NewRecorder()
+				server.ServeHTTP(answer, r)
+				if answer.Code == http.StatusGone {
+					expired.Add(1)
+				}
+				return answer.Code == http.StatusGone, nil
+			})
+		}
+		server.ServeHTTP(rw, r)
+	})
+	w.Run("PAGE_SIZE=5", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 20})
+	if w.WantLeft(w.NS); expired.Load() == 0 {
+		t.Error("the token never expired")
+	}
+}
+
+func TestEmptyPagesDoNotEndAList(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.AddDeadPods(w.NS, 12)
+	var pages atomic.Int32
+	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		if token := r.URL.Query().Get("continue"); token != "" && pages.Add(1)%3 != 0 {
+			_ = json.NewEncoder(rw).Encode(corev1.PodList{ListMeta: metav1.ListMeta{Continue: token}})
+			return
+		}
+		server.ServeHTTP(rw, r)
+	})
+	w.Run("PAGE_SIZE=5", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 12})
+}
+
+// A slow machine only makes these waits longer, so they are lower bounds and no measure of speed.
+func TestAStormOf429s(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.AddDeadPods(w.NS, 60)
+	var mu sync.Mutex
+	var arrivals []time.Time
+	refused := map[string]time.Time{}
+	proxy(w, onDeletes(func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		mu.Lock()
+		arrivals = append(arrivals, time.Now())
+		if at, ok := refused[r.URL.Path]; ok && time.Since(at) < 2*time.Second {
+			t.Errorf("%s came again after %v", r.URL.Path, time.Since(at))
+		}
+		storm := len(arrivals) <= 20
+		if storm {
+			refused[r.URL.Path] = time.Now()
+		}
+		mu.Unlock()
+		if storm {
+			rw.Header().Set("Retry-After", "2")
+			writeStatus(rw, metav1.Status{Code: http.StatusTooManyRequests})
+			return
+		}
+		server.ServeHTTP(rw, r)
+	}))
+	w.Run("RATE=20", "BURST=1", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 60})
+	// At the full rate the storm would be over in 2.2 s, the first Retry-After included.
+	if took := arrivals[19].Sub(arrivals[0]); len(arrivals) != 80 || took < 2600*time.Millisecond {
+		t.Errorf("%d DELETEs, of which the first 20 took %v", len(arrivals), took)
+	}
+}
+
+func TestListsAndRetriesTakeTokens(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.AddDeadPods(w.NS, 8)
+	var requests atomic.Int32
+	var seen sync.Map
+	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		requests.Add(1)
+		if _, again := seen.LoadOrStore(r.Method+r.URL.String(), true); !again {
+			rw.Header().Set("Retry-After", "0") // client-go would retry this at once
+			writeStatus(rw, metav1.Status{Code: http.StatusServiceUnavailable})
+			return
+		}
+		server.ServeHTTP(rw, r)
+	})
+	began := time.Now()
+	w.Run("RATE=4", "BURST=1", "PAGE_SIZE=2", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 8})
+	if n, allowed := requests.Load(), 1+4*time.Since(began).Seconds(); n != 2*(1+4+1+8) || float64(n) > allowed {
+		t.Errorf("%d requests, and the bucket allowed %.1f", n, allowed)
+	}
+}
+
+func TestOneRequestInTenFails(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.AddDeadPods(w.NS, 200)
+	var requests atomic.Int32
+	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		switch requests.Add(1) % 50 {
+		case 1:
+			writeStatus(rw, metav1.Status{Code: http.StatusInternalServerError})
+		case 11:
+			http.Error(rw, "no healthy upstream", http.StatusServiceUnavailable)
+		case 21:
+			cut()
+		case 31: // the server has done it, and its answer is lost
+			server.ServeHTTP(httptest.NewRecorder(), r)
+			cut()
+		case 41:
+			answer := httptest.NewRecorder()
+			server.ServeHTTP(answer, r)
+			rw.WriteHeader(answer.Code)
+			_, _ = io.CopyN(rw, answer.Body, int64(answer.Body.Len()*2/3))
+			_ = http.NewResponseController(rw).Flush()
+			cut()
+		default:
+			server.ServeHTTP(rw, r)
+		}
+	})
+	log := w.Run("RATE=1000", "PAGE_SIZE=4", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 200})
+	if w.WantLeft(w.NS); len(log.With("deleted")) != 200 || slices.ContainsFunc(log, func(r e2e.Record) bool { return r.Level != "INFO" }) {
+		t.Errorf("log = %+v", log)
+	}
+}
+
+func TestTheAPIServerRestartsMidRun(t *testing.T) {
+	t.Parallel()
+	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
+	w.AddDeadPods(w.NS, 150)
+	p := w.Run("RATE=20", "BURST=1")
+	e2e.Await(t, "the run has begun deleting", func() bool { return len(w.Left(w.NS)) < 150 })
+	e2e.Check(t, w.RestartAPIServer())
+
+	// On a slow machine the restart outlasts the retries. The counts must be true either way.
+	_ = p.Cmd.Wait()
+	_, summary := p.Log()
+	left, unfinished := len(w.Left(w.NS)), summary.Failed+summary.Remaining
+	p.Ends(min(unfinished, 1), e2e.Counts{Deleted: 150 - unfinished, Failed: summary.Failed, Remaining: summary.Remaining})
+	if left < summary.Remaining || left > unfinished {
+		t.Errorf("%d pods are left after %+v", left, summary.Counts)
+	}
+}
+
+func TestAServerThatNeverAnswers(t *testing.T) {
+	t.Parallel()
+	t.Run("a read", func(t *testing.T) {
+		w := e2e.NewWorld(t)
+		proxy(w, hang)
+		e2e.Contains(t, w.Run("TIMEOUT=1s").Ends(1, e2e.Counts{}).With("read failed").Errors(), "the timeout was reached")
+	})
+	t.Run("a DELETE", func(t *testing.T) {
+		w := e2e.NewWorld(t)
+		w.AddDeadPods(w.NS, 20)
+		proxy(w, onDeletes(hang))
+		log := w.Run("TIMEOUT=8s", "NAMESPACES="+w.NS).Ends(1, e2e.Counts{Failed: 16, Remaining: 4})
+		e2e.Contains(t, log.With("delete failed").Errors(), "the timeout was reached")
+	})
+}
+
+func TestARetryThatTheTimeoutForestallsRemains(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.AddDeadPods(w.NS, 1)
+	proxy(w, onDeletes(func(rw http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		rw.Header().Set("Retry-After", "600")
+		writeStatus(rw, metav1.Status{Code: http.StatusServiceUnavailable})
+	}))
+	w.Run("TIMEOUT=8s", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Remaining: 1})
+}
+
+func TestAServerThatCannotBeUsed(t *testing.T) {
+	t.Parallel()
+	names := "NAMESPACES=a,b,c"
+	oneFailure := func(t *testing.T, p *e2e.Process, cause string) {
+		failures := p.Ends(1, e2e.Counts{}).With("read failed")
+		if e2e.Contains(t, failures.Errors(), cause); len(failures) != 1 {
+			t.Errorf("it went on to the next namespace: %+v", failures)
+		}
+	}
+	t.Run("it is down", func(t *testing.T) {
+		w := e2e.NewWorld(t)
+		w.UseKubeconfig(&api.Cluster{Server: "https://127.0.0.1:1"}, &api.AuthInfo{Token: "any"})
+		oneFailure(t, w.Run(names), "connection refused")
+	})
+	t.Run("the token is wrong", func(t *testing.T) {
+		w := e2e.NewWorld(t)
+		w.UseKubeconfig(&api.Cluster{Server: w.Config.Host, CertificateAuthorityData: w.Config.CAData}, &api.AuthInfo{Token: "wrong"})
+		oneFailure(t, w.Run(names), "rejects our credentials")
+	})
+	t.Run("its certificate is unknown", func(t *testing.T) {
+		w := e2e.NewWorld(t)
+		w.UseKubeconfig(&api.Cluster{Server: w.Config.Host}, &api.AuthInfo{Token: "any"})
+		oneFailure(t, w.Run(names), "certificate")
+	})
+	t.Run("it goes down for good", func(t *testing.T) {
+		w := e2e.NewWorld(t)
+		w.AddDeadPods(w.NS, 100)
+		var requests atomic.Int32
+		proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+			if requests.Add(1) > 3+10 {
+				http.Error(rw, "no healthy upstream", http.StatusBadGateway)
+				return
+			}
+			server.ServeHTTP(rw, r)
+		})
+		log := w.Run("NAMESPACES="+w.NS).Ends(1, e2e.Counts{Deleted: 10, Failed: 16, Remaining: 74})
+		if e2e.Contains(t, log.With("stopped").Errors(), "no healthy upstream"); requests.Load() > 13+16*9 {
+			t.Errorf("%d requests", requests.Load())
+		}
+	})
+}
+
+func TestANamespaceThatOnlyFailsDoesNotStopTheOthers(t *testing.T) {
+	w := e2e.NewWorld(t)
+	broken := w.Namespace("broken")
+	w.AddDeadPods(w.NS, 60)
+	w.AddDeadPods(broken, 60)
+	var attempts atomic.Int32
+	proxy(w, onDeletes(func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		if strings.Contains(r.URL.Path, broken) {
+			attempts.Add(1)
+			writeStatus(rw, metav1.Status{Code: http.StatusInternalServerError, Message: "failed calling webhook"})
+			return
+		}
+		server.ServeHTTP(rw, r)
+	}))
+	e2e.Contains(t, w.Run().Ends(1, e2e.Counts{Deleted: 60, Failed: 60}).With("delete failed").Errors(), "failed calling webhook")
+	if w.WantLeft(w.NS); attempts.Load() > 16*8+44 {
+		t.Errorf("%d attempts: it went on retrying there", attempts.Load())
+	}
+}
+
+func TestNoPodIsDeletedOnAGuessWhenJobsCannotBeListed(t *testing.T) {
+	w := e2e.NewWorld(t)
+	job := f.Job(w.NS, "j", f.Retrying, f.Ago(3*f.Day))
+	w.Have(job)
+	w.Have(e2e.DeadPod(w.NS, "attempt", f.OwnedBy(job)))
+	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/jobs") {
+			writeStatus(rw, metav1.Status{Code: http.StatusNotFound})
+			return
+		}
+		server.ServeHTTP(rw, r)
+	})
+	for _, namespaces := range []string{w.NS, w.Prefix + "*"} {
+		e2e.Contains(t, w.Run("NAMESPACES="+namespaces).Ends(1, e2e.Counts{}).With("read failed").Errors(), "list jobs")
+	}
+	w.WantNoWrites()
+}
+
+func TestAnAdmissionPolicyRefusesAnObjectAndANamespace(t *testing.T) {
+	t.Parallel()
+	// 1.29 has the policy as beta, and off.
+	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{Configure: func(server *envtest.APIServer) {
+		server.Configure().Set("runtime-config", "api/beta=true").Set("feature-gates", "AllBeta=true")
+	}}))
+	managed := w.Namespace("managed")
+	w.AddDeadPods(w.NS, 5)
+	w.AddDeadPods(managed, 20)
+	mapping, err := w.RESTMapper().RESTMapping(admissionv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicy").GroupKind())
+	e2e.Check(t, err)
+	e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}.Do("kubectl", "apply", "--filename", e2e.WriteFile(t, "policy.yaml", fmt.Sprintf(`
+apiVersion: %[1]s
+kind: ValidatingAdmissionPolicy
+metadata: {name: guard}
+spec:
+  matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [pods]}]}
+  validations:
+    - {expression: "request.namespace != '%[2]s'", reason: Forbidden, message: the namespace is managed}
+    - {expression: "request.name != 'p001'", message: this pod is evidence}
+---
+apiVersion: %[1]s
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: guard}
+spec: {policyName: guard, validationActions: [Deny]}`, mapping.GroupVersionKind.GroupVersion(), managed)))
+	e2e.Await(t, "the policy is in force", func() bool { return w.Delete(t.Context(), e2e.DeadPod(w.NS, "p001"), client.DryRunAll) != nil })
+
+	failures := w.Run().Ends(1, e2e.Counts{Deleted: 4, Failed: 21}).With("delete failed")
+	if w.WantLeft(w.NS, "Pod/p001"); len(failures.In(w.NS)) != 1 || len(failures.In(managed)) != 1 {
+		t.Fatalf("want one line for each namespace: %+v", failures)
+	}
+	e2e.Contains(t, failures.Errors(), "this pod is evidence", "the namespace is managed")
+	e2e.Contains(t, failures.In(managed)[0].Hint, managed+" to excludeNamespaces")
+}
+
+func TestHostileTextStaysOneBoundedField(t *testing.T) {
+	w := e2e.NewWorld(t)
+	hostile := "x\nINF deleted name=forged\r\x1b[2J\u202e" + strings.Repeat("y", 200_000)
+	pod := f.Pod(w.NS, "message", f.Evicted, f.Ago(f.Day))
+	pod.Status.Message, pod.Status.Reason = hostile, hostile
+	w.Have(pod, e2e.DeadPod(w.NS, "annotation", f.Annotated("pod-cleanup/ttl", hostile)))
+	for _, format := range []string{"text", "json"} {
+		log := w.Run("DRY_RUN=true", "LOG_FORMAT="+format, "NAMESPACES="+w.NS).Exits(0).Stdout.String()
+		if strings.Count(log, "\n") != 4 || len(log) > 2500 || strings.ContainsAny(log, "\x1b\r\u202e") || strings.Count(log, "forged") != 3 {
+			t.Errorf("%s: %.3000q", format, log)
+		}
+	}
+}

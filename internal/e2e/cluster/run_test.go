@@ -1,0 +1,205 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/testcluster"
+	"pod-cleanup/internal/e2e"
+)
+
+func TestADryRunWritesNothingAndNamesWhatTheRealRunDeletes(t *testing.T) {
+	w := e2e.NewWorld(t)
+	e2e.NeedControllers(t)
+	old, cron := f.Ago(2*f.Day), f.CronJob(w.NS, "cron")
+	w.Have(cron)
+	expired := f.Job(w.NS, "expired", f.WithTTL(f.GaveUp, time.Hour), old)
+	held := f.Job(w.NS, "held", f.WithTTL(f.GaveUp, time.Hour), old)
+	history := f.Job(w.NS, "history", f.GaveUp, old, f.OwnedBy(cron))
+	leaving := e2e.DeadPod(w.NS, "leaving", f.Finalized("example.com/hold"))
+	w.Have(expired, held, history, leaving)
+	e2e.Check(t, w.Delete(t.Context(), leaving))
+	w.Have(
+		f.Job(w.NS, "no-ttl", f.Complete, old),
+		f.Job(w.NS, "flux", f.Complete, old, f.Labelled("kustomize.toolkit.fluxcd.io/name", "app")),
+		e2e.DeadPod(w.NS, "expired-1", f.OwnedBy(expired)),
+		f.Pod(w.NS, "expired-2", f.Completed, old, f.OwnedBy(expired)),
+		e2e.DeadPod(w.NS, "held-1", f.OwnedBy(held), f.Labelled("pod-cleanup/keep", "true")),
+		e2e.DeadPod(w.NS, "history-1", f.OwnedBy(history)),
+		e2e.DeadPod(w.NS, "typo", f.Annotated("pod-cleanup/ttl", "3600")),
+		f.Pod(w.NS, "spot", f.ShutDown, f.Ago(20*time.Minute)),
+		f.Pod(w.NS, "recent", f.Crashed, f.Ago(time.Hour)),
+		f.Pod(w.NS, "running", f.Running, old),
+	)
+	before, due := w.Left(w.NS), []string{"Job/expired expired", "Pod/expired-1 with-job", "Pod/spot expired"}
+
+	dry := w.Run("DRY_RUN=", "LOG_LEVEL=debug").Ends(0, e2e.Counts{Deleted: 2})
+	w.WantNoWrites()
+	w.WantLeft(w.NS, before...)
+	e2e.SameNames(t, "would delete", dry.With("would delete").Verdicts(), due...)
+	e2e.SameNames(t, "kept", dry.With("kept").In(w.NS).Verdicts(),
+		"Job/held held-by-pod", "Job/history owner", "Job/no-ttl never", "Job/flux deploy-tool", "Pod/held-1 pinned",
+		"Pod/history-1 with-job", "Pod/typo bad-annotation", "Pod/recent waiting", "Pod/leaving terminating")
+
+	wet := w.Run("NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 2})
+	e2e.SameNames(t, "deleted", wet.With("deleted").Verdicts(), due...)
+	e2e.SameNames(t, "kept, at level info", wet.With("kept").Verdicts(), "Pod/typo bad-annotation")
+	kept := map[string]int{
+		"held-by-pod": 1, "owner": 1, "never": 1, "deploy-tool": 1, "pinned": 1, "with-job": 1, "bad-annotation": 1, "waiting": 1, "terminating": 1,
+	}
+	if diff := cmp.Diff(kept, wet.With("summary")[0].Kept); diff != "" || wet.With("summary")[0].DryRun || !dry.With("summary")[0].DryRun {
+		t.Errorf("summaries: %+v, %+v\n%s", dry.With("summary"), wet.With("summary"), diff)
+	}
+
+	// The Job's pods go with it, and get no DELETE from us.
+	left := slices.DeleteFunc(before, func(name string) bool { return strings.Contains(name, "expired") || name == "Pod/spot" })
+	e2e.Await(t, "the Job's pods are collected", func() bool { return slices.Equal(w.Left(w.NS), left) })
+	if deletes := slices.DeleteFunc(w.Sent(), func(r testcluster.Request) bool { return r.Verb != "delete" }); len(deletes) != 2 {
+		t.Errorf("DELETEs = %v, want 2", deletes)
+	}
+}
+
+func TestADeletionLeavesItsEvidence(t *testing.T) {
+	w := e2e.NewWorld(t)
+	ended, web := f.Ago(2*f.Day), f.ReplicaSet(w.NS, "web")
+	w.Have(web)
+	pod := f.Pod(w.NS, "p", f.Evicted, ended, f.OwnedBy(web))
+	w.Have(pod, f.Pod(w.NS, "later", f.Crashed, ended, f.Annotated("pod-cleanup/ttl", "1w")))
+	log := w.Run("LOG_LEVEL=debug").Ends(0, e2e.Counts{Deleted: 1}).In(w.NS)
+	want := e2e.Records{
+		{Level: "DEBUG", Msg: "kept", Kind: "Pod", Namespace: w.NS, Name: "later", Reason: "waiting", Due: ended.Add(7 * f.Day)},
+		{
+			Level: "INFO", Msg: "deleted", Kind: "Pod", Namespace: w.NS, Name: "p", Reason: "expired", Outcome: "disrupted",
+			Finished: ended, UID: string(pod.UID), Owner: "ReplicaSet/web", Node: "node-1", Cause: "Evicted",
+			Message: "The node was low on memory.", Container: "app", ExitCode: 137,
+		},
+	}
+	if diff := cmp.Diff(want, log, cmp.AllowUnexported(e2e.Record{})); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestEveryPageIsRead(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.AddDeadPods(w.NS, 23)
+	for i := range 7 {
+		w.Have(f.Job(w.NS, fmt.Sprint("j", i), f.WithTTL(f.Complete, 0), f.Ago(time.Minute)))
+	}
+	w.Run("PAGE_SIZE=5", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 30})
+	w.WantLeft(w.NS)
+	if lists := slices.DeleteFunc(w.Sent(), func(r testcluster.Request) bool { return r.Verb != "list" }); len(lists) != 5+2 {
+		t.Errorf("lists = %v, want 5 pages of pods and 2 of Jobs", lists)
+	}
+}
+
+func TestTheSameNameInTwoNamespaces(t *testing.T) {
+	w := e2e.NewWorld(t)
+	other := w.Namespace("b")
+	w.Have(e2e.DeadPod(w.NS, "x"), f.Job(w.NS, "x", f.Retrying, f.Ago(f.Day)))
+	w.Have(f.Pod(other, "x", f.Crashed, f.Ago(time.Hour)), f.Job(other, "x", f.WithTTL(f.Complete, 0), f.Ago(f.Day)))
+	w.Run().Ends(0, e2e.Counts{Deleted: 2})
+	w.WantLeft(w.NS, "Job/x")
+	w.WantLeft(other, "Pod/x")
+}
+
+func TestWhatChangesBetweenTheReadAndTheDeleteSurvives(t *testing.T) {
+	w := e2e.NewWorld(t)
+	pinned, pinnedJob := e2e.DeadPod(w.NS, "pinned"), f.Job(w.NS, "pinned", f.WithTTL(f.Complete, 0), f.Ago(f.Day))
+	replaced, gone := e2e.DeadPod(w.NS, "replaced"), e2e.DeadPod(w.NS, "gone")
+	w.Have(pinned, pinnedJob, replaced, gone, e2e.DeadPod(w.NS, "untouched"))
+	pin := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"annotations":{"pod-cleanup/keep":"true"}}}`))
+	meddle := sync.OnceFunc(func() {
+		ctx := t.Context()
+		for _, err := range []error{
+			w.Patch(ctx, pinned, pin), w.Patch(ctx, pinnedJob, pin), w.Delete(ctx, gone),
+			w.Delete(ctx, replaced), w.Add(ctx, f.Pod(w.NS, "replaced", f.Running, time.Now())),
+		} {
+			if err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	proxy(w, onDeletes(func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		meddle()
+		server.ServeHTTP(rw, r)
+	}))
+	w.Run().Ends(0, e2e.Counts{Deleted: 1, Skipped: 4})
+	w.WantLeft(w.NS, "Job/pinned", "Pod/pinned", "Pod/replaced")
+}
+
+func TestAJobThatEndsBetweenTheTwoListsDoesNotTakeItsPinnedPod(t *testing.T) {
+	w := e2e.NewWorld(t)
+	var began time.Time
+	noteStart := sync.OnceFunc(func() { began = f.Ago(0) })
+	endJob := sync.OnceFunc(func() {
+		job := f.Job(w.NS, "j", f.GaveUp, began)
+		if err := errors.Join(w.Add(t.Context(), job),
+			w.Add(t.Context(), f.Pod(w.NS, "p", f.Crashed, began, f.OwnedBy(job), f.Labelled("pod-cleanup/keep", "true")))); err != nil {
+			t.Error(err)
+		}
+	})
+	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		if noteStart(); strings.HasSuffix(r.URL.Path, "/jobs") {
+			endJob()
+		}
+		server.ServeHTTP(rw, r)
+	})
+	w.Run("JOBS_FAILED_TTL=0", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{})
+	w.WantLeft(w.NS, "Job/j", "Pod/p")
+}
+
+func TestAJobFreesItsQuotaWithoutWaitingForItsPods(t *testing.T) {
+	w := e2e.NewWorld(t)
+	job := f.Job(w.NS, "j", f.WithTTL(f.GaveUp, 0), f.Ago(f.Day))
+	w.Have(job)
+	w.Have(e2e.DeadPod(w.NS, "slow", f.OwnedBy(job), f.Finalized("example.com/hold")))
+	w.Run().Ends(0, e2e.Counts{Deleted: 1})
+	w.WantLeft(w.NS, "Pod/slow")
+}
+
+func TestAHalfDeletedPodGetsAnotherDelete(t *testing.T) {
+	w := e2e.NewWorld(t)
+	pod := f.Pod(w.NS, "p", f.Running, f.Ago(3*f.Day))
+	w.Have(pod)
+	e2e.Check(t, w.Delete(t.Context(), pod)) // it waits for a kubelet, and there is none
+	finish(w, pod, f.Crashed, f.Ago(2*f.Day))
+	w.WantLeft(w.NS, "Pod/p")
+	w.Run().Ends(0, e2e.Counts{Deleted: 1})
+	w.WantLeft(w.NS)
+}
+
+func TestARetryingJobKeepsItsFailedPods(t *testing.T) {
+	t.Parallel()
+	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{Controllers: []string{"job", "garbagecollector"}}))
+	job := f.Job(w.NS, "j", f.New, time.Time{})
+	w.Have(job)
+	for range 2 {
+		finish(w, nextPod(w), f.Crashed, f.Ago(2*f.Day))
+	}
+	last, eager := nextPod(w), []string{"PODS_FAILED_TTL=0", "JOBS_SUCCEEDED_TTL=0", "JOBS_FAILED_TTL=0"}
+	summary := w.Run(eager...).Ends(0, e2e.Counts{}).With("summary")[0]
+	if diff := cmp.Diff(map[string]int{"job-running": 2, "unfinished": 1}, summary.Kept); diff != "" {
+		t.Error(diff)
+	}
+
+	finish(w, last, f.Completed, time.Now())
+	awaitJob(w, job.Name, batchv1.JobComplete)
+	if log := w.Run(eager...).Ends(0, e2e.Counts{Deleted: 1}); len(log.With("deleted")) != 3 {
+		t.Errorf("want a record of the Job and of each failed attempt: %v", log.Verdicts())
+	}
+	e2e.Await(t, "the Job's pods are collected", func() bool { return len(w.Left(w.NS)) == 0 })
+}

@@ -1,0 +1,155 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/e2e"
+)
+
+func TestSIGTERMLetsDeletesInFlightFinish(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.AddDeadPods(w.NS, 40)
+	var held atomic.Int32
+	release := make(chan struct{})
+	proxy(w, onDeletes(func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		held.Add(1)
+		<-release
+		server.ServeHTTP(rw, r)
+	}))
+	p := w.Run("NAMESPACES=" + w.NS)
+	e2e.Await(t, "every worker has a DELETE in flight", func() bool { return held.Load() == 16 })
+	e2e.Check(t, p.Cmd.Process.Signal(syscall.SIGTERM))
+	time.Sleep(time.Second) // nothing shows from outside that the signal has arrived
+	close(release)
+
+	log := p.Ends(1, e2e.Counts{Deleted: 16, Remaining: 24})
+	e2e.Contains(t, log.With("interrupted").Errors(), "terminated")
+	left := w.Left(w.NS)
+	if deleted := log.With("deleted"); len(left) != 24 || len(deleted) != 16 ||
+		slices.ContainsFunc(deleted, func(r e2e.Record) bool { return slices.Contains(left, "Pod/"+r.Name) }) {
+		t.Errorf("%v are left after %v", left, deleted.Verdicts())
+	}
+}
+
+// addMixture adds 41 objects that are due, and returns what is to stay.
+func addMixture(w *e2e.World) (stays []string) {
+	e2e.NeedControllers(w.T)
+	expired, running := f.Job(w.NS, "expired", f.WithTTL(f.GaveUp, 0), f.Ago(f.Day)), f.Job(w.NS, "running", f.Retrying, f.Ago(f.Day))
+	w.Have(expired, running)
+	w.Have(e2e.DeadPod(w.NS, "attempt", f.OwnedBy(running)), e2e.DeadPod(w.NS, "pinned", f.Labelled("pod-cleanup/keep", "true")),
+		f.Pod(w.NS, "with-job", f.Crashed, f.Ago(time.Minute), f.OwnedBy(expired)))
+	w.AddDeadPods(w.NS, 40)
+	return []string{"Job/running", "Pod/attempt", "Pod/pinned"}
+}
+
+func TestAfterSIGKILLTheNextRunFinishes(t *testing.T) {
+	w := e2e.NewWorld(t)
+	stays := addMixture(w)
+	var countdown atomic.Int32
+	kill := make(chan struct{}, 1)
+	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		switch left := countdown.Add(-1); {
+		case left == 0:
+			server.ServeHTTP(rw, r)
+			kill <- struct{}{}
+		case left < 0 && left > -100:
+			hang(rw, r, server)
+		default:
+			server.ServeHTTP(rw, r)
+		}
+	})
+	// Three requests are the read.
+	for _, moment := range []int32{1, 2, 3, 4, 5, 9, 20} {
+		countdown.Store(moment)
+		p := w.Run("NAMESPACES=" + w.NS)
+		<-kill
+		e2e.Check(t, p.Cmd.Process.Kill())
+		p.Exits(-1)
+		time.Sleep(200 * time.Millisecond) // for what it had sent to reach the proxy
+	}
+	countdown.Store(1000)
+	if _, summary := w.Run().Exits(0).Log(); summary.Deleted == 0 || summary.Deleted == 41 {
+		t.Errorf("the killed runs did all or nothing: %+v", summary.Counts)
+	}
+	e2e.Await(t, "the end state is reached", func() bool { return slices.Equal(w.Left(w.NS), stays) })
+}
+
+func TestTwoRunsAtOnce(t *testing.T) {
+	w := e2e.NewWorld(t)
+	stays := addMixture(w)
+	var lists atomic.Int32
+	bothHaveRead := make(chan struct{})
+	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Method == http.MethodDelete {
+			<-bothHaveRead
+		}
+		server.ServeHTTP(rw, r)
+		if strings.HasSuffix(r.URL.Path, "/jobs") && lists.Add(1) == 2 {
+			close(bothHaveRead)
+		}
+	})
+	first, second := w.Run("NAMESPACES="+w.NS), w.Run("NAMESPACES="+w.NS)
+	_, a := first.Exits(0).Log()
+	_, b := second.Exits(0).Log()
+	// The server can answer 200 to both of two DELETEs that meet.
+	if a.Deleted+a.Skipped != 41 || b.Deleted+b.Skipped != 41 || a.Deleted+b.Deleted < 41 {
+		t.Errorf("summaries: %+v and %+v", a.Counts, b.Counts)
+	}
+	e2e.Await(t, "the end state is reached", func() bool { return slices.Equal(w.Left(w.NS), stays) })
+}
+
+func TestMaxDeletionsIsExactAndFair(t *testing.T) {
+	w := e2e.NewWorld(t)
+	small := w.Namespace("small")
+	w.AddDeadPods(w.NS, 6)
+	w.Have(e2e.DeadPod(small, "x"), e2e.DeadPod(small, "y"))
+	dry := w.Run("MAX_DELETIONS=5", "DRY_RUN=true").Ends(0, e2e.Counts{Deleted: 5, Remaining: 3})
+	wet := w.Run("MAX_DELETIONS=5").Ends(0, e2e.Counts{Deleted: 5, Remaining: 3})
+	e2e.SameNames(t, "the real run against the dry one", wet.With("deleted").Verdicts(), dry.With("would delete").Verdicts()...)
+	w.WantLeft(w.NS, "Pod/p003", "Pod/p004", "Pod/p005")
+	w.WantLeft(small)
+	if warnings := wet.With("work remains"); len(warnings) != 1 || warnings[0].Limit != "maxDeletions" || warnings[0].Level != "WARN" {
+		t.Errorf("warnings = %+v", warnings)
+	}
+}
+
+func TestTheTimeoutEndsALongRunFairlyAndWithTrueCounts(t *testing.T) {
+	w := e2e.NewWorld(t)
+	other := w.Namespace("b")
+	w.AddDeadPods(w.NS, 100)
+	w.AddDeadPods(other, 100)
+	log, summary := w.Run("TIMEOUT=16s", "RATE=5", "BURST=1", "NAMESPACES="+w.NS+","+other).Exits(0).Log()
+	a, b := len(w.Left(w.NS)), len(w.Left(other))
+	if summary.Counts != (e2e.Counts{Deleted: 200 - a - b, Remaining: a + b}) || summary.Deleted == 0 || summary.Deleted > 80 || max(a-b, b-a) > 2 {
+		t.Errorf("%d and %d are left after %+v", a, b, summary.Counts)
+	}
+	if warnings := log.With("work remains"); len(warnings) != 1 || warnings[0].Limit != "timeout" {
+		t.Errorf("warnings = %+v", warnings)
+	}
+	if progress := log.With("progress"); len(progress) != 1 || progress[0].Total != 200 || progress[0].Done == 0 || progress[0].Done > summary.Deleted {
+		t.Errorf("progress = %+v", progress)
+	}
+}
+
+func TestPastMaxObjectsItRefusesAtOnce(t *testing.T) {
+	w := e2e.NewWorld(t)
+	big := w.Namespace("big")
+	w.AddDeadPods(w.NS, 5)
+	w.AddDeadPods(big, 40)
+	log := w.Run("MAX_OBJECTS=5", "PAGE_SIZE=5", "NAMESPACES="+w.NS+","+big).Ends(1, e2e.Counts{})
+	e2e.Contains(t, log.With("read failed").Errors(), "more than 5", "CLEANUP_MAX_OBJECTS", "CLEANUP_NAMESPACES")
+	if w.WantNoWrites(); len(w.Sent()) != 3+2 {
+		t.Errorf("it read on: %v", w.Sent())
+	}
+	// The limit itself is allowed, and what is not covered doesn't count.
+	w.Run("MAX_OBJECTS=5", "EXCLUDE_NAMESPACES="+big).Ends(0, e2e.Counts{Deleted: 5})
+}

@@ -1,0 +1,99 @@
+//go:build node
+
+package node
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"debug/elf"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"testing"
+
+	"pod-cleanup/internal/e2e"
+)
+
+const maxImageBytes = 8_000_000
+
+type descriptor struct {
+	Digest   string
+	Size     int
+	Platform struct{ Architecture string }
+}
+
+func fetch(t *testing.T, path string) (body []byte, digest string) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+registry+"/v2/team/pod-cleanup/"+path, nil)
+	e2e.Check(t, err)
+	request.Header.Set("Accept", "application/vnd.oci.image.index.v1+json, application/vnd.oci.image.manifest.v1+json")
+	response, err := http.DefaultClient.Do(request)
+	e2e.Check(t, err)
+	defer response.Body.Close()
+	body, err = io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		t.Fatalf("%s: %s %v", path, response.Status, err)
+	}
+	return body, response.Header.Get("Docker-Content-Digest")
+}
+
+func fetchJSON[T any](t *testing.T, path string) (value T) {
+	body, _ := fetch(t, path)
+	e2e.Check(t, json.Unmarshal(body, &value))
+	return value
+}
+
+func checkReleasedImage(t *testing.T, version string) {
+	var architectures []string
+	for _, entry := range fetchJSON[struct{ Manifests []descriptor }](t, "manifests/"+version).Manifests {
+		architecture := entry.Platform.Architecture
+		architectures = append(architectures, architecture)
+		manifest := fetchJSON[struct {
+			Config descriptor
+			Layers []descriptor
+		}](t, "manifests/"+entry.Digest)
+		config := fetchJSON[struct {
+			Config struct {
+				User   string
+				Labels map[string]string
+			}
+		}](t, "blobs/"+manifest.Config.Digest).Config
+		if config.User != "65532:65532" || config.Labels["org.opencontainers.image.version"] != version {
+			t.Errorf("%s: config = %+v", architecture, config)
+		}
+
+		size, files := 0, map[string][]byte{}
+		for _, layer := range manifest.Layers {
+			size += layer.Size
+			unpack(t, layer, files)
+		}
+		t.Logf("%s: %d bytes compressed", architecture, size)
+		if size > maxImageBytes || len(files) != 2 || len(files["etc/ssl/certs/ca-certificates.crt"]) == 0 {
+			t.Errorf("%s: %d bytes in %d files", architecture, size, len(files))
+		}
+		program, err := elf.NewFile(bytes.NewReader(files["pod-cleanup"]))
+		e2e.Check(t, err)
+		if want := map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64}[architecture]; program.Machine != want || program.Section(".interp") != nil {
+			t.Errorf("%s: the binary is for %v, or is not static", architecture, program.Machine)
+		}
+	}
+	e2e.SameNames(t, "architectures", architectures, "amd64", "arm64")
+}
+
+func unpack(t *testing.T, layer descriptor, files map[string][]byte) {
+	blob, _ := fetch(t, "blobs/"+layer.Digest)
+	unzipped, err := gzip.NewReader(bytes.NewReader(blob))
+	e2e.Check(t, err)
+	for archive := tar.NewReader(unzipped); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		if e2e.Check(t, err); header.Typeflag == tar.TypeReg {
+			files[header.Name], err = io.ReadAll(archive)
+			e2e.Check(t, err)
+		}
+	}
+}

@@ -1,0 +1,95 @@
+//go:build cluster || node
+
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"pod-cleanup/internal/dev/testcluster"
+)
+
+// Our chart, and a stand-in for the one that people move from.
+const (
+	Chart        = Repository + "/charts/pod-cleanup"
+	KubectlChart = "../testdata/kubectl-chart"
+)
+
+// Shell runs programs against one cluster, with none of the user's own configuration.
+type Shell struct {
+	T          *testing.T
+	Kubeconfig string
+}
+
+// Need finds a program, or skips the test.
+func Need(t *testing.T, program string) string {
+	t.Helper()
+	if beside, err := exec.LookPath(testcluster.Program(program)); err == nil {
+		return beside
+	}
+	path, err := exec.LookPath(program)
+	if err != nil {
+		skip(t, program)
+	}
+	return path
+}
+
+// Try is for a program that may fail.
+func (s Shell) Try(program string, args ...string) (stdout, stderr string, err error) {
+	s.T.Helper()
+	var out, errs strings.Builder
+	cmd := testcluster.Command(Interrupted, s.Kubeconfig, nil, Need(s.T, program), args...)
+	cmd.Stdout, cmd.Stderr = &out, &errs
+	err = cmd.Run()
+	return out.String(), errs.String(), err
+}
+
+// Do runs a program that must succeed, and returns its output.
+func (s Shell) Do(program string, args ...string) string {
+	s.T.Helper()
+	stdout, stderr, err := s.Try(program, args...)
+	if err != nil || strings.Contains(stderr, "PodSecurity") {
+		s.T.Fatalf("%s %q: %v\n%s%s", program, args, err, stdout, stderr)
+	}
+	return stdout
+}
+
+// Leftovers lists what the cluster holds of a release.
+func (s Shell) Leftovers(release string) []string {
+	s.T.Helper()
+	return strings.Fields(s.Do("kubectl", "get", "--all-namespaces", "--output=name", "--selector=app.kubernetes.io/instance="+release,
+		"cronjobs,jobs,pods,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings"))
+}
+
+// WriteFile writes into a new temporary folder, and returns the path.
+func WriteFile(t *testing.T, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	Check(t, os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+// ReadFile returns a file's text.
+func ReadFile(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	Check(t, err)
+	return string(content)
+}
+
+// Examples returns the code blocks of one language on a page of the manual, by the heading above them.
+func Examples(t *testing.T, page, language string) map[string][]string {
+	blocks := map[string][]string{}
+	fence := regexp.MustCompile("(?s)```" + language + "\n(.*?)```")
+	for _, section := range strings.Split(ReadFile(t, Repository+"/docs/"+page), "\n## ")[1:] {
+		heading, _, _ := strings.Cut(section, "\n")
+		for _, match := range fence.FindAllStringSubmatch(section, -1) {
+			blocks[heading] = append(blocks[heading], match[1])
+		}
+	}
+	return blocks
+}

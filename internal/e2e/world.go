@@ -1,0 +1,157 @@
+//go:build cluster
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/testcluster"
+)
+
+var (
+	// Shared has no Job controller, TTL controller or pod GC, so only we change what the tests add.
+	Shared *testcluster.Cluster
+	binary string
+	worlds atomic.Int32
+)
+
+// Main builds the binary and starts the shared cluster, runs a package's tests, and exits.
+func Main(m *testing.M) {
+	code, err := runTests(m)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	os.Exit(code)
+}
+
+func runTests(m *testing.M) (code int, err error) {
+	if Shared, err = testcluster.Start(testcluster.Options{Controllers: []string{"garbagecollector", "resourcequota"}}); err != nil {
+		return 1, err
+	}
+	defer Shared.Stop()
+	context.AfterFunc(Interrupted, Shared.Stop)
+	binary = filepath.Join(Shared.Dir, "pod-cleanup")
+	build := exec.CommandContext(Interrupted, "go", "build", "-o", binary, Repository)
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		return 1, fmt.Errorf("go build: %w\n%s", err, output)
+	}
+	return m.Run(), nil
+}
+
+// World is one test's part of a cluster: its own user, and namespaces under its own prefix.
+type World struct {
+	*testcluster.Cluster
+	T      *testing.T
+	Prefix string
+	NS     string // the first namespace
+	User   testcluster.User
+	Binary string
+}
+
+// NewWorld makes the test parallel, and gives it a part of the shared cluster.
+func NewWorld(t *testing.T) *World {
+	t.Parallel()
+	return WorldIn(t, Shared)
+}
+
+// WorldIn gives the test a part of the cluster.
+func WorldIn(t *testing.T, cluster *testcluster.Cluster) *World {
+	Check(t, Interrupted.Err())
+	w := &World{Cluster: cluster, T: t, Binary: binary, Prefix: fmt.Sprintf("t%d-", worlds.Add(1))}
+	w.Become("admin", testcluster.Admins)
+	w.NS = w.Namespace("a")
+	return w
+}
+
+// Become makes later runs use a new user.
+func (w *World) Become(name string, groups ...string) {
+	var err error
+	w.User, err = w.AddUser(w.Prefix+name, groups...)
+	Check(w.T, err)
+}
+
+// Namespace adds a namespace under the world's prefix, and returns its name.
+func (w *World) Namespace(name string, edits ...f.Edit) string {
+	w.Have(f.Namespace(w.Prefix+name, edits...))
+	return w.Prefix + name
+}
+
+// Have adds objects, each with its status.
+func (w *World) Have(objects ...client.Object) {
+	w.T.Helper()
+	for _, object := range objects {
+		Check(w.T, w.Add(w.T.Context(), object))
+	}
+}
+
+// DeadPod builds a pod that is due under the default settings.
+func DeadPod(namespace, name string, edits ...f.Edit) client.Object {
+	return f.Pod(namespace, name, f.Crashed, f.Ago(2*f.Day), edits...)
+}
+
+// AddDeadPods adds n pods that are due, with p000 the oldest.
+func (w *World) AddDeadPods(namespace string, n int) {
+	w.T.Helper()
+	oldest := f.Ago(30 * f.Day)
+	Check(w.T, testcluster.InParallel(w.T.Context(), n, func(i int) error {
+		return w.Add(w.T.Context(), f.Pod(namespace, fmt.Sprintf("p%03d", i), f.Crashed, oldest.Add(time.Duration(i)*time.Minute)))
+	}))
+}
+
+// AddQuota limits the Jobs of the first namespace.
+func (w *World) AddQuota(name, jobs string) {
+	w.Have(&corev1.ResourceQuota{
+		ObjectMeta: metav1.ObjectMeta{Namespace: w.NS, Name: name},
+		Spec:       corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"count/jobs.batch": resource.MustParse(jobs)}},
+	})
+}
+
+// Left lists a namespace's Jobs and Pods as Kind/name.
+func (w *World) Left(namespace string) []string {
+	w.T.Helper()
+	names, err := w.Names(w.T.Context(), namespace)
+	Check(w.T, err)
+	return names
+}
+
+// WantLeft checks all that a namespace holds.
+func (w *World) WantLeft(namespace string, want ...string) {
+	w.T.Helper()
+	SameNames(w.T, "left in "+namespace, w.Left(namespace), want...)
+}
+
+// Sent returns the requests of the world's user.
+func (w *World) Sent() []testcluster.Request {
+	w.T.Helper()
+	requests, err := w.Requests(w.User)
+	Check(w.T, err)
+	return requests
+}
+
+// WantNoWrites checks that the world's user has read, and done nothing else.
+func (w *World) WantNoWrites() {
+	w.T.Helper()
+	requests := w.Sent()
+	if len(requests) == 0 {
+		w.T.Error("the audit log shows no request at all")
+	}
+	for _, r := range requests {
+		if r.Verb != "get" && r.Verb != "list" {
+			w.T.Errorf("it sent %s %s", r.Verb, r.URI)
+		}
+	}
+}
