@@ -11,9 +11,9 @@ import (
 )
 
 func (rec *recorder) job(job *batchv1.Job) *policy.Record {
-	managedBy := ""
+	var managedBy policy.Manager
 	if name := job.Spec.ManagedBy; name != nil && *name != batchv1.JobControllerName {
-		managedBy = *name
+		managedBy = policy.Manager(*name)
 	}
 	var specTTL policy.StatedTTL
 	if seconds := job.Spec.TTLSecondsAfterFinished; seconds != nil {

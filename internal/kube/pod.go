@@ -17,7 +17,7 @@ import (
 const kueueFinalizer = "kueue.x-k8s.io/managed"
 
 func (rec *recorder) pod(pod *corev1.Pod) *policy.Record {
-	managedBy := ""
+	var managedBy policy.Manager
 	if slices.Contains(pod.Finalizers, kueueFinalizer) {
 		managedBy = kueueFinalizer
 	}

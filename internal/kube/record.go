@@ -40,7 +40,7 @@ func (rec *recorder) namespace(ns *corev1.Namespace) policy.Namespace {
 }
 
 // common records what Pods and Jobs have in common.
-func (rec *recorder) common(kind policy.Kind, meta *metav1.ObjectMeta, managedBy string, specTTL policy.StatedTTL) *policy.Record {
+func (rec *recorder) common(kind policy.Kind, meta *metav1.ObjectMeta, managedBy policy.Manager, specTTL policy.StatedTTL) *policy.Record {
 	r := &policy.Record{
 		Kind:               kind,
 		Namespace:          rec.share(meta.Namespace),
@@ -65,7 +65,7 @@ func (rec *recorder) common(kind policy.Kind, meta *metav1.ObjectMeta, managedBy
 	marks := policy.ReadMarks(meta.Labels, meta.Annotations)
 	marks.ManagedBy, marks.SpecTTL, marks.DeployTool = managedBy, specTTL, deployTool(meta)
 	if r.Deleting {
-		marks.Finalizers = rec.text(strings.Join(meta.Finalizers, ", "))
+		marks.Finalizers = policy.Finalizers(rec.text(strings.Join(meta.Finalizers, ", ")))
 	}
 	if marks != (policy.Marks{}) {
 		r.Marks = rec.marks.get(marks)

@@ -159,7 +159,7 @@ func TestMarks(t *testing.T) {
 		return func(m *metav1.ObjectMeta) { m.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: name}} }
 	}
 	deleting := func(m *metav1.ObjectMeta) { m.DeletionTimestamp = new(after(0)) }
-	tool := func(name string) *policy.Marks { return &policy.Marks{DeployTool: name} }
+	tool := func(name string) *policy.Marks { return &policy.Marks{DeployTool: policy.DeployTool(name)} }
 	for _, c := range []struct {
 		want  *policy.Marks
 		edits []f.Edit
@@ -193,7 +193,7 @@ func TestMarks(t *testing.T) {
 	job := f.Job("ns", "j", f.WithTTL(f.Complete, 0), end)
 	for managedBy, want := range map[string]string{batchv1.JobControllerName: "", "kueue.x-k8s.io/multikueue": "kueue.x-k8s.io/multikueue"} {
 		job.Spec.ManagedBy = &managedBy
-		if diff := cmp.Diff(&policy.Marks{ManagedBy: want, SpecTTL: policy.StatedTTL{Stated: true}}, testRecorder().job(job).Marks); diff != "" {
+		if diff := cmp.Diff(&policy.Marks{ManagedBy: policy.Manager(want), SpecTTL: policy.StatedTTL{Stated: true}}, testRecorder().job(job).Marks); diff != "" {
 			t.Errorf("managedBy %s:\n%s", managedBy, diff)
 		}
 	}

@@ -12,7 +12,7 @@ const minAge = 5 * time.Minute
 
 // Shortfall is a quota or threshold that a run can't meet with what it may take.
 type Shortfall struct {
-	Setting   string
+	Setting   Key
 	Namespace string // empty for the threshold
 	Excess    int    // how many more objects would have to go
 }
@@ -38,13 +38,16 @@ func (b beyond) supersede(jobs []*Verdict) {
 	})
 	lastSuccess := map[[2]string]time.Time{}
 	for _, job := range jobs {
-		cronJob, ok := job.CronJob()
+		cronJob := job.CronJob()
+		if cronJob == nil {
+			continue
+		}
 		key, due := [2]string{job.Namespace, string(cronJob.UID)}, job.Finished.Add(time.Duration(ttl))
 		switch {
-		case ok && job.Outcome == Succeeded && job.Finished.After(lastSuccess[key]):
+		case job.Outcome == Succeeded && job.Finished.After(lastSuccess[key]):
 			lastSuccess[key] = job.Finished
 		case job.Outcome == Failed && job.IsHistory() && lastSuccess[key].After(job.Finished) && !due.After(b.now) && !b.annotated(job):
-			b.condemn(job, Ruling{Reason: Superseded, Detail: "jobs.supersededTTL", TTL: ttl, Due: due})
+			b.condemn(job, Ruling{Reason: Superseded, Key: "jobs.supersededTTL", TTL: ttl, Due: due})
 		}
 	}
 }
@@ -64,7 +67,7 @@ func (b beyond) makeRoom(jobs []*Verdict) {
 		// No deletion makes room in a quota of 0.
 		if quota := b.snapshot.JobQuotas[namespace]; quota > 0 {
 			allowed := quota * (100 - b.settings.QuotaHeadroom) / 100
-			b.trim(staying[namespace], allowed, Ruling{Reason: Quota, Detail: "quotaHeadroom"}, namespace)
+			b.trim(staying[namespace], allowed, Ruling{Reason: Quota, Key: "quotaHeadroom"}, namespace)
 		}
 	}
 }
@@ -76,7 +79,7 @@ func (b beyond) keepUnderThreshold(pods []*Verdict) {
 	staying := slices.DeleteFunc(slices.Clone(pods), func(pod *Verdict) bool {
 		return !pod.IsKept() || pod.Reason == OutOfScope || pod.Reason == Unfinished
 	})
-	b.trim(staying, b.settings.PodsThreshold, Ruling{Reason: Threshold, Detail: "pods.threshold"}, "")
+	b.trim(staying, b.settings.PodsThreshold, Ruling{Reason: Threshold, Key: "pods.threshold"}, "")
 }
 
 // trim takes just enough to leave the allowed number: noise before evidence, and oldest first.
@@ -90,7 +93,7 @@ func (b beyond) trim(oldestFirst []*Verdict, allowed int, ruling Ruling, namespa
 		}
 	}
 	if excess > 0 {
-		b.Shortfalls = append(b.Shortfalls, Shortfall{ruling.Detail, namespace, excess})
+		b.Shortfalls = append(b.Shortfalls, Shortfall{ruling.Key, namespace, excess})
 	}
 }
 

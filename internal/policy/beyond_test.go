@@ -153,8 +153,8 @@ func TestThreshold(t *testing.T) {
 
 func TestWhatCannotBeMetIsReported(t *testing.T) {
 	plan := scenario{quota: 2, settings: func(s *Settings) { headroom(50)(s); s.PodsThreshold = 1 }, want: reasons{
-		job("a", NotFinished, 0): "", job("b", NotFinished, 0): "", job("c", Succeeded, day): "",
-		pod("x", Failed, 0): "", pod("y", Failed, 0): "", pod("z", Failed, 0): "",
+		job("a", NotFinished, 0): 0, job("b", NotFinished, 0): 0, job("c", Succeeded, day): 0,
+		pod("x", Failed, 0): 0, pod("y", Failed, 0): 0, pod("z", Failed, 0): 0,
 	}}.decide()
 	if want := []Shortfall{{"quotaHeadroom", "ns", 1}, {"pods.threshold", "", 2}}; !slices.Equal(plan.Shortfalls, want) {
 		t.Errorf("shortfalls = %v, want %v", plan.Shortfalls, want)

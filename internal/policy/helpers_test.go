@@ -68,7 +68,7 @@ func owned(kind OwnerKind, name string, controller bool) edit {
 
 var (
 	keep        = marked(func(m *Marks) { m.Keep = true })
-	unreadable  = marked(func(m *Marks) { m.Unreadable = "pod-cleanup/ttl=soon" })
+	unreadable  = marked(func(m *Marks) { m.Mistake = "pod-cleanup/ttl=soon" })
 	finalizing  = marked(func(m *Marks) { m.Finalizers = "example.com/hold" })
 	deployed    = marked(func(m *Marks) { m.DeployTool = "Flux" })
 	managed     = marked(func(m *Marks) { m.ManagedBy = "kueue.x-k8s.io/multikueue" })

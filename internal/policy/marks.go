@@ -20,11 +20,22 @@ type Marks struct {
 	Keep           bool
 	TTL, FailedTTL StatedTTL
 	SpecTTL        StatedTTL // a Job's spec.ttlSecondsAfterFinished
-	Unreadable     string    // the TTL annotation that can't be read, and why
-	Finalizers     string    // what a deletion that has begun is waiting for
-	ManagedBy      string    // a controller that holds the object without owning it
-	DeployTool     string    // the tool that applied it
+	Mistake        Mistake
+	Finalizers     Finalizers
+	ManagedBy      Manager
+	DeployTool     DeployTool
 }
+
+type (
+	// Mistake says which of our labels or annotations is wrong, and what would be right.
+	Mistake string
+	// Finalizers lists what a deletion that has begun is waiting for.
+	Finalizers string
+	// Manager is a controller that holds an object without owning it.
+	Manager string
+	// DeployTool is the tool that applied an object.
+	DeployTool string
+)
 
 // StatedTTL is a TTL that may be absent.
 type StatedTTL struct {
@@ -42,7 +53,7 @@ func ReadMarks(labels, annotations map[string]string) Marks {
 		}
 		ttl, err := ParseTTL(text)
 		if err != nil {
-			m.Unreadable = fmt.Sprintf("%s=%.40q: %v", key, text, err)
+			m.Mistake = Mistake(fmt.Sprintf("%s=%.40q: %v", key, text, err))
 		}
 		return StatedTTL{ttl, err == nil}
 	}
@@ -57,7 +68,7 @@ func pins(set map[string]string) bool {
 }
 
 // annotation returns the TTL annotation that applies to r, and its key. The key is empty if none does.
-func (m Marks) annotation(r *Record) (ttl TTL, key string) {
+func (m Marks) annotation(r *Record) (TTL, Key) {
 	switch {
 	case r.Failure && m.FailedTTL.Stated:
 		return m.FailedTTL.TTL, FailedTTLKey

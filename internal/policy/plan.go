@@ -86,7 +86,7 @@ func (p *Plan) link(jobs, pods []*Verdict) {
 func (p *Plan) condemn(v *Verdict, ruling Ruling) bool {
 	pods := p.pods[v]
 	if i := slices.IndexFunc(pods, (*Verdict).holdsJob); i >= 0 {
-		v.Ruling = Ruling{Reason: HeldByPod, Detail: pods[i].Name}
+		v.Ruling = Ruling{Reason: HeldByPod, Holder: pods[i].Record}
 		return false
 	}
 	v.Ruling = ruling

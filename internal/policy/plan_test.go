@@ -7,14 +7,14 @@ import (
 
 func TestJobsGoFirstAndNamespacesTakeTurns(t *testing.T) {
 	plan := scenario{settings: jobsGoAtOnce, want: reasons{
-		pod("a1", Failed, 9*day, in("a")):                  "",
-		pod("a2", Failed, 8*day, in("a")):                  "",
-		pod("a3", Failed, 7*day, in("a")):                  "",
-		pod("b1", Failed, 3*day, in("b")):                  "",
-		pod("b2", Failed, 2*day, in("b")):                  "",
-		pod("c1", Failed, 4*day, in("c")):                  "",
-		job("job", Failed, hour, in("b")):                  "",
-		pod("its-pod", Disrupted, day, in("b"), of("job")): "",
+		pod("a1", Failed, 9*day, in("a")):                  0,
+		pod("a2", Failed, 8*day, in("a")):                  0,
+		pod("a3", Failed, 7*day, in("a")):                  0,
+		pod("b1", Failed, 3*day, in("b")):                  0,
+		pod("b2", Failed, 2*day, in("b")):                  0,
+		pod("c1", Failed, 4*day, in("c")):                  0,
+		job("job", Failed, hour, in("b")):                  0,
+		pod("its-pod", Disrupted, day, in("b"), of("job")): 0,
 	}}.decide()
 	if got, want := names(plan.Due), []string{"job", "a1", "c1", "b1", "a2", "b2", "a3"}; !slices.Equal(got, want) {
 		t.Errorf("order = %v, want %v", got, want)

@@ -28,7 +28,7 @@ var (
 )
 
 func drawCluster(t *rapid.T) (Snapshot, Settings) {
-	marks := []Marks{{}, {}, {}, {}, {Keep: true}, {Unreadable: "?"}, {TTL: stated(hour)}, {FailedTTL: stated(day)}}
+	marks := []Marks{{}, {}, {}, {}, {Keep: true}, {Mistake: "?"}, {TTL: stated(hour)}, {FailedTTL: stated(day)}}
 	snapshot := Snapshot{Namespaces: map[string]Namespace{}}
 	for _, name := range []string{"a", "b"} {
 		snapshot.Namespaces[name] = Namespace{Name: name, Selected: true, Marks: rapid.SampledFrom(marks).Draw(t, "marks")}
@@ -74,7 +74,7 @@ func TestNothingUnfinishedOrPinnedIsEverDue(t *testing.T) {
 		due += len(plan.Due)
 		for _, v := range plan.Verdicts {
 			pinned := v.marks().Keep || snapshot.Namespaces[v.Namespace].Marks.Keep || (v.Job != nil && v.Job.marks().Keep)
-			protected := pinned || v.FailsLabelSelector || v.marks().Unreadable != ""
+			protected := pinned || v.FailsLabelSelector || v.marks().Mistake != ""
 			if v.IsDue() && (protected || v.Outcome == NotFinished || v.GoesWithJob()) {
 				t.Fatalf("%s is due", v.Name)
 			}

@@ -93,14 +93,14 @@ type Snapshot struct {
 	JobQuotas  map[string]int // the tightest limit on count/jobs.batch, by namespace
 }
 
-// CronJob returns the CronJob that controls the object, and so prunes it.
-func (r *Record) CronJob() (Owner, bool) {
-	for _, o := range r.Owners {
+// CronJob returns the CronJob that controls the object, and so prunes it, or nil.
+func (r *Record) CronJob() *Owner {
+	for i, o := range r.Owners {
 		if o.Kind == CronJobOwner && o.Controller {
-			return o, true
+			return &r.Owners[i]
 		}
 	}
-	return Owner{}, false
+	return nil
 }
 
 // KubernetesTTL says when Kubernetes' own TTL controller will delete a finished Job.

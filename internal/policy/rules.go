@@ -28,7 +28,7 @@ type subject struct {
 
 func (s *subject) judge() Ruling {
 	for _, rule := range rules {
-		if ruling := rule(s); ruling.Reason != "" {
+		if ruling := rule(s); ruling.Reason != 0 {
 			return ruling
 		}
 	}
@@ -38,11 +38,11 @@ func (s *subject) judge() Ruling {
 func outOfScope(s *subject) Ruling {
 	switch setting := s.settings.leftOutBy(s.namespace); {
 	case setting != "":
-		return Ruling{Reason: OutOfScope, Detail: setting}
+		return Ruling{Reason: OutOfScope, Key: setting}
 	case s.FailsLabelSelector:
-		return Ruling{Reason: OutOfScope, Detail: "labelSelector"}
+		return Ruling{Reason: OutOfScope, Key: "labelSelector"}
 	case s.FailsFieldSelector:
-		return Ruling{Reason: OutOfScope, Detail: "podFieldSelector"}
+		return Ruling{Reason: OutOfScope, Key: "podFieldSelector"}
 	}
 	return Ruling{}
 }
@@ -58,7 +58,7 @@ func unfinished(s *subject) Ruling {
 // An object with a deletion timestamp but no finalizers was half deleted, and goes on to the next rules.
 func terminating(s *subject) Ruling {
 	if s.own.Finalizers != "" {
-		return Ruling{Reason: Terminating, Detail: s.own.Finalizers}
+		return Ruling{Reason: Terminating}
 	}
 	return Ruling{}
 }
@@ -71,8 +71,8 @@ func pinned(s *subject) Ruling {
 }
 
 func badAnnotation(s *subject) Ruling {
-	if m, source := s.find(func(m Marks) bool { return m.Unreadable != "" }); source != 0 {
-		return Ruling{Reason: BadAnnotation, Source: source, Detail: m.Unreadable}
+	if m, source := s.find(func(m Marks) bool { return m.Mistake != "" }); source != 0 {
+		return Ruling{Reason: BadAnnotation, Source: source, Mistake: m.Mistake}
 	}
 	return Ruling{}
 }
@@ -101,9 +101,8 @@ func withJob(s *subject) Ruling {
 	if s.Job == nil || s.Outcome == Disrupted {
 		return Ruling{}
 	}
-	_, pruned := s.Job.CronJob()
 	switch job := s.Job.Ruling; {
-	case job.Reason == Owned && !pruned,
+	case job.Reason == Owned && s.Job.CronJob() == nil,
 		job.Reason == Deployed,
 		job.Reason == NeverDue && job.Source != FromObject:
 		return Ruling{}
@@ -114,16 +113,16 @@ func withJob(s *subject) Ruling {
 // An unknown controller may read its finished children, or run them again. A
 // CronJob is named last, so that its name means that nothing else has a claim.
 func owner(s *subject) Ruling {
-	for _, o := range s.Owners {
+	for i, o := range s.Owners {
 		if o.Kind != CronJobOwner && !s.settings.allows(o.Kind) {
-			return Ruling{Reason: Owned, Source: FromSettings, Detail: string(o.Kind)}
+			return Ruling{Reason: Owned, Claimant: &s.Owners[i]}
 		}
 	}
 	if s.own.ManagedBy != "" {
-		return Ruling{Reason: Owned, Source: FromObject, Detail: s.own.ManagedBy}
+		return Ruling{Reason: Owned}
 	}
-	if _, pruned := s.CronJob(); pruned && !s.settings.allows(CronJobOwner) {
-		return Ruling{Reason: Owned, Source: FromSettings, Detail: string(CronJobOwner)}
+	if cronJob := s.CronJob(); cronJob != nil && !s.settings.allows(CronJobOwner) {
+		return Ruling{Reason: Owned, Claimant: cronJob}
 	}
 	return Ruling{}
 }
@@ -131,7 +130,7 @@ func owner(s *subject) Ruling {
 // Controllers copy a tool's marks onto their children, so a mark counts only where there is no owner.
 func deployTool(s *subject) Ruling {
 	if len(s.Owners) == 0 && s.own.DeployTool != "" {
-		return Ruling{Reason: Deployed, Detail: s.own.DeployTool}
+		return Ruling{Reason: Deployed}
 	}
 	return Ruling{}
 }
@@ -157,8 +156,8 @@ func (s *subject) find(match func(Marks) bool) (Marks, Source) {
 	return Marks{}, 0
 }
 
-func (s *subject) clock(start time.Time, ttl TTL, source Source, name string) Ruling {
-	ruling := Ruling{Reason: NeverDue, Source: source, Detail: name, TTL: ttl}
+func (s *subject) clock(start time.Time, ttl TTL, source Source, key Key) Ruling {
+	ruling := Ruling{Reason: NeverDue, Source: source, Key: key, TTL: ttl}
 	if ttl != Never {
 		ruling.Reason, ruling.Due = Expired, start.Add(time.Duration(ttl))
 		if ruling.Due.After(s.now) {

@@ -40,7 +40,7 @@ func TestEachRule(t *testing.T) {
 			job("j", Failed, year, unreadable): BadAnnotation,
 			pod("p", Disrupted, year, of("j")): BadAnnotation,
 		}},
-		{name: "a namespace's bad annotation covers all", namespace: Marks{Unreadable: "?"}, want: reasons{
+		{name: "a namespace's bad annotation covers all", namespace: Marks{Mistake: "?"}, want: reasons{
 			job("j", Failed, year, specTTL(0)): BadAnnotation,
 			pod("p", Failed, year, ttl(0)):     BadAnnotation,
 		}},

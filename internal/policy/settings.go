@@ -38,7 +38,7 @@ func (g Globs) Match(name string) bool {
 func (s Settings) Covers(ns Namespace) bool { return s.leftOutBy(ns) == "" }
 
 // leftOutBy names the setting that leaves the namespace out, if one does.
-func (s Settings) leftOutBy(ns Namespace) string {
+func (s Settings) leftOutBy(ns Namespace) Key {
 	switch {
 	case s.ExcludeNamespaces.Match(ns.Name):
 		return "excludeNamespaces"
@@ -51,7 +51,7 @@ func (s Settings) leftOutBy(ns Namespace) string {
 }
 
 // ttl returns the TTL for the record's kind and outcome, and the name of that setting.
-func (s Settings) ttl(r *Record) (ttl TTL, name string) {
+func (s Settings) ttl(r *Record) (TTL, Key) {
 	switch {
 	case r.Kind == Job && r.Outcome == Succeeded:
 		return s.JobsSucceededTTL, "jobs.succeededTTL"

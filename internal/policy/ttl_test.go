@@ -56,7 +56,7 @@ func TestReadMarks(t *testing.T) {
 	}
 	for _, value := range []string{"", "3600", strings.Repeat("x", 200_000)} {
 		got := ReadMarks(nil, set{TTLKey: "1h", FailedTTLKey: value})
-		if !strings.HasPrefix(got.Unreadable, FailedTTLKey) || len(got.Unreadable) > 200 || got.FailedTTL.Stated {
+		if !strings.HasPrefix(string(got.Mistake), FailedTTLKey) || len(got.Mistake) > 200 || got.FailedTTL.Stated {
 			t.Errorf("failed-ttl=%.20q gave %+v", value, got)
 		}
 	}

@@ -2,33 +2,6 @@ package policy
 
 import "time"
 
-// Reason is the word for a verdict in logs, metrics and explain.
-type Reason string
-
-// The reasons to keep an object.
-const (
-	OutOfScope    Reason = "out-of-scope"
-	Unfinished    Reason = "unfinished"
-	Terminating   Reason = "terminating"
-	Pinned        Reason = "pinned"
-	BadAnnotation Reason = "bad-annotation"
-	JobRunning    Reason = "job-running"
-	WithJob       Reason = "with-job"
-	Owned         Reason = "owner"
-	Deployed      Reason = "deploy-tool"
-	Waiting       Reason = "waiting"
-	NeverDue      Reason = "never"
-	HeldByPod     Reason = "held-by-pod"
-)
-
-// The reasons to delete one.
-const (
-	Expired    Reason = "expired"
-	Superseded Reason = "superseded"
-	Quota      Reason = "quota"
-	Threshold  Reason = "threshold"
-)
-
 // Source is where the pin, annotation or TTL behind a ruling was found.
 type Source uint8
 
@@ -40,15 +13,26 @@ const (
 	FromNamespace
 )
 
+// String names the place as seen from the object.
+func (s Source) String() string {
+	return [...]string{FromSettings: "the settings", FromObject: "it", FromJob: "its Job", FromNamespace: "its namespace"}[s]
+}
+
+// Key is the name of a setting, an annotation or a field: what a person edits to change a verdict.
+type Key string
+
 // Ruling is what a rule says of an object. The zero ruling says nothing, and keeps.
 type Ruling struct {
 	Reason Reason
 	Source Source
-	// Detail names what decided: the setting, annotation, finalizers, owner kind, tool or pod.
-	Detail string
+	Key    Key // where a setting, an annotation or a field decided
 	// TTL and Due are set where a clock decided.
 	TTL TTL
 	Due time.Time
+
+	Mistake  Mistake // for BadAnnotation
+	Claimant *Owner  // for Owned: the owner that may need it, or nil where a manager does
+	Holder   *Record // for HeldByPod: what must stay
 }
 
 // Verdict is the ruling on one record.
@@ -59,14 +43,10 @@ type Verdict struct {
 }
 
 // IsDue reports whether the object gets a DELETE.
-func (v *Verdict) IsDue() bool {
-	return v.Reason == Expired || v.Reason == Superseded || v.Reason == Quota || v.Reason == Threshold
-}
+func (v *Verdict) IsDue() bool { return meanings[v.Reason].effect == deletes }
 
 // IsHistory reports whether only its CronJob keeps this Job.
-func (v *Verdict) IsHistory() bool {
-	return v.Reason == Owned && v.Source == FromSettings && v.Detail == string(CronJobOwner)
-}
+func (v *Verdict) IsHistory() bool { return v.Claimant != nil && v.Claimant.Kind == CronJobOwner }
 
 // GoesWithJob reports whether the garbage collector will remove this pod once its Job is deleted.
 func (v *Verdict) GoesWithJob() bool { return v.Job != nil && v.Job.IsDue() }
@@ -76,14 +56,8 @@ func (v *Verdict) IsKept() bool { return !v.IsDue() && !v.GoesWithJob() }
 
 // holdsJob reports whether someone asked for this pod to stay, so that its Job must stay too.
 func (v *Verdict) holdsJob() bool {
-	switch v.Reason {
-	case OutOfScope, Pinned, BadAnnotation:
-		return v.Outcome != NotFinished
-	case Waiting, NeverDue:
-		return v.Source == FromObject
-	default:
-		return false
-	}
+	effect := meanings[v.Reason].effect
+	return v.Outcome != NotFinished && (effect == holds || (effect == holdsIfStated && v.Source == FromObject))
 }
 
 // clockStart is when the object stopped being needed. A Job's attempts are needed until the Job ends.

@@ -37,18 +37,6 @@ func mainOwner(r *policy.Record) (owner string) {
 	return owner
 }
 
-// place says where the pin or annotation behind a verdict is.
-func place(v *policy.Verdict) string {
-	switch v.Source {
-	case policy.FromJob:
-		return "its Job"
-	case policy.FromNamespace:
-		return "its namespace"
-	default:
-		return "it"
-	}
-}
-
 func timestamp(key string, t time.Time) slog.Attr {
 	return slog.String(key, t.UTC().Format(time.RFC3339))
 }

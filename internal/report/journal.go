@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -38,7 +39,7 @@ func (j *Journal) Planned(plan *policy.Plan) {
 		}
 	}
 	for _, s := range plan.Shortfalls {
-		j.logger.Warn("too little can go", "setting", s.Setting, optional("namespace", s.Namespace), "excess", s.Excess)
+		j.logger.Warn("too little can go", "setting", string(s.Setting), optional("namespace", s.Namespace), "excess", s.Excess)
 	}
 	j.count(func(s *Summary) { j.due, s.Remaining = len(plan.Due), len(plan.Due) })
 }
@@ -48,11 +49,11 @@ func (j *Journal) Kept(v *policy.Verdict) {
 	j.count(func(s *Summary) { s.Kept[KeptKey{v.Kind, v.Reason}]++ })
 	switch v.Reason {
 	case policy.BadAnnotation:
-		j.log(slog.LevelWarn, "kept", v, slog.String("error", v.Detail+" (on "+place(v)+")"))
+		j.log(slog.LevelWarn, "kept", v, slog.String("error", fmt.Sprintf("%s (on %s)", v.Mistake, v.Source)))
 	case policy.Waiting:
 		j.log(slog.LevelDebug, "kept", v, timestamp("due", v.Due))
 	case policy.Terminating:
-		j.log(slog.LevelDebug, "kept", v, slog.String("finalizers", v.Detail))
+		j.log(slog.LevelDebug, "kept", v, slog.String("finalizers", string(v.Marks.Finalizers)))
 	default:
 		j.log(slog.LevelDebug, "kept", v)
 	}
@@ -144,7 +145,7 @@ func (j *Journal) log(level slog.Level, message string, v *policy.Verdict, attrs
 	if ctx := context.Background(); j.logger.Enabled(ctx, level) {
 		j.logger.LogAttrs(ctx, level, message, append([]slog.Attr{
 			slog.String("kind", v.Kind.String()), slog.String("namespace", v.Namespace),
-			slog.String("name", v.Name), slog.String("reason", string(v.Reason)),
+			slog.String("name", v.Name), slog.String("reason", v.Reason.String()),
 		}, attrs...)...)
 	}
 }

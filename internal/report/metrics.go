@@ -49,7 +49,7 @@ func (s Summary) metrics() prometheus.Gatherer {
 	}
 	kept := gauge("kept", "Objects that the last run kept.", "kind", "reason")
 	for key, n := range s.Kept {
-		kept.WithLabelValues(key.Kind.String(), string(key.Reason)).Set(float64(n))
+		kept.WithLabelValues(key.Kind.String(), key.Reason.String()).Set(float64(n))
 	}
 	gauge("failed", "Deletions that failed for good in the last run.").WithLabelValues().Set(float64(s.Failed))
 	gauge("remaining", "Objects that were due, but left for the next run.").WithLabelValues().Set(float64(s.Remaining))

@@ -36,18 +36,18 @@ type KeptKey struct {
 
 // Log writes the summary, whatever the logger's level.
 func (s Summary) Log(logger *slog.Logger) {
-	deleted, byReason := 0, map[policy.Reason]int{}
+	deleted, byReason := 0, map[string]int{}
 	for _, n := range s.Deleted {
 		deleted += n
 	}
 	for key, n := range s.Kept {
-		byReason[key.Reason] += n
+		byReason[key.Reason.String()] += n
 	}
 	kept := slog.AnyValue(struct{}{}) // slog would drop an empty group, and the key with it
 	if len(byReason) > 0 {
 		var counts []slog.Attr
 		for _, reason := range slices.Sorted(maps.Keys(byReason)) {
-			counts = append(counts, slog.Int(string(reason), byReason[reason]))
+			counts = append(counts, slog.Int(reason, byReason[reason]))
 		}
 		kept = slog.GroupValue(counts...)
 	}

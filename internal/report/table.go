@@ -26,7 +26,7 @@ func Table(verdicts []*policy.Verdict, now time.Time, width int) string {
 		if v.IsKept() {
 			verdict, due = "keep", dueIn(v, now)
 		}
-		rows = append(rows, []string{strings.ToLower(v.Kind.String()) + "/" + Inert(v.Name), v.Outcome.String(), verdict, string(v.Reason), due})
+		rows = append(rows, []string{strings.ToLower(v.Kind.String()) + "/" + Inert(v.Name), v.Outcome.String(), verdict, v.Reason.String(), due})
 	}
 
 	widths, room := make([]int, len(rows[0])), width
@@ -49,7 +49,7 @@ func Table(verdicts []*policy.Verdict, now time.Time, width int) string {
 		}
 		fmt.Fprintf(&table, "%-*s%-*s%-*s%-*s%s\n", widths[0], row[0], widths[1], row[1], widths[2], row[2], widths[3], row[3], row[4])
 		if i > 0 {
-			table.WriteString(wrap(why(verdicts[i-1]), width) + wrap(warning(verdicts[i-1]), width))
+			table.WriteString(wrap(verdicts[i-1].Why(), width) + wrap(warning(verdicts[i-1]), width))
 		}
 	}
 	return table.String()

@@ -1,0 +1,129 @@
+package policy
+
+import "fmt"
+
+// Reason is why an object goes or stays. The zero reason says nothing, and keeps.
+type Reason uint8
+
+// The reasons. The table below says what each one is.
+const (
+	OutOfScope Reason = iota + 1
+	Unfinished
+	Terminating
+	Pinned
+	BadAnnotation
+	JobRunning
+	WithJob
+	Owned
+	Deployed
+	Waiting
+	NeverDue
+	HeldByPod
+	Expired
+	Superseded
+	Quota
+	Threshold
+)
+
+// effect is what a reason does to an object, and to the objects that own it.
+type effect uint8
+
+const (
+	keeps effect = iota
+	// holds also keeps the object's owners, because deleting them would delete it.
+	holds
+	// holdsIfStated holds only where the object states the TTL itself.
+	holdsIfStated
+	deletes
+)
+
+const toOverride = "To override that, set its " + TTLKey
+
+// meanings has each reason's name in logs and metrics, its effect, and the words
+// that explain prints. The words end in what would change the verdict.
+var meanings = [...]struct {
+	name   string
+	effect effect
+	words  func(v *Verdict) string
+}{
+	OutOfScope: {"out-of-scope", holds, func(v *Verdict) string {
+		return fmt.Sprintf("It is left out by the setting %s", v.Key)
+	}},
+	Unfinished: {"unfinished", keeps, func(*Verdict) string {
+		return "It has not finished, and no setting can delete it before then"
+	}},
+	Terminating: {"terminating", keeps, func(v *Verdict) string {
+		return fmt.Sprintf("It is being deleted, and waits for the finalizers %s", v.Marks.Finalizers)
+	}},
+	Pinned: {"pinned", holds, func(v *Verdict) string {
+		return fmt.Sprintf("There is a pin on %s. To let it go, remove %s", v.Source, KeepKey)
+	}},
+	BadAnnotation: {"bad-annotation", holds, func(v *Verdict) string {
+		return fmt.Sprintf("An annotation on %s can't be read. Correct %s", v.Source, v.Mistake)
+	}},
+	JobRunning: {"job-running", keeps, func(v *Verdict) string {
+		return fmt.Sprintf("Its Job, %s, has not finished. %s", v.Job.Name, toOverride)
+	}},
+	WithJob: {"with-job", keeps, func(v *Verdict) string {
+		return fmt.Sprintf("It stays as long as its Job, %s. %s", v.Job.Name, toOverride)
+	}},
+	Owned: {"owner", keeps, ownedWords},
+	Deployed: {"deploy-tool", keeps, func(v *Verdict) string {
+		return fmt.Sprintf("%s applied it, and would create it again or expects to find it. %s", v.Marks.DeployTool, toOverride)
+	}},
+	Waiting: {"waiting", holdsIfStated, func(v *Verdict) string {
+		return fmt.Sprintf("It stays for %s after its end, by %s", v.TTL, v.clockName())
+	}},
+	NeverDue: {"never", holdsIfStated, func(v *Verdict) string {
+		return "Its TTL is never. To let it go, change " + v.clockName()
+	}},
+	HeldByPod: {"held-by-pod", keeps, func(v *Verdict) string {
+		return "It would be due, but that would delete a pod that must stay. See what keeps the pod " + v.Holder.Name
+	}},
+	Expired: {"expired", deletes, func(v *Verdict) string {
+		return fmt.Sprintf("Its TTL of %s has passed. That is set by %s", v.TTL, v.clockName())
+	}},
+	Superseded: {"superseded", deletes, func(v *Verdict) string {
+		return fmt.Sprintf("A later run of its CronJob has succeeded, and %s has passed. That is set by %s", v.TTL, v.Key)
+	}},
+	Quota: {"quota", deletes, func(v *Verdict) string {
+		return fmt.Sprintf("It goes early to keep room in the Job quota, by the setting %s", v.Key)
+	}},
+	Threshold: {"threshold", deletes, func(v *Verdict) string {
+		return fmt.Sprintf("It goes early because too many finished pods would remain, by the setting %s", v.Key)
+	}},
+}
+
+func (r Reason) String() string { return meanings[r].name }
+
+// Why gives the verdict's reason in words.
+func (v *Verdict) Why() string {
+	if v.GoesWithJob() {
+		return "It goes with its Job, " + v.Job.Name + ". To keep both, give that Job " + KeepKey
+	}
+	return meanings[v.Reason].words(v)
+}
+
+func ownedWords(v *Verdict) string {
+	const history = "Its CronJob prunes it, by its history limit. To clean it sooner, set "
+	switch {
+	case v.IsHistory() && v.Outcome == Failed:
+		return history + "jobs.failedTTL with CronJob.batch in owners or, where no TTL annotation applies, jobs.supersededTTL"
+	case v.IsHistory():
+		return history + "jobs.succeededTTL with CronJob.batch in owners"
+	case v.Claimant != nil:
+		return fmt.Sprintf("Its owner may still need it. If that is not so, add %s to owners", v.Claimant.Kind)
+	}
+	return fmt.Sprintf("It is managed by %s. %s", v.Marks.ManagedBy, toOverride)
+}
+
+func (v *Verdict) clockName() string {
+	switch v.Source {
+	case FromSettings:
+		return "the setting " + string(v.Key)
+	case FromNamespace:
+		return "its namespace's " + string(v.Key)
+	default:
+		return "its own " + string(v.Key)
+	}
+}
