@@ -16,43 +16,31 @@ import (
 
 const prefix = "CLEANUP"
 
-// Config holds every setting. A field's path is its chart value, and gives its
-// variable: Pods.FailedTTL is pods.failedTTL and CLEANUP_PODS_FAILED_TTL.
+// Config declares every setting. A field's path is its chart value, and gives its variable:
+// Pods.FailedTTL is pods.failedTTL and CLEANUP_PODS_FAILED_TTL. Its type parses it. The help,
+// the chart's schema and variables and the manual's table follow from it, by make generate.
 //
 // No field has an envconfig tag, which would also read the name without the prefix.
 type Config struct {
-	DryRun            Bool          `split_words:"true" default:"true" desc:"only log what would be deleted"`
-	Namespaces        Included      `desc:"names or globs to clean (default all)"`
-	ExcludeNamespaces Globs         `split_words:"true" desc:"names or globs to leave alone"`
-	NamespaceSelector LabelSelector `split_words:"true" desc:"label selector for namespaces"`
-	LabelSelector     LabelSelector `split_words:"true" desc:"label selector for pods and Jobs"`
-	PodFieldSelector  FieldSelector `split_words:"true" desc:"field selector for finished pods"`
-	Owners            OwnerKinds    `desc:"more owner kinds, as Kind.group"`
-	Pods              struct {
-		DisruptedTTL policy.TTL `split_words:"true" default:"15m" desc:"for evicted or shut-down pods"`
-		SucceededTTL policy.TTL `split_words:"true" default:"1h" desc:"for pods that succeeded"`
-		FailedTTL    policy.TTL `split_words:"true" default:"24h" desc:"for pods that failed"`
-		Threshold    Count      `default:"0" desc:"finished pods to leave at most (0: off)"`
-	}
-	Jobs struct {
-		SucceededTTL  policy.TTL `split_words:"true" default:"never" desc:"for complete Jobs that state no TTL"`
-		FailedTTL     policy.TTL `split_words:"true" default:"never" desc:"for failed Jobs that state no TTL"`
-		SupersededTTL policy.TTL `split_words:"true" default:"never" desc:"for CronJob failures before a success"`
-	}
-	QuotaHeadroom Percent  `split_words:"true" default:"0" desc:"percent of a Job quota to keep free"`
-	Rate          Rate     `default:"50" desc:"API requests a second"`
-	Burst         Positive `default:"50" desc:"API requests at once after a pause"`
-	PageSize      Positive `split_words:"true" default:"250" desc:"objects per list request"`
-	MaxDeletions  Count    `split_words:"true" default:"0" desc:"deletions to try in a run (0: no cap)"`
-	MaxObjects    Positive `split_words:"true" default:"100000" desc:"finished pods plus Jobs to hold"`
-	Timeout       Timeout  `default:"10m" desc:"when to stop deleting and report"`
-	Log           struct {
-		Level  Level  `default:"info" desc:"debug, info, warn or error"`
-		Format Format `default:"text" desc:"text or json"`
+	DryRun Bool `split_words:"true" default:"true" desc:"Send no write, and log what a real run would delete."`
+	policy.Settings
+	NamespaceSelector LabelSelector `split_words:"true" desc:"A label selector for namespaces. If it matches none, nothing is deleted."`
+	LabelSelector     LabelSelector `split_words:"true" desc:"A label selector for pods and Jobs."`
+	PodFieldSelector  FieldSelector `split_words:"true" desc:"As kubectl's --field-selector, among finished pods."`
+
+	Rate         Rate            `default:"50" desc:"API requests a second, lists and retries included."`
+	Burst        policy.Positive `default:"50" desc:"Requests that may go at once after a pause."`
+	PageSize     policy.Positive `split_words:"true" default:"250" desc:"Objects in one list request."`
+	MaxDeletions policy.Count    `split_words:"true" default:"0" desc:"A run tries no more deletions than this. 0: no cap."`
+	MaxObjects   policy.Positive `split_words:"true" default:"100000" desc:"Finished pods plus Jobs that a run holds. Past it, the run exits 1."`
+	Timeout      Timeout         `chart:"-" default:"10m" desc:"When to stop and report. The chart sets 2/3 of activeDeadlineSeconds."`
+	Log          struct {
+		Level  Level  `default:"info" desc:"debug, info, warn or error."`
+		Format Format `default:"text" desc:"text, coloured only on a terminal, or json."`
 	}
 	Pushgateway struct {
-		URL URL    `desc:"where a real run pushes its metrics"`
-		Job string `default:"pod-cleanup" desc:"the job label of those metrics"`
+		URL URL    `desc:"Where a real run pushes its metrics."`
+		Job string `default:"pod-cleanup" desc:"The job label of those metrics."`
 	}
 }
 
@@ -77,23 +65,6 @@ func Load() (Config, error) {
 			"so set CLEANUP_JOBS_SUCCEEDED_TTL or CLEANUP_JOBS_FAILED_TTL, such as 7d", c.QuotaHeadroom)
 	}
 	return c, err
-}
-
-// Policy returns the settings that bear on a verdict.
-func (c Config) Policy() policy.Settings {
-	return policy.Settings{
-		Namespaces:        policy.Globs(c.Namespaces),
-		ExcludeNamespaces: policy.Globs(c.ExcludeNamespaces),
-		Owners:            c.Owners,
-		PodsDisruptedTTL:  c.Pods.DisruptedTTL,
-		PodsSucceededTTL:  c.Pods.SucceededTTL,
-		PodsFailedTTL:     c.Pods.FailedTTL,
-		JobsSucceededTTL:  c.Jobs.SucceededTTL,
-		JobsFailedTTL:     c.Jobs.FailedTTL,
-		JobsSupersededTTL: c.Jobs.SupersededTTL,
-		QuotaHeadroom:     int(c.QuotaHeadroom),
-		PodsThreshold:     int(c.Pods.Threshold),
-	}
 }
 
 // tidyEnvironment trims our variables and unsets the empty ones, to which

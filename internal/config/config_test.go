@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/kelseyhightower/envconfig"
 
 	"pod-cleanup/internal/policy"
@@ -45,25 +44,9 @@ func TestTheDefaultsAreHarmless(t *testing.T) {
 	if err != nil || !c.DryRun || c.Timeout != Timeout(10*time.Minute) {
 		t.Errorf("config = %+v, %v", c, err)
 	}
-	if got := c.Policy(); got.JobsSucceededTTL != policy.Never || got.JobsFailedTTL != policy.Never ||
-		got.JobsSupersededTTL != policy.Never || got.QuotaHeadroom != 0 || got.PodsThreshold != 0 {
+	if got := c.Settings; got.Jobs.SucceededTTL != policy.Never || got.Jobs.FailedTTL != policy.Never ||
+		got.Jobs.SupersededTTL != policy.Never || got.QuotaHeadroom != 0 || got.Pods.Threshold != 0 {
 		t.Errorf("Jobs have a TTL: %+v", got)
-	}
-}
-
-func TestEachVariableReachesThePolicy(t *testing.T) {
-	c, err := load(t, "CLEANUP_NAMESPACES=a", "CLEANUP_EXCLUDE_NAMESPACES=b", "CLEANUP_OWNERS=Node",
-		"CLEANUP_PODS_DISRUPTED_TTL=1s", "CLEANUP_PODS_SUCCEEDED_TTL=2s", "CLEANUP_PODS_FAILED_TTL=3s",
-		"CLEANUP_JOBS_SUCCEEDED_TTL=4s", "CLEANUP_JOBS_FAILED_TTL=5s", "CLEANUP_JOBS_SUPERSEDED_TTL=6s",
-		"CLEANUP_QUOTA_HEADROOM=7 %", "CLEANUP_PODS_THRESHOLD=8")
-	const s = policy.TTL(time.Second)
-	want := policy.Settings{
-		Namespaces: policy.Globs{"a"}, ExcludeNamespaces: policy.Globs{"b"}, Owners: []policy.OwnerKind{"node"},
-		PodsDisruptedTTL: s, PodsSucceededTTL: 2 * s, PodsFailedTTL: 3 * s, JobsSucceededTTL: 4 * s, JobsFailedTTL: 5 * s,
-		JobsSupersededTTL: 6 * s, QuotaHeadroom: 7, PodsThreshold: 8,
-	}
-	if diff := cmp.Diff(want, c.Policy()); err != nil || diff != "" {
-		t.Error(err, diff)
 	}
 }
 

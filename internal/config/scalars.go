@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"log/slog"
 	"math"
 	"net/url"
@@ -23,36 +22,6 @@ func (b *Bool) Decode(text string) error {
 		return errors.New("want true or false")
 	}
 	*b = Bool(value)
-	return nil
-}
-
-// Count is a whole number, where 0 turns the setting off.
-type Count int
-
-// Decode implements envconfig.Decoder.
-func (c *Count) Decode(text string) error { return decodeInt(c, text, 0, math.MaxInt32) }
-
-// Positive is a whole number above 0.
-type Positive int
-
-// Decode implements envconfig.Decoder.
-func (p *Positive) Decode(text string) error { return decodeInt(p, text, 1, math.MaxInt32) }
-
-// Percent is a whole number from 0 to 100.
-type Percent int
-
-// Decode implements envconfig.Decoder.
-func (p *Percent) Decode(text string) error {
-	return decodeInt(p, strings.TrimSpace(strings.TrimSuffix(text, "%")), 0, 100)
-}
-
-// decodeInt reads base 10 only: envconfig would take 010 for 8.
-func decodeInt[T ~int](target *T, text string, low, high int) error {
-	n, err := strconv.Atoi(text)
-	if err != nil || n < low || n > high {
-		return fmt.Errorf("want a whole number from %d to %d", low, high)
-	}
-	*target = T(n)
 	return nil
 }
 

@@ -10,6 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"pod-cleanup/internal/policy"
 )
 
 // LabelSelector is a selector as kubectl's --selector takes it.
@@ -45,7 +47,7 @@ var podFieldValues = map[string][]string{
 
 // Decode implements envconfig.Decoder.
 func (s *FieldSelector) Decode(text string) error {
-	parsed, err := fields.ParseSelector(strings.Join(items(text), ","))
+	parsed, err := fields.ParseSelector(strings.Join(policy.Items(text), ","))
 	if err != nil || parsed.Empty() {
 		return errors.New("want a field selector such as status.phase=Failed,spec.nodeName!=node-1")
 	}

@@ -7,36 +7,54 @@ import (
 	"strings"
 )
 
-// Variable describes one environment variable.
+// Variable describes one setting.
 type Variable struct {
-	Name, Default, Meaning string
+	Name             string
+	ChartValue       string // empty where the chart works it out
+	Default, Meaning string
+	Type             reflect.Type
 }
 
 // Variables lists what Config reads, in its order. envconfig's own listing uses
 // text/template, which makes the linker keep every method: 3 MB more.
-func Variables() []Variable { return variablesOf(reflect.TypeFor[Config](), prefix) }
+func Variables() []Variable { return variablesOf(reflect.TypeFor[Config](), prefix+"_", "") }
 
-var wordBreak = regexp.MustCompile(`([a-z])([A-Z])`)
+var (
+	wordBreak = regexp.MustCompile(`([a-z])([A-Z])`)
+	firstWord = regexp.MustCompile(`^[A-Z]+`)
+)
 
-func variablesOf(group reflect.Type, prefix string) (variables []Variable) {
+func variablesOf(group reflect.Type, namePrefix, valuePrefix string) (variables []Variable) {
 	for field := range group.Fields() {
-		name := prefix + "_" + strings.ToUpper(wordBreak.ReplaceAllString(field.Name, "${1}_$2"))
-		if meaning := field.Tag.Get("desc"); meaning != "" {
-			variables = append(variables, Variable{name, field.Tag.Get("default"), meaning})
-		} else {
-			variables = append(variables, variablesOf(field.Type, name)...)
+		v := Variable{
+			Name:       namePrefix + strings.ToUpper(wordBreak.ReplaceAllString(field.Name, "${1}_$2")),
+			ChartValue: valuePrefix + firstWord.ReplaceAllStringFunc(field.Name, strings.ToLower),
+			Default:    field.Tag.Get("default"),
+			Meaning:    field.Tag.Get("desc"),
+			Type:       field.Type,
+		}
+		if field.Tag.Get("chart") == "-" {
+			v.ChartValue = ""
+		}
+		switch {
+		case field.Anonymous:
+			variables = append(variables, variablesOf(field.Type, namePrefix, valuePrefix)...)
+		case v.Meaning == "":
+			variables = append(variables, variablesOf(field.Type, v.Name+"_", v.ChartValue+".")...)
+		default:
+			variables = append(variables, v)
 		}
 	}
 	return variables
 }
 
-// Help is a table of the variables, for --help.
+// Help lists the variables, for --help.
 func Help() string {
-	var table strings.Builder
+	var list strings.Builder
 	for _, v := range Variables() {
-		fmt.Fprintf(&table, "  %-28s %-11s %s\n", v.Name, v.Default, v.Meaning)
+		fmt.Fprintf(&list, "  %s=%s\n      %s\n", v.Name, v.Default, v.Meaning)
 	}
-	return table.String()
+	return list.String()
 }
 
 // closest returns the variable whose name has the most three-letter runs in common with name.

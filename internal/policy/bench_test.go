@@ -22,8 +22,8 @@ func BenchmarkDecide(b *testing.B) {
 				pod(name+"-b", Failed, age(), in(namespace)), pod(name+"-c", Disrupted, age(), in(namespace)))
 		}
 		settings := defaults()
-		settings.JobsSucceededTTL = TTL(day)
-		settings.JobsSupersededTTL, settings.QuotaHeadroom, settings.PodsThreshold = 0, 50, 1000
+		settings.Jobs.SucceededTTL = TTL(day)
+		settings.Jobs.SupersededTTL, settings.QuotaHeadroom, settings.Pods.Threshold = 0, 50, 1000
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			for b.Loop() {
 				Decide(snapshot, settings, now)

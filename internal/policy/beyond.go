@@ -27,7 +27,7 @@ type beyond struct {
 
 // supersede takes a CronJob's failed Job once a later run has succeeded.
 func (b beyond) supersede(jobs []*Verdict) {
-	ttl := b.settings.JobsSupersededTTL
+	ttl := b.settings.Jobs.SupersededTTL
 	if ttl == Never {
 		return
 	}
@@ -66,20 +66,20 @@ func (b beyond) makeRoom(jobs []*Verdict) {
 	for _, namespace := range slices.Sorted(maps.Keys(staying)) {
 		// No deletion makes room in a quota of 0.
 		if quota := b.snapshot.JobQuotas[namespace]; quota > 0 {
-			allowed := quota * (100 - b.settings.QuotaHeadroom) / 100
+			allowed := quota * (100 - int(b.settings.QuotaHeadroom)) / 100
 			b.trim(staying[namespace], allowed, Ruling{Reason: Quota, Key: "quotaHeadroom"}, namespace)
 		}
 	}
 }
 
 func (b beyond) keepUnderThreshold(pods []*Verdict) {
-	if b.settings.PodsThreshold == 0 {
+	if b.settings.Pods.Threshold == 0 {
 		return
 	}
 	staying := slices.DeleteFunc(slices.Clone(pods), func(pod *Verdict) bool {
 		return !pod.IsKept() || pod.Reason == OutOfScope || pod.Reason == Unfinished
 	})
-	b.trim(staying, b.settings.PodsThreshold, Ruling{Reason: Threshold, Key: "pods.threshold"}, "")
+	b.trim(staying, int(b.settings.Pods.Threshold), Ruling{Reason: Threshold, Key: "pods.threshold"}, "")
 }
 
 // trim takes just enough to leave the allowed number: noise before evidence, and oldest first.

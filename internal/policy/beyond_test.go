@@ -9,7 +9,7 @@ import (
 func startedAgo(d time.Duration) edit { return func(r *Record) { r.Started = now.Add(-d) } }
 
 func TestSuperseded(t *testing.T) {
-	on := func(s *Settings) { s.JobsSupersededTTL = TTL(hour) }
+	on := func(s *Settings) { s.Jobs.SupersededTTL = TTL(hour) }
 	success := func() *Record { return job("success", Succeeded, 10*minute, history) }
 	check(t, []scenario{
 		{name: "it is off by default", want: reasons{job("j", Failed, day, history): Owned, success(): Owned}},
@@ -49,9 +49,9 @@ func TestSuperseded(t *testing.T) {
 	})
 }
 
-func headroom(percent int) func(*Settings) {
+func headroom(percent Percent) func(*Settings) {
 	return func(s *Settings) {
-		s.QuotaHeadroom, s.JobsSucceededTTL, s.JobsFailedTTL = percent, TTL(year), TTL(year)
+		s.QuotaHeadroom, s.Jobs.SucceededTTL, s.Jobs.FailedTTL = percent, TTL(year), TTL(year)
 	}
 }
 
@@ -96,8 +96,8 @@ func TestQuota(t *testing.T) {
 
 func threshold(n int) func(*Settings) {
 	return func(s *Settings) {
-		s.PodsThreshold, s.JobsFailedTTL = n, TTL(year)
-		s.PodsDisruptedTTL, s.PodsSucceededTTL, s.PodsFailedTTL = TTL(year), TTL(year), TTL(year)
+		s.Pods.Threshold, s.Jobs.FailedTTL = Count(n), TTL(year)
+		s.Pods.DisruptedTTL, s.Pods.SucceededTTL, s.Pods.FailedTTL = TTL(year), TTL(year), TTL(year)
 	}
 }
 
@@ -152,7 +152,7 @@ func TestThreshold(t *testing.T) {
 }
 
 func TestWhatCannotBeMetIsReported(t *testing.T) {
-	plan := scenario{quota: 2, settings: func(s *Settings) { headroom(50)(s); s.PodsThreshold = 1 }, want: reasons{
+	plan := scenario{quota: 2, settings: func(s *Settings) { headroom(50)(s); s.Pods.Threshold = 1 }, want: reasons{
 		job("a", NotFinished, 0): 0, job("b", NotFinished, 0): 0, job("c", Succeeded, day): 0,
 		pod("x", Failed, 0): 0, pod("y", Failed, 0): 0, pod("z", Failed, 0): 0,
 	}}.decide()

@@ -18,12 +18,12 @@ const (
 
 func defaults() Settings {
 	return Settings{
-		PodsDisruptedTTL: TTL(15 * minute), PodsSucceededTTL: TTL(hour), PodsFailedTTL: TTL(day),
-		JobsSucceededTTL: Never, JobsFailedTTL: Never, JobsSupersededTTL: Never,
+		Pods: PodSettings{DisruptedTTL: TTL(15 * minute), SucceededTTL: TTL(hour), FailedTTL: TTL(day)},
+		Jobs: JobSettings{SucceededTTL: Never, FailedTTL: Never, SupersededTTL: Never},
 	}
 }
 
-func jobsGoAtOnce(s *Settings) { s.JobsSucceededTTL, s.JobsFailedTTL = 0, 0 }
+func jobsGoAtOnce(s *Settings) { s.Jobs.SucceededTTL, s.Jobs.FailedTTL = 0, 0 }
 
 type edit func(*Record)
 

@@ -56,14 +56,14 @@ func drawCluster(t *rapid.T) (Snapshot, Settings) {
 		*ttl = anyTTL.Draw(t, "ttl")
 	}
 	snapshot.JobQuotas = map[string]int{"a": rapid.IntRange(0, 6).Draw(t, "quota")}
-	settings.JobsSupersededTTL = anyTTL.Draw(t, "superseded")
-	settings.QuotaHeadroom = rapid.SampledFrom([]int{0, 50, 100}).Draw(t, "headroom")
-	settings.PodsThreshold = rapid.IntRange(0, 3).Draw(t, "threshold")
+	settings.Jobs.SupersededTTL = anyTTL.Draw(t, "superseded")
+	settings.QuotaHeadroom = rapid.SampledFrom([]Percent{0, 50, 100}).Draw(t, "headroom")
+	settings.Pods.Threshold = Count(rapid.IntRange(0, 3).Draw(t, "threshold"))
 	return snapshot, settings
 }
 
 func ttls(s *Settings) []*TTL {
-	return []*TTL{&s.PodsDisruptedTTL, &s.PodsSucceededTTL, &s.PodsFailedTTL, &s.JobsSucceededTTL, &s.JobsFailedTTL}
+	return []*TTL{&s.Pods.DisruptedTTL, &s.Pods.SucceededTTL, &s.Pods.FailedTTL, &s.Jobs.SucceededTTL, &s.Jobs.FailedTTL}
 }
 
 func TestNothingUnfinishedOrPinnedIsEverDue(t *testing.T) {
@@ -91,7 +91,7 @@ func TestNothingUnfinishedOrPinnedIsEverDue(t *testing.T) {
 func TestALongerTTLNeverDeletesSooner(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		snapshot, short := drawCluster(t)
-		short.QuotaHeadroom, short.PodsThreshold = 0, 0 // these take one object where another stays longer
+		short.QuotaHeadroom, short.Pods.Threshold = 0, 0 // these take one object where another stays longer
 		long := short
 		for _, ttl := range ttls(&long) {
 			*ttl = max(*ttl, anyTTL.Draw(t, "longer"))
@@ -111,7 +111,7 @@ func TestBeyondTheClockOnlyAddsAndLeavesStatedTTLs(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		snapshot, on := drawCluster(t)
 		off := on
-		off.JobsSupersededTTL, off.QuotaHeadroom, off.PodsThreshold = Never, 0, 0
+		off.Jobs.SupersededTTL, off.QuotaHeadroom, off.Pods.Threshold = Never, 0, 0
 		before, after := Decide(snapshot, off, now), Decide(snapshot, on, now)
 		for i, v := range after.Verdicts {
 			was := before.Verdicts[i]

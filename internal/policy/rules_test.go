@@ -15,7 +15,7 @@ func TestEachRule(t *testing.T) {
 		}},
 		{
 			name:     "exclusion wins over inclusion",
-			settings: func(s *Settings) { s.Namespaces, s.ExcludeNamespaces = Globs{"ci-*", "dev"}, Globs{"ci-gold*"} },
+			settings: func(s *Settings) { s.Namespaces.Globs, s.ExcludeNamespaces = Globs{"ci-*", "dev"}, Globs{"ci-gold*"} },
 			want: reasons{
 				pod("glob", Failed, year, in("ci-1")):          Expired,
 				pod("name", Failed, year, in("dev")):           Expired,
@@ -109,7 +109,7 @@ func TestEachRule(t *testing.T) {
 		{
 			name: "owners adds kinds, in any case",
 			settings: func(s *Settings) {
-				s.Owners, s.JobsFailedTTL = []OwnerKind{"cronjob.batch", "workflow.argoproj.io"}, 0
+				s.Owners, s.Jobs.FailedTTL = []OwnerKind{"cronjob.batch", "workflow.argoproj.io"}, 0
 			},
 			want: reasons{
 				job("history", Failed, year, history):          Expired,
@@ -176,7 +176,7 @@ func TestEveryClockRunsOutToTheSecond(t *testing.T) {
 		scenarios = append(scenarios,
 			scenario{
 				name:     fmt.Sprint("settings and own TTLs at ", d),
-				settings: func(s *Settings) { s.JobsSucceededTTL, s.JobsFailedTTL = TTL(2*hour), TTL(3*hour) },
+				settings: func(s *Settings) { s.Jobs.SucceededTTL, s.Jobs.FailedTTL = TTL(2*hour), TTL(3*hour) },
 				want: reasons{
 					pod("disrupted", Disrupted, 15*minute+d):           want,
 					pod("succeeded", Succeeded, hour+d):                want,

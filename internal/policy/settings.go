@@ -1,37 +1,30 @@
 package policy
 
-import (
-	"path"
-	"slices"
-	"strings"
-)
+import "slices"
 
-// Settings are the choices that bear on a verdict.
+// Settings are the choices that bear on a verdict. config.Config embeds them, and explains the tags.
 type Settings struct {
-	Namespaces, ExcludeNamespaces Globs
-	Owners                        []OwnerKind
-
-	PodsDisruptedTTL, PodsSucceededTTL, PodsFailedTTL  TTL
-	JobsSucceededTTL, JobsFailedTTL, JobsSupersededTTL TTL
-
-	QuotaHeadroom int // percent; 0 is off
-	PodsThreshold int // 0 is off
+	Namespaces        Included   `desc:"Names or globs to clean. Empty: all."`
+	ExcludeNamespaces Globs      `split_words:"true" desc:"Names or globs to leave alone. It wins over the others."`
+	Owners            OwnerKinds `desc:"More owner kinds whose children may go, such as ScaledJob.keda.sh."`
+	Pods              PodSettings
+	Jobs              JobSettings
+	QuotaHeadroom     Percent `split_words:"true" default:"0" desc:"The percentage of a Job quota to keep free. 0: off."`
 }
 
-// Globs are namespace names or patterns, in the syntax of path.Match.
-type Globs []string
-
-// Plain reports whether there is at least one entry, and all are names.
-func (g Globs) Plain() bool {
-	return len(g) > 0 && !strings.ContainsAny(strings.Join(g, ""), "*?[")
+// PodSettings are for pods that state no TTL.
+type PodSettings struct {
+	DisruptedTTL TTL   `split_words:"true" default:"15m" desc:"For pods that were evicted, preempted or shut down with their node."`
+	SucceededTTL TTL   `split_words:"true" default:"1h" desc:"For other pods that succeeded."`
+	FailedTTL    TTL   `split_words:"true" default:"24h" desc:"For other pods that failed."`
+	Threshold    Count `default:"0" desc:"Pods go early where more than this many would remain. 0: off."`
 }
 
-// Match reports whether any entry matches the name.
-func (g Globs) Match(name string) bool {
-	return slices.ContainsFunc(g, func(glob string) bool {
-		ok, _ := path.Match(glob, name) // the syntax was checked with the settings
-		return ok
-	})
+// JobSettings are for Jobs that state no TTL.
+type JobSettings struct {
+	SucceededTTL  TTL `split_words:"true" default:"never" desc:"For complete Jobs that state no TTL."`
+	FailedTTL     TTL `split_words:"true" default:"never" desc:"For failed Jobs that state no TTL."`
+	SupersededTTL TTL `split_words:"true" default:"never" desc:"For a CronJob's failed Job, once a later run has succeeded."`
 }
 
 // Covers reports whether a run cleans the namespace.
@@ -42,7 +35,7 @@ func (s Settings) leftOutBy(ns Namespace) Key {
 	switch {
 	case s.ExcludeNamespaces.Match(ns.Name):
 		return "excludeNamespaces"
-	case len(s.Namespaces) > 0 && !s.Namespaces.Match(ns.Name):
+	case len(s.Namespaces.Globs) > 0 && !s.Namespaces.Match(ns.Name):
 		return "namespaces"
 	case !ns.Selected:
 		return "namespaceSelector"
@@ -54,22 +47,20 @@ func (s Settings) leftOutBy(ns Namespace) Key {
 func (s Settings) ttl(r *Record) (TTL, Key) {
 	switch {
 	case r.Kind == Job && r.Outcome == Succeeded:
-		return s.JobsSucceededTTL, "jobs.succeededTTL"
+		return s.Jobs.SucceededTTL, "jobs.succeededTTL"
 	case r.Kind == Job:
-		return s.JobsFailedTTL, "jobs.failedTTL"
+		return s.Jobs.FailedTTL, "jobs.failedTTL"
 	case r.Outcome == Disrupted:
-		return s.PodsDisruptedTTL, "pods.disruptedTTL"
+		return s.Pods.DisruptedTTL, "pods.disruptedTTL"
 	case r.Outcome == Succeeded:
-		return s.PodsSucceededTTL, "pods.succeededTTL"
+		return s.Pods.SucceededTTL, "pods.succeededTTL"
 	}
-	return s.PodsFailedTTL, "pods.failedTTL"
+	return s.Pods.FailedTTL, "pods.failedTTL"
 }
 
 // Kubernetes' own controllers replace a dead pod of these kinds, and never read it again.
-var builtInOwners = []OwnerKind{"ReplicaSet.apps", "ReplicationController", JobOwner}
+var builtInOwners = OwnerKinds{"ReplicaSet.apps", "ReplicationController", JobOwner}
 
 func (s Settings) allows(kind OwnerKind) bool {
-	return slices.Contains(builtInOwners, kind) || slices.ContainsFunc(s.Owners, func(allowed OwnerKind) bool {
-		return strings.EqualFold(string(allowed), string(kind))
-	})
+	return slices.Contains(builtInOwners, kind) || s.Owners.has(kind)
 }

@@ -56,8 +56,8 @@ func everyReason(now time.Time) (verdicts []*policy.Verdict) {
 	add(policy.Pod, "typo", policy.Failed, 9, policy.ReadMarks(nil, map[string]string{policy.TTLKey: "3600\n\x1b[2J"}))
 
 	plan := policy.Decide(snapshot, policy.Settings{
-		PodsDisruptedTTL: hour, PodsSucceededTTL: hour, PodsFailedTTL: 24 * hour, PodsThreshold: 1,
-		JobsSucceededTTL: 24 * hour, JobsFailedTTL: policy.Never, JobsSupersededTTL: hour, QuotaHeadroom: 100,
+		Pods: policy.PodSettings{DisruptedTTL: hour, SucceededTTL: hour, FailedTTL: 24 * hour, Threshold: 1},
+		Jobs: policy.JobSettings{SucceededTTL: 24 * hour, FailedTTL: policy.Never, SupersededTTL: hour}, QuotaHeadroom: 100,
 	}, now)
 	for i := range plan.Verdicts {
 		verdicts = append(verdicts, &plan.Verdicts[i])

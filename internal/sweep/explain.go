@@ -23,7 +23,7 @@ func (s Sweeper) Explain(ctx context.Context, namespace, name string, width int)
 	}
 
 	snapshot := reader.snapshot
-	if reader.settings.PodsThreshold > 0 {
+	if reader.settings.Pods.Threshold > 0 {
 		// The threshold counts across namespaces, so the verdicts here depend on the others.
 		others := s.newReader(journal)
 		others.readScope(ctx)

@@ -30,7 +30,7 @@ type reader struct {
 func (s Sweeper) newReader(journal *report.Journal) *reader {
 	return &reader{
 		Sweeper:  s,
-		settings: s.Config.Policy(),
+		settings: s.Config.Settings,
 		journal:  journal,
 		snapshot: policy.Snapshot{Namespaces: map[string]policy.Namespace{}, JobQuotas: map[string]int{}},
 		listPods: s.Client.FinishedPods,
@@ -48,7 +48,7 @@ func (r *reader) readScope(ctx context.Context) bool {
 		}
 		return err == nil
 	}
-	for _, name := range r.settings.Namespaces {
+	for _, name := range r.settings.Namespaces.Globs {
 		if r.settings.ExcludeNamespaces.Match(name) {
 			continue
 		}

@@ -1,0 +1,101 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Items splits a list at its commas, and drops case, spaces, empty items and repeats.
+func Items(text string) (list []string) {
+	for item := range strings.SplitSeq(strings.ToLower(text), ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			list = append(list, item)
+		}
+	}
+	slices.Sort(list)
+	return slices.Compact(list)
+}
+
+// Globs are namespace names or patterns, in the syntax of path.Match.
+type Globs []string
+
+var (
+	wildcard      = regexp.MustCompile(`[*?]|\[\^?[a-z0-9-]+\]`)
+	namespaceName = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
+)
+
+// UnmarshalText refuses a glob that no name can match, because as an exclusion it would exclude nothing.
+func (g *Globs) UnmarshalText(text []byte) error {
+	*g = Items(string(text))
+	for _, glob := range *g {
+		example := wildcard.ReplaceAllStringFunc(glob, characterMatching)
+		// "[prod]" is a list as YAML writes it, not a pattern for one-letter names.
+		if !namespaceName.MatchString(example) || (glob[0] == '[' && len(example) == 1) {
+			return fmt.Errorf("no namespace can match %.80q: want names or globs with commas between them, such as prod,ci-*", glob)
+		}
+	}
+	return nil
+}
+
+// characterMatching returns a character of a name that the wildcard matches, or else the wildcard.
+func characterMatching(wildcard string) string {
+	for _, c := range "abcdefghijklmnopqrstuvwxyz0123456789-" {
+		if ok, _ := path.Match(wildcard, string(c)); ok {
+			return string(c)
+		}
+	}
+	return wildcard
+}
+
+// Plain reports whether there is at least one entry, and all are names.
+func (g Globs) Plain() bool {
+	return len(g) > 0 && !strings.ContainsAny(strings.Join(g, ""), "*?[")
+}
+
+// Match reports whether any entry matches the name.
+func (g Globs) Match(name string) bool {
+	return slices.ContainsFunc(g, func(glob string) bool {
+		ok, _ := path.Match(glob, name) // UnmarshalText has checked the syntax
+		return ok
+	})
+}
+
+// Included are the namespaces to clean. None means all.
+type Included struct{ Globs }
+
+// UnmarshalText refuses bare commas: "$A,$B" with both unset was meant to narrow the run.
+func (i *Included) UnmarshalText(text []byte) error {
+	if len(Items(string(text))) == 0 {
+		return errors.New("there are commas but no names: want names or globs such as prod,ci-*, or an empty value for all")
+	}
+	return i.Globs.UnmarshalText(text)
+}
+
+// OwnerKinds are kinds of owner, in any letter case.
+type OwnerKinds []OwnerKind
+
+var kindDotGroup = regexp.MustCompile(`^[a-z][a-z0-9]*(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)+$`)
+
+// CoreKinds are the only kinds that have no group.
+var CoreKinds = strings.Fields(`configmap namespace node persistentvolume persistentvolumeclaim
+	pod podtemplate replicationcontroller secret service serviceaccount`)
+
+// UnmarshalText refuses any other bare kind, which would silently match nothing.
+func (o *OwnerKinds) UnmarshalText(text []byte) error {
+	*o = nil
+	for _, kind := range Items(string(text)) {
+		if !kindDotGroup.MatchString(kind) && !slices.Contains(CoreKinds, kind) {
+			return fmt.Errorf("%.80q is not a kind and its group: want Kind.group, such as CronJob.batch,ScaledJob.keda.sh", kind)
+		}
+		*o = append(*o, OwnerKind(kind))
+	}
+	return nil
+}
+
+func (o OwnerKinds) has(kind OwnerKind) bool {
+	return slices.ContainsFunc(o, func(listed OwnerKind) bool { return strings.EqualFold(string(listed), string(kind)) })
+}
