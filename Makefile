@@ -14,13 +14,16 @@ IMAGE := localhost/pod-cleanup:$(VERSION)
 WITH := internal/dev/scripts/with-tools
 BIN := .build
 
-.PHONY: help build demo test lint e2e bench fuzz image release
+.PHONY: help build generate demo test lint e2e bench fuzz image release
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z0-9]+:.*## / { printf "  %-8s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build .build/pod-cleanup
 	@CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o $(BIN)/pod-cleanup .
+
+generate: ## Rewrite the chart's schema and variables and the manual's table, after a change of settings
+	go run ./internal/dev/generate
 
 demo: build ## Clean a throwaway cluster, and show what went and what stayed
 	@go build -o $(BIN)/demo ./internal/dev/demo

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"slices"
 	"testing"
 )
 
@@ -18,7 +17,7 @@ func FuzzFieldSelector(f *testing.F) {
 			t.Fatalf("%q selects everything", text)
 		}
 		for _, requirement := range selector.Requirements() {
-			if !slices.Contains(PodFields, requirement.Field) {
+			if _, known := PodFields[requirement.Field]; !known {
 				t.Fatalf("%q selects by %q", text, requirement.Field)
 			}
 		}

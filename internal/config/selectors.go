@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,20 +31,17 @@ func (s *LabelSelector) Decode(text string) (err error) {
 // values are in lower case: no two values of one field differ by case alone.
 type FieldSelector struct{ fields.Selector }
 
-// PodFields are the fields by which the API server can select pods.
-var PodFields = []string{
-	"metadata.name", "metadata.namespace", "spec.hostNetwork", "spec.nodeName", "spec.restartPolicy",
-	"spec.schedulerName", "spec.serviceAccountName", "status.nominatedNodeName", "status.phase", "status.podIP",
-}
-
-// After != a value that no pod can have would select every pod.
-var plainValue = regexp.MustCompile(`^[\w.:-]*$`)
-
-var podFieldValues = map[string][]string{
+// PodFields are the fields by which the API server can select pods, each with its values where they are few.
+var PodFields = map[string][]string{
+	"metadata.name": nil, "metadata.namespace": nil, "spec.nodeName": nil, "spec.schedulerName": nil,
+	"spec.serviceAccountName": nil, "status.nominatedNodeName": nil, "status.podIP": nil,
 	"spec.hostNetwork":   {"true", "false"},
 	"spec.restartPolicy": {"always", "onfailure", "never"},
 	"status.phase":       {"succeeded", "failed", "pending", "running", "unknown"},
 }
+
+// After != a value that no pod can have would select every pod.
+var plainValue = regexp.MustCompile(`^[\w.:-]*$`)
 
 // Decode implements envconfig.Decoder.
 func (s *FieldSelector) Decode(text string) error {
@@ -51,14 +49,15 @@ func (s *FieldSelector) Decode(text string) error {
 	if err != nil || parsed.Empty() {
 		return errors.New("want a field selector such as status.phase=Failed,spec.nodeName!=node-1")
 	}
+	names := slices.Sorted(maps.Keys(PodFields))
 	s.Selector, err = parsed.Transform(func(field, value string) (string, string, error) {
 		field, value = strings.TrimSpace(field), strings.TrimSpace(value)
-		i := slices.IndexFunc(PodFields, func(known string) bool { return strings.EqualFold(known, field) })
+		i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, field) })
 		if i < 0 {
-			return "", "", fmt.Errorf("pods can't be selected by %.80q: want one of %s", field, strings.Join(PodFields, ", "))
+			return "", "", fmt.Errorf("pods can't be selected by %.80q: want one of %s", field, strings.Join(names, ", "))
 		}
-		field = PodFields[i]
-		if words := podFieldValues[field]; words != nil && !slices.Contains(words, value) {
+		field = names[i]
+		if words := PodFields[field]; words != nil && !slices.Contains(words, value) {
 			return "", "", fmt.Errorf("%s is never %.80q: want one of %s", field, value, strings.Join(words, ", "))
 		}
 		if !plainValue.MatchString(value) {

@@ -9,36 +9,22 @@
 {{- .Values.rbac.namespaced | ternary ($names | default .Release.Namespace) $names }}
 {{- end }}
 
-{{/* The binary's variables, as YAML. */}}
+{{/* The binary's variables, as YAML. One whose value is empty is left to the binary's default. */}}
 {{- define "pod-cleanup.settings" -}}
-{{- $v := .Values }}
-{{- include "pod-cleanup.strings" (list (dict
-  "DRY_RUN" $v.dryRun
-  "NAMESPACES" (include "pod-cleanup.namespaces" .)
-  "EXCLUDE_NAMESPACES" (include "pod-cleanup.items" $v.excludeNamespaces)
-  "NAMESPACE_SELECTOR" $v.namespaceSelector
-  "LABEL_SELECTOR" $v.labelSelector
-  "POD_FIELD_SELECTOR" $v.podFieldSelector
-  "OWNERS" (include "pod-cleanup.items" $v.owners)
-  "PODS_DISRUPTED_TTL" ($v.pods).disruptedTTL
-  "PODS_SUCCEEDED_TTL" ($v.pods).succeededTTL
-  "PODS_FAILED_TTL" ($v.pods).failedTTL
-  "PODS_THRESHOLD" ($v.pods).threshold
-  "JOBS_SUCCEEDED_TTL" ($v.jobs).succeededTTL
-  "JOBS_FAILED_TTL" ($v.jobs).failedTTL
-  "JOBS_SUPERSEDED_TTL" ($v.jobs).supersededTTL
-  "QUOTA_HEADROOM" $v.quotaHeadroom
-  "RATE" $v.rate
-  "BURST" $v.burst
-  "PAGE_SIZE" $v.pageSize
-  "MAX_DELETIONS" $v.maxDeletions
-  "MAX_OBJECTS" $v.maxObjects
-  "TIMEOUT" (printf "%ds" (div (mul $v.activeDeadlineSeconds 2) 3))
-  "LOG_LEVEL" ($v.log).level
-  "LOG_FORMAT" ($v.log).format
-  "PUSHGATEWAY_URL" ($v.pushgateway).url
-  "PUSHGATEWAY_JOB" ($v.pushgateway).job
-)) }}
+{{- $settings := dict }}
+{{- range $name, $variable := include "pod-cleanup.variables" . | fromYaml }}
+{{- $value := $.Values }}
+{{- range splitList "." $variable.value }}
+{{- $value = index ($value | default dict) . }}
+{{- end }}
+{{- $_ := set $settings $name (include ($variable.list | ternary "pod-cleanup.items" "pod-cleanup.text") $value) }}
+{{- end }}
+{{- /* The chart's default is false and the binary's is true, so an empty value could mean either. */}}
+{{- $dryRun := trim $settings.DRY_RUN | required "dryRun is empty: want true or false" | lower }}
+{{- $_ := set $settings "DRY_RUN" (has $dryRun (list "false" "f" "0") | ternary "false" "true") }}
+{{- $_ = set $settings "NAMESPACES" (include "pod-cleanup.namespaces" .) }}
+{{- $_ = set $settings "TIMEOUT" (printf "%ds" (div (mul .Values.activeDeadlineSeconds 2) 3)) }}
+{{- toYaml $settings }}
 {{- end }}
 
 {{/* Three quarters of the memory limit, if there is one. The program's own pages take 14 MiB of the rest. */}}

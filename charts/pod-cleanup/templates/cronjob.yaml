@@ -1,3 +1,4 @@
+{{- include "pod-cleanup.restoreDefaults" . -}}
 apiVersion: batch/v1
 kind: CronJob
 metadata:

@@ -1,5 +1,5 @@
 {{- if (.Values.prometheusRule).enabled }}
-{{- $job := (.Values.pushgateway).job | default "" | trim | default "pod-cleanup" | toJson | printf "{job=%s}" }}
+{{- $job := include "pod-cleanup.text" (.Values.pushgateway).job | trim | default "pod-cleanup" | toJson | printf "{job=%s}" }}
 {{- $window := int64 (.Values.prometheusRule.windowSeconds | default 3600) }}
 {{- $timestamp := print "pod_cleanup_last_run_timestamp_seconds" $job }}
 {{- $remaining := print "pod_cleanup_last_run_remaining" $job }}

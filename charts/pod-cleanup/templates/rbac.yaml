@@ -1,9 +1,10 @@
+{{- include "pod-cleanup.restoreDefaults" . -}}
 {{- $namespaces := include "pod-cleanup.namespaces" . }}
 {{- /* The binary reads plain names one by one, and lists namespaces otherwise. */}}
 {{- $plain := and $namespaces (not (regexMatch `[*?\[]` $namespaces)) (not (trim (default "" .Values.namespaceSelector))) }}
 {{- $excluded := include "pod-cleanup.items" .Values.excludeNamespaces | lower | replace "?" "." | replace "*" ".*" | replace "," "|" | printf "^(%s)$" }}
 {{- $kind := .Values.rbac.namespaced | ternary "Role" "ClusterRole" }}
-{{- $verbs := eq (toString .Values.dryRun) "false" | ternary "[list, delete]" "[list]" }}
+{{- $verbs := eq (include "pod-cleanup.settings" . | fromYaml).DRY_RUN "false" | ternary "[list, delete]" "[list]" }}
 {{- range $namespace := .Values.rbac.namespaced | ternary (splitList "," $namespaces) (list "") }}
 {{- if and $.Values.rbac.create (not (and $namespace (regexMatch $excluded $namespace))) }}
 {{- $metadata := dict "name" (include "pod-cleanup.roleName" $) "labels" (include "pod-cleanup.labels" $ | fromYaml) }}

@@ -1,3 +1,4 @@
+{{- include "pod-cleanup.restoreDefaults" . -}}
 {{- if .Values.serviceAccount.create -}}
 apiVersion: v1
 kind: ServiceAccount

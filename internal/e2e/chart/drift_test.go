@@ -42,42 +42,27 @@ func leaves(t *testing.T, path string, schema, values tree, found map[string]str
 	}
 }
 
-func TestTheBinaryTheValuesTheSchemaAndTheManualAgree(t *testing.T) {
+func TestTheBinaryTheValuesAndTheSchemaAgree(t *testing.T) {
 	t.Parallel()
+	h := helm{e2e.Shell{T: t, Kubeconfig: e2e.Shared.Kubeconfig}, "helm"}
 	valuesFile, values := e2e.ReadFile(t, e2e.Chart+"/values.yaml"), map[string]string{}
 	leaves(t, "", parseTree([]byte(e2e.ReadFile(t, e2e.Chart+"/values.schema.json"))), parseTree([]byte(valuesFile)), values)
 
-	type row struct{ value, standard string }
-	manual := map[string]row{}
-	for _, m := range regexp.MustCompile("(?m)^\\| (?:`(.*?)` )?\\| `(CLEANUP_\\w+)` \\| (?:`(.*?)`)?").FindAllStringSubmatch(e2e.ReadFile(t, e2e.Repository+"/docs/settings.md"), -1) {
-		manual[m[2]] = row{m[1], m[3]}
-	}
-	var names []string
 	for _, v := range config.Variables() {
-		names = append(names, v.Name)
-		row, want := manual[v.Name], v.Default
-		if row.standard != v.Default {
-			t.Errorf("%s: the default is %q, and the manual says %q", v.Name, v.Default, row.standard)
-		}
-		switch v.Name {
-		case "CLEANUP_TIMEOUT": // it follows activeDeadlineSeconds
+		if v.ChartValue == "" || v.ChartValue == "dryRun" { // the chart has its own default, and its own tests
 			continue
-		case "CLEANUP_DRY_RUN":
-			want = "false"
 		}
-		snake := regexp.MustCompile(`([a-z])\.?([A-Z])|\.`).ReplaceAllString(row.value, "${1}_$2")
-		if got, ok := values[row.value]; !ok || got != want || "CLEANUP_"+strings.ToUpper(snake) != v.Name {
-			t.Errorf("%s: the chart value %q is %q, want %q", v.Name, row.value, got, want)
+		if got, ok := values[v.ChartValue]; !ok || got != v.Default {
+			t.Errorf("%s is %q in values.yaml, want %q", v.ChartValue, got, v.Default)
 		}
-		key := row.value[strings.LastIndex(row.value, ".")+1:]
+		key := v.ChartValue[strings.LastIndex(v.ChartValue, ".")+1:]
 		if !regexp.MustCompile(`(?m)^ *#.*\n *` + key + `:`).MatchString(valuesFile) {
-			t.Errorf("%s has no comment in values.yaml", row.value)
+			t.Errorf("%s has no comment in values.yaml", v.ChartValue)
 		}
 		// With the schema off, any text will do to follow a value to its variable.
-		env := environment(helm{e2e.Shell{T: t, Kubeconfig: e2e.Shared.Kubeconfig}, "helm"}.render("--skip-schema-validation", "--set", row.value+"=x").pod())
+		env := environment(h.render("--skip-schema-validation", "--set", v.ChartValue+"=x").pod())
 		if !slices.Contains(env, v.Name+"=x") {
-			t.Errorf("%s doesn't reach %s: %v", row.value, v.Name, env)
+			t.Errorf("%s doesn't reach %s: %v", v.ChartValue, v.Name, env)
 		}
 	}
-	e2e.SameNames(t, "the manual's variables", slices.Collect(maps.Keys(manual)), names...)
 }

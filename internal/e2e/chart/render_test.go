@@ -67,6 +67,15 @@ func (h helm) renderAs(release, chart string, args ...string) rendering {
 	return r
 }
 
+// refusal is what Helm says of values that it won't install. It is empty where it would.
+func (h helm) refusal(values string) string {
+	_, stderr, err := h.Try(h.program, "template", "r", e2e.Chart, "--values", e2e.WriteFile(h.T, "values.yaml", values))
+	if err == nil {
+		return ""
+	}
+	return stderr
+}
+
 func (r rendering) pod() corev1.PodSpec { return r.cronJob.Spec.JobTemplate.Spec.Template.Spec }
 
 func environment(pod corev1.PodSpec) (env []string) {
@@ -111,12 +120,22 @@ func TestValuesReachTheBinaryAsTyped(t *testing.T) {
 	})
 }
 
-// Helm drops a group's defaults where all of its keys are commented out, and the binary's then apply.
-func TestAnEmptyGroupOfSettingsMeansTheDefaults(t *testing.T) {
+// Helm drops the default of a value that has nothing after it.
+func TestAnEmptyValueMeansItsDefault(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, h helm) {
+		standard := h.render()
+		for _, values := range []string{
+			"schedule:\nrbac:\nimage:\nserviceAccount:\nactiveDeadlineSeconds:",
+			"{schedule: ' ', rbac: {create: , namespaced: }, image: {repository: ''}, serviceAccount: {create: }}",
+		} {
+			if got := h.render("--values", e2e.WriteFile(t, "values.yaml", values)); got.text != standard.text {
+				t.Errorf("%q gave:\n%s", values, got.text)
+			}
+		}
+		// The binary has the defaults of the settings.
 		inGroup := regexp.MustCompile(`^CLEANUP_(PODS|JOBS|LOG|PUSHGATEWAY)_`).MatchString
 		r := h.render("--values", e2e.WriteFile(t, "values.yaml", "pods:\njobs:\nlog:\npushgateway:\n"))
-		e2e.SameNames(t, "environment", environment(r.pod()), slices.DeleteFunc(environment(h.render().pod()), inGroup)...)
+		e2e.SameNames(t, "environment", environment(r.pod()), slices.DeleteFunc(environment(standard.pod()), inGroup)...)
 	})
 }
 
@@ -125,31 +144,16 @@ func TestBadValuesFailTheInstallAndSayWhatIsRight(t *testing.T) {
 		for values, want := range map[string]string{
 			"excludeNamespace: [prod]":                           "'excludeNamespace' not allowed",
 			"pods: {failedTtl: 1h}":                              "'failedTtl' not allowed",
-			"pods: {failedTTL: 3600}":                            "with a unit",
-			"pods: {failedTTL: 6M}":                              "with a unit",
-			"jobs: {failedTTL: -1h}":                             "with a unit",
 			"schedule: daily":                                    "five cron fields",
 			"schedule: TZ=UTC 0 6 * * *":                         "timeZone",
 			"schedule: 0 24 * * *":                               "hours from 0 to 23",
 			"schedule: 0 6 * * 7":                                "weekdays",
-			"excludeNamespaces: ['prod;dev']":                    "names or globs",
-			"excludeNamespaces: '[prod]'":                        "without quotes",
 			"namespaces: ['']":                                   "some names",
 			"namespaces: [null]":                                 "some names",
-			"labelSelector: team=data tier=db":                   "team=data,tier!=db",
-			"podFieldSelector: status.reason=Evicted":            "status.phase=Failed",
-			"podFieldSelector: status.phase=Completed":           "status.phase=Failed",
-			"pushgateway: {url: 'http://me:a/b@host'}":           "percent-encoded",
-			"owners: [CronJob]":                                  "Kind.group",
 			"labelSelector: {team: data}":                        "as text",
-			"log: {level: loud}":                                 "debug, info",
 			"{quotaHeadroom: 10, jobs: }":                        "0 until jobs.succeededTTL",
-			"quotaHeadroom: 10":                                  "0 until jobs.succeededTTL",
-			"{quotaHeadroom: 101, jobs: {failedTTL: 1d}}":        "from 0 to 100",
-			"pushgateway: {url: 'pushgateway:9091'}":             "a URL",
 			"prometheusRule: {enabled: true}":                    "without a pushgateway.url",
-			"rate: 0":                                            "above 0",
-			"dryRun:":                                            "dryRun",
+			"dryRun:":                                            "want true or false",
 			"serviceAccount: {create: false}":                    "the name of an account",
 			"resources: {limits: {memory: 1m}}":                  "such as 100Mi",
 			"image: {repository: a.io/kubectl}":                  "remove image",
@@ -157,8 +161,9 @@ func TestBadValuesFailTheInstallAndSayWhatIsRight(t *testing.T) {
 			"{rbac: {namespaced: true}, namespaces: [a, ci-*]}":  "plain names",
 			"{rbac: {namespaced: true}, namespaceSelector: a=b}": "empty with rbac.namespaced",
 		} {
-			_, stderr, _ := h.Try(h.program, "template", "r", e2e.Chart, "--values", e2e.WriteFile(t, "values.yaml", values))
-			e2e.Contains(t, values+" gave "+stderr, want)
+			if refusal := h.refusal(values); !strings.Contains(refusal, want) {
+				t.Errorf("%s gave %q, want %q in it", values, refusal, want)
+			}
 		}
 		for _, schedule := range []string{"@daily", " 0 6 * * MON-FRI ", "*/5 0-6/2,23 1,31 Jan,12 ?"} {
 			if got := h.render("--set-literal=schedule=" + schedule).cronJob.Spec.Schedule; got != strings.TrimSpace(schedule) {
@@ -179,6 +184,8 @@ func TestAReleaseHasOnlyTheRightsThatItsSettingsUse(t *testing.T) {
 			"namespaces={a},namespaceSelector=x": {"/ namespaces[list]" + both},
 			"rbac.namespaced=true":               {"/ops namespaces[get ops]" + both},
 			"quotaHeadroom=10,jobs.failedTTL=1d": {"/ namespaces[list]" + both + " resourcequotas[list]"},
+			"dryRun=F":                           {"/ namespaces[list]" + both},
+			"dryRun=1":                           {"/ namespaces[list] pods[list] jobs[list]"},
 			"rbac.create=false":                  nil,
 			"rbac.namespaced=true,namespaces={a,B,a,c1},excludeNamespaces={C*}": {"/a namespaces[get a]" + both, "/b namespaces[get b]" + both},
 		} {

@@ -79,7 +79,7 @@ func TestFieldSelectorsMatchAsOnTheServer(t *testing.T) {
 		"spec.restartPolicy": "OnFailure", "spec.schedulerName": "other", "spec.serviceAccountName": "robot",
 		"status.nominatedNodeName": "n3", "status.phase": "Failed", "status.podIP": "127.0.0.9",
 	}
-	for _, field := range config.PodFields {
+	for field := range config.PodFields {
 		selector := field + "=" + values[field]
 		var pods corev1.PodList
 		e2e.Check(t, w.List(t.Context(), &pods, client.InNamespace(w.NS), client.MatchingFieldsSelector{Selector: fields.ParseSelectorOrDie(selector)}))

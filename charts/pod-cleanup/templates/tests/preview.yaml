@@ -1,3 +1,4 @@
+{{- include "pod-cleanup.restoreDefaults" . -}}
 {{- /* Helm reads the log after its hooks have ended, so it can't delete this pod. The TTL lets a run do that. */}}
 {{- $hook := dict "helm.sh/hook" "test" "helm.sh/hook-delete-policy" "before-hook-creation" "pod-cleanup/ttl" "5m" -}}
 apiVersion: v1

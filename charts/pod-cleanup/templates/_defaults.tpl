@@ -1,0 +1,24 @@
+{{/*
+Helm drops the default of a value that is written with nothing after it, such as "rbac:".
+This puts back those that the chart can't do without, so templates begin with it.
+*/}}
+{{- define "pod-cleanup.restoreDefaults" -}}
+{{- $restore := list
+  (list "" "schedule" "*/15 * * * *")
+  (list "" "activeDeadlineSeconds" 900)
+  (list "image" "repository" "localhost/pod-cleanup")
+  (list "serviceAccount" "create" true)
+  (list "rbac" "create" true)
+  (list "rbac" "namespaced" false)
+}}
+{{- range $restore }}
+{{- $group := $.Values }}
+{{- with first . }}
+{{- $group = index $.Values . | default dict }}
+{{- $_ := set $.Values . $group }}
+{{- end }}
+{{- if not (include "pod-cleanup.text" (index $group (index . 1)) | trim) }}
+{{- $_ := set $group (index . 1) (last .) }}
+{{- end }}
+{{- end }}
+{{- end }}

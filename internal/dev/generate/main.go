@@ -1,0 +1,46 @@
+// Command generate writes what follows from the declaration of the settings: the
+// chart's schema, its list of variables, and the manual's table. Run it with make generate.
+package main
+
+import (
+	"log"
+	"os"
+	"path/filepath"
+)
+
+const (
+	chart        = "charts/pod-cleanup/"
+	schemaFile   = chart + "values.schema.json"
+	templateFile = chart + "templates/_variables.tpl"
+	manualFile   = "docs/settings.md"
+)
+
+func main() {
+	files, err := generate(".")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for path, text := range files {
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+// generate returns the right text of each file, by its path in the checkout.
+func generate(checkout string) (map[string]string, error) {
+	schema, err := chartSchema()
+	if err != nil {
+		return nil, err
+	}
+	page, err := os.ReadFile(filepath.Join(checkout, manualFile))
+	if err != nil {
+		return nil, err
+	}
+	values, err := os.ReadFile(filepath.Join(checkout, chart, "values.yaml"))
+	if err != nil {
+		return nil, err
+	}
+	manual, err := withTable(string(page), values)
+	return map[string]string{schemaFile: schema, templateFile: variablesTemplate(), manualFile: manual}, err
+}
