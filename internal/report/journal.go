@@ -35,7 +35,7 @@ func NewJournal(logger *slog.Logger, dryRun bool, began time.Time) *Journal {
 func (j *Journal) Planned(plan *policy.Plan) {
 	for i := range plan.Verdicts {
 		if v := &plan.Verdicts[i]; v.IsKept() {
-			j.Kept(v)
+			j.kept(v)
 		}
 	}
 	for _, s := range plan.Shortfalls {
@@ -44,8 +44,12 @@ func (j *Journal) Planned(plan *policy.Plan) {
 	j.count(func(s *Summary) { j.due, s.Remaining = len(plan.Due), len(plan.Due) })
 }
 
-// Kept records an object that stays.
-func (j *Journal) Kept(v *policy.Verdict) {
+// PassedOver records an object in a namespace that the run doesn't cover.
+func (j *Journal) PassedOver(r *policy.Record) {
+	j.kept(&policy.Verdict{Record: r, Ruling: policy.Ruling{Reason: policy.OutOfScope}})
+}
+
+func (j *Journal) kept(v *policy.Verdict) {
 	j.count(func(s *Summary) { s.Kept[KeptKey{v.Kind, v.Reason}]++ })
 	switch v.Reason {
 	case policy.BadAnnotation:

@@ -50,9 +50,7 @@ func (s Sweeper) deleteAll(ctx context.Context, plan *policy.Plan, due []*policy
 			break
 		}
 		group.Go(func() error {
-			// Near the memory limit the collector runs all the time, so let go of what is done.
-			defer func() { v.Record = nil }()
-			switch err := s.Client.Delete(ctx, v.Record); {
+			switch err := s.Cluster.Delete(ctx, v.Record); {
 			case err == nil:
 				journal.Deleted(v, plan.PodsOf(v))
 			case errors.Is(err, kube.ErrNotSent): // it remains for the next run

@@ -15,32 +15,13 @@ func (s Sweeper) Explain(ctx context.Context, namespace, name string, width int)
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(s.Config.Timeout), errTimeout)
 	defer cancel()
 	now := time.Now()
-	journal := report.NewJournal(s.Logger, true, now)
-	reader := s.newReader(journal)
-	reader.listPods = s.Client.Pods
-	if err := reader.readNamespace(ctx, namespace); err != nil {
-		return "", fmt.Errorf("read %s: %w", namespace, err)
-	}
-
-	snapshot := reader.snapshot
-	if reader.settings.Pods.Threshold > 0 {
-		// The threshold counts across namespaces, so the verdicts here depend on the others.
-		others := s.newReader(journal)
-		others.readScope(ctx)
-		for _, r := range others.snapshot.Records {
-			if r.Namespace != namespace {
-				snapshot.Records = append(snapshot.Records, r)
-				snapshot.Namespaces[r.Namespace] = others.snapshot.Namespaces[r.Namespace]
-				snapshot.JobQuotas[r.Namespace] = others.snapshot.JobQuotas[r.Namespace]
-			}
-		}
-	}
-	if !journal.Summary().Success {
-		return "", errors.New("a read failed, so the verdicts could be wrong")
+	snapshot, err := s.readAround(ctx, namespace)
+	if err != nil {
+		return "", err
 	}
 
 	var verdicts []*policy.Verdict
-	plan := policy.Decide(snapshot, reader.settings, now)
+	plan := policy.Decide(snapshot, s.Config.Settings, now)
 	for i := range plan.Verdicts {
 		if v := &plan.Verdicts[i]; v.Namespace == namespace && (name == "" || v.Name == name) {
 			verdicts = append(verdicts, v)
@@ -53,4 +34,31 @@ func (s Sweeper) Explain(ctx context.Context, namespace, name string, width int)
 		return "There are no pods or Jobs in " + namespace + ".\n", nil
 	}
 	return "", fmt.Errorf("there is no pod or Job %q in %s", name, namespace)
+}
+
+// readAround reads all of a namespace, and whatever else bears on the verdicts there.
+func (s Sweeper) readAround(ctx context.Context, namespace string) (policy.Snapshot, error) {
+	ignore := func(*policy.Record) {}
+	here := s.newReader(ignore)
+	here.listPods = s.Cluster.Pods
+	if err := here.readNamespace(ctx, namespace); err != nil {
+		return policy.Snapshot{}, fmt.Errorf("read %s: %w", namespace, err)
+	}
+	if s.Config.Pods.Threshold > 0 {
+		// The threshold counts across namespaces, so the verdicts here depend on the others.
+		others := s.newReader(ignore).readScope(ctx)
+		here.faults = append(here.faults, others.faults...)
+		for _, r := range others.Records {
+			if r.Namespace != namespace {
+				here.Records = append(here.Records, r)
+				here.Namespaces[r.Namespace] = others.Namespaces[r.Namespace]
+				here.JobQuotas[r.Namespace] = others.JobQuotas[r.Namespace]
+			}
+		}
+	}
+	journal := report.NewJournal(s.Logger, true, time.Now())
+	if s.logFaults(here.reading, journal); !journal.Summary().Success {
+		return policy.Snapshot{}, errors.New("a read failed, so the verdicts could be wrong")
+	}
+	return here.Snapshot, nil
 }

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"pod-cleanup/internal/config"
-	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 )
@@ -20,16 +19,28 @@ const progressInterval = 10 * time.Second
 
 var errTimeout = errors.New("the timeout was reached")
 
+// Cluster is what a run asks of the API server. kube.Client says what each method does.
+type Cluster interface {
+	Server() string
+	Namespace(ctx context.Context, name string) (policy.Namespace, error)
+	Namespaces(ctx context.Context, visit func(policy.Namespace) error) error
+	FinishedPods(ctx context.Context, namespace string, visit func(*policy.Record) error) error
+	Pods(ctx context.Context, namespace string, visit func(*policy.Record) error) error
+	Jobs(ctx context.Context, namespace string, visit func(*policy.Record) error) error
+	JobQuotas(ctx context.Context, namespace string) (map[string]int, error)
+	Delete(ctx context.Context, r *policy.Record) error
+}
+
 // Sweeper holds what a run needs.
 type Sweeper struct {
-	Config config.Config
-	Client *kube.Client
-	Logger *slog.Logger
+	Config  config.Config
+	Cluster Cluster
+	Logger  *slog.Logger
 }
 
 // Run cleans the cluster once, and reports whether nothing went wrong. Ending ctx stops it early.
 func (s Sweeper) Run(ctx context.Context) bool {
-	s.Logger.Info("started", "server", s.Client.Server(), "dryRun", bool(s.Config.DryRun))
+	s.Logger.Info("started", "server", s.Cluster.Server(), "dryRun", bool(s.Config.DryRun))
 	timed, cancel := context.WithTimeoutCause(ctx, time.Duration(s.Config.Timeout), errTimeout)
 	defer cancel()
 
@@ -63,11 +74,25 @@ func (s Sweeper) Run(ctx context.Context) bool {
 
 // decide reads the cluster and judges it. The plan is nil where the read failed.
 func (s Sweeper) decide(ctx context.Context, now time.Time) (*policy.Plan, *report.Journal) {
-	reader := s.newReader(report.NewJournal(s.Logger, bool(s.Config.DryRun), now))
-	if !reader.readScope(ctx) {
-		return nil, reader.journal
+	journal := report.NewJournal(s.Logger, bool(s.Config.DryRun), now)
+	read := s.newReader(journal.PassedOver).readScope(ctx)
+	if s.logFaults(read, journal); read.hopeless {
+		return nil, journal
 	}
-	return policy.Decide(reader.snapshot, reader.settings, now), reader.journal
+	return policy.Decide(read.Snapshot, s.Config.Settings, now), journal
+}
+
+func (s Sweeper) logFaults(read reading, journal *report.Journal) {
+	for _, f := range read.faults {
+		switch {
+		case errors.Is(f.err, errNoNamespace):
+			s.Logger.Warn("namespace not found", "namespace", f.namespace)
+		case errors.Is(f.err, errNoneCovered):
+			s.Logger.Warn(f.err.Error(), "hint", "check namespaces, excludeNamespaces and namespaceSelector")
+		default:
+			journal.ReadFailed(f.namespace, f.err)
+		}
+	}
 }
 
 // every calls tick at each interval, until the function that it returns is called.
