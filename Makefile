@@ -29,11 +29,15 @@ demo: build ## Clean a throwaway cluster, and show what went and what stayed
 	@go build -o $(BIN)/demo ./internal/dev/demo
 	@$(WITH) --cluster -- $(BIN)/demo $(BIN)/pod-cleanup
 
-# With no package named, go test shows what passing tests print, and so what was skipped.
+# GOFLAGS puts the race detector into the binary under test, too. It needs a C compiler.
+test: export GOFLAGS += -race
+test: export SKIPPED_TESTS := $(CURDIR)/$(BIN)/skipped
 test: ## Run the unit, real-cluster and chart tests; KUBERNETES_VERSION and TESTFLAGS are optional
+	@mkdir -p $(BIN) && : >"$$SKIPPED_TESTS"
 	go test $(TESTFLAGS) ./...
 	OTHER_HELM=$$(internal/dev/scripts/conda-env $(HELM4))/helm $(WITH) --cluster $(TEST_TOOLS) -- \
 		go test -tags cluster -count=1 -p=1 -parallel=8 -timeout=20m $(TESTFLAGS) ./internal/e2e/...
+	@grep . "$$SKIPPED_TESTS" || echo "No test was skipped."
 
 lint: ## Vet and lint all code, tagged files too, and the chart and the workflows
 	go mod tidy -diff

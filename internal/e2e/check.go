@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -22,6 +23,9 @@ import (
 // Repository is the checkout, as seen from a package of tests.
 const Repository = "../../.."
 
+// Margin is how long an object must have been finished before even a TTL of 0 makes it due.
+const Margin = 3 * time.Second
+
 // Interrupted ends on Ctrl-C, which envtest's processes don't get: they have their own process groups.
 var Interrupted, _ = signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 
@@ -33,21 +37,32 @@ func Check(t *testing.T, err error) {
 	}
 }
 
-// skip is a failure in CI, where everything must run.
-func skip(t *testing.T, missing string) {
+// require skips a test for want of something, but fails it in CI, where everything must run.
+func require(t *testing.T, missing string) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {
 		t.Fatalf("CI must have %s", missing)
 	}
-	fmt.Printf("SKIPPED %s: it needs %s\n", t.Name(), missing)
-	t.SkipNow()
+	skip(t, missing)
+}
+
+// skip also adds a line to the file that make test prints last, since go test hides what passing packages say.
+func skip(t *testing.T, missing string) {
+	t.Helper()
+	if name := os.Getenv("SKIPPED_TESTS"); name != "" {
+		file, err := os.OpenFile(name, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+		Check(t, err)
+		_, err = fmt.Fprintf(file, "SKIPPED %s: it needs %s\n", t.Name(), missing)
+		Check(t, errors.Join(err, file.Close()))
+	}
+	t.Skip("it needs " + missing)
 }
 
 // NeedControllers skips a test where there is no controller-manager.
 func NeedControllers(t *testing.T) {
 	t.Helper()
 	if !testcluster.HasControllers() {
-		skip(t, "a kube-controller-manager")
+		require(t, "a kube-controller-manager: put micromamba, mamba or conda on PATH, and make test fetches one")
 	}
 }
 

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -17,8 +16,7 @@ func ReleasedSource(t *testing.T) string {
 	t.Helper()
 	archive := filepath.Join(t.TempDir(), "source.tar")
 	if exec.Command("git", "-C", Repository, "archive", "--output", archive, releasedCommit).Run() != nil {
-		fmt.Printf("SKIPPED %s: it needs the commit %s: run git fetch --unshallow\n", t.Name(), releasedCommit)
-		t.SkipNow()
+		skip(t, "the commit "+releasedCommit+": run git fetch --unshallow")
 	}
 	Check(t, exec.Command("tar", "-C", filepath.Dir(archive), "-xf", archive).Run())
 	return filepath.Dir(archive)

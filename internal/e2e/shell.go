@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,6 +26,13 @@ type Shell struct {
 	Kubeconfig string
 }
 
+// sources says how to get the programs that make doesn't fetch.
+var sources = map[string]string{
+	"promtool":               "apt-get install prometheus",
+	"prometheus-pushgateway": "apt-get install prometheus-pushgateway",
+	"docker-registry":        "apt-get install docker-registry",
+}
+
 // Need finds a program, or skips the test.
 func Need(t *testing.T, program string) string {
 	t.Helper()
@@ -33,7 +41,7 @@ func Need(t *testing.T, program string) string {
 	}
 	path, err := exec.LookPath(program)
 	if err != nil {
-		skip(t, program)
+		require(t, program+": "+cmp.Or(sources[program], "put micromamba, mamba or conda on PATH, and make test fetches it"))
 	}
 	return path
 }

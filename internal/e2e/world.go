@@ -44,8 +44,7 @@ func runTests(m *testing.M) (code int, err error) {
 	defer Shared.Stop()
 	context.AfterFunc(Interrupted, Shared.Stop)
 	binary = filepath.Join(Shared.Dir, "pod-cleanup")
-	build := exec.CommandContext(Interrupted, "go", "build", "-o", binary, Repository)
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build := exec.CommandContext(Interrupted, "go", "build", "-o", binary, Repository) // with -race, where GOFLAGS has it
 	if output, err := build.CombinedOutput(); err != nil {
 		return 1, fmt.Errorf("go build: %w\n%s", err, output)
 	}

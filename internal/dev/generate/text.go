@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -34,7 +33,7 @@ var table = regexp.MustCompile(regexp.QuoteMeta(tableHead) + `(\|.*\n)*`)
 // withTable rewrites the table of settings on a page of the manual.
 func withTable(page string, values []byte) (string, error) {
 	if !table.MatchString(page) {
-		return "", errors.New(manualFile + " has no table that begins\n" + tableHead)
+		return "", fmt.Errorf("%s has no table that begins %q", manualFile, tableHead)
 	}
 	var rows strings.Builder
 	for _, v := range config.Variables() {

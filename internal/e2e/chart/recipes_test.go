@@ -3,6 +3,10 @@
 package chart
 
 import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,13 +26,26 @@ func TestTheRecipes(t *testing.T) {
 	for _, namespace := range all {
 		e2e.Check(t, client.IgnoreAlreadyExists(w.Add(t.Context(), f.Namespace(namespace))))
 	}
+	// With the two pods in each namespace that are not yet due, these pass a threshold of 500 by five.
+	pinned := w.Namespace("pinned", f.Labelled("pod-cleanup/keep", "true"))
+	w.AddDeadPods(pinned, 495)
+	cronJobs := map[string]f.Edit{}
+	for _, ns := range all {
+		cronJob := f.CronJob(ns, "nightly")
+		w.Have(cronJob)
+		cronJobs[ns] = f.OwnedBy(cronJob)
+	}
+	var pushes atomic.Int32
+	gateway := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { pushes.Add(1) }))
+	defer gateway.Close()
+
 	type effect struct{ namespaces, deleted []string }
 	usual := []string{"old-failure", "old-success"}
 	recipes := map[string][]effect{
 		"Spot nodes":                             {{all, append(usual, "spot")}},
 		"Thousands of Jobs under a quota":        {{all[:1], append(usual, "job")}},
-		"Fewer dead pods than Kubernetes allows": {{all, usual}},
-		"A CronJob's old failures":               {{all, usual}},
+		"Fewer dead pods than Kubernetes allows": {{all, append(usual, "spot")}},
+		"A CronJob's old failures":               {{all, append(usual, "nightly-1")}},
 		"Metrics and alerts":                     {{all, usual}},
 		"GKE Autopilot":                          {{[]string{"batch", "team-a", "team-a-ci"}, usual}},
 		"One team's namespaces":                  {{all[3:], usual}},
@@ -45,14 +62,20 @@ func TestTheRecipes(t *testing.T) {
 					e2e.DeadPod(ns, "old-failure"), f.Pod(ns, "old-success", f.Completed, f.Ago(f.Day)),
 					f.Pod(ns, "new-failure", f.Crashed, f.Ago(7*time.Minute)), f.Pod(ns, "spot", f.ShutDown, f.Ago(6*time.Minute)),
 					f.Job(ns, "job", f.Complete, f.Ago(11*time.Minute)),
+					f.Job(ns, "nightly-1", f.GaveUp, f.Ago(f.Day), cronJobs[ns]), f.Job(ns, "nightly-2", f.Complete, f.Ago(time.Minute), cronJobs[ns]),
 				} {
 					e2e.Check(t, client.IgnoreNotFound(w.Delete(t.Context(), object, client.PropagationPolicy(metav1.DeletePropagationBackground))))
 					w.Have(object)
 				}
 			}
-			sh.Do("helm", "upgrade", "--install", "pod-cleanup", e2e.Chart, "--namespace", ops, "--values", e2e.WriteFile(t, "values.yaml", values),
-				"--set=pushgateway.url=,prometheusRule.enabled=false") // metrics_test.go tries those against real programs
+			file := e2e.WriteFile(t, "values.yaml", strings.ReplaceAll(values, "http://pushgateway.monitoring:9091", gateway.URL))
+			sh.Do("helm", "upgrade", "--install", "pod-cleanup", e2e.Chart, "--namespace", ops, "--values", file,
+				"--set=prometheusRule.enabled=false") // this cluster has no such kind
 			log, _ := runAs(w, ops, "pod-cleanup").Exits(0).Log()
+			alerts := strings.Contains(sh.Do("helm", "template", e2e.Chart, "--values", file), "kind: PrometheusRule")
+			if pushed, want := pushes.Swap(0) == 1, heading == "Metrics and alerts"; pushed != want || alerts != want {
+				t.Errorf("%s: it pushed: %v, and it has alerts: %v", heading, pushed, alerts)
+			}
 			var got, want []string
 			for _, r := range log.With("deleted") {
 				got = append(got, r.Namespace+"/"+r.Name)

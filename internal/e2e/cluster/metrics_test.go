@@ -91,7 +91,10 @@ func TestAFailedPushUndoesNothingAndLogsNoPassword(t *testing.T) {
 	} {
 		w.Have(f.Pod(w.NS, "p", f.Evicted, f.Ago(time.Hour)))
 		p := w.Run("LOG_LEVEL=debug", "NAMESPACES="+w.NS, "PUSHGATEWAY_URL=http://"+address)
-		e2e.Contains(t, p.Ends(min(len(want), 1), e2e.Counts{Deleted: 1}).With("push failed").Errors(), want)
+		failures := p.Ends(min(len(want), 1), e2e.Counts{Deleted: 1}).With("push failed")
+		if len(failures) != min(len(want), 1) || !strings.Contains(failures.Errors(), want) {
+			t.Errorf("want the push to end with %q: %+v", want, failures)
+		}
 		if w.WantLeft(w.NS); strings.Contains(p.Stdout.String()+p.Stderr.String(), "secret") {
 			t.Errorf("it logged:\n%s%s", &p.Stdout, &p.Stderr)
 		}
