@@ -28,7 +28,8 @@ pods:
   succeededTTL: 1h
   # For other pods that failed.
   failedTTL: 24h
-  # Where more finished pods than this would remain, more go: disrupted, then succeeded, then failed. 0: off.
+  # Where more finished pods than this would remain, disrupted and then succeeded ones go early.
+  # A failed pod goes early only where this many newer failed ones would remain. 0: off.
   threshold: 0
 jobs:
   # For complete Jobs that state no TTL. Preview it first: a missing Job may be run again.

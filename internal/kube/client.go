@@ -39,6 +39,7 @@ type Selectors struct {
 type Client struct {
 	rest     *rest.RESTClient
 	bucket   *bucket
+	headers  headers
 	pageSize int
 	recorder *recorder
 	// failing holds the namespaces in which retries have not helped since the last success.
@@ -55,7 +56,11 @@ func Connect(o Options) (*Client, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("load kubeconfig: %w", err)
 	}
+	return newClient(config, o)
+}
 
+func newClient(config *rest.Config, o Options) (c *Client, err error) {
+	c = &Client{bucket: newBucket(o.Rate, o.Burst), pageSize: o.PageSize, recorder: newRecorder(o.Selectors)}
 	// Lists are decoded in page.go, so the scheme needs only Status and DeleteOptions.
 	scheme, v1 := runtime.NewScheme(), schema.GroupVersion{Version: "v1"}
 	metav1.AddToGroupVersion(scheme, v1)
@@ -66,12 +71,11 @@ func Connect(o Options) (*Client, error) {
 	config.UserAgent = o.UserAgent
 	config.QPS = -1                  // the bucket is the only limiter
 	config.DisableCompression = true // inside a cluster, gzip only costs the server time
-	config.Wrap(noteRetryAfter)
-	client, err := rest.RESTClientFor(config)
-	if err != nil {
+	config.Wrap(c.headers.wrap)
+	if c.rest, err = rest.RESTClientFor(config); err != nil {
 		return nil, fmt.Errorf("load kubeconfig: %w", err)
 	}
-	return &Client{rest: client, bucket: newBucket(o.Rate, o.Burst), pageSize: o.PageSize, recorder: newRecorder(o.Selectors)}, nil
+	return c, nil
 }
 
 // Server is the API server's host and port.

@@ -14,6 +14,14 @@ import (
 // deleteGrace is how long a DELETE in flight may take once the run has stopped, so that it gets its record.
 const deleteGrace = 5 * time.Second
 
+// Unless a policy is named a Job's pods are orphaned, and Foreground holds its quota until they
+// are gone. So it is Background, except where a finalizer asks for another: that would get a 409.
+var propagations = [...]metav1.DeletionPropagation{
+	policy.Background: metav1.DeletePropagationBackground,
+	policy.Foreground: metav1.DeletePropagationForeground,
+	policy.Orphan:     metav1.DeletePropagationOrphan,
+}
+
 // Delete deletes the very version of the object that the record describes.
 func (c *Client) Delete(ctx context.Context, r *policy.Record) error {
 	resource := pods
@@ -21,9 +29,8 @@ func (c *Client) Delete(ctx context.Context, r *policy.Record) error {
 		resource = jobs
 	}
 	options := &metav1.DeleteOptions{
-		Preconditions: &metav1.Preconditions{UID: new(types.UID(r.UID)), ResourceVersion: &r.ResourceVersion},
-		// By default a Job's pods are orphaned, and Foreground would hold its quota until they are gone.
-		PropagationPolicy: new(metav1.DeletePropagationBackground),
+		Preconditions:     &metav1.Preconditions{UID: new(types.UID(r.UID)), ResourceVersion: &r.ResourceVersion},
+		PropagationPolicy: new(propagations[r.Propagation]),
 	}
 	if r.Deleting {
 		// The server removes a finished pod at once, unless a grace period began while it ran.

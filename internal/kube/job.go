@@ -33,6 +33,7 @@ func (rec *recorder) job(job *batchv1.Job) *policy.Record {
 		end.seeLastWrite(&job.ObjectMeta, job.Status.StartTime)
 	}
 	r.Outcome, r.Started, r.Finished = policy.Succeeded, start.Time, end.Time
+	r.CountsLivePods = job.Status.Active > 0 || (job.Status.Terminating != nil && *job.Status.Terminating > 0)
 	if condition.Type == batchv1.JobFailed {
 		r.Outcome, r.Failure = policy.Failed, true
 		r.Evidence = policy.Evidence{Cause: rec.text(condition.Reason), Message: rec.text(condition.Message)}
@@ -41,12 +42,8 @@ func (rec *recorder) job(job *batchv1.Job) *policy.Record {
 }
 
 // finalCondition returns the condition that ended the Job, or nil. Counts of failed pods,
-// SuccessCriteriaMet and FailureTarget end nothing, and before Kubernetes 1.31 a Job could
-// be Failed while its pods were still shutting down.
+// SuccessCriteriaMet and FailureTarget end nothing.
 func finalCondition(job *batchv1.Job) (final *batchv1.JobCondition) {
-	if terminating := job.Status.Terminating; job.Status.Active > 0 || (terminating != nil && *terminating > 0) {
-		return nil
-	}
 	for i := range job.Status.Conditions {
 		c := &job.Status.Conditions[i]
 		if c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobFailed || (c.Type == batchv1.JobComplete && final == nil)) {

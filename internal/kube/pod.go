@@ -38,12 +38,22 @@ func podOutcome(pod *corev1.Pod) policy.Outcome {
 		return policy.NotFinished
 	case status.Reason != "" && status.Reason != "DeadlineExceeded",
 		disruption(pod).Status == corev1.ConditionTrue,
-		pod.Spec.RestartPolicy == corev1.RestartPolicyAlways: // such a pod never ends by itself
+		restartsForEver(&pod.Spec):
 		return policy.Disrupted
 	case status.Phase == corev1.PodSucceeded:
 		return policy.Succeeded
 	}
 	return policy.Failed
+}
+
+// restartsForEver reports whether a pod can't end by itself. From Kubernetes 1.35 a container
+// can override the pod's policy. A sidecar's own policy is Always, which overrides nothing.
+func restartsForEver(spec *corev1.PodSpec) bool {
+	overrides := func(c corev1.Container) bool {
+		return c.RestartPolicy != nil && *c.RestartPolicy != corev1.ContainerRestartPolicyAlways
+	}
+	return spec.RestartPolicy == corev1.RestartPolicyAlways &&
+		!slices.ContainsFunc(spec.InitContainers, overrides) && !slices.ContainsFunc(spec.Containers, overrides)
 }
 
 func disruption(pod *corev1.Pod) corev1.PodCondition {

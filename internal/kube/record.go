@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -22,20 +23,33 @@ const (
 // recorder turns objects into records, and lets records share what they have in common.
 type recorder struct {
 	selectors Selectors
-	texts     shared[string]
-	marks     shared[policy.Marks]
-	owners    shared[[1]policy.Owner]
+	// The label keys that the selectors name: under our prefix, they are no misspelling.
+	namespaceKeys, objectKeys []string
+	texts                     shared[string]
+	marks                     shared[policy.Marks]
+	owners                    shared[[1]policy.Owner]
 }
 
 func newRecorder(selectors Selectors) *recorder {
-	return &recorder{selectors, shared[string]{}, shared[policy.Marks]{}, shared[[1]policy.Owner]{}}
+	return &recorder{
+		selectors, keysOf(selectors.Namespace), keysOf(selectors.Label),
+		shared[string]{}, shared[policy.Marks]{}, shared[[1]policy.Owner]{},
+	}
+}
+
+func keysOf(selector labels.Selector) (keys []string) {
+	requirements, _ := selector.Requirements()
+	for _, r := range requirements {
+		keys = append(keys, r.Key())
+	}
+	return keys
 }
 
 func (rec *recorder) namespace(ns *corev1.Namespace) policy.Namespace {
 	return policy.Namespace{
 		Name:     ns.Name,
 		Selected: rec.selectors.Namespace.Matches(labels.Set(ns.Labels)),
-		Marks:    policy.ReadMarks(ns.Labels, ns.Annotations),
+		Marks:    policy.ReadMarks(ns.Labels, ns.Annotations, rec.namespaceKeys...),
 	}
 }
 
@@ -50,6 +64,11 @@ func (rec *recorder) common(kind policy.Kind, meta *metav1.ObjectMeta, managedBy
 		Deleting:           meta.DeletionTimestamp != nil,
 		FailsLabelSelector: !rec.selectors.Label.Matches(labels.Set(meta.Labels)),
 	}
+	if slices.Contains(meta.Finalizers, metav1.FinalizerOrphanDependents) {
+		r.Propagation = policy.Orphan
+	} else if slices.Contains(meta.Finalizers, metav1.FinalizerDeleteDependents) {
+		r.Propagation = policy.Foreground
+	}
 	for _, o := range meta.OwnerReferences {
 		kind := schema.FromAPIVersionAndKind(o.APIVersion, o.Kind).GroupKind().String()
 		r.Owners = append(r.Owners, policy.Owner{
@@ -62,8 +81,8 @@ func (rec *recorder) common(kind policy.Kind, meta *metav1.ObjectMeta, managedBy
 	if len(r.Owners) == 1 { // as nearly always, and then most have siblings
 		r.Owners = rec.owners.get([1]policy.Owner(r.Owners))[:]
 	}
-	marks := policy.ReadMarks(meta.Labels, meta.Annotations)
-	marks.ManagedBy, marks.SpecTTL, marks.DeployTool = managedBy, specTTL, deployTool(meta)
+	marks := policy.ReadMarks(meta.Labels, meta.Annotations, rec.objectKeys...)
+	marks.ManagedBy, marks.SpecTTL, marks.DeployTool = managedBy, specTTL, deployTool(kind, meta)
 	if r.Deleting {
 		marks.Finalizers = policy.Finalizers(rec.text(strings.Join(meta.Finalizers, ", ")))
 	}

@@ -80,6 +80,15 @@ func TestHowAPodEnded(t *testing.T) {
 		{"out of memory", f.OOMKilled, nil, ending{policy.Failed, end, "OOMKilled", "app"}},
 		{"shut down with exit 0", f.ShutDown, func(p *pod) { p.Spec.RestartPolicy = "Never" }, ending{policy.Disrupted, end, "TerminationByKubelet", ""}},
 		{"a server that ended with no reason", f.Completed, func(p *pod) { p.Spec.RestartPolicy = "Always" }, ending{policy.Disrupted, end, "", ""}},
+		{"a server that an init container failed", f.Crashed, func(p *pod) {
+			p.Spec.RestartPolicy, p.Spec.InitContainers = "Always", []corev1.Container{{RestartPolicy: new(corev1.ContainerRestartPolicyNever)}}
+		}, ending{policy.Failed, end, "Error", "app"}},
+		{"a server whose container may end", f.Completed, func(p *pod) {
+			p.Spec.RestartPolicy, p.Spec.Containers[0].RestartPolicy = "Always", new(corev1.ContainerRestartPolicyOnFailure)
+		}, ending{policy.Succeeded, end, "", ""}},
+		{"a server with a sidecar", f.Completed, func(p *pod) {
+			p.Spec.RestartPolicy, p.Spec.InitContainers = "Always", []corev1.Container{{RestartPolicy: new(corev1.ContainerRestartPolicyAlways)}}
+		}, ending{policy.Disrupted, end, "", ""}},
 		{"past its deadline", f.Crashed, func(p *pod) { p.Status.Reason = "DeadlineExceeded" }, ending{policy.Failed, end, "DeadlineExceeded", "app"}},
 		{"a disruption that was called off", f.Crashed, func(p *pod) {
 			p.Status.Conditions = []corev1.PodCondition{{Type: corev1.DisruptionTarget, Status: "False", Reason: "Preempted"}}
@@ -136,8 +145,6 @@ func TestHowAJobEnded(t *testing.T) {
 		{"success criteria met", f.Complete, func(j *job) { j.Status.Conditions = j.Status.Conditions[:1] }, ending{}},
 		{"a failure target", f.GaveUp, func(j *job) { j.Status.Conditions = j.Status.Conditions[:1] }, ending{}},
 		{"Failed is False", f.GaveUp, func(j *job) { j.Status.Conditions[1].Status = "False" }, ending{}},
-		{"with an active pod", f.GaveUp, func(j *job) { j.Status.Active = 1 }, ending{}},
-		{"with a terminating pod", f.GaveUp, func(j *job) { j.Status.Terminating = new(int32(1)) }, ending{}},
 		{"complete after failures", f.Complete, func(j *job) { j.Status.Failed = 3 }, ending{policy.Succeeded, end, "", ""}},
 		{"failed after its target", f.GaveUp, func(j *job) {
 			j.Status.Conditions[1].LastTransitionTime = after(4)
@@ -151,6 +158,16 @@ func TestHowAJobEnded(t *testing.T) {
 			c.change(j)
 		}
 		checkEnding(t, c.name, testRecorder().job(j), c.want)
+	}
+}
+
+func TestAJobThatHasEndedMayStillCountPods(t *testing.T) {
+	for status, want := range map[[2]int32]bool{{0, 0}: false, {1, 0}: true, {0, 1}: true} {
+		job := f.Job("ns", "j", f.GaveUp, end)
+		job.Status.Active, job.Status.Terminating = status[0], &status[1]
+		if got := testRecorder().job(job).CountsLivePods; got != want {
+			t.Errorf("with active and terminating at %v, it counts live pods: %v", status, got)
+		}
 	}
 }
 
@@ -177,6 +194,12 @@ func TestMarks(t *testing.T) {
 		{tool("k3s or Rancher"), []f.Edit{f.Annotated("objectset.rio.cattle.io/owner-gvk", "")}},
 		{tool("Terraform"), []f.Edit{manager("Terraform")}},
 		{tool("Terraform"), []f.Edit{manager("HashiCorp")}},
+		{tool("Crossplane"), []f.Edit{manager("provider-kubernetes/migration")}},
+		{nil, []f.Edit{manager("provider-kubernetes-fork"), f.Annotated("helm.sh/hook", "test")}},
+		{nil, []f.Edit{f.Annotated("helm.sh/hook", " Test-Success, test,")}},
+		{tool("Helm"), []f.Edit{f.Annotated("helm.sh/hook", "test,post-install")}},
+		{tool("Helm"), []f.Edit{f.Annotated("helm.sh/hook", "")}},
+		{tool("Flux"), []f.Edit{f.Annotated("helm.sh/hook", "test"), f.Labelled("kustomize.toolkit.fluxcd.io/name", "x")}},
 		{nil, []f.Edit{f.Labelled("app.kubernetes.io/managed-by", "Helm"), f.Labelled("app.kubernetes.io/instance", "x")}},
 		{&policy.Marks{Keep: true}, []f.Edit{f.Labelled(policy.KeepKey, "")}},
 		{&policy.Marks{ManagedBy: kueueFinalizer}, []f.Edit{f.Finalized(kueueFinalizer)}},
@@ -188,6 +211,10 @@ func TestMarks(t *testing.T) {
 		if diff := cmp.Diff(c.want, testRecorder().pod(pod).Marks); diff != "" {
 			t.Errorf("%v:\n%s", &pod.ObjectMeta, diff)
 		}
+	}
+
+	if diff := cmp.Diff(tool("Helm"), testRecorder().job(f.Job("ns", "j", f.Complete, end, f.Annotated("helm.sh/hook", "test"))).Marks); diff != "" {
+		t.Errorf("a test hook that is a Job:\n%s", diff)
 	}
 
 	job := f.Job("ns", "j", f.WithTTL(f.Complete, 0), end)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -104,20 +102,4 @@ func (call *call) attempt(run context.Context) error {
 	}
 	_, _ = io.Copy(io.Discard, body) // only so that the connection can be used again
 	return classify(err)
-}
-
-type retryAfterKey struct{}
-
-// retryAfterTransport hands a call its Retry-After header, which client-go drops where the body is a Status.
-type retryAfterTransport struct{ next http.RoundTripper }
-
-func noteRetryAfter(next http.RoundTripper) http.RoundTripper { return retryAfterTransport{next} }
-
-func (t retryAfterTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.next.RoundTrip(request)
-	if delay, ok := request.Context().Value(retryAfterKey{}).(*time.Duration); ok && err == nil {
-		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // 0 if there is none
-		*delay = time.Duration(seconds) * time.Second
-	}
-	return response, err
 }

@@ -20,6 +20,7 @@ type Shortfall struct {
 // beyond looks at the verdicts together, and makes more objects due than their clocks do.
 type beyond struct {
 	*Plan
+	all      []*Verdict
 	snapshot Snapshot
 	settings Settings
 	now      time.Time
@@ -46,10 +47,16 @@ func (b beyond) supersede(jobs []*Verdict) {
 		switch {
 		case job.Outcome == Succeeded && job.Finished.After(lastSuccess[key]):
 			lastSuccess[key] = job.Finished
-		case job.Outcome == Failed && job.IsHistory() && lastSuccess[key].After(job.Finished) && !due.After(b.now) && !b.annotated(job):
+		case job.Outcome == Failed && b.supersedable(job) && lastSuccess[key].After(job.Finished) && !due.After(b.now):
 			b.condemn(job, Ruling{Reason: Superseded, Key: "jobs.supersededTTL", TTL: ttl, Due: due})
 		}
 	}
+}
+
+// supersedable reports whether only its CronJob keeps a Job or, with CronJob.batch in owners, only a setting.
+func (b beyond) supersedable(job *Verdict) bool {
+	onSettings := (job.Reason == Waiting || job.Reason == NeverDue) && job.Source == FromSettings
+	return (job.IsHistory() || onSettings) && !b.annotated(job)
 }
 
 // makeRoom counts the Jobs that were listed, because a quota's own count lags.
@@ -59,50 +66,89 @@ func (b beyond) makeRoom(jobs []*Verdict) {
 	}
 	staying := map[string][]*Verdict{}
 	for _, job := range jobs {
-		if !job.IsDue() {
+		if job.IsKept() {
 			staying[job.Namespace] = append(staying[job.Namespace], job)
 		}
 	}
+	// A Job's own pods are part of it, whatever their outcome.
+	spared := b.ownersOf(b.all, func(v *Verdict) bool { return v.Job == nil && b.precious(v) })
 	for _, namespace := range slices.Sorted(maps.Keys(staying)) {
 		// No deletion makes room in a quota of 0.
 		if quota := b.snapshot.JobQuotas[namespace]; quota > 0 {
 			allowed := quota * (100 - int(b.settings.QuotaHeadroom)) / 100
-			b.trim(staying[namespace], allowed, Ruling{Reason: Quota, Key: "quotaHeadroom"}, namespace)
+			t := trim{b, Ruling{Reason: Quota, Key: "quotaHeadroom"}, spared, len(staying[namespace]) - allowed}
+			t.take(staying[namespace], Succeeded, Failed)
+			t.reportShortfall(namespace)
 		}
 	}
 }
 
+// keepUnderThreshold takes noise until the threshold is met, but spends no failure to make room for noise,
+// or for what is protected: a failed pod goes only where as many newer ones as the threshold would remain.
 func (b beyond) keepUnderThreshold(pods []*Verdict) {
-	if b.settings.Pods.Threshold == 0 {
+	allowed := int(b.settings.Pods.Threshold)
+	if allowed == 0 {
 		return
 	}
 	staying := slices.DeleteFunc(slices.Clone(pods), func(pod *Verdict) bool {
 		return !pod.IsKept() || pod.Reason == OutOfScope || pod.Reason == Unfinished
 	})
-	b.trim(staying, int(b.settings.Pods.Threshold), Ruling{Reason: Threshold, Key: "pods.threshold"}, "")
+	t := trim{b, Ruling{Reason: Threshold, Key: "pods.threshold"}, b.ownersOf(b.all, b.precious), len(staying) - allowed}
+	t.take(staying, Disrupted, Succeeded)
+
+	older := staying
+	for newer := 0; newer < allowed && len(older) > 0; older = older[:len(older)-1] {
+		if pod := older[len(older)-1]; pod.Outcome == Failed && t.mayTake(pod) && b.holders[pod] == nil {
+			newer++
+		}
+	}
+	t.take(older, Failed)
+	t.reportShortfall("")
 }
 
-// trim takes just enough to leave the allowed number: noise before evidence, and oldest first.
-func (b beyond) trim(oldestFirst []*Verdict, allowed int, ruling Ruling, namespace string) {
-	excess := len(oldestFirst) - allowed
-	for _, outcome := range []Outcome{Disrupted, Succeeded, Failed} {
+// trim takes objects before their time, until no more than a limit would remain.
+type trim struct {
+	beyond
+	ruling Ruling
+	spared map[*Verdict]*Verdict // the owners of what is precious
+	excess int
+}
+
+// take goes through the outcomes in their order, and stops as soon as enough has gone.
+func (t *trim) take(oldestFirst []*Verdict, outcomes ...Outcome) {
+	for _, outcome := range outcomes {
 		for _, v := range oldestFirst {
-			if excess > 0 && v.Outcome == outcome && b.expendable(v) && b.condemn(v, ruling) {
-				excess--
+			if t.excess <= 0 || v.Outcome != outcome || !t.mayTake(v) || t.young(v) {
+				continue
+			}
+			for _, gone := range t.condemn(v, t.ruling) {
+				if gone.Kind == v.Kind && gone.Outcome != NotFinished {
+					t.excess--
+				}
 			}
 		}
 	}
-	if excess > 0 {
-		b.Shortfalls = append(b.Shortfalls, Shortfall{ruling.Key, namespace, excess})
+}
+
+// mayTake reports whether only the settings, or a CronJob's history, stand between an object and its deletion.
+func (t *trim) mayTake(v *Verdict) bool {
+	onlyWaiting := v.waitsOnSettings() || (v.Reason == WithJob && (v.Job.waitsOnSettings() || v.Job.IsHistory()))
+	// What is held is left to condemn, which says so.
+	return v.IsKept() && onlyWaiting && !t.annotated(v) && (t.spared[v] == nil || t.holders[v] != nil)
+}
+
+func (t *trim) reportShortfall(namespace string) {
+	if t.excess > 0 {
+		t.Shortfalls = append(t.Shortfalls, Shortfall{t.ruling.Key, namespace, t.excess})
 	}
 }
 
-// expendable reports whether only the settings, or a CronJob's history, stand between an object and its deletion.
-func (b beyond) expendable(v *Verdict) bool {
-	onSettings := func(v *Verdict) bool { return v.Reason == Waiting && v.Source == FromSettings }
-	onlyWaiting := onSettings(v) || (v.Reason == WithJob && (onSettings(v.Job) || v.Job.IsHistory()))
-	return onlyWaiting && b.now.Sub(v.clockStart()) >= minAge && !b.annotated(v)
+// precious reports whether an object must not go early just because its owner does.
+func (b beyond) precious(v *Verdict) bool {
+	return v.IsKept() && v.Outcome != NotFinished && (v.Outcome == Failed || b.young(v) || b.annotated(v))
 }
+
+func (b beyond) young(v *Verdict) bool { return b.now.Sub(v.clockStart()) < minAge }
 
 // annotated reports whether a TTL annotation applies to the object or to its Job.
 func (b beyond) annotated(v *Verdict) bool {

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -35,6 +36,14 @@ func TestSuperseded(t *testing.T) {
 			job("abroad", Succeeded, 0, history, in("other")):                Owned,
 			job("by-hand", Succeeded, 0, owned(CronJobOwner, "cron", false)): NeverDue,
 		}},
+		{name: "with CronJob.batch in owners", settings: func(s *Settings) { on(s); s.Owners = OwnerKinds{CronJobOwner} }, want: reasons{
+			success(): NeverDue, job("j", Failed, day, history): Superseded, job("stated", Failed, day, history, forever): NeverDue,
+		}},
+		{
+			name:     "sooner than jobs.failedTTL",
+			settings: func(s *Settings) { on(s); s.Owners, s.Jobs.FailedTTL = OwnerKinds{CronJobOwner}, TTL(year) },
+			want:     reasons{success(): NeverDue, job("j", Failed, day, history): Superseded},
+		},
 		{name: "other claims stand", settings: on, want: reasons{
 			success(): Owned,
 			job("managed", Failed, day, history, managed):    Owned,
@@ -123,8 +132,8 @@ func TestThreshold(t *testing.T) {
 			job("j", Failed, day, specTTL(0)):      Expired,
 			pod("j-1", Failed, day, of("j")):       WithJob,
 			pod("pinned", Failed, day, keep):       Pinned,
-			pod("older", Failed, day):              Threshold,
-			pod("newer", Failed, hour):             Waiting,
+			pod("older", Succeeded, day):           Threshold,
+			pod("newer", Succeeded, hour):          Waiting,
 		}},
 		scenario{name: "it takes some Jobs' pods and leaves the Jobs", settings: threshold(1), want: reasons{
 			job("a", Failed, day):                       Waiting,
@@ -141,6 +150,7 @@ func TestThreshold(t *testing.T) {
 			job("f", Failed, minute):                    Waiting,
 			pod("f1", Failed, day, of("f")):             WithJob,
 			pod("fresh", Disrupted, minAge-time.Second): Waiting,
+			pod("newest", Failed, 0):                    Waiting,
 		}},
 		scenario{name: "a namespace's TTL covers a CronJob's pods", settings: threshold(1), namespace: Marks{FailedTTL: stated(year)}, want: reasons{
 			job("a", Failed, day, history):   Owned,
@@ -149,6 +159,52 @@ func TestThreshold(t *testing.T) {
 			pod("succeeded", Succeeded, day): Threshold,
 		}},
 	))
+}
+
+func TestTheThresholdSpendsNoFailureOnNoise(t *testing.T) {
+	crashesBeside := func(name string, crashes Reason, outcome Outcome, reason Reason, edits ...edit) scenario {
+		want := reasons{}
+		for i := range 3 {
+			want[pod(fmt.Sprint("crash", i), Failed, 10*minute)] = crashes
+		}
+		for i := range 60 {
+			want[pod(fmt.Sprint("other", i), outcome, minute, edits...)] = reason
+		}
+		return scenario{name: name, settings: threshold(50), want: want}
+	}
+	check(t, []scenario{
+		crashesBeside("pods that the kubelet has just rejected", Waiting, Disrupted, Waiting),
+		crashesBeside("a workflow's pods", Waiting, Failed, Owned, workflow),
+		crashesBeside("pinned failures", Waiting, Failed, Pinned, keep),
+		crashesBeside("failures with their own TTL", Waiting, Failed, Waiting, ttl(day)),
+		crashesBeside("newer failures, which it may take later", Threshold, Failed, Waiting),
+		{name: "a failure that is held is no newer failure", settings: threshold(1), want: reasons{
+			pod("older", Failed, day):                          Waiting,
+			pod("driver", Failed, hour):                        Waiting,
+			pod("pinned", Failed, hour, under("driver"), keep): Pinned,
+		}},
+	})
+}
+
+func TestWhatGoesEarlyTakesNothingPreciousWithIt(t *testing.T) {
+	owning := func(name string, driver Reason, child *Record, reason Reason) scenario {
+		return scenario{name: name, settings: threshold(1), want: reasons{
+			pod("driver", Succeeded, day): driver, child: reason, pod("other", Succeeded, 0): Waiting,
+		}}
+	}
+	check(t, []scenario{
+		owning("noise", Threshold, pod("c", Succeeded, day, under("driver")), WithOwner),
+		owning("a failure", Waiting, pod("c", Failed, day, under("driver")), Owned),
+		owning("a failed Job", Waiting, job("c", Failed, day, under("driver")), Owned),
+		owning("what has just ended", Waiting, pod("c", Succeeded, minute, under("driver")), Owned),
+		owning("a pin", HeldByPod, pod("c", Failed, day, under("driver"), keep), Pinned),
+		{name: "what goes with it counts", settings: threshold(1), want: reasons{
+			pod("driver", Succeeded, day): Threshold, pod("c", Succeeded, day, under("driver")): WithOwner, pod("other", Succeeded, hour): Waiting,
+		}},
+		{name: "the quota takes a Job's failed attempts", quota: 1, settings: headroom(100), want: reasons{
+			job("j", Succeeded, day): Quota, pod("attempt", Failed, day, of("j")): WithJob,
+		}},
+	})
 }
 
 func TestWhatCannotBeMetIsReported(t *testing.T) {

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"maps"
 	"testing"
 	"time"
 
@@ -62,6 +61,8 @@ func specTTL(d time.Duration) edit   { return marked(func(m *Marks) { m.SpecTTL 
 func in(namespace string) edit       { return func(r *Record) { r.Namespace = namespace } }
 func of(job string) edit             { return owned(JobOwner, job, true) }
 
+func under(pod string) edit { return owned("Pod", pod, true) }
+
 func owned(kind OwnerKind, name string, controller bool) edit {
 	return func(r *Record) { r.Owners = append(r.Owners, Owner{kind, name, UID(name), controller}) }
 }
@@ -77,6 +78,7 @@ var (
 	workflow    = owned("Workflow.argoproj.io", "flow", true)
 	unselected  = edit(func(r *Record) { r.FailsLabelSelector = true })
 	otherFields = edit(func(r *Record) { r.FailsFieldSelector = true })
+	orphaning   = edit(func(r *Record) { r.Propagation = Orphan })
 	phaseFailed = edit(func(r *Record) { r.Failure = true })
 )
 
@@ -97,7 +99,7 @@ func (s scenario) decide() *Plan {
 		s.settings(&settings)
 	}
 	snapshot := Snapshot{Namespaces: map[string]Namespace{}, JobQuotas: map[string]int{"ns": s.quota}}
-	for r := range maps.Keys(s.want) {
+	for r := range s.want {
 		snapshot.Records = append(snapshot.Records, r)
 		snapshot.Namespaces[r.Namespace] = Namespace{Name: r.Namespace, Selected: true, Marks: s.namespace}
 	}
@@ -109,8 +111,11 @@ func check(t *testing.T, scenarios []scenario) {
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			want, got := map[string]Reason{}, map[string]Reason{}
+			for r, reason := range s.want {
+				want[r.Name] = reason
+			}
 			for _, v := range s.decide().Verdicts {
-				want[v.Name], got[v.Name] = s.want[v.Record], v.Reason
+				got[v.Name] = v.Reason
 			}
 			if len(got) != len(s.want) {
 				t.Fatalf("%d verdicts for %d records", len(got), len(s.want))

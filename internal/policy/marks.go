@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -43,23 +44,60 @@ type StatedTTL struct {
 	Stated bool
 }
 
-// ReadMarks reads our own labels and annotations.
-func ReadMarks(labels, annotations map[string]string) Marks {
+// ReadMarks reads our own labels and annotations. The keys in selectedBy are labels that the user's selectors name.
+func ReadMarks(labels, annotations map[string]string, selectedBy ...string) Marks {
 	m := Marks{Keep: pins(labels) || pins(annotations)}
-	read := func(key string) StatedTTL {
-		text, ok := annotations[key]
-		if !ok {
-			return StatedTTL{}
+	var mistakes []Mistake
+	for key := range labels {
+		switch right := spelling(key); {
+		case right == "", key == KeepKey, key != right && slices.Contains(selectedBy, key):
+		case right == TTLKey || right == FailedTTLKey:
+			mistakes = append(mistakes, Mistake(fmt.Sprintf("the label %.80q: want the annotation %s", key, right)))
+		default:
+			mistakes = append(mistakes, Mistake(fmt.Sprintf("the label %.80q: want %s", key, right)))
 		}
-		ttl, err := ParseTTL(text)
-		if err != nil {
-			m.Mistake = Mistake(fmt.Sprintf("%s=%.40q: %v", key, text, err))
-		}
-		return StatedTTL{ttl, err == nil}
 	}
-	m.TTL = read(TTLKey)
-	m.FailedTTL = read(FailedTTLKey)
+	for key, text := range annotations {
+		switch right := spelling(key); {
+		case right == "", key == KeepKey:
+		case key != right:
+			mistakes = append(mistakes, Mistake(fmt.Sprintf("the annotation %.80q: want %s", key, right)))
+		default:
+			switch ttl, err := ParseTTL(text); {
+			case err != nil:
+				mistakes = append(mistakes, Mistake(fmt.Sprintf("%s=%.40q: %v", key, text, err)))
+			case key == TTLKey:
+				m.TTL = StatedTTL{ttl, true}
+			default:
+				m.FailedTTL = StatedTTL{ttl, true}
+			}
+		}
+	}
+	if len(mistakes) > 0 {
+		m.Mistake = slices.Min(mistakes) // the same one in each run
+	}
 	return m
+}
+
+const (
+	keyPrefix = "pod-cleanup/"
+	anyKey    = KeepKey + ", " + TTLKey + " or " + FailedTTLKey
+)
+
+// spelling returns the key of ours that was most likely meant, or nothing where the key is not under our prefix.
+func spelling(key string) string {
+	if len(key) < len(keyPrefix) || !strings.EqualFold(key[:len(keyPrefix)], keyPrefix) {
+		return ""
+	}
+	switch name := strings.ToLower(key[len(keyPrefix):]); {
+	case strings.Contains(name, "fail"):
+		return FailedTTLKey
+	case strings.Contains(name, "ttl"):
+		return TTLKey
+	case strings.Contains(name, "keep"):
+		return KeepKey
+	}
+	return anyKey
 }
 
 func pins(set map[string]string) bool {

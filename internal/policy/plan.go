@@ -12,37 +12,51 @@ type Plan struct {
 	Due        []*Verdict // what to delete, in order
 	Shortfalls []Shortfall
 
-	pods map[*Verdict][]*Verdict // by Job
+	byUID   map[UID]*Verdict      // the objects that own others
+	holders map[*Verdict]*Verdict // by owner: something that it owns, and that must stay
 }
 
-// PodsOf returns a Job's pods, oldest first.
-func (p *Plan) PodsOf(job *Verdict) []*Verdict { return p.pods[job] }
+// settleTime is how long after its end a Job's count of live pods is believed. Before Kubernetes
+// 1.31 a Job could fail while its pods were shutting down, and the count was then never updated.
+const settleTime = 10 * time.Minute
 
 // Decide judges every record. It changes none of its arguments.
 func Decide(snapshot Snapshot, settings Settings, now time.Time) *Plan {
-	p := &Plan{Verdicts: make([]Verdict, len(snapshot.Records)), pods: map[*Verdict][]*Verdict{}}
+	p := &Plan{Verdicts: make([]Verdict, len(snapshot.Records)), byUID: map[UID]*Verdict{}}
 	for i, r := range snapshot.Records {
+		if r.CountsLivePods && now.Sub(r.Finished) < settleTime {
+			r = new(*r)
+			r.Outcome, r.Failure, r.Finished = NotFinished, false, time.Time{}
+		}
 		p.Verdicts[i].Record = r
 	}
-	jobs, pods := p.ofKind(Job), p.ofKind(Pod)
-	p.link(jobs, pods)
-
 	// Jobs are judged first, because a pod's verdict depends on its Job's.
+	jobs, pods := p.ofKind(Job), p.ofKind(Pod)
+	all := slices.Concat(jobs, pods)
+	p.link(all)
+
 	s := &subject{settings: &settings, now: now}
-	for _, v := range slices.Concat(jobs, pods) {
+	for _, v := range all {
 		s.Verdict, s.own, s.job, s.namespace = v, v.marks(), Marks{}, snapshot.Namespaces[v.Namespace]
 		if v.Job != nil {
 			s.job = v.Job.marks()
 		}
 		v.Ruling = s.judge()
 	}
-	for _, job := range jobs {
-		if job.IsDue() {
-			p.condemn(job, job.Ruling)
+	// Every hold comes first, so that nothing goes with an owner that is saved later.
+	p.holders = p.ownersOf(all, (*Verdict).holdsOwners)
+	for _, v := range all {
+		if v.IsDue() {
+			p.held(v)
+		}
+	}
+	for _, v := range all {
+		if v.IsDue() && len(v.children) > 0 {
+			p.condemn(v, v.Ruling)
 		}
 	}
 
-	b := beyond{p, snapshot, settings, now}
+	b := beyond{p, all, snapshot, settings, now}
 	b.supersede(jobs)
 	b.makeRoom(jobs)
 	b.keepUnderThreshold(pods)
@@ -65,37 +79,6 @@ func (p *Plan) ofKind(kind Kind) (verdicts []*Verdict) {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	return verdicts
-}
-
-// link matches pods to Jobs by UID, since a Job's name can be used again.
-func (p *Plan) link(jobs, pods []*Verdict) {
-	byUID := make(map[UID]*Verdict, len(jobs))
-	for _, job := range jobs {
-		byUID[job.UID] = job
-	}
-	for _, pod := range pods {
-		if job := byUID[pod.jobUID()]; job != nil && job.Namespace == pod.Namespace {
-			pod.Job = job
-			p.pods[job] = append(p.pods[job], pod)
-		}
-	}
-}
-
-// condemn makes an object due, and every Job that is due has passed it. Deleting a Job
-// deletes its pods, so a pod that must stay saves its Job, and the others go with it.
-func (p *Plan) condemn(v *Verdict, ruling Ruling) bool {
-	pods := p.pods[v]
-	if i := slices.IndexFunc(pods, (*Verdict).holdsJob); i >= 0 {
-		v.Ruling = Ruling{Reason: HeldByPod, Holder: pods[i].Record}
-		return false
-	}
-	v.Ruling = ruling
-	for _, pod := range pods {
-		if pod.Reason != Terminating && pod.Outcome != NotFinished {
-			pod.Ruling = Ruling{Reason: WithJob}
-		}
-	}
-	return true
 }
 
 // takeTurns picks what is due, one object from each namespace in each round, so

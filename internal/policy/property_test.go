@@ -35,6 +35,7 @@ func drawCluster(t *rapid.T) (Snapshot, Settings) {
 	}
 	traits := rapid.SliceOfN(rapid.SampledFrom([]edit{
 		keep, unreadable, finalizing, deployed, managed, forever, workflow, history, history, unselected, ttl(0), failedTTL(day), in("b"),
+		orphaning, under("pod0"), under("pod1"), under("pod2"), under("pod3"), ttl(0),
 	}), 0, 2)
 	add := func(kind Kind, name string, outcomes []Outcome, edits ...edit) {
 		snapshot.Records = append(snapshot.Records, record(kind, name, rapid.SampledFrom(outcomes).Draw(t, "outcome"),
@@ -75,16 +76,54 @@ func TestNothingUnfinishedOrPinnedIsEverDue(t *testing.T) {
 		for _, v := range plan.Verdicts {
 			pinned := v.marks().Keep || snapshot.Namespaces[v.Namespace].Marks.Keep || (v.Job != nil && v.Job.marks().Keep)
 			protected := pinned || v.FailsLabelSelector || v.marks().Mistake != ""
-			if v.IsDue() && (protected || v.Outcome == NotFinished || v.GoesWithJob()) {
+			if v.IsDue() && (protected || v.Outcome == NotFinished || v.With != nil) {
 				t.Fatalf("%s is due", v.Name)
 			}
-			if v.GoesWithJob() && protected && v.Outcome != NotFinished && v.marks().Finalizers == "" {
-				t.Fatalf("%s goes with its Job", v.Name)
+			if v.With != nil && protected && v.Outcome != NotFinished && v.marks().Finalizers == "" {
+				t.Fatalf("%s goes with its owner", v.Name)
 			}
 		}
 	})
 	if due == 0 {
 		t.Error("nothing was ever due, so nothing was shown")
+	}
+}
+
+// collect does what the run and then the garbage collector would, and returns what is gone.
+func collect(plan *Plan) map[UID]*Record {
+	gone := map[UID]*Record{}
+	for _, v := range plan.Due {
+		gone[v.UID] = v.Record
+	}
+	for before := -1; before < len(gone); {
+		before = len(gone)
+		for _, v := range plan.Verdicts {
+			if len(v.Owners) > 0 && !slices.ContainsFunc(v.Owners, func(o Owner) bool {
+				owner := gone[o.UID]
+				// A run doesn't see what an unfinished pod owns. The manual names that limit.
+				return owner == nil || owner.Propagation == Orphan || owner.Namespace != v.Namespace || owner.Outcome == NotFinished
+			}) {
+				gone[v.UID] = v.Record
+			}
+		}
+	}
+	return gone
+}
+
+func TestNothingReportedAsKeptGoesWithAnOwner(t *testing.T) {
+	seen := map[Reason]int{}
+	rapid.Check(t, func(t *rapid.T) {
+		snapshot, settings := drawCluster(t)
+		plan := Decide(snapshot, settings, now)
+		gone := collect(plan)
+		for _, v := range plan.Verdicts {
+			if seen[v.Reason]++; v.IsKept() != (gone[v.UID] == nil) {
+				t.Fatalf("%s is %s, and kept is %v", v.Name, v.Reason, v.IsKept())
+			}
+		}
+	})
+	if seen[WithOwner] == 0 || seen[HeldByPod] == 0 {
+		t.Errorf("too little was shown: %v", seen)
 	}
 }
 
@@ -99,7 +138,7 @@ func TestALongerTTLNeverDeletesSooner(t *testing.T) {
 		before, after := Decide(snapshot, short, now), Decide(snapshot, long, now)
 		for i, v := range after.Verdicts {
 			// A Job's pod is exempt: once its Job is never deleted, it stops waiting for it.
-			if (v.Kind == Job || len(v.Owners) == 0) && v.IsDue() && !before.Verdicts[i].IsDue() {
+			if (v.Kind == Job || len(v.Owners) == 0) && v.IsDue() && before.Verdicts[i].IsKept() {
 				t.Fatalf("%s is due only with the longer TTL", v.Name)
 			}
 		}

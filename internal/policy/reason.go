@@ -14,6 +14,7 @@ const (
 	BadAnnotation
 	JobRunning
 	WithJob
+	WithOwner
 	Owned
 	Deployed
 	Waiting
@@ -59,7 +60,7 @@ var meanings = [...]struct {
 		return fmt.Sprintf("There is a pin on %s. To let it go, remove %s", v.Source, KeepKey)
 	}},
 	BadAnnotation: {"bad-annotation", holds, func(v *Verdict) string {
-		return fmt.Sprintf("An annotation on %s can't be read. Correct %s", v.Source, v.Mistake)
+		return fmt.Sprintf("A label or annotation on %s is wrong. Correct %s", v.Source, v.Mistake)
 	}},
 	JobRunning: {"job-running", keeps, func(v *Verdict) string {
 		return fmt.Sprintf("Its Job, %s, has not finished. %s", v.Job.Name, toOverride)
@@ -67,7 +68,8 @@ var meanings = [...]struct {
 	WithJob: {"with-job", keeps, func(v *Verdict) string {
 		return fmt.Sprintf("It stays as long as its Job, %s. %s", v.Job.Name, toOverride)
 	}},
-	Owned: {"owner", keeps, ownedWords},
+	WithOwner: {"with-owner", keeps, goesWithWords},
+	Owned:     {"owner", keeps, ownedWords},
 	Deployed: {"deploy-tool", keeps, func(v *Verdict) string {
 		return fmt.Sprintf("%s applied it, and would create it again or expects to find it. %s", v.Marks.DeployTool, toOverride)
 	}},
@@ -78,7 +80,7 @@ var meanings = [...]struct {
 		return "Its TTL is never. To let it go, change " + v.clockName()
 	}},
 	HeldByPod: {"held-by-pod", keeps, func(v *Verdict) string {
-		return "It would be due, but that would delete a pod that must stay. See what keeps the pod " + v.Holder.Name
+		return fmt.Sprintf("It would be due, but that would delete a %s that must stay. See what keeps the %[1]s %s", v.Holder.Kind.noun(), v.Holder.Name)
 	}},
 	Expired: {"expired", deletes, func(v *Verdict) string {
 		return fmt.Sprintf("Its TTL of %s has passed. That is set by %s", v.TTL, v.clockName())
@@ -98,10 +100,20 @@ func (r Reason) String() string { return meanings[r].name }
 
 // Why gives the verdict's reason in words.
 func (v *Verdict) Why() string {
-	if v.GoesWithJob() {
-		return "It goes with its Job, " + v.Job.Name + ". To keep both, give that Job " + KeepKey
+	switch {
+	case v.With != nil:
+		return goesWithWords(v)
+	case v.Reason == WithJob && !v.Job.IsKept():
+		return fmt.Sprintf("Its Job, %s, goes and leaves it behind. The next run judges it by itself", v.Job.Name)
 	}
 	return meanings[v.Reason].words(v)
+}
+
+func goesWithWords(v *Verdict) string {
+	if v.With == v.Job {
+		return fmt.Sprintf("It goes with its Job, %s. To keep both, give that Job %s", v.Job.Name, KeepKey)
+	}
+	return fmt.Sprintf("It goes with the %s that owns it, %s. To keep both, give that %[1]s %[3]s", v.With.Kind.noun(), v.With.Name, KeepKey)
 }
 
 func ownedWords(v *Verdict) string {

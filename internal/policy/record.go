@@ -15,6 +15,9 @@ const (
 
 func (k Kind) String() string { return [...]string{"Job", "Pod"}[k] }
 
+// noun is the kind as a sentence has it.
+func (k Kind) noun() string { return [...]string{"Job", "pod"}[k] }
+
 // Outcome is how an object ended.
 type Outcome uint8
 
@@ -30,6 +33,16 @@ func (o Outcome) String() string {
 	return [...]string{"unfinished", "disrupted", "succeeded", "failed"}[o]
 }
 
+// Propagation is what an object's deletion does to the objects that it owns.
+type Propagation uint8
+
+// An object asks for other than Background with the finalizer orphan or foregroundDeletion.
+const (
+	Background Propagation = iota
+	Foreground
+	Orphan
+)
+
 // UID tells an object from a later one of the same name.
 type UID string
 
@@ -42,6 +55,9 @@ type Record struct {
 	Failure bool
 	// Deleting is true once someone has asked for the object's deletion.
 	Deleting bool
+	// CountsLivePods is true of a Job that has ended, and still counts active or terminating pods.
+	CountsLivePods bool
+	Propagation    Propagation
 	// Selectors are matched while reading, so that labels need not be kept.
 	FailsLabelSelector, FailsFieldSelector bool
 

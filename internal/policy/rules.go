@@ -36,7 +36,7 @@ func (s *subject) judge() Ruling {
 }
 
 func outOfScope(s *subject) Ruling {
-	switch setting := s.settings.leftOutBy(s.namespace); {
+	switch setting := s.settings.LeftOutBy(s.namespace); {
 	case setting != "":
 		return Ruling{Reason: OutOfScope, Key: setting}
 	case s.FailsLabelSelector:

@@ -204,28 +204,11 @@ func TestEveryClockRunsOutToTheSecond(t *testing.T) {
 	check(t, scenarios)
 }
 
-func TestAPodHoldsItsJob(t *testing.T) {
-	expired := func() *Record { return job("j", Failed, day, specTTL(hour)) }
-	held := func(name string, mark edit, reason Reason) scenario {
-		return scenario{name: name, want: reasons{
-			expired(): HeldByPod, pod("p", Failed, day, of("j"), mark): reason, pod("sibling", Failed, day, of("j")): WithJob,
-		}}
-	}
-	check(t, []scenario{
-		held("outside the label selector", unselected, OutOfScope),
-		held("outside the field selector", otherFields, OutOfScope),
-		held("pinned", keep, Pinned),
-		held("with a bad annotation", unreadable, BadAnnotation),
-		held("with a longer TTL", ttl(year), Waiting),
-		held("with no end to its TTL", forever, NeverDue),
-		{name: "not where the Job would stay anyway", want: reasons{
-			job("j", Failed, 0, specTTL(hour)): Waiting, pod("p", Failed, 0, of("j"), keep): Pinned,
-		}},
-		{name: "other pods go with it", want: reasons{
-			expired(): Expired,
-			pod("expired", Failed, day, of("j"), ttl(0)):     WithJob,
-			pod("evicted", Disrupted, 0, of("j")):            WithJob,
-			pod("leaving", Failed, day, of("j"), finalizing): Terminating,
-		}},
-	})
+func TestAJobsCountOfLivePodsIsBelievedForTenMinutes(t *testing.T) {
+	counting := func(r *Record) { r.CountsLivePods = true }
+	check(t, []scenario{{name: "to the second", settings: jobsGoAtOnce, want: reasons{
+		job("before", Failed, settleTime-time.Second, counting): Unfinished,
+		pod("attempt", Failed, day, of("before")):               JobRunning,
+		job("at", Failed, settleTime, counting):                 Expired,
+	}}})
 }

@@ -28,10 +28,10 @@ type JobSettings struct {
 }
 
 // Covers reports whether a run cleans the namespace.
-func (s Settings) Covers(ns Namespace) bool { return s.leftOutBy(ns) == "" }
+func (s Settings) Covers(ns Namespace) bool { return s.LeftOutBy(ns) == "" }
 
-// leftOutBy names the setting that leaves the namespace out, if one does.
-func (s Settings) leftOutBy(ns Namespace) Key {
+// LeftOutBy names the setting that leaves the namespace out, if one does.
+func (s Settings) LeftOutBy(ns Namespace) Key {
 	switch {
 	case s.ExcludeNamespaces.Match(ns.Name):
 		return "excludeNamespaces"

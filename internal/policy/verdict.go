@@ -39,7 +39,10 @@ type Ruling struct {
 type Verdict struct {
 	*Record
 	Ruling
-	Job *Verdict // a pod's Job, if that still exists
+	Job  *Verdict // a pod's Job, if that still exists
+	With *Verdict // the owner that goes, and takes this object with it
+
+	children []*Verdict
 }
 
 // IsDue reports whether the object gets a DELETE.
@@ -48,17 +51,21 @@ func (v *Verdict) IsDue() bool { return meanings[v.Reason].effect == deletes }
 // IsHistory reports whether only its CronJob keeps this Job.
 func (v *Verdict) IsHistory() bool { return v.Claimant != nil && v.Claimant.Kind == CronJobOwner }
 
-// GoesWithJob reports whether the garbage collector will remove this pod once its Job is deleted.
-func (v *Verdict) GoesWithJob() bool { return v.Job != nil && v.Job.IsDue() }
-
 // IsKept reports whether the object outlives the run.
-func (v *Verdict) IsKept() bool { return !v.IsDue() && !v.GoesWithJob() }
+func (v *Verdict) IsKept() bool { return !v.IsDue() && v.With == nil }
 
-// holdsJob reports whether someone asked for this pod to stay, so that its Job must stay too.
-func (v *Verdict) holdsJob() bool {
+// holdsOwners reports whether the object must stay, and so must all that owns it:
+// someone asked for that, or it is a Job that still runs.
+func (v *Verdict) holdsOwners() bool {
+	if v.Outcome == NotFinished {
+		return v.Kind == Job
+	}
 	effect := meanings[v.Reason].effect
-	return v.Outcome != NotFinished && (effect == holds || (effect == holdsIfStated && v.Source == FromObject))
+	return effect == holds || (effect == holdsIfStated && v.Source == FromObject)
 }
+
+// waitsOnSettings reports whether only a TTL from the settings keeps the object.
+func (v *Verdict) waitsOnSettings() bool { return v.Reason == Waiting && v.Source == FromSettings }
 
 // clockStart is when the object stopped being needed. A Job's attempts are needed until the Job ends.
 func (v *Verdict) clockStart() time.Time {

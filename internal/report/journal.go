@@ -19,6 +19,7 @@ type Journal struct {
 	summary  Summary
 	due      int
 	refusing map[string]bool // by namespace
+	misspelt map[string]bool // the namespaces whose own mistake has had its warning
 }
 
 // NewJournal begins the journal of a run.
@@ -28,6 +29,7 @@ func NewJournal(logger *slog.Logger, dryRun bool, began time.Time) *Journal {
 		began:    began,
 		summary:  Summary{DryRun: dryRun, Success: true, Deleted: map[DeletedKey]int{}, Kept: map[KeptKey]int{}},
 		refusing: map[string]bool{},
+		misspelt: map[string]bool{},
 	}
 }
 
@@ -53,7 +55,11 @@ func (j *Journal) kept(v *policy.Verdict) {
 	j.count(func(s *Summary) { s.Kept[KeptKey{v.Kind, v.Reason}]++ })
 	switch v.Reason {
 	case policy.BadAnnotation:
-		j.log(slog.LevelWarn, "kept", v, slog.String("error", fmt.Sprintf("%s (on %s)", v.Mistake, v.Source)))
+		level := slog.LevelWarn
+		if v.Source == policy.FromNamespace && !j.first(j.misspelt, v.Namespace) {
+			level = slog.LevelDebug
+		}
+		j.log(level, "kept", v, slog.String("error", fmt.Sprintf("%s (on %s)", v.Mistake, v.Source)))
 	case policy.Waiting:
 		j.log(slog.LevelDebug, "kept", v, timestamp("due", v.Due))
 	case policy.Terminating:
@@ -63,8 +69,8 @@ func (j *Journal) kept(v *policy.Verdict) {
 	}
 }
 
-// Deleted records a deletion, and the evidence in the pods that go with it.
-func (j *Journal) Deleted(v *policy.Verdict, pods []*policy.Verdict) {
+// Deleted records a deletion, and the evidence in what goes with it.
+func (j *Journal) Deleted(v *policy.Verdict) {
 	message := "deleted"
 	j.count(func(s *Summary) {
 		s.Deleted[DeletedKey{v.Namespace, v.Kind, v.Outcome}]++
@@ -74,9 +80,9 @@ func (j *Journal) Deleted(v *policy.Verdict, pods []*policy.Verdict) {
 		}
 	})
 	j.log(slog.LevelInfo, message, v, evidence(v.Record)...)
-	for _, pod := range pods {
-		if pod.Reason == policy.WithJob && pod.Outcome != policy.Succeeded {
-			j.log(slog.LevelInfo, message, pod, evidence(pod.Record)...)
+	for _, child := range v.Takes() {
+		if child.Reason != policy.Terminating && (child.Outcome == policy.Failed || child.Outcome == policy.Disrupted) {
+			j.log(slog.LevelInfo, message, child, evidence(child.Record)...)
 		}
 	}
 }
@@ -95,12 +101,8 @@ func (j *Journal) DeleteFailed(v *policy.Verdict, err error) {
 
 // Refused counts every refusal, but logs one for each namespace: some refuse everything.
 func (j *Journal) Refused(v *policy.Verdict, err error) {
-	var logged bool
-	j.count(func(s *Summary) {
-		s.fail()
-		logged, j.refusing[v.Namespace] = j.refusing[v.Namespace], true
-	})
-	if !logged {
+	j.count((*Summary).fail)
+	if j.first(j.refusing, v.Namespace) {
 		j.log(slog.LevelError, "delete failed", v, slog.Any("error", err), slog.String("hint",
 			"further refusals in this namespace are only counted; to leave it alone, add "+
 				v.Namespace+" to excludeNamespaces (CLEANUP_EXCLUDE_NAMESPACES)"))
@@ -137,6 +139,15 @@ func (j *Journal) count(update func(*Summary)) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	update(&j.summary)
+}
+
+// first adds a namespace to the set, and reports whether it was new there.
+func (j *Journal) first(set map[string]bool, namespace string) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	seen := set[namespace]
+	set[namespace] = true
+	return !seen
 }
 
 func (s *Summary) fail() {

@@ -49,14 +49,18 @@ func everyReason(now time.Time) (verdicts []*policy.Verdict) {
 	add(policy.Job, "spec", policy.Succeeded, 0, policy.Marks{SpecTTL: anHour})
 	add(policy.Pod, "spec-a", policy.Succeeded, 0, none, of("spec"))
 	add(policy.Pod, "db-0", policy.Failed, 9, none, policy.Owner{Kind: "StatefulSet.apps"})
+	add(policy.Pod, "driver", policy.Failed, 99, none)
+	add(policy.Pod, "driver-a", policy.Failed, 99, none, policy.Owner{Kind: "Pod", UID: "driver"})
+	add(policy.Job, "orphaning", policy.Failed, 9, policy.Marks{SpecTTL: anHour}).Propagation = policy.Orphan
+	add(policy.Pod, "orphaning-a", policy.Failed, 9, none, of("orphaning"))
 	add(policy.Pod, "leaving", policy.Failed, 9, policy.Marks{Finalizers: "example.com/hold"})
-	add(policy.Pod, "noise", policy.Failed, 9, none)
+	add(policy.Pod, "noise", policy.Succeeded, 9, none)
 	add(policy.Pod, "spot-with-a-name-that-is-too-long-for-its-column-7d9c8b6f54", policy.Disrupted, 9, none)
 	add(policy.Pod, "theirs", policy.Failed, 9, none).FailsLabelSelector = true
 	add(policy.Pod, "typo", policy.Failed, 9, policy.ReadMarks(nil, map[string]string{policy.TTLKey: "3600\n\x1b[2J"}))
 
 	plan := policy.Decide(snapshot, policy.Settings{
-		Pods: policy.PodSettings{DisruptedTTL: hour, SucceededTTL: hour, FailedTTL: 24 * hour, Threshold: 1},
+		Pods: policy.PodSettings{DisruptedTTL: hour, SucceededTTL: 24 * hour, FailedTTL: 24 * hour, Threshold: 1},
 		Jobs: policy.JobSettings{SucceededTTL: 24 * hour, FailedTTL: policy.Never, SupersededTTL: hour}, QuotaHeadroom: 100,
 	}, now)
 	for i := range plan.Verdicts {

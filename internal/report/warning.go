@@ -12,7 +12,7 @@ func warning(v *policy.Verdict) string {
 	if v.Job != nil {
 		job, it = v.Job, "it with its Job"
 	}
-	if job.Kind != policy.Job || !v.IsKept() || v.Reason == policy.Terminating || v.Reason == policy.JobRunning || v.Outcome == policy.NotFinished {
+	if job.Kind != policy.Job || !v.IsKept() || !job.IsKept() || v.Reason == policy.Terminating || v.Reason == policy.JobRunning || v.Outcome == policy.NotFinished {
 		return ""
 	}
 	if v.Reason == policy.WithJob {

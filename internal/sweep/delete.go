@@ -23,9 +23,9 @@ func (s Sweeper) deleteDue(ctx context.Context, plan *policy.Plan, journal *repo
 	}
 	if s.Config.DryRun {
 		for _, v := range due {
-			journal.Deleted(v, plan.PodsOf(v))
+			journal.Deleted(v)
 		}
-	} else if err := s.deleteAll(ctx, plan, due, journal); err != nil {
+	} else if err := s.deleteAll(ctx, due, journal); err != nil {
 		journal.Error("stopped", err)
 		return
 	}
@@ -39,7 +39,7 @@ func (s Sweeper) deleteDue(ctx context.Context, plan *policy.Plan, journal *repo
 }
 
 // deleteAll returns an error only where the server can't be used any more.
-func (s Sweeper) deleteAll(ctx context.Context, plan *policy.Plan, due []*policy.Verdict, journal *report.Journal) error {
+func (s Sweeper) deleteAll(ctx context.Context, due []*policy.Verdict, journal *report.Journal) error {
 	began := time.Now()
 	defer every(progressInterval, func() { journal.Progress(len(due), time.Since(began)) })()
 
@@ -52,7 +52,7 @@ func (s Sweeper) deleteAll(ctx context.Context, plan *policy.Plan, due []*policy
 		group.Go(func() error {
 			switch err := s.Cluster.Delete(ctx, v.Record); {
 			case err == nil:
-				journal.Deleted(v, plan.PodsOf(v))
+				journal.Deleted(v)
 			case errors.Is(err, kube.ErrNotSent): // it remains for the next run
 			case errors.Is(err, kube.ErrGone):
 				journal.Skipped(v)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 )
@@ -14,13 +15,17 @@ import (
 func (s Sweeper) Explain(ctx context.Context, namespace, name string, width int) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(s.Config.Timeout), errTimeout)
 	defer cancel()
-	now := time.Now()
+	began := time.Now()
 	snapshot, err := s.readAround(ctx, namespace)
-	if err != nil {
+	setting := s.Config.LeftOutBy(policy.Namespace{Name: namespace, Selected: true})
+	if setting != "" && errors.Is(err, kube.ErrRefused) { // a release has no rights where it doesn't clean
+		return fmt.Sprintf("The namespace %s is out of scope: the setting %s leaves it out, so a run deletes nothing there.\n", namespace, setting), nil
+	} else if err != nil {
 		return "", err
 	}
 
 	var verdicts []*policy.Verdict
+	now := s.now(began)
 	plan := policy.Decide(snapshot, s.Config.Settings, now)
 	for i := range plan.Verdicts {
 		if v := &plan.Verdicts[i]; v.Namespace == namespace && (name == "" || v.Name == name) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
-	"slices"
 	"sync"
 	"time"
 
@@ -22,6 +21,7 @@ var errTimeout = errors.New("the timeout was reached")
 // Cluster is what a run asks of the API server. kube.Client says what each method does.
 type Cluster interface {
 	Server() string
+	FirstAnswer() time.Time
 	Namespace(ctx context.Context, name string) (policy.Namespace, error)
 	Namespaces(ctx context.Context, visit func(policy.Namespace) error) error
 	FinishedPods(ctx context.Context, namespace string, visit func(*policy.Record) error) error
@@ -44,17 +44,12 @@ func (s Sweeper) Run(ctx context.Context) bool {
 	timed, cancel := context.WithTimeoutCause(ctx, time.Duration(s.Config.Timeout), errTimeout)
 	defer cancel()
 
-	// The time is fixed before the read, so that nothing that ends during it is due.
-	now := time.Now()
-	plan, journal := s.decide(timed, now)
-	// But the API has whole seconds. A Job stamped with this one may have ended after the
-	// pods were listed, and with a TTL of 0 it would take a pinned pod that we never saw.
-	second := now.Truncate(time.Second)
-	if plan != nil && slices.ContainsFunc(plan.Due, func(v *policy.Verdict) bool { return v.Kind == policy.Job && v.Finished.Equal(second) }) {
-		time.Sleep(time.Until(second.Add(time.Second)))
-		plan, journal = s.decide(timed, now)
-	}
-	if plan != nil {
+	began := time.Now()
+	journal := report.NewJournal(s.Logger, bool(s.Config.DryRun), began)
+	read := s.newReader(journal.PassedOver).readScope(timed)
+	s.logFaults(read, journal)
+	if !read.hopeless {
+		plan := policy.Decide(read.Snapshot, s.Config.Settings, s.now(began))
 		journal.Planned(plan)
 		s.deleteDue(timed, plan, journal)
 	}
@@ -72,14 +67,16 @@ func (s Sweeper) Run(ctx context.Context) bool {
 	return summary.Success
 }
 
-// decide reads the cluster and judges it. The plan is nil where the read failed.
-func (s Sweeper) decide(ctx context.Context, now time.Time) (*policy.Plan, *report.Journal) {
-	journal := report.NewJournal(s.Logger, bool(s.Config.DryRun), now)
-	read := s.newReader(journal.PassedOver).readScope(ctx)
-	if s.logFaults(read, journal); read.hopeless {
-		return nil, journal
+// clockMargin covers the API's whole seconds, in an object's times and in the server's Date.
+const clockMargin = 2 * time.Second
+
+// now is the time by which a read that began then is judged. By both clocks it is before the first list of
+// pods, so a Job that ended after that list is not due, and can't take a pinned pod that the list lacks.
+func (s Sweeper) now(began time.Time) time.Time {
+	if server := s.Cluster.FirstAnswer(); !server.IsZero() && server.Before(began) {
+		began = server
 	}
-	return policy.Decide(read.Snapshot, s.Config.Settings, now), journal
+	return began.Add(-clockMargin)
 }
 
 func (s Sweeper) logFaults(read reading, journal *report.Journal) {

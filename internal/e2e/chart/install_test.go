@@ -131,4 +131,5 @@ func TestExplainNeedsOnlyAReleasesRights(t *testing.T) {
 			"--set=dryRun=true,quotaHeadroom=10,jobs.failedTTL=1d,pods.threshold=5,"+set)
 		e2e.SameNames(t, set, e2e.Rows(runAs(w, w.NS, release, "explain", w.NS).Exits(0).Stdout.String()), "Pod/old delete expired")
 	}
+	e2e.Contains(t, runAs(w, w.NS, release, "explain", w.Namespace("b")).Exits(0).Stdout.String(), "is out of scope: the setting namespaces")
 }

@@ -34,6 +34,7 @@ func TestACronJobsFailureGoesOnceALaterRunHasSucceeded(t *testing.T) {
 		time.Sleep(time.Second) // the API has whole seconds, and the runs must end in different ones
 		finish(w, pod, shape, time.Now())
 		awaitJob(w, pod.OwnerReferences[0].Name, condition)
+		time.Sleep(e2e.Margin)
 		return pod.OwnerReferences[0].Name
 	}
 	failure := endNextRun(f.Crashed, batchv1.JobFailed)

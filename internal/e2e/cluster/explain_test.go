@@ -15,7 +15,7 @@ func TestExplainSaysWhatARunWouldDo(t *testing.T) {
 	w := e2e.NewWorld(t)
 	other := w.Namespace("b")
 	w.Have(
-		e2e.DeadPod(w.NS, "old"), f.Pod(w.NS, "running", f.Running, f.Ago(f.Day)), f.Pod(w.NS, "failed", f.Crashed, f.Ago(time.Hour)),
+		e2e.DeadPod(w.NS, "old"), f.Pod(w.NS, "running", f.Running, f.Ago(f.Day)), f.Pod(w.NS, "failed", f.Crashed, f.Ago(90*time.Minute)),
 		f.Pod(w.NS, "noise", f.Completed, f.Ago(10*time.Minute)), f.Pod(other, "failed", f.Crashed, f.Ago(time.Hour)),
 		f.Job(w.NS, "pinned", f.WithTTL(f.Complete, time.Hour), f.Ago(time.Minute), f.Annotated("pod-cleanup/keep", "true")),
 	)

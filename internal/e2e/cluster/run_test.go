@@ -3,7 +3,6 @@
 package cluster
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -141,36 +140,6 @@ func TestWhatChangesBetweenTheReadAndTheDeleteSurvives(t *testing.T) {
 	w.WantLeft(w.NS, "Job/pinned", "Pod/pinned", "Pod/replaced")
 }
 
-func TestAJobThatEndsBetweenTheTwoListsDoesNotTakeItsPinnedPod(t *testing.T) {
-	w := e2e.NewWorld(t)
-	var began time.Time
-	noteStart := sync.OnceFunc(func() { began = f.Ago(0) })
-	endJob := sync.OnceFunc(func() {
-		job := f.Job(w.NS, "j", f.GaveUp, began)
-		if err := errors.Join(w.Add(t.Context(), job),
-			w.Add(t.Context(), f.Pod(w.NS, "p", f.Crashed, began, f.OwnedBy(job), f.Labelled("pod-cleanup/keep", "true")))); err != nil {
-			t.Error(err)
-		}
-	})
-	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
-		if noteStart(); strings.HasSuffix(r.URL.Path, "/jobs") {
-			endJob()
-		}
-		server.ServeHTTP(rw, r)
-	})
-	w.Run("JOBS_FAILED_TTL=0", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{})
-	w.WantLeft(w.NS, "Job/j", "Pod/p")
-}
-
-func TestAJobFreesItsQuotaWithoutWaitingForItsPods(t *testing.T) {
-	w := e2e.NewWorld(t)
-	job := f.Job(w.NS, "j", f.WithTTL(f.GaveUp, 0), f.Ago(f.Day))
-	w.Have(job)
-	w.Have(e2e.DeadPod(w.NS, "slow", f.OwnedBy(job), f.Finalized("example.com/hold")))
-	w.Run().Ends(0, e2e.Counts{Deleted: 1})
-	w.WantLeft(w.NS, "Pod/slow")
-}
-
 func TestAHalfDeletedPodGetsAnotherDelete(t *testing.T) {
 	w := e2e.NewWorld(t)
 	pod := f.Pod(w.NS, "p", f.Running, f.Ago(3*f.Day))
@@ -198,8 +167,34 @@ func TestARetryingJobKeepsItsFailedPods(t *testing.T) {
 
 	finish(w, last, f.Completed, time.Now())
 	awaitJob(w, job.Name, batchv1.JobComplete)
+	time.Sleep(e2e.Margin)
 	if log := w.Run(eager...).Ends(0, e2e.Counts{Deleted: 1}); len(log.With("deleted")) != 3 {
 		t.Errorf("want a record of the Job and of each failed attempt: %v", log.Verdicts())
 	}
 	e2e.Await(t, "the Job's pods are collected", func() bool { return len(w.Left(w.NS)) == 0 })
+}
+
+func TestMarksThatKeepAPodAndOneThatDoesNot(t *testing.T) {
+	w := e2e.NewWorld(t)
+	week := f.Ago(7 * f.Day)
+	w.Have(
+		f.Pod(w.NS, "label", f.Crashed, week, f.Labelled("pod-cleanup/ttl", "30d")),
+		f.Pod(w.NS, "camel", f.Crashed, week, f.Annotated("pod-cleanup/failedTTL", "30d")),
+		f.Pod(w.NS, "capital", f.Crashed, week, f.Annotated("pod-cleanup/Keep", "true")),
+		f.Pod(w.NS, "helm-test", f.Completed, week, f.Annotated("helm.sh/hook", "test")),
+	)
+	applied := f.Pod(w.NS, "crossplane", f.Completed, week)
+	e2e.Check(t, w.Create(t.Context(), applied, client.FieldOwner("provider-kubernetes/migration")))
+	finish(w, applied, f.Completed, week)
+
+	log := w.Run("LOG_LEVEL=debug", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 1}).With("kept")
+	e2e.SameNames(t, "kept", log.Verdicts(), "Pod/label bad-annotation", "Pod/camel bad-annotation", "Pod/capital bad-annotation", "Pod/crossplane deploy-tool")
+	e2e.Contains(t, log.Errors(), "want the annotation pod-cleanup/ttl", "want pod-cleanup/failed-ttl", "want pod-cleanup/keep")
+}
+
+func TestALabelThatSelectsANamespaceIsNoMisspelling(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Have(e2e.DeadPod(w.Namespace("b", f.Labelled("pod-cleanup/enabled", "true")), "p"))
+	w.Run().Ends(0, e2e.Counts{})
+	w.Run("NAMESPACE_SELECTOR=pod-cleanup/enabled=true").Ends(0, e2e.Counts{Deleted: 1})
 }

@@ -1,0 +1,134 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
+
+	"pod-cleanup/internal/policy"
+)
+
+// answer is a status code and its headers, or a connection that failed.
+type answer struct {
+	code   int
+	header http.Header
+	err    error
+}
+
+// script gives its answers in order, and the last one for ever. It answers /readyz apart.
+type script struct {
+	answers []answer
+	ready   int
+	sent    []time.Time
+}
+
+func (s *script) RoundTrip(r *http.Request) (*http.Response, error) {
+	a := answer{code: s.ready}
+	if r.URL.Path != "/readyz" {
+		a = s.answers[min(len(s.sent), len(s.answers)-1)]
+		s.sent = append(s.sent, time.Now())
+	}
+	if a.err != nil {
+		return nil, a.err
+	}
+	return &http.Response{StatusCode: a.code, Header: a.header, Body: io.NopCloser(strings.NewReader(""))}, nil
+}
+
+func (s *script) client(t *testing.T, rate float64) *Client {
+	t.Helper()
+	c, err := newClient(&rest.Config{Host: "http://cluster.invalid", Transport: s}, Options{
+		Rate: rate, Burst: 1, Selectors: Selectors{labels.Everything(), labels.Everything(), fields.Everything()},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func deadPod(namespace string) *policy.Record {
+	return &policy.Record{Kind: policy.Pod, Namespace: namespace, Name: "p"}
+}
+
+func TestWhatIsRetriedAndHowOften(t *testing.T) {
+	ok, broken, gone := answer{code: 200}, answer{code: 500}, answer{code: 404}
+	for name, c := range map[string]struct {
+		script
+		attempts int
+		want     error
+	}{
+		"a success":                      {script{answers: []answer{ok}}, 1, nil},
+		"a refusal":                      {script{answers: []answer{{code: 403}}}, 1, ErrRefused},
+		"a changed object":               {script{answers: []answer{{code: 409}}}, 1, ErrGone},
+		"passing faults":                 {script{answers: []answer{broken, {code: 429}, {err: io.ErrUnexpectedEOF}, ok}}, 4, nil},
+		"an answer that was lost":        {script{answers: []answer{{err: io.ErrUnexpectedEOF}, gone}}, 2, nil},
+		"a request that never arrived":   {script{answers: []answer{{err: syscall.ECONNREFUSED}, gone}}, 2, ErrGone},
+		"a fault on a well server":       {script{answers: []answer{broken}, ready: 200}, maxFaults, errPassing},
+		"an outage":                      {script{answers: []answer{broken}, ready: 500}, maxFaults, ErrUnusable},
+		"a server that always throttles": {script{answers: []answer{{code: 429}}}, maxThrottles, errThrottled},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			err := c.client(t, 50).Delete(t.Context(), deadPod("ns"))
+			if !errors.Is(err, c.want) || errors.Is(err, ErrUnusable) != errors.Is(c.want, ErrUnusable) || len(c.sent) != c.attempts {
+				t.Errorf("%s: %v after %d attempts, want %v after %d", name, err, len(c.sent), c.want, c.attempts)
+			}
+		})
+	}
+}
+
+func TestARetryWaitsForItsTokenAndForRetryAfter(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &script{answers: []answer{{code: 500}, {code: 503, header: http.Header{"Retry-After": {"30"}}}, {code: 200}}}
+		if err := s.client(t, 0.1).Delete(t.Context(), deadPod("ns")); err != nil {
+			t.Fatal(err)
+		}
+		if token, asked := s.sent[1].Sub(s.sent[0]), s.sent[2].Sub(s.sent[1]); token != 10*time.Second || asked != 30*time.Second {
+			t.Errorf("it waited %v for a token at 0.1 a second, and %v where it was asked for 30s", token, asked)
+		}
+	})
+}
+
+func TestANamespaceWhereRetriesFailedGetsOneAttempt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &script{answers: []answer{{code: 500}}, ready: 200}
+		c := s.client(t, 50)
+		for i, namespace := range []string{"a", "a", "b"} {
+			s.sent = nil
+			if want := []int{maxFaults, 1, maxFaults}[i]; c.Delete(t.Context(), deadPod(namespace)) == nil || len(s.sent) != want {
+				t.Errorf("DELETE %d got %d attempts, want %d and an error", i+1, len(s.sent), want)
+			}
+		}
+	})
+}
+
+func TestNothingIsSentOnceTheRunHasStopped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		s := &script{answers: []answer{{code: 429, header: http.Header{"Retry-After": {"5"}}}, {code: 200}}}
+		if err := s.client(t, 50).Delete(ctx, deadPod("ns")); !errors.Is(err, ErrNotSent) || len(s.sent) != 1 {
+			t.Errorf("%v after %d attempts", err, len(s.sent))
+		}
+	})
+}
+
+func TestTheServersTimeIsThatOfItsFirstAnswer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dated := func(code int, at time.Time) answer {
+			return answer{code: code, header: http.Header{"Date": {at.Format(http.TimeFormat)}}}
+		}
+		c := (&script{answers: []answer{dated(500, end), dated(200, lastWrite)}}).client(t, 50)
+		if err := c.Delete(t.Context(), deadPod("ns")); err != nil || !c.FirstAnswer().Equal(end) {
+			t.Errorf("%v, and the time is %v", err, c.FirstAnswer())
+		}
+	})
+}

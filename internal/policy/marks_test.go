@@ -1,0 +1,38 @@
+package policy
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestAKeyThatIsNearlyOursIsAMistake(t *testing.T) {
+	for _, c := range []struct{ label, annotation, want string }{
+		{label: TTLKey, want: "want the annotation " + TTLKey},
+		{label: FailedTTLKey, want: "want the annotation " + FailedTTLKey},
+		{label: "pod-cleanup/TTL", want: "want the annotation " + TTLKey},
+		{label: "pod-cleanup/Keep", want: "want " + KeepKey},
+		{annotation: "pod-cleanup/failedTTL", want: "want " + FailedTTLKey},
+		{annotation: "pod-cleanup/failed_ttl", want: "want " + FailedTTLKey},
+		{annotation: "pod-cleanup/Keep", want: "want " + KeepKey},
+		{annotation: "Pod-Cleanup/keep", want: "want " + KeepKey},
+		{annotation: "pod-cleanup/ignore", want: "want pod-cleanup/keep, pod-cleanup/ttl or pod-cleanup/failed-ttl"},
+		{label: "pod-cleanup/selected"},
+		{annotation: "pod-cleanup/selected", want: "or pod-cleanup/failed-ttl"},
+		{label: KeepKey, annotation: TTLKey},
+		{label: "pod-cleanup", annotation: "my-pod-cleanup/ttl"},
+	} {
+		got := ReadMarks(map[string]string{c.label: "30d"}, map[string]string{c.annotation: "30d"}, "pod-cleanup/selected", TTLKey).Mistake
+		if (got == "") != (c.want == "") || !strings.HasSuffix(string(got), c.want) {
+			t.Errorf("%+v: the mistake is %q", c, got)
+		}
+	}
+}
+
+func TestOfSeveralMistakesTheSameOneIsNamed(t *testing.T) {
+	wrong := map[string]string{"pod-cleanup/a": "", "pod-cleanup/b": "", "pod-cleanup/c": "", "pod-cleanup/d": ""}
+	for range 20 {
+		if got := ReadMarks(wrong, wrong).Mistake; !strings.HasPrefix(string(got), `the annotation "pod-cleanup/a"`) {
+			t.Fatal(got)
+		}
+	}
+}
