@@ -9,7 +9,9 @@ import "slices"
 func (p *Plan) link(all []*Verdict) {
 	for _, v := range all {
 		for _, o := range v.Owners {
-			p.byUID[o.UID] = nil
+			if o.IsFamily() {
+				p.byUID[o.UID] = nil
+			}
 		}
 	}
 	for _, v := range all {
@@ -28,10 +30,17 @@ func (p *Plan) link(all []*Verdict) {
 	}
 }
 
+func (p *Plan) find(o Owner, namespace string) *Verdict {
+	if owner := p.byUID[o.UID]; owner != nil && owner.Namespace == namespace && o.Kind == [...]OwnerKind{Job: JobOwner, Pod: PodOwner}[owner.Kind] {
+		return owner
+	}
+	return nil
+}
+
 // owners returns those of an object's owners that the plan holds.
 func (p *Plan) owners(v *Verdict) (owners []*Verdict) {
 	for _, o := range v.Owners {
-		if owner := p.byUID[o.UID]; owner != nil && owner.Namespace == v.Namespace && !slices.Contains(owners, owner) {
+		if owner := p.find(o, v.Namespace); owner != nil && !slices.Contains(owners, owner) {
 			owners = append(owners, owner)
 		}
 	}
@@ -94,8 +103,10 @@ func (p *Plan) condemn(root *Verdict, ruling Ruling) (taken []*Verdict) {
 // outlives reports whether an owner will be left, or will leave the object behind. Then the garbage collector spares it.
 func (p *Plan) outlives(v *Verdict) bool {
 	return slices.ContainsFunc(v.Owners, func(o Owner) bool {
-		owner := p.byUID[o.UID]
-		return owner == nil || owner.IsKept() || owner.Propagation == Orphan
+		if owner := p.find(o, v.Namespace); owner != nil {
+			return owner.IsKept() || owner.Propagation == Orphan
+		}
+		return o.Kind != JobOwner // every Job is listed, so that one is gone
 	})
 }
 

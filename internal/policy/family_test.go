@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 )
 
 func TestAPodHoldsItsJob(t *testing.T) {
@@ -52,6 +53,7 @@ func TestWhatMustStayHoldsAllThatOwnsIt(t *testing.T) {
 			pod("pinned", Failed, year, under("leaving"), keep):       Pinned,
 		}},
 		{name: "a Job that runs", want: reasons{driver(): HeldByPod, job("j", NotFinished, 0, under("driver")): Unfinished}},
+		{name: "a Job that ended during the read", want: reasons{driver(): HeldByPod, job("j", Failed, -time.Second, under("driver")): Owned}},
 		{name: "a Job with its own TTL", want: reasons{driver(): HeldByPod, job("j", Failed, 0, under("driver"), specTTL(day)): Waiting}},
 		{name: "each of two owners", want: reasons{
 			driver(): HeldByPod, job("j", Failed, year, specTTL(0)): HeldByPod,
@@ -94,6 +96,9 @@ func TestWhatGoesWithAnOwner(t *testing.T) {
 		"what two due owners share, once": {reasons{
 			expired(): Expired, pod("driver", Failed, year): Expired, pod("p", Failed, year, of("j"), under("driver")): WithJob,
 		}, []string{"j", "driver"}, []string{"p"}},
+		"what it shares with a Job that is gone": {reasons{
+			pod("driver", Failed, year): Expired, pod("p", Failed, year, of("gone"), under("driver")): WithOwner,
+		}, []string{"driver"}, []string{"p"}},
 		"the rest of a circle": {reasons{
 			pod("a", Failed, year, under("b"), ttl(0)): Expired, pod("b", Failed, day, under("a"), ttl(0)): WithOwner,
 			pod("self", Failed, day, under("self"), ttl(0)): Expired,

@@ -61,7 +61,7 @@ func specTTL(d time.Duration) edit   { return marked(func(m *Marks) { m.SpecTTL 
 func in(namespace string) edit       { return func(r *Record) { r.Namespace = namespace } }
 func of(job string) edit             { return owned(JobOwner, job, true) }
 
-func under(pod string) edit { return owned("Pod", pod, true) }
+func under(pod string) edit { return owned(PodOwner, pod, true) }
 
 func owned(kind OwnerKind, name string, controller bool) edit {
 	return func(r *Record) { r.Owners = append(r.Owners, Owner{kind, name, UID(name), controller}) }

@@ -44,7 +44,7 @@ func Decide(snapshot Snapshot, settings Settings, now time.Time) *Plan {
 		v.Ruling = s.judge()
 	}
 	// Every hold comes first, so that nothing goes with an owner that is saved later.
-	p.holders = p.ownersOf(all, (*Verdict).holdsOwners)
+	p.holders = p.ownersOf(all, func(v *Verdict) bool { return v.holdsOwners(now) })
 	for _, v := range all {
 		if v.IsDue() {
 			p.held(v)

@@ -98,11 +98,18 @@ func collect(plan *Plan) map[UID]*Record {
 	for before := -1; before < len(gone); {
 		before = len(gone)
 		for _, v := range plan.Verdicts {
-			if len(v.Owners) > 0 && !slices.ContainsFunc(v.Owners, func(o Owner) bool {
+			taken, left := false, false
+			for _, o := range v.Owners {
 				owner := gone[o.UID]
+				switch {
 				// A run doesn't see what an unfinished pod owns. The manual names that limit.
-				return owner == nil || owner.Propagation == Orphan || owner.Namespace != v.Namespace || owner.Outcome == NotFinished
-			}) {
+				case owner != nil && owner.Namespace == v.Namespace && owner.Outcome != NotFinished:
+					taken, left = true, left || owner.Propagation == Orphan
+				case o.Kind != JobOwner || slices.ContainsFunc(plan.Verdicts, func(j Verdict) bool { return j.UID == o.UID && j.Namespace == v.Namespace }):
+					left = true
+				}
+			}
+			if taken && !left {
 				gone[v.UID] = v.Record
 			}
 		}

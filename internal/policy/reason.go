@@ -113,7 +113,11 @@ func goesWithWords(v *Verdict) string {
 	if v.With == v.Job {
 		return fmt.Sprintf("It goes with its Job, %s. To keep both, give that Job %s", v.Job.Name, KeepKey)
 	}
-	return fmt.Sprintf("It goes with the %s that owns it, %s. To keep both, give that %[1]s %[3]s", v.With.Kind.noun(), v.With.Name, KeepKey)
+	toPin := v // an owner's pin covers only a Job's pods, but any finished object's pin holds its owner
+	if v.Outcome == NotFinished {
+		toPin = v.With
+	}
+	return fmt.Sprintf("It goes with the %s that owns it, %s. To keep both, give %s %s", v.With.Kind.noun(), v.With.Name, toPin.Name, KeepKey)
 }
 
 func ownedWords(v *Verdict) string {

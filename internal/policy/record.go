@@ -81,6 +81,7 @@ type OwnerKind string
 
 // The owner kinds that the rules know by name.
 const (
+	PodOwner     OwnerKind = "Pod"
 	JobOwner     OwnerKind = "Job.batch"
 	CronJobOwner OwnerKind = "CronJob.batch"
 )
@@ -92,6 +93,9 @@ type Owner struct {
 	UID        UID
 	Controller bool
 }
+
+// IsFamily reports whether the owner is of a kind that a run may delete, taking the object with it.
+func (o Owner) IsFamily() bool { return o.Kind == PodOwner || o.Kind == JobOwner }
 
 // Namespace is all that a run keeps of a namespace.
 type Namespace struct {

@@ -55,10 +55,13 @@ func (v *Verdict) IsHistory() bool { return v.Claimant != nil && v.Claimant.Kind
 func (v *Verdict) IsKept() bool { return !v.IsDue() && v.With == nil }
 
 // holdsOwners reports whether the object must stay, and so must all that owns it:
-// someone asked for that, or it is a Job that still runs.
-func (v *Verdict) holdsOwners() bool {
-	if v.Outcome == NotFinished {
-		return v.Kind == Job
+// someone asked for that, or it is a Job that may have been running while the pods were listed.
+func (v *Verdict) holdsOwners(now time.Time) bool {
+	switch {
+	case v.Kind == Job && (v.Outcome == NotFinished || v.Finished.After(now)):
+		return true
+	case v.Outcome == NotFinished:
+		return false
 	}
 	effect := meanings[v.Reason].effect
 	return effect == holds || (effect == holdsIfStated && v.Source == FromObject)
