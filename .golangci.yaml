@@ -33,6 +33,7 @@ linters:
           allow:
             - $gostd
             - golang.org/x/time
+            - google.golang.org/protobuf/encoding/protowire
             - k8s.io/api/
             - k8s.io/apimachinery
             # Typed clients would nearly double the binary.
@@ -54,6 +55,7 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - github.com/cespare/xxhash
             - golang.org/x/sync
             - golang.org/x/term
             - pod-cleanup/internal/config

@@ -131,5 +131,5 @@ func newSweeper(logs *os.File) (sweep.Sweeper, error) {
 		Selectors: kube.Selectors{Namespace: cfg.NamespaceSelector, Label: cfg.LabelSelector, PodField: cfg.PodFieldSelector},
 		Logger:    report.NewLogger(logs, options),
 	})
-	return sweep.Sweeper{Config: cfg, Cluster: client, Logger: logger}, err
+	return sweep.Sweeper{Config: cfg, Cluster: client, Logger: logger, Room: sweep.NewRoom(int(cfg.MaxObjects))}, err
 }

@@ -2,6 +2,9 @@
 schedule: "*/15 * * * *"
 # The schedule's time zone, such as Europe/Berlin. Empty: the control plane's.
 timeZone: ""
+# What happens where a run is still there when the next is due: Replace, Forbid or Allow.
+# Under Forbid, a run that was lost with its node blocks every later one.
+concurrencyPolicy: Replace
 # Start no new runs.
 suspend: false
 
@@ -47,9 +50,9 @@ rate: 50
 burst: 50
 # Objects in one list request.
 pageSize: 250
-# A run tries no more deletions than this. 0: no cap.
+# A run deletes no more than this many. What is refused or has changed is not counted. 0: no cap.
 maxDeletions: 0
-# Finished pods plus Jobs that a run will hold. Raise the memory limit in step.
+# Finished pods plus Jobs that a run holds at once, if they fit its memory. Past that, it works in shares.
 maxObjects: 100000
 log:
   # debug, info, warn or error. debug says why each object stays.

@@ -12,7 +12,7 @@ import (
 
 // Counts are the summary's numbers.
 type Counts struct {
-	Deleted, Skipped, Failed, Remaining int
+	Deleted, Skipped, Failed, Remaining, Unjudged int
 }
 
 // Record is one line of the JSON log, with its keys spelt as the manual spells them.

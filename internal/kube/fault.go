@@ -20,6 +20,7 @@ var (
 	// ErrNotSent means that the run stopped before the server accepted the request.
 	ErrNotSent = errors.New("not sent")
 
+	errRejected  = fmt.Errorf("%w: it rejects our credentials", ErrUnusable)
 	errThrottled = errors.New("throttled")
 	errPassing   = errors.New("no good answer")
 )
@@ -37,7 +38,7 @@ func classify(err error) error {
 		case code == http.StatusNotFound, code == http.StatusConflict:
 			kind = ErrGone
 		case code == http.StatusUnauthorized:
-			return fmt.Errorf("%w: it rejects our credentials: %w", ErrUnusable, err)
+			kind = errRejected
 		case code == http.StatusTooManyRequests:
 			kind = errThrottled
 		case code < http.StatusInternalServerError && code != http.StatusRequestTimeout:

@@ -1,13 +1,24 @@
 package kube
 
 import (
+	"bytes"
+	"io"
 	"net/http"
 	"strconv"
 	"sync/atomic"
 	"time"
 )
 
-type retryAfterKey struct{}
+// maxStatus bounds the body of an answer that is no success, in bytes.
+const maxStatus = 1 << 20
+
+// exchange is what the transport notes of one attempt. It travels in the request's context.
+type exchange struct {
+	sent       bool // the request had its credentials, and went out
+	retryAfter time.Duration
+}
+
+type exchangeKey struct{}
 
 // headers reads the headers that client-go drops: a call's Retry-After, and the first Date.
 type headers struct {
@@ -21,6 +32,11 @@ func (h *headers) wrap(next http.RoundTripper) http.RoundTripper {
 }
 
 func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
+	noted, ok := request.Context().Value(exchangeKey{}).(*exchange)
+	if !ok {
+		return h.next.RoundTrip(request)
+	}
+	noted.sent = true
 	response, err := h.next.RoundTrip(request)
 	if err != nil {
 		return nil, err
@@ -29,9 +45,16 @@ func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
 		date, _ := http.ParseTime(response.Header.Get("Date")) // zero if there is none
 		h.firstDate.CompareAndSwap(nil, &date)
 	}
-	if delay, ok := request.Context().Value(retryAfterKey{}).(*time.Duration); ok {
-		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // 0 if there is none
-		*delay = time.Duration(seconds) * time.Second
+	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // 0 if there is none
+	noted.retryAfter = time.Duration(seconds) * time.Second
+	if response.StatusCode >= http.StatusMultipleChoices {
+		// Were client-go to find this body cut short, it would log an error, although we retry.
+		defer response.Body.Close()
+		status, err := io.ReadAll(io.LimitReader(response.Body, maxStatus))
+		if err != nil {
+			return nil, err
+		}
+		response.Body = io.NopCloser(bytes.NewReader(status))
 	}
 	return response, nil
 }

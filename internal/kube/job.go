@@ -36,7 +36,7 @@ func (rec *recorder) job(job *batchv1.Job) *policy.Record {
 	r.CountsLivePods = job.Status.Active > 0 || (job.Status.Terminating != nil && *job.Status.Terminating > 0)
 	if condition.Type == batchv1.JobFailed {
 		r.Outcome, r.Failure = policy.Failed, true
-		r.Evidence = policy.Evidence{Cause: rec.text(condition.Reason), Message: rec.text(condition.Message)}
+		r.Evidence = policy.Evidence{Cause: text(condition.Reason), Message: text(condition.Message)}
 	}
 	return r
 }

@@ -7,7 +7,10 @@ import (
 	"io"
 	"strconv"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"pod-cleanup/internal/policy"
@@ -49,35 +52,50 @@ func (c *Client) Namespace(ctx context.Context, name string) (ns policy.Namespac
 }
 
 // Namespaces visits every namespace.
-func (c *Client) Namespaces(ctx context.Context, visit func(policy.Namespace) error) error {
-	return list(ctx, c, query{resource: namespaces}, c.recorder.namespace, visit)
+func (c *Client) Namespaces(ctx context.Context, visit func(policy.Namespace)) error {
+	return list(ctx, c, query{resource: namespaces}, all(func(ns *corev1.Namespace) { visit(c.recorder.namespace(ns)) }))
 }
 
-// FinishedPods visits the pods in phase Succeeded or Failed.
-func (c *Client) FinishedPods(ctx context.Context, namespace string, visit func(*policy.Record) error) error {
-	return list(ctx, c, query{pods, namespace, finishedPods}, c.recorder.pod, visit)
+// Sieve takes the records of a list.
+type Sieve struct {
+	// Want sees an object's kind, namespace, name, UID and owners. Take gets the whole record if it says yes.
+	Want func(head *policy.Record) bool
+	Take func(*policy.Record)
 }
 
-// Pods visits every pod.
-func (c *Client) Pods(ctx context.Context, namespace string, visit func(*policy.Record) error) error {
-	return list(ctx, c, query{pods, namespace, ""}, c.recorder.pod, visit)
+// FinishedPods lists the pods in phase Succeeded or Failed.
+func (c *Client) FinishedPods(ctx context.Context, namespace string, s Sieve) error {
+	return list(ctx, c, query{pods, namespace, finishedPods}, sift(s, policy.Pod, c.recorder.pod))
 }
 
-// Jobs visits every Job, since no field selector finds the finished ones.
-func (c *Client) Jobs(ctx context.Context, namespace string, visit func(*policy.Record) error) error {
-	return list(ctx, c, query{jobs, namespace, ""}, c.recorder.job, visit)
+// Pods lists every pod.
+func (c *Client) Pods(ctx context.Context, namespace string, s Sieve) error {
+	return list(ctx, c, query{pods, namespace, ""}, sift(s, policy.Pod, c.recorder.pod))
+}
+
+// Jobs lists every Job, since no field selector finds the finished ones.
+func (c *Client) Jobs(ctx context.Context, namespace string, s Sieve) error {
+	return list(ctx, c, query{jobs, namespace, ""}, sift(s, policy.Job, c.recorder.job))
 }
 
 // JobQuotas returns the tightest limit on count/jobs.batch in each namespace that has one.
 func (c *Client) JobQuotas(ctx context.Context, namespace string) (map[string]int, error) {
 	limits := map[string]int{}
-	err := list(ctx, c, query{quotas, namespace, ""}, jobQuotaOf, func(q jobQuota) error {
+	err := list(ctx, c, query{quotas, namespace, ""}, all(func(quota *corev1.ResourceQuota) {
+		q := jobQuotaOf(quota)
 		if limit, seen := limits[q.namespace]; q.applies && (!seen || q.limit < limit) {
 			limits[q.namespace] = q.limit
 		}
-		return nil
-	})
+	}))
 	return limits, err
+}
+
+func all[P any](visit func(P)) visitor[P] {
+	return visitor[P]{func(*metav1.ObjectMeta) bool { return true }, visit}
+}
+
+func sift[P any](s Sieve, kind policy.Kind, record func(P) *policy.Record) visitor[P] {
+	return visitor[P]{func(meta *metav1.ObjectMeta) bool { return s.Want(head(kind, meta)) }, func(item P) { s.Take(record(item)) }}
 }
 
 type query struct {
@@ -98,14 +116,27 @@ func (q query) page(c *Client, token string) *rest.Request {
 	return request
 }
 
-// list visits the record of each object once. It stops at the first error that visit returns.
-func list[O any, P object[O], R any](ctx context.Context, c *Client, q query, record func(P) R, visit func(R) error) error {
+// list visits each object once, although a page that fails half way is read again.
+func list[O any, P object[O]](ctx context.Context, c *Client, q query, v visitor[P]) error {
+	var visited []types.UID         // in the current attempt
+	repeats := map[types.UID]bool{} // visited in an attempt that failed
+	once := visitor[P]{
+		want: func(head *metav1.ObjectMeta) bool { return !repeats[head.UID] && v.want(head) },
+		visit: func(item P) {
+			visited = append(visited, item.GetObjectMeta().GetUID())
+			v.visit(item)
+		},
+	}
 	token, expiries := "", 0
 	for {
-		// A page is visited only when it is whole, so that a retry repeats nothing.
-		var got page[R]
+		var next string
 		err := c.send(ctx, &call{request: q.page(c, token), namespace: q.namespace, read: func(body io.Reader) (err error) {
-			got, err = readPage(body, record)
+			visited = visited[:0]
+			if next, err = readPage(body, once); err != nil {
+				for _, uid := range visited {
+					repeats[uid] = true
+				}
+			}
 			return err
 		}})
 		if fresh := freshToken(err); fresh != "" && expiries < maxExpiries {
@@ -115,13 +146,8 @@ func list[O any, P object[O], R any](ctx context.Context, c *Client, q query, re
 		} else if err != nil {
 			return fmt.Errorf("list %s: %w", q.resource.name, err)
 		}
-		for _, r := range got.records {
-			if err := visit(r); err != nil {
-				return err
-			}
-		}
 		// A page may be short or empty and still have a successor.
-		if token, expiries = got.next, 0; token == "" {
+		if token, expiries = next, 0; token == "" {
 			return nil
 		}
 	}

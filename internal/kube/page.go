@@ -3,129 +3,117 @@ package kube
 import (
 	"bufio"
 	"bytes"
-	"encoding/binary"
+	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // client-go holds a page three times over while it decodes it, which for large
 // pods is more than our memory limit. Here only one object is held at a time.
-//
-// A protobuf answer is the magic number and then an envelope. The envelope's
-// payload is the object, and a list's fields are its metadata and each item.
+
+// In protobuf, the fields of a list are its metadata and each item. An item's first is its metadata too.
 const (
-	protobufMagic = "k8s\x00"
-	payloadField  = 2
 	metadataField = 1
 	itemField     = 2
-	bytesWireType = 2
 )
 
 // object is a pointer to a Kubernetes API type.
 type object[O any] interface {
 	*O
+	metav1.ObjectMetaAccessor
 	Unmarshal(protobuf []byte) error
 }
 
-type page[R any] struct {
-	records []R
-	next    string // the continue token
+// visitor takes the objects of a list. Only those that want accepts are decoded in full, and visited.
+type visitor[P any] struct {
+	want  func(head *metav1.ObjectMeta) bool
+	visit func(P)
 }
 
-// readPage reads one page of a list, in either of the encodings that we accept.
-func readPage[O any, P object[O], R any](body io.Reader, record func(P) R) (p page[R], err error) {
-	var list struct {
-		Metadata *metav1.ListMeta `json:"metadata"`
-		Items    []O              `json:"items"`
-	}
+// readPage reads one page of a list, in either of the encodings that we accept, and returns its continue token.
+func readPage[O any, P object[O]](body io.Reader, v visitor[P]) (next string, err error) {
+	var meta *metav1.ListMeta
 	var buffer bytes.Buffer
-	err = decode(body, &list, func(payload *bufio.Reader) error {
-		return eachField(payload, func(number uint64, value io.Reader) error {
+	err = decode(body, func(list *json.Decoder) error {
+		return eachMember(list, func(key json.Token) error {
+			switch key {
+			case "metadata":
+				return list.Decode(&meta)
+			case "items":
+				return eachElement(list, '[', func() error {
+					item := P(new(O))
+					err := list.Decode(item)
+					if err == nil && v.want(item.GetObjectMeta().(*metav1.ObjectMeta)) {
+						v.visit(item)
+					}
+					return err
+				})
+			}
+			return list.Decode(new(json.RawMessage))
+		})
+	}, func(list *bufio.Reader) error {
+		return eachField(list, func(number uint64, value *io.LimitedReader) error {
 			buffer.Reset()
-			if _, err := buffer.ReadFrom(value); err != nil {
-				return err
+			if _, err := buffer.ReadFrom(value); err != nil || value.N > 0 {
+				return cmp.Or(err, io.ErrUnexpectedEOF) // a part of an object can look like a whole one
 			}
 			switch number {
 			case metadataField:
-				list.Metadata = &metav1.ListMeta{}
-				return list.Metadata.Unmarshal(buffer.Bytes())
+				meta = &metav1.ListMeta{}
+				return meta.Unmarshal(buffer.Bytes())
 			case itemField:
-				item := P(new(O))
-				if err := item.Unmarshal(buffer.Bytes()); err != nil {
-					return err
-				}
-				p.records = append(p.records, record(item))
+				return readItem(buffer.Bytes(), v)
 			}
 			return nil
 		})
 	})
 	if err != nil {
-		return page[R]{}, err
-	} else if list.Metadata == nil {
+		return "", err
+	} else if meta == nil {
 		// Taken for an empty list, this would make every Job look deleted.
-		return page[R]{}, errors.New("the answer is not a list")
+		return "", errors.New("the answer is not a list")
 	}
-	for i := range list.Items {
-		p.records = append(p.records, record(&list.Items[i]))
+	return meta.Continue, nil
+}
+
+// headFields are a name, a namespace, a UID and owner references. They are all that it takes to tell
+// whether a share wants an object, and reading them costs a tenth of what the whole object does.
+var headFields = []protowire.Number{1, 3, 5, 13}
+
+func readItem[O any, P object[O]](protobuf []byte, v visitor[P]) error {
+	var head metav1.ObjectMeta
+	for field := range fieldsOf(protobuf, metadataField) {
+		_, _, tagSize := protowire.ConsumeTag(field)
+		meta, _ := protowire.ConsumeBytes(field[tagSize:])
+		for field := range fieldsOf(meta, headFields...) {
+			if err := head.Unmarshal(field); err != nil {
+				return err
+			}
+		}
 	}
-	p.next = list.Metadata.Continue
-	return p, nil
+	if head.Name == "" {
+		return errors.New("an object has no name")
+	} else if !v.want(&head) {
+		return nil
+	}
+	item := P(new(O))
+	err := item.Unmarshal(protobuf)
+	if err == nil {
+		v.visit(item)
+	}
+	return err
 }
 
 // readObject reads a single object.
 func readObject[O any, P object[O], R any](body io.Reader, record func(P) R) (R, error) {
 	item := new(O)
-	err := decode(body, item, func(payload *bufio.Reader) error {
+	err := decode(body, func(d *json.Decoder) error { return d.Decode(item) }, func(payload *bufio.Reader) error {
 		protobuf, err := io.ReadAll(payload)
 		return errors.Join(err, P(item).Unmarshal(protobuf))
 	})
 	return record(item), err
-}
-
-// decode hands a protobuf answer's payload to fromProtobuf, or else decodes JSON into target.
-func decode[T any](body io.Reader, target *T, fromProtobuf func(payload *bufio.Reader) error) error {
-	r := bufio.NewReader(body)
-	if magic, _ := r.Peek(len(protobufMagic)); string(magic) != protobufMagic {
-		return json.NewDecoder(r).Decode(target)
-	}
-	_, _ = r.Discard(len(protobufMagic)) // Peek has buffered it
-	found := false
-	err := eachField(r, func(number uint64, value io.Reader) error {
-		if number != payloadField {
-			return nil
-		}
-		found = true
-		return fromProtobuf(bufio.NewReaderSize(value, 32<<10))
-	})
-	if err == nil && !found {
-		return io.ErrUnexpectedEOF
-	}
-	return err
-}
-
-// eachField visits the fields of a protobuf message. A field that is cut short is an error.
-func eachField(r *bufio.Reader, visit func(number uint64, value io.Reader) error) error {
-	for {
-		tag, err := binary.ReadUvarint(r)
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		size, err := binary.ReadUvarint(r)
-		if err != nil || tag&7 != bytesWireType || size >= 1<<40 {
-			return errors.Join(fmt.Errorf("bad protobuf field %d", tag>>3), err)
-		}
-		value := &io.LimitedReader{R: r, N: int64(size)}
-		if err := visit(tag>>3, value); err != nil {
-			return err
-		}
-		if _, err := io.CopyN(io.Discard, value, value.N); err != nil {
-			return io.ErrUnexpectedEOF
-		}
-	}
 }

@@ -3,6 +3,7 @@ package kube
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -15,7 +16,15 @@ import (
 	f "pod-cleanup/internal/dev/fixture"
 )
 
-func podName(pod *corev1.Pod) string { return pod.Name }
+type page struct {
+	records []string
+	next    string
+}
+
+func podNames(body io.Reader) (p page, err error) {
+	p.next, err = readPage(body, all(func(pod *corev1.Pod) { p.records = append(p.records, pod.Name) }))
+	return p, err
+}
 
 // encodings returns one page as apimachinery writes it, in protobuf and in JSON.
 func encodings(t testing.TB) [][]byte {
@@ -24,6 +33,7 @@ func encodings(t testing.TB) [][]byte {
 		ListMeta: metav1.ListMeta{Continue: "next"},
 		Items:    []corev1.Pod{*f.Pod("ns", "a", f.Crashed, end), *f.Pod("ns", "b", f.Evicted, end)},
 	}
+	list.Items[1].UID, list.Items[1].OwnerReferences = "uid", make([]metav1.OwnerReference, 2)
 	asProtobuf, err := runtime.Encode(protobuf.NewSerializer(nil, nil), list)
 	if err != nil {
 		t.Fatal(err)
@@ -39,7 +49,7 @@ func encodings(t testing.TB) [][]byte {
 func TestAPageIsWholeOrAnError(t *testing.T) {
 	for _, body := range encodings(t) {
 		for size := range len(body) + 1 {
-			got, err := readPage(bytes.NewReader(body[:size]), podName)
+			got, err := podNames(bytes.NewReader(body[:size]))
 			whole := got.next == "next" && slices.Equal(got.records, []string{"a", "b"})
 			if (err == nil) != whole || (size == len(body) && !whole) {
 				t.Fatalf("%d of %d bytes gave %v, %v", size, len(body), got, err)
@@ -48,9 +58,30 @@ func TestAPageIsWholeOrAnError(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatIsWantedIsVisitedAndOnlyWhole(t *testing.T) {
+	for _, body := range encodings(t) {
+		visits := 0
+		for size := range len(body) + 1 {
+			_, _ = readPage(bytes.NewReader(body[:size]), visitor[*corev1.Pod]{
+				want: func(head *metav1.ObjectMeta) bool {
+					return head.Namespace == "ns" && head.UID == "uid" && len(head.OwnerReferences) == 2
+				},
+				visit: func(pod *corev1.Pod) {
+					if visits++; pod.Name != "b" || pod.Status.Reason != "Evicted" {
+						t.Fatalf("%d of %d bytes gave %v", size, len(body), pod)
+					}
+				},
+			})
+		}
+		if visits == 0 {
+			t.Error("nothing was visited")
+		}
+	}
+}
+
 func TestWhatIsNoListIsNotAnEmptyOne(t *testing.T) {
-	for _, body := range []string{"", "{}", "null", `{"status":"ok"}`, "<html>Sign in</html>", protobufMagic, protobufMagic + "\x12\x00"} {
-		if got, err := readPage(strings.NewReader(body), podName); err == nil {
+	for _, body := range []string{"", "{}", "null", `{"status":"ok"}`, `{"metadata":{},"items":7}`, `["metadata",{}]`, "<html>Sign in</html>", protobufMagic, protobufMagic + "\x12\x00"} {
+		if got, err := podNames(strings.NewReader(body)); err == nil {
 			t.Errorf("%q was read as %v", body, got)
 		}
 	}
@@ -60,7 +91,7 @@ func TestWhatIsNoListIsNotAnEmptyOne(t *testing.T) {
 func FuzzReadPage(fuzz *testing.F) {
 	fuzz.Add(encodings(fuzz)[0][len(protobufMagic):])
 	fuzz.Fuzz(func(t *testing.T, envelope []byte) {
-		got, err := readPage(strings.NewReader(protobufMagic+string(envelope)), podName)
+		got, err := podNames(strings.NewReader(protobufMagic + string(envelope)))
 		var unknown runtime.Unknown
 		var list corev1.PodList
 		if err != nil || unknown.Unmarshal(envelope) != nil || list.Unmarshal(unknown.Raw) != nil {

@@ -26,7 +26,7 @@ func (rec *recorder) pod(pod *corev1.Pod) *policy.Record {
 	if r.Outcome = podOutcome(pod); r.Outcome != policy.NotFinished {
 		r.Failure = pod.Status.Phase == corev1.PodFailed
 		r.Finished = podFinishTime(pod)
-		r.Evidence = rec.podEvidence(pod)
+		r.Evidence = podEvidence(pod)
 	}
 	return r
 }
@@ -86,14 +86,14 @@ func podFinishTime(pod *corev1.Pod) time.Time {
 	return end.Time
 }
 
-func (rec *recorder) podEvidence(pod *corev1.Pod) policy.Evidence {
+func podEvidence(pod *corev1.Pod) policy.Evidence {
 	container, exit := culprit(pod)
 	target := disruption(pod)
 	return policy.Evidence{
-		Node:      rec.text(pod.Spec.NodeName),
-		Cause:     rec.text(cmp.Or(pod.Status.Reason, target.Reason, exit.Reason)),
-		Message:   rec.text(strings.TrimSpace(cmp.Or(pod.Status.Message, target.Message, exit.Message))),
-		Container: rec.text(container),
+		Node:      shared(text(pod.Spec.NodeName)),
+		Cause:     shared(text(cmp.Or(pod.Status.Reason, target.Reason, exit.Reason))),
+		Message:   text(strings.Clone(strings.TrimSpace(cmp.Or(pod.Status.Message, target.Message, exit.Message)))), // not a view of a long one
+		Container: shared(text(container)),
 		ExitCode:  exit.ExitCode,
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,28 +14,18 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-const (
-	// maxText bounds free text from the cluster, in bytes, so that records stay small.
-	maxText = 200
-	// maxShared bounds the tables of shared values. Lists are sorted, so repeats come close together.
-	maxShared = 8192
-)
+// maxText bounds free text from the cluster, in bytes, so that records stay small.
+const maxText = 200
 
-// recorder turns objects into records, and lets records share what they have in common.
+// recorder turns objects into records.
 type recorder struct {
 	selectors Selectors
 	// The label keys that the selectors name: under our prefix, they are no misspelling.
 	namespaceKeys, objectKeys []string
-	texts                     shared[string]
-	marks                     shared[policy.Marks]
-	owners                    shared[[1]policy.Owner]
 }
 
 func newRecorder(selectors Selectors) *recorder {
-	return &recorder{
-		selectors, keysOf(selectors.Namespace), keysOf(selectors.Label),
-		shared[string]{}, shared[policy.Marks]{}, shared[[1]policy.Owner]{},
-	}
+	return &recorder{selectors, keysOf(selectors.Namespace), keysOf(selectors.Label)}
 }
 
 func keysOf(selector labels.Selector) (keys []string) {
@@ -53,66 +44,55 @@ func (rec *recorder) namespace(ns *corev1.Namespace) policy.Namespace {
 	}
 }
 
+// head records who an object is, and who owns it.
+func head(kind policy.Kind, meta *metav1.ObjectMeta) *policy.Record {
+	r := &policy.Record{Kind: kind, Namespace: meta.Namespace, Name: meta.Name, UID: policy.UID(meta.UID)}
+	r.Owners = slices.Grow(r.Owners, len(meta.OwnerReferences))
+	for _, o := range meta.OwnerReferences {
+		r.Owners = append(r.Owners, policy.Owner{
+			Kind:       policy.OwnerKind(text(schema.FromAPIVersionAndKind(o.APIVersion, o.Kind).GroupKind().String())),
+			Name:       text(o.Name),
+			UID:        policy.UID(text(string(o.UID))),
+			Controller: o.Controller != nil && *o.Controller,
+		})
+	}
+	return r
+}
+
 // common records what Pods and Jobs have in common.
 func (rec *recorder) common(kind policy.Kind, meta *metav1.ObjectMeta, managedBy policy.Manager, specTTL policy.StatedTTL) *policy.Record {
-	r := &policy.Record{
-		Kind:               kind,
-		Namespace:          rec.share(meta.Namespace),
-		Name:               meta.Name,
-		UID:                policy.UID(meta.UID),
-		ResourceVersion:    meta.ResourceVersion,
-		Deleting:           meta.DeletionTimestamp != nil,
-		FailsLabelSelector: !rec.selectors.Label.Matches(labels.Set(meta.Labels)),
+	r := head(kind, meta)
+	r.Namespace = shared(r.Namespace)
+	for i, o := range r.Owners {
+		r.Owners[i].Kind, r.Owners[i].Name, r.Owners[i].UID = shared(o.Kind), shared(o.Name), shared(o.UID)
 	}
+	r.ResourceVersion, r.Deleting = meta.ResourceVersion, meta.DeletionTimestamp != nil
+	r.FailsLabelSelector = !rec.selectors.Label.Matches(labels.Set(meta.Labels))
 	if slices.Contains(meta.Finalizers, metav1.FinalizerOrphanDependents) {
 		r.Propagation = policy.Orphan
 	} else if slices.Contains(meta.Finalizers, metav1.FinalizerDeleteDependents) {
 		r.Propagation = policy.Foreground
 	}
-	for _, o := range meta.OwnerReferences {
-		kind := schema.FromAPIVersionAndKind(o.APIVersion, o.Kind).GroupKind().String()
-		r.Owners = append(r.Owners, policy.Owner{
-			Kind:       policy.OwnerKind(rec.share(kind)),
-			Name:       rec.text(o.Name),
-			UID:        policy.UID(rec.share(string(o.UID))),
-			Controller: o.Controller != nil && *o.Controller,
-		})
-	}
-	if len(r.Owners) == 1 { // as nearly always, and then most have siblings
-		r.Owners = rec.owners.get([1]policy.Owner(r.Owners))[:]
-	}
 	marks := policy.ReadMarks(meta.Labels, meta.Annotations, rec.objectKeys...)
 	marks.ManagedBy, marks.SpecTTL, marks.DeployTool = managedBy, specTTL, deployTool(kind, meta)
 	if r.Deleting {
-		marks.Finalizers = policy.Finalizers(rec.text(strings.Join(meta.Finalizers, ", ")))
+		marks.Finalizers = policy.Finalizers(text(strings.Join(meta.Finalizers, ", ")))
 	}
 	if marks != (policy.Marks{}) {
-		r.Marks = rec.marks.get(marks)
+		r.Marks = new(marks)
 	}
 	return r
 }
 
-func (rec *recorder) share(s string) string { return *rec.texts.get(s) }
+// shared lets records that are read close together hold one copy of a text.
+func shared[T ~string](s T) T { return unique.Make(s).Value() }
 
-// text bounds and shares free text.
-func (rec *recorder) text(s string) string {
+// text bounds free text.
+func text(s string) string {
 	if len(s) > maxText {
-		s = strings.ToValidUTF8(s[:maxText], "") + "..."
+		return strings.ToValidUTF8(s[:maxText], "") + "..."
 	}
-	return rec.share(s)
-}
-
-// shared hands out one copy of each value that it has seen lately.
-type shared[T comparable] map[T]*T
-
-func (s shared[T]) get(value T) *T {
-	if s[value] == nil {
-		if len(s) == maxShared {
-			clear(s)
-		}
-		s[value] = new(value)
-	}
-	return s[value]
+	return s
 }
 
 // latest is the latest of the times that it has been shown.

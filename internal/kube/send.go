@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"syscall"
 	"time"
 
@@ -30,16 +31,18 @@ type call struct {
 	read      func(body io.Reader) error // nil to discard the body
 	grace     time.Duration              // how long an attempt may outlive the run
 
-	retryAfter time.Duration // what the last answer asked for
-	unanswered bool          // an attempt may have taken effect without our hearing of it
+	last       exchange
+	unanswered bool // an attempt may have taken effect without our hearing of it
 }
 
 // send makes attempts until one gets a final answer, too many have failed, or ctx ends.
 func (c *Client) send(ctx context.Context, call *call) error {
 	var last error
-	backoff, faults, throttles := firstBackoff, 0, 0
+	backoff, faults, throttles, rejected := firstBackoff, 0, 0, false
 	for c.bucket.take(ctx) == nil {
 		switch last = call.attempt(ctx); {
+		case errors.Is(last, errRejected) && !rejected:
+			rejected = true // client-go has now asked for new credentials, but leaves it to us to try them
 		case errors.Is(last, errThrottled):
 			c.bucket.slowDown(time.Now())
 			if throttles++; throttles == maxThrottles {
@@ -64,7 +67,7 @@ func (c *Client) send(ctx context.Context, call *call) error {
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(max(call.retryAfter, wait.Jitter(backoff, 0.3))):
+		case <-time.After(max(call.last.retryAfter, wait.Jitter(backoff, 0.3))):
 		}
 		backoff = min(2*backoff, maxBackoff)
 	}
@@ -90,10 +93,12 @@ func (call *call) attempt(run context.Context) error {
 	defer cancel()
 	defer context.AfterFunc(run, func() { time.AfterFunc(call.grace, cancel) })()
 
-	call.retryAfter = 0
+	call.last = exchange{}
 	// client-go's own retries would pass the bucket.
-	body, err := call.request.MaxRetries(0).Stream(context.WithValue(ctx, retryAfterKey{}, &call.retryAfter))
-	if err != nil {
+	body, err := call.request.MaxRetries(0).Stream(context.WithValue(ctx, exchangeKey{}, &call.last))
+	if _, failed := errors.AsType[*url.Error](err); failed && !call.last.sent && ctx.Err() == nil {
+		return fmt.Errorf("%w: %w", ErrUnusable, err) // a credential plugin failed, and it may prompt or be slow
+	} else if err != nil {
 		return classify(err)
 	}
 	defer body.Close()

@@ -69,6 +69,8 @@ func TestWhatIsRetriedAndHowOften(t *testing.T) {
 		"a success":                      {script{answers: []answer{ok}}, 1, nil},
 		"a refusal":                      {script{answers: []answer{{code: 403}}}, 1, ErrRefused},
 		"a changed object":               {script{answers: []answer{{code: 409}}}, 1, ErrGone},
+		"stale credentials":              {script{answers: []answer{{code: 401}, ok}}, 2, nil},
+		"wrong credentials":              {script{answers: []answer{{code: 401}}}, 2, ErrUnusable},
 		"passing faults":                 {script{answers: []answer{broken, {code: 429}, {err: io.ErrUnexpectedEOF}, ok}}, 4, nil},
 		"an answer that was lost":        {script{answers: []answer{{err: io.ErrUnexpectedEOF}, gone}}, 2, nil},
 		"a request that never arrived":   {script{answers: []answer{{err: syscall.ECONNREFUSED}, gone}}, 2, ErrGone},
@@ -91,7 +93,7 @@ func TestARetryWaitsForItsTokenAndForRetryAfter(t *testing.T) {
 		if err := s.client(t, 0.1).Delete(t.Context(), deadPod("ns")); err != nil {
 			t.Fatal(err)
 		}
-		if token, asked := s.sent[1].Sub(s.sent[0]), s.sent[2].Sub(s.sent[1]); token != 10*time.Second || asked != 30*time.Second {
+		if token, asked := s.sent[1].Sub(s.sent[0]), s.sent[2].Sub(s.sent[1]); token.Round(time.Millisecond) != 10*time.Second || asked != 30*time.Second {
 			t.Errorf("it waited %v for a token at 0.1 a second, and %v where it was asked for 30s", token, asked)
 		}
 	})

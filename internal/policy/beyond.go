@@ -24,6 +24,21 @@ type beyond struct {
 	snapshot Snapshot
 	settings Settings
 	now      time.Time
+	doubtful map[*Verdict]bool
+}
+
+// doubt notes that a step left an object, but might have taken it had it seen the whole namespace. Later
+// steps then neither count nor take its family, so that a share takes nothing that the whole would keep.
+func (b beyond) doubt(v *Verdict) {
+	if !b.snapshot.Partial[v.Namespace] {
+		return
+	}
+	for queue := []*Verdict{v}; len(queue) > 0; queue = queue[1:] {
+		if v := queue[0]; !b.doubtful[v] {
+			b.doubtful[v] = true
+			queue = append(append(queue, v.children...), b.owners(v)...)
+		}
+	}
 }
 
 // supersede takes a CronJob's failed Job once a later run has succeeded.
@@ -47,8 +62,11 @@ func (b beyond) supersede(jobs []*Verdict) {
 		switch {
 		case job.Outcome == Succeeded && job.Finished.After(lastSuccess[key]):
 			lastSuccess[key] = job.Finished
-		case job.Outcome == Failed && b.supersedable(job) && lastSuccess[key].After(job.Finished) && !due.After(b.now):
+		case job.Outcome != Failed || !b.supersedable(job) || due.After(b.now):
+		case lastSuccess[key].After(job.Finished):
 			b.condemn(job, Ruling{Reason: Superseded, Key: "jobs.supersededTTL", TTL: ttl, Due: due})
+		default:
+			b.doubt(job)
 		}
 	}
 }
@@ -66,7 +84,7 @@ func (b beyond) makeRoom(jobs []*Verdict) {
 	}
 	staying := map[string][]*Verdict{}
 	for _, job := range jobs {
-		if job.IsKept() {
+		if job.IsKept() && !b.doubtful[job] {
 			staying[job.Namespace] = append(staying[job.Namespace], job)
 		}
 	}
@@ -79,6 +97,11 @@ func (b beyond) makeRoom(jobs []*Verdict) {
 			t := trim{b, Ruling{Reason: Quota, Key: "quotaHeadroom"}, spared, len(staying[namespace]) - allowed}
 			t.take(staying[namespace], Succeeded, Failed)
 			t.reportShortfall(namespace)
+			for _, job := range staying[namespace] {
+				if job.IsKept() && job.waitsOnSettings() {
+					b.doubt(job)
+				}
+			}
 		}
 	}
 }
@@ -91,7 +114,7 @@ func (b beyond) keepUnderThreshold(pods []*Verdict) {
 		return
 	}
 	staying := slices.DeleteFunc(slices.Clone(pods), func(pod *Verdict) bool {
-		return !pod.IsKept() || pod.Reason == OutOfScope || pod.Reason == Unfinished
+		return !pod.IsKept() || pod.Reason == OutOfScope || pod.Reason == Unfinished || b.doubtful[pod]
 	})
 	t := trim{b, Ruling{Reason: Threshold, Key: "pods.threshold"}, b.ownersOf(b.all, b.precious), len(staying) - allowed}
 	t.take(staying, Disrupted, Succeeded)

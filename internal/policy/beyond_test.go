@@ -207,6 +207,24 @@ func TestWhatGoesEarlyTakesNothingPreciousWithIt(t *testing.T) {
 	})
 }
 
+// In the whole namespace an earlier step may take these Jobs, and so leave a later step nothing to do.
+func TestAShareDoesNotCountWhatAnEarlierStepMightTake(t *testing.T) {
+	for partial, taken := range map[bool][2]Reason{false: {Quota, Threshold}, true: {Waiting, Waiting}} {
+		superseding := func(s *Settings) { s.Jobs.SupersededTTL = 0 }
+		check(t, []scenario{
+			{name: "superseded, then the quota", partial: partial, quota: 4, settings: func(s *Settings) { headroom(50)(s); superseding(s) }, want: reasons{
+				job("a", Failed, day, history): Owned, job("b", Failed, day, history): Owned, job("other", Succeeded, day): taken[0],
+			}},
+			{name: "superseded, then the threshold", partial: partial, settings: func(s *Settings) { threshold(1)(s); superseding(s) }, want: reasons{
+				job("a", Failed, day, history): Owned, pod("a1", Failed, day, of("a")): WithJob, pod("other", Succeeded, day): taken[1],
+			}},
+			{name: "the quota, then the threshold", partial: partial, quota: 4, settings: func(s *Settings) { threshold(1)(s); headroom(50)(s) }, want: reasons{
+				job("a", Failed, day): Waiting, pod("a1", Failed, day, of("a")): WithJob, pod("other", Succeeded, day): taken[1],
+			}},
+		})
+	}
+}
+
 func TestWhatCannotBeMetIsReported(t *testing.T) {
 	plan := scenario{quota: 2, settings: func(s *Settings) { headroom(50)(s); s.Pods.Threshold = 1 }, want: reasons{
 		job("a", NotFinished, 0): 0, job("b", NotFinished, 0): 0, job("c", Succeeded, day): 0,

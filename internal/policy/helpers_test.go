@@ -87,6 +87,7 @@ type scenario struct {
 	name      string
 	namespace Marks
 	quota     int
+	partial   bool
 	settings  func(*Settings)
 	want      map[*Record]Reason
 }
@@ -98,7 +99,7 @@ func (s scenario) decide() *Plan {
 	if s.settings != nil {
 		s.settings(&settings)
 	}
-	snapshot := Snapshot{Namespaces: map[string]Namespace{}, JobQuotas: map[string]int{"ns": s.quota}}
+	snapshot := Snapshot{Namespaces: map[string]Namespace{}, JobQuotas: map[string]int{"ns": s.quota}, Partial: map[string]bool{"ns": s.partial}}
 	for r := range s.want {
 		snapshot.Records = append(snapshot.Records, r)
 		snapshot.Namespaces[r.Namespace] = Namespace{Name: r.Namespace, Selected: true, Marks: s.namespace}

@@ -56,12 +56,12 @@ func Decide(snapshot Snapshot, settings Settings, now time.Time) *Plan {
 		}
 	}
 
-	b := beyond{p, all, snapshot, settings, now}
+	b := beyond{p, all, snapshot, settings, now, map[*Verdict]bool{}}
 	b.supersede(jobs)
 	b.makeRoom(jobs)
 	b.keepUnderThreshold(pods)
 
-	p.Due = append(takeTurns(jobs), takeTurns(pods)...)
+	p.Due = takeTurns(all)
 	return p
 }
 
@@ -82,7 +82,7 @@ func (p *Plan) ofKind(kind Kind) (verdicts []*Verdict) {
 }
 
 // takeTurns picks what is due, one object from each namespace in each round, so
-// that a run which is cut short has been fair to all. The input is oldest first.
+// that a run which is cut short has been fair to all. Each namespace keeps the input's order.
 func takeTurns(verdicts []*Verdict) []*Verdict {
 	var rounds [][]*Verdict
 	next := map[string]int{}

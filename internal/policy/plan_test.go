@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestJobsGoFirstAndNamespacesTakeTurns(t *testing.T) {
+func TestNamespacesTakeTurnsEachWithItsJobsFirst(t *testing.T) {
 	plan := scenario{settings: jobsGoAtOnce, want: reasons{
 		pod("a1", Failed, 9*day, in("a")):                  0,
 		pod("a2", Failed, 8*day, in("a")):                  0,
@@ -16,7 +16,7 @@ func TestJobsGoFirstAndNamespacesTakeTurns(t *testing.T) {
 		job("job", Failed, hour, in("b")):                  0,
 		pod("its-pod", Disrupted, day, in("b"), of("job")): 0,
 	}}.decide()
-	if got, want := names(plan.Due), []string{"job", "a1", "c1", "b1", "a2", "b2", "a3"}; !slices.Equal(got, want) {
+	if got, want := names(plan.Due), []string{"job", "a1", "c1", "a2", "b1", "a3", "b2"}; !slices.Equal(got, want) {
 		t.Errorf("order = %v, want %v", got, want)
 	}
 	if pods := plan.Due[0].Takes(); len(pods) != 1 || pods[0].IsKept() || pods[0].IsDue() {

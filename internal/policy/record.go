@@ -2,7 +2,10 @@
 // verdicts in deletion order come out. It does no I/O and never reads a clock.
 package policy
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Kind is the kind of object that a record describes.
 type Kind uint8
@@ -94,6 +97,12 @@ type Owner struct {
 	Controller bool
 }
 
+// String is Kind/name, without the group.
+func (o Owner) String() string {
+	kind, _, _ := strings.Cut(string(o.Kind), ".")
+	return kind + "/" + o.Name
+}
+
 // IsFamily reports whether the owner is of a kind that a run may delete, taking the object with it.
 func (o Owner) IsFamily() bool { return o.Kind == PodOwner || o.Kind == JobOwner }
 
@@ -110,7 +119,9 @@ type Namespace struct {
 type Snapshot struct {
 	Namespaces map[string]Namespace
 	Records    []*Record
-	JobQuotas  map[string]int // the tightest limit on count/jobs.batch, by namespace
+	// Partial holds the namespaces of which Records has only some families.
+	Partial   map[string]bool
+	JobQuotas map[string]int // the tightest limit on count/jobs.batch, by namespace
 }
 
 // CronJob returns the CronJob that controls the object, and so prunes it, or nil.

@@ -2,7 +2,6 @@ package report
 
 import (
 	"log/slog"
-	"strings"
 	"time"
 
 	"pod-cleanup/internal/policy"
@@ -30,8 +29,7 @@ func evidence(r *policy.Record) []slog.Attr {
 func mainOwner(r *policy.Record) (owner string) {
 	for _, o := range r.Owners {
 		if owner == "" || o.Controller {
-			kind, _, _ := strings.Cut(string(o.Kind), ".")
-			owner = kind + "/" + o.Name
+			owner = o.String()
 		}
 	}
 	return owner

@@ -17,8 +17,8 @@ type Journal struct {
 
 	mu       sync.Mutex
 	summary  Summary
-	due      int
 	refusing map[string]bool // by namespace
+	short    map[string]bool
 	misspelt map[string]bool // the namespaces whose own mistake has had its warning
 }
 
@@ -29,6 +29,7 @@ func NewJournal(logger *slog.Logger, dryRun bool, began time.Time) *Journal {
 		began:    began,
 		summary:  Summary{DryRun: dryRun, Success: true, Deleted: map[DeletedKey]int{}, Kept: map[KeptKey]int{}},
 		refusing: map[string]bool{},
+		short:    map[string]bool{},
 		misspelt: map[string]bool{},
 	}
 }
@@ -41,9 +42,11 @@ func (j *Journal) Planned(plan *policy.Plan) {
 		}
 	}
 	for _, s := range plan.Shortfalls {
-		j.logger.Warn("too little can go", "setting", string(s.Setting), optional("namespace", s.Namespace), "excess", s.Excess)
+		if j.first(j.short, s.Namespace) { // and not again for each share
+			j.logger.Warn("too little can go", "setting", string(s.Setting), optional("namespace", s.Namespace), "excess", s.Excess)
+		}
 	}
-	j.count(func(s *Summary) { j.due, s.Remaining = len(plan.Due), len(plan.Due) })
+	j.count(func(s *Summary) { s.Remaining += len(plan.Due) })
 }
 
 // PassedOver records an object in a namespace that the run doesn't cover.
@@ -121,11 +124,17 @@ func (j *Journal) Error(message string, err error, attrs ...slog.Attr) {
 }
 
 // Progress says how many of the deletions to be tried are done, and how long the rest should take.
-func (j *Journal) Progress(total int, elapsed time.Duration) {
-	var done int
-	j.count(func(s *Summary) { done = j.due - s.Remaining })
+func (j *Journal) Progress(done, total int, elapsed time.Duration) {
 	left := elapsed / time.Duration(max(done, 1)) * time.Duration(total-done)
 	j.logger.Info("progress", "done", done, "total", total, "left", left.Round(time.Second))
+}
+
+// Unfinished records how many objects no share has held, and warns if a limit has left work for the next run.
+func (j *Journal) Unfinished(unjudged int, limit policy.Key) {
+	j.count(func(s *Summary) { s.Unjudged = unjudged })
+	if remaining := j.Summary().Remaining; limit != "" && remaining+unjudged > 0 {
+		j.logger.Warn("work remains", "remaining", remaining, "unjudged", unjudged, "limit", string(limit))
+	}
 }
 
 // Summary returns the counts so far.

@@ -51,7 +51,7 @@ func TestEachDueObjectEndsInOneCount(t *testing.T) {
 	j.Planned(plan)
 	ends := []func(*policy.Verdict){
 		j.Deleted, j.Skipped, func(v *policy.Verdict) { j.DeleteFailed(v, refusal) }, func(v *policy.Verdict) { j.Refused(v, refusal) },
-		func(*policy.Verdict) { j.Progress(100, time.Second) },
+		func(*policy.Verdict) { j.Progress(1, 100, time.Second) },
 	}
 	var workers sync.WaitGroup
 	for i, v := range plan.Due {

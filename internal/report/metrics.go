@@ -21,7 +21,7 @@ func (s Summary) Push(gateway url.URL, job string) (err error) {
 	// The pusher's errors quote its URL, so the credentials travel beside it.
 	user := gateway.User
 	gateway.User = nil
-	pusher := push.New(gateway.String(), job).Gatherer(s.metrics())
+	pusher := push.New(gateway.String(), job).Collector(prometheus.CollectorFunc(s.collect))
 	if user != nil {
 		password, _ := user.Password()
 		pusher.BasicAuth(user.Username(), password)
@@ -36,28 +36,29 @@ func (s Summary) Push(gateway url.URL, job string) (err error) {
 	}
 }
 
-func (s Summary) metrics() prometheus.Gatherer {
-	registry := prometheus.NewRegistry()
-	gauge := func(name, help string, labels ...string) *prometheus.GaugeVec {
-		vector := prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: "pod_cleanup_last_run_" + name, Help: help}, labels)
-		registry.MustRegister(vector)
-		return vector
+func (s Summary) collect(metrics chan<- prometheus.Metric) {
+	gauge := func(name, help string, labels ...string) func(float64, ...string) {
+		desc := prometheus.NewDesc("pod_cleanup_last_run_"+name, help, labels, nil)
+		return func(value float64, labels ...string) {
+			metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+		}
 	}
 	deleted := gauge("deleted", "Objects that the last run deleted.", "namespace", "kind", "outcome")
 	for key, n := range s.Deleted {
-		deleted.WithLabelValues(key.Namespace, key.Kind.String(), key.Outcome.String()).Set(float64(n))
+		deleted(float64(n), key.Namespace, key.Kind.String(), key.Outcome.String())
 	}
 	kept := gauge("kept", "Objects that the last run kept.", "kind", "reason")
 	for key, n := range s.Kept {
-		kept.WithLabelValues(key.Kind.String(), key.Reason.String()).Set(float64(n))
+		kept(float64(n), key.Kind.String(), key.Reason.String())
 	}
-	gauge("failed", "Deletions that failed for good in the last run.").WithLabelValues().Set(float64(s.Failed))
-	gauge("remaining", "Objects that were due, but left for the next run.").WithLabelValues().Set(float64(s.Remaining))
-	gauge("duration_seconds", "How long the last run took.").WithLabelValues().Set(s.Duration.Seconds())
-	gauge("timestamp_seconds", "When the last run ended.").WithLabelValues().SetToCurrentTime()
-	success := gauge("success", "1 if nothing went wrong in the last run, otherwise 0.").WithLabelValues()
+	gauge("failed", "Deletions that failed for good in the last run.")(float64(s.Failed))
+	gauge("remaining", "Objects that were due, but left for the next run.")(float64(s.Remaining))
+	gauge("unjudged", "Objects in shares that the last run did not reach.")(float64(s.Unjudged))
+	gauge("duration_seconds", "How long the last run took.")(s.Duration.Seconds())
+	gauge("timestamp_seconds", "When the last run ended.")(float64(time.Now().UnixNano()) / 1e9)
+	success := 0.0
 	if s.Success {
-		success.Set(1)
+		success = 1
 	}
-	return registry
+	gauge("success", "1 if nothing went wrong in the last run, otherwise 0.")(success)
 }

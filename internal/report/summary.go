@@ -16,6 +16,7 @@ type Summary struct {
 	Deleted                    map[DeletedKey]int
 	Kept                       map[KeptKey]int
 	Skipped, Failed, Remaining int
+	Unjudged                   int // in shares that the run did not reach
 	Duration                   time.Duration
 	// Success is whether nothing went wrong.
 	Success bool
@@ -53,6 +54,6 @@ func (s Summary) Log(logger *slog.Logger) {
 	}
 	record := slog.NewRecord(time.Now(), slog.LevelInfo, "summary", 0)
 	record.Add("dryRun", s.DryRun, "deleted", deleted, "skipped", s.Skipped, "failed", s.Failed,
-		"remaining", s.Remaining, "kept", kept, "duration", s.Duration.Round(time.Millisecond))
+		"remaining", s.Remaining, "unjudged", s.Unjudged, "kept", kept, "duration", s.Duration.Round(time.Millisecond))
 	_ = logger.Handler().Handle(context.Background(), record) // there is nowhere else to say it
 }

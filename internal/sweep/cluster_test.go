@@ -1,7 +1,9 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"strings"
@@ -21,6 +23,11 @@ type memory struct {
 	clock   time.Time
 	// faults fail a request, such as "jobs in a" or "delete a/p".
 	faults map[string]error
+	// delays slow a "list", or the DELETEs in a namespace.
+	delays     map[string]time.Duration
+	quotas     map[string]int
+	reads      int
+	beforeRead func()
 
 	mu      sync.Mutex
 	deleted []string
@@ -36,46 +43,56 @@ func (m *memory) Namespace(_ context.Context, name string) (policy.Namespace, er
 	return policy.Namespace{Name: name, Selected: true}, m.faults["namespace "+name]
 }
 
-func (m *memory) Namespaces(_ context.Context, visit func(policy.Namespace) error) error {
+func (m *memory) Namespaces(_ context.Context, visit func(policy.Namespace)) error {
 	for _, r := range m.records {
-		if err := visit(policy.Namespace{Name: r.Namespace, Selected: true}); err != nil {
-			return err
+		visit(policy.Namespace{Name: r.Namespace, Selected: true})
+	}
+	return nil
+}
+
+func (m *memory) FinishedPods(ctx context.Context, namespace string, s kube.Sieve) error {
+	return m.Pods(ctx, namespace, s)
+}
+
+func (m *memory) Pods(ctx context.Context, namespace string, s kube.Sieve) error {
+	if m.reads++; m.beforeRead != nil {
+		m.beforeRead()
+	}
+	return cmp.Or(m.list(ctx, policy.Pod, namespace, s), m.faults["pods in "+namespace])
+}
+
+func (m *memory) Jobs(ctx context.Context, namespace string, s kube.Sieve) error {
+	return cmp.Or(m.list(ctx, policy.Job, namespace, s), m.faults["jobs in "+namespace])
+}
+
+// list comes before any fault, as in a list whose last page is lost.
+func (m *memory) list(ctx context.Context, kind policy.Kind, namespace string, s kube.Sieve) error {
+	for _, r := range m.records {
+		if r.Kind == kind && (namespace == kube.AllNamespaces || r.Namespace == namespace) && s.Want(r) {
+			s.Take(r)
+		}
+	}
+	return m.wait(ctx, "list")
+}
+
+func (m *memory) wait(ctx context.Context, what string) error {
+	if m.delays[what] > 0 {
+		select {
+		case <-time.After(m.delays[what]):
+		case <-ctx.Done():
+			return errors.Join(kube.ErrNotSent, context.Cause(ctx))
 		}
 	}
 	return nil
 }
 
-func (m *memory) FinishedPods(ctx context.Context, namespace string, visit func(*policy.Record) error) error {
-	return m.Pods(ctx, namespace, visit)
-}
-
-func (m *memory) Pods(_ context.Context, namespace string, visit func(*policy.Record) error) error {
-	return m.list(policy.Pod, namespace, visit, m.faults["pods in "+namespace])
-}
-
-func (m *memory) Jobs(_ context.Context, namespace string, visit func(*policy.Record) error) error {
-	return m.list(policy.Job, namespace, visit, m.faults["jobs in "+namespace])
-}
-
-// list fails only after it has visited all, as a list does whose last page is lost.
-func (m *memory) list(kind policy.Kind, namespace string, visit func(*policy.Record) error, fault error) error {
-	for _, r := range m.records {
-		if r.Kind == kind && (namespace == kube.AllNamespaces || r.Namespace == namespace) {
-			if err := visit(r); err != nil {
-				return err
-			}
-		}
-	}
-	return fault
-}
-
 func (m *memory) JobQuotas(_ context.Context, namespace string) (map[string]int, error) {
-	return nil, m.faults["quotas in "+namespace]
+	return m.quotas, m.faults["quotas in "+namespace]
 }
 
-func (m *memory) Delete(_ context.Context, r *policy.Record) error {
+func (m *memory) Delete(ctx context.Context, r *policy.Record) error {
 	name := r.Namespace + "/" + r.Name
-	if err := m.faults["delete "+name]; err != nil {
+	if err := cmp.Or(m.wait(ctx, r.Namespace), m.faults["delete "+name]); err != nil {
 		return err
 	}
 	m.mu.Lock()
@@ -103,5 +120,5 @@ func (m *memory) sweeper(t *testing.T, settings ...string) (Sweeper, *strings.Bu
 		t.Fatal(err)
 	}
 	var log strings.Builder
-	return Sweeper{Config: c, Cluster: m, Logger: report.NewLogger(&log, report.LogOptions{Level: slog.LevelInfo, JSON: true})}, &log
+	return Sweeper{Config: c, Cluster: m, Room: Room{Bytes: 4 << 20, Seed: 1}, Logger: report.NewLogger(&log, report.LogOptions{Level: slog.LevelInfo, JSON: true})}, &log
 }

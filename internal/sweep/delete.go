@@ -15,57 +15,48 @@ import (
 // workers is enough to keep an API server busy. The token bucket sets the pace.
 const workers = 16
 
-// deleteDue works through the plan, until it is done, the cap is reached or ctx ends.
-func (s Sweeper) deleteDue(ctx context.Context, plan *policy.Plan, journal *report.Journal) {
-	due := plan.Due
-	if limit := int(s.Config.MaxDeletions); limit > 0 && len(due) > limit {
-		due = due[:limit]
-	}
+// deleteDue deletes no more than allowed, and stops when ctx ends. It returns an error only where the server can't be used any more.
+func (s Sweeper) deleteDue(ctx context.Context, due []*policy.Verdict, allowed int, journal *report.Journal) (int, error) {
+	allowed = min(allowed, len(due))
 	if s.Config.DryRun {
-		for _, v := range due {
+		for _, v := range due[:allowed] {
 			journal.Deleted(v)
 		}
-	} else if err := s.deleteAll(ctx, due, journal); err != nil {
-		journal.Error("stopped", err)
-		return
+		return allowed, nil
 	}
 
-	switch remaining := journal.Summary().Remaining; {
-	case remaining > 0 && ctx.Err() == nil:
-		s.Logger.Warn("work remains", "remaining", remaining, "limit", "maxDeletions")
-	case remaining > 0 && errors.Is(context.Cause(ctx), errTimeout):
-		s.Logger.Warn("work remains", "remaining", remaining, "limit", "timeout")
-	}
-}
-
-// deleteAll returns an error only where the server can't be used any more.
-func (s Sweeper) deleteAll(ctx context.Context, due []*policy.Verdict, journal *report.Journal) error {
-	began := time.Now()
-	defer every(progressInterval, func() { journal.Progress(len(due), time.Since(began)) })()
-
+	q, began := newQueue(due, allowed), time.Now()
+	defer every(progressInterval, func() {
+		done, total := q.progress()
+		journal.Progress(done, total, time.Since(began))
+	})()
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(workers)
-	for _, v := range due {
-		if ctx.Err() != nil {
-			break
-		}
+	for range workers {
 		group.Go(func() error {
-			switch err := s.Cluster.Delete(ctx, v.Record); {
-			case err == nil:
-				journal.Deleted(v)
-			case errors.Is(err, kube.ErrNotSent): // it remains for the next run
-			case errors.Is(err, kube.ErrGone):
-				journal.Skipped(v)
-			case errors.Is(err, kube.ErrRefused):
-				journal.Refused(v, err)
-			case errors.Is(err, kube.ErrUnusable):
-				journal.DeleteFailed(v, err)
-				return err
-			default:
-				journal.DeleteFailed(v, err)
+			for v := q.next(); v != nil && ctx.Err() == nil; v = q.next() {
+				err := s.Cluster.Delete(ctx, v.Record)
+				q.finish(v, err == nil)
+				if record(journal, v, err); errors.Is(err, kube.ErrUnusable) && !errors.Is(err, kube.ErrNotSent) {
+					return err
+				}
 			}
 			return nil
 		})
 	}
-	return group.Wait()
+	err := group.Wait()
+	return q.deleted, err
+}
+
+func record(journal *report.Journal, v *policy.Verdict, err error) {
+	switch {
+	case err == nil:
+		journal.Deleted(v)
+	case errors.Is(err, kube.ErrNotSent): // it remains for the next run
+	case errors.Is(err, kube.ErrGone):
+		journal.Skipped(v)
+	case errors.Is(err, kube.ErrRefused):
+		journal.Refused(v, err)
+	default:
+		journal.DeleteFailed(v, err)
+	}
 }

@@ -16,54 +16,68 @@ func (s Sweeper) Explain(ctx context.Context, namespace, name string, width int)
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(s.Config.Timeout), errTimeout)
 	defer cancel()
 	began := time.Now()
-	snapshot, err := s.readAround(ctx, namespace)
-	setting := s.Config.LeftOutBy(policy.Namespace{Name: namespace, Selected: true})
-	if setting != "" && errors.Is(err, kube.ErrRefused) { // a release has no rights where it doesn't clean
-		return fmt.Sprintf("The namespace %s is out of scope: the setting %s leaves it out, so a run deletes nothing there.\n", namespace, setting), nil
-	} else if err != nil {
-		return "", err
-	}
-
+	r, err := s.readerFor(ctx, namespace)
 	var verdicts []*policy.Verdict
-	now := s.now(began)
-	plan := policy.Decide(snapshot, s.Config.Settings, now)
-	for i := range plan.Verdicts {
-		if v := &plan.Verdicts[i]; v.Namespace == namespace && (name == "" || v.Name == name) {
-			verdicts = append(verdicts, v)
-		}
+	if err == nil {
+		verdicts, err = r.verdictsOn(ctx, name, s.now(began))
 	}
-	switch {
+	switch setting := s.Config.LeftOutBy(policy.Namespace{Name: namespace, Selected: true}); {
+	case setting != "" && errors.Is(err, kube.ErrRefused): // a release has no rights where it doesn't clean
+		return fmt.Sprintf("The namespace %s is out of scope: the setting %s leaves it out, so a run deletes nothing there.\n", namespace, setting), nil
+	case err != nil:
+		return "", err
 	case len(verdicts) > 0:
-		return report.Table(verdicts, now, width), nil
+		return report.Table(verdicts, s.now(began), width), nil
 	case name == "":
 		return "There are no pods or Jobs in " + namespace + ".\n", nil
 	}
 	return "", fmt.Errorf("there is no pod or Job %q in %s", name, namespace)
 }
 
-// readAround reads all of a namespace, and whatever else bears on the verdicts there.
-func (s Sweeper) readAround(ctx context.Context, namespace string) (policy.Snapshot, error) {
-	ignore := func(*policy.Record) {}
-	here := s.newReader(ignore)
-	here.listPods = s.Cluster.Pods
-	if err := here.readNamespace(ctx, namespace); err != nil {
-		return policy.Snapshot{}, fmt.Errorf("read %s: %w", namespace, err)
+// readerFor returns a reader of one namespace, and of whatever else bears on the verdicts there.
+func (s Sweeper) readerFor(ctx context.Context, namespace string) (*reader, error) {
+	ns, err := s.findNamespace(ctx, namespace)
+	if err != nil {
+		return nil, fault{namespace, err}
 	}
-	if s.Config.Pods.Threshold > 0 {
-		// The threshold counts across namespaces, so the verdicts here depend on the others.
-		others := s.newReader(ignore).readScope(ctx)
-		here.faults = append(here.faults, others.faults...)
-		for _, r := range others.Records {
-			if r.Namespace != namespace {
-				here.Records = append(here.Records, r)
-				here.Namespaces[r.Namespace] = others.Namespaces[r.Namespace]
-				here.JobQuotas[r.Namespace] = others.JobQuotas[r.Namespace]
+	scope := reading{Snapshot: policy.Snapshot{Namespaces: map[string]policy.Namespace{}}}
+	if s.Config.Pods.Threshold > 0 { // it counts across namespaces
+		scope = s.readScope(ctx)
+	}
+	scope.Namespaces[namespace] = ns
+	r := s.newReader(scope.Namespaces)
+	r.focus = namespace
+	return r, scope.doubt(namespace)
+}
+
+// verdictsOn judges the reader's focus, and keeps the verdicts on objects of that name, or on all.
+func (r *reader) verdictsOn(ctx context.Context, name string, now time.Time) (verdicts []*policy.Verdict, err error) {
+	for !r.shares.parts[r.focus].done && len(verdicts) == 0 {
+		read := r.next(ctx)
+		if err := read.doubt(r.focus); err != nil {
+			return nil, err
+		}
+		if name == "" && read.Partial[r.focus] {
+			return nil, fmt.Errorf("%s has more pods and Jobs than a run holds at once: name one, as in explain %[1]s/NAME, "+
+				"or raise maxObjects (CLEANUP_MAX_OBJECTS)", r.focus)
+		}
+		plan := policy.Decide(read.Snapshot, r.Config.Settings, now)
+		for i := range plan.Verdicts {
+			if v := &plan.Verdicts[i]; v.Namespace == r.focus && (name == "" || v.Name == name) {
+				verdicts = append(verdicts, v)
 			}
 		}
 	}
-	journal := report.NewJournal(s.Logger, true, time.Now())
-	if s.logFaults(here.reading, journal); !journal.Summary().Success {
-		return policy.Snapshot{}, errors.New("a read failed, so the verdicts could be wrong")
+	return verdicts, nil
+}
+
+// doubt returns the first fault that could make a verdict in the namespace wrong.
+func (r *reading) doubt(namespace string) error {
+	for _, f := range r.faults {
+		elsewhere := errors.Is(f.err, errTooLarge) && f.namespace != namespace
+		if !elsewhere && !errors.Is(f.err, errNoNamespace) && !errors.Is(f.err, errNoneCovered) {
+			return f
+		}
 	}
-	return here.Snapshot, nil
+	return nil
 }

@@ -1,23 +1,21 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
+	"slices"
 	"sync/atomic"
 
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 )
 
-var (
-	errTooMany     = errors.New("too many objects")
-	errNoNamespace = errors.New("there is no such namespace")
-	errNoneCovered = errors.New("no namespace is covered")
-)
+// fewNamespaces is how many a later read lists one by one. For more it lists the cluster.
+const fewNamespaces = 16
 
-// reading is a snapshot, and what went wrong on the way. Nothing that a failed read covered is in the snapshot.
+// reading is one share, and what went wrong on the way. Nothing that a failed read covered is in the snapshot.
 type reading struct {
 	policy.Snapshot
 	faults []fault
@@ -31,131 +29,117 @@ type fault struct {
 	err       error
 }
 
-// reader makes one reading.
-type reader struct {
-	Sweeper
-	reading
-	listPods func(context.Context, string, func(*policy.Record) error) error
-	// passOver gets each record of a namespace that is not covered. None is held, so they cost no memory.
-	passOver func(*policy.Record)
-	seen     atomic.Int64
+func (f fault) Error() string {
+	return "read " + cmp.Or(f.namespace, "the cluster") + ": " + f.err.Error()
 }
-
-func (s Sweeper) newReader(passOver func(*policy.Record)) *reader {
-	snapshot := policy.Snapshot{Namespaces: map[string]policy.Namespace{}, JobQuotas: map[string]int{}}
-	return &reader{Sweeper: s, reading: reading{Snapshot: snapshot}, listPods: s.Cluster.FinishedPods, passOver: passOver}
-}
-
-// readScope reads all that the settings cover.
-func (r *reader) readScope(ctx context.Context) reading {
-	defer every(progressInterval, func() { r.Logger.Info("reading", "objects", r.seen.Load()) })()
-
-	if !r.byName() {
-		r.hopeless = r.failed(kube.AllNamespaces, r.readCluster(ctx))
-		return r.reading
-	}
-	for _, name := range r.Config.Namespaces.Globs {
-		if r.hopeless || r.Config.ExcludeNamespaces.Match(name) {
-			continue
-		}
-		if err := r.readNamespace(ctx, name); r.failed(name, err) {
-			r.hopeless = ctx.Err() != nil || errors.Is(err, kube.ErrUnusable) || errors.Is(err, errTooMany)
-		}
-	}
-	return r.reading
-}
+func (f fault) Unwrap() error { return f.err }
 
 // failed notes the error, if there is one.
-func (r *reader) failed(namespace string, err error) bool {
+func (r *reading) failed(ctx context.Context, namespace string, err error) bool {
 	if err != nil {
 		r.faults = append(r.faults, fault{namespace, err})
+		r.hopeless = namespace == kube.AllNamespaces || ctx.Err() != nil || errors.Is(err, kube.ErrUnusable)
 	}
 	return err != nil
 }
 
-// byName reports whether each namespace is read by itself, which takes no more than a Role there.
-func (r *reader) byName() bool {
-	return r.Config.Namespaces.Plain() && r.Config.NamespaceSelector.Empty()
+// reader reads the pods and Jobs of some namespaces, a share at a time.
+type reader struct {
+	Sweeper
+	namespaces map[string]policy.Namespace
+	quotas     map[string]int
+	shares     *shares
+	// focus is a namespace that is read by itself, with its unfinished pods too.
+	focus string
+	// passOver gets each record of the other namespaces, once. None is held, so they cost no memory.
+	passOver func(*policy.Record)
+	seen     atomic.Int64
 }
 
-func (r *reader) readCluster(ctx context.Context) error {
-	err := r.Cluster.Namespaces(ctx, func(ns policy.Namespace) error {
-		if r.Config.Covers(ns) {
-			r.Namespaces[ns.Name] = ns
-		}
-		return nil
-	})
-	if err != nil {
-		return err
+func (s Sweeper) newReader(namespaces map[string]policy.Namespace) *reader {
+	return &reader{
+		Sweeper: s, namespaces: namespaces, quotas: map[string]int{},
+		shares: newShares(s.Room, int(s.Config.MaxObjects), namespaces),
 	}
-	if len(r.Namespaces) == 0 {
-		r.failed(kube.AllNamespaces, errNoneCovered)
-	}
-	return r.readObjects(ctx, kube.AllNamespaces)
 }
 
-func (r *reader) readNamespace(ctx context.Context, name string) error {
-	ns, err := r.findNamespace(ctx, name)
-	if err != nil {
-		return err
+func (r *reader) first() bool { return r.shares.reads == 0 }
+
+func (r *reader) done() bool { return !r.first() && len(r.shares.open()) == 0 }
+
+// next reads the next share.
+func (r *reader) next(ctx context.Context) (read reading) {
+	r.seen.Store(0)
+	defer every(progressInterval, func() { r.Logger.Info("reading", "objects", r.seen.Load()) })()
+
+	r.shares.kin.beginRead()
+	for _, namespace := range r.lists() {
+		switch err := r.readObjects(ctx, namespace); {
+		case !read.failed(ctx, namespace, err):
+			r.readQuotas(ctx, namespace, &read)
+		case read.hopeless:
+			return read
+		default:
+			r.shares.abandon(namespace)
+		}
 	}
-	r.Namespaces[name] = ns
-	return r.readObjects(ctx, name)
+	records, partial, faults := r.shares.finish()
+	read.Snapshot = policy.Snapshot{Namespaces: r.namespaces, JobQuotas: r.quotas, Records: records, Partial: partial}
+	read.faults = append(read.faults, faults...)
+	return read
 }
 
-// findNamespace gets or lists as a run with these settings does, so that explain needs no other rights.
-func (r *reader) findNamespace(ctx context.Context, name string) (found policy.Namespace, err error) {
-	if r.byName() {
-		if found, err = r.Cluster.Namespace(ctx, name); errors.Is(err, kube.ErrGone) {
-			err = errNoNamespace
-		}
-		return found, err
+// lists returns the namespaces to list, among which may be all of them at once.
+func (r *reader) lists() []string {
+	open := r.shares.open()
+	focused := slices.Contains(open, r.focus)
+	switch {
+	case r.byName(), !r.first() && len(open) <= fewNamespaces, focused && len(open) == 1:
+		return open
+	case focused:
+		return []string{r.focus, kube.AllNamespaces}
 	}
-	err = r.Cluster.Namespaces(ctx, func(ns policy.Namespace) error {
-		if ns.Name == name {
-			found = ns
-		}
-		return nil
-	})
-	if err == nil && found.Name == "" {
-		err = errNoNamespace
-	}
-	return found, err
+	return []string{kube.AllNamespaces}
 }
 
 // readObjects reads pods before Jobs, so that a listed pod's Job is either listed too, or gone.
-// It keeps both lists or neither, because each holds reasons to keep objects of the other.
+// A share needs both lists, because each holds reasons to keep objects of the other.
 func (r *reader) readObjects(ctx context.Context, namespace string) error {
-	before := len(r.Records)
-	err := r.listPods(ctx, namespace, r.hold)
-	if err == nil {
-		err = r.Cluster.Jobs(ctx, namespace, r.hold)
+	covered := func(record *policy.Record) bool { return r.shares.parts[record.Namespace] != nil }
+	sieve := kube.Sieve{
+		Want: func(head *policy.Record) bool {
+			r.seen.Add(1)
+			if !covered(head) {
+				return r.first() && r.passOver != nil
+			}
+			return (head.Namespace != r.focus || namespace == r.focus) && r.shares.want(head)
+		},
+		Take: func(record *policy.Record) {
+			if covered(record) {
+				r.shares.take(record)
+			} else {
+				r.passOver(record)
+			}
+		},
 	}
-	if err != nil {
-		r.Records = r.Records[:before]
-	} else if r.Config.QuotaHeadroom > 0 {
-		r.readQuotas(ctx, namespace)
+	listPods := r.Cluster.FinishedPods
+	if namespace == r.focus && namespace != kube.AllNamespaces {
+		listPods = r.Cluster.Pods
 	}
-	return err
+	if err := listPods(ctx, namespace, sieve); err != nil {
+		return err
+	}
+	return r.Cluster.Jobs(ctx, namespace, sieve)
 }
 
 // A quota only ever makes more Jobs due, so without it the rest of the run is still right.
-func (r *reader) readQuotas(ctx context.Context, namespace string) {
-	if quotas, err := r.Cluster.JobQuotas(ctx, namespace); !r.failed(namespace, err) {
-		maps.Copy(r.JobQuotas, quotas)
+func (r *reader) readQuotas(ctx context.Context, namespace string, read *reading) {
+	if !r.first() || r.Config.QuotaHeadroom == 0 {
+		return
 	}
-}
-
-func (r *reader) hold(record *policy.Record) error {
-	r.seen.Add(1)
-	if _, covered := r.Namespaces[record.Namespace]; !covered {
-		r.passOver(record)
-		return nil
+	if quotas, err := r.Cluster.JobQuotas(ctx, namespace); err != nil {
+		read.faults = append(read.faults, fault{namespace, err})
+	} else {
+		maps.Copy(r.quotas, quotas)
 	}
-	if len(r.Records) == int(r.Config.MaxObjects) {
-		return fmt.Errorf("%w: more than %d finished pods and Jobs; raise maxObjects (CLEANUP_MAX_OBJECTS) "+
-			"and the memory limit, or narrow namespaces (CLEANUP_NAMESPACES)", errTooMany, r.Config.MaxObjects)
-	}
-	r.Records = append(r.Records, record)
-	return nil
 }

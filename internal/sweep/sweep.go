@@ -2,14 +2,17 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"net/url"
 	"sync"
 	"time"
 
 	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 )
@@ -23,10 +26,10 @@ type Cluster interface {
 	Server() string
 	FirstAnswer() time.Time
 	Namespace(ctx context.Context, name string) (policy.Namespace, error)
-	Namespaces(ctx context.Context, visit func(policy.Namespace) error) error
-	FinishedPods(ctx context.Context, namespace string, visit func(*policy.Record) error) error
-	Pods(ctx context.Context, namespace string, visit func(*policy.Record) error) error
-	Jobs(ctx context.Context, namespace string, visit func(*policy.Record) error) error
+	Namespaces(ctx context.Context, visit func(policy.Namespace)) error
+	FinishedPods(ctx context.Context, namespace string, s kube.Sieve) error
+	Pods(ctx context.Context, namespace string, s kube.Sieve) error
+	Jobs(ctx context.Context, namespace string, s kube.Sieve) error
 	JobQuotas(ctx context.Context, namespace string) (map[string]int, error)
 	Delete(ctx context.Context, r *policy.Record) error
 }
@@ -36,6 +39,7 @@ type Sweeper struct {
 	Config  config.Config
 	Cluster Cluster
 	Logger  *slog.Logger
+	Room    Room
 }
 
 // Run cleans the cluster once, and reports whether nothing went wrong. Ending ctx stops it early.
@@ -46,12 +50,14 @@ func (s Sweeper) Run(ctx context.Context) bool {
 
 	began := time.Now()
 	journal := report.NewJournal(s.Logger, bool(s.Config.DryRun), began)
-	read := s.newReader(journal.PassedOver).readScope(timed)
-	s.logFaults(read, journal)
-	if !read.hopeless {
-		plan := policy.Decide(read.Snapshot, s.Config.Settings, s.now(began))
-		journal.Planned(plan)
-		s.deleteDue(timed, plan, journal)
+	scope := s.readScope(timed)
+	if s.logFaults(scope, journal); !scope.hopeless {
+		r := s.newReader(scope.Namespaces)
+		r.passOver = journal.PassedOver
+		limit := s.clean(timed, r, s.now(began), journal)
+		if !r.first() {
+			journal.Unfinished(r.shares.unjudged(), limit)
+		}
 	}
 	if ctx.Err() != nil {
 		journal.Error("interrupted", context.Cause(ctx))
@@ -65,6 +71,35 @@ func (s Sweeper) Run(ctx context.Context) bool {
 	summary := journal.Summary()
 	summary.Log(s.Logger)
 	return summary.Success
+}
+
+// clean reads, decides and deletes, a share at a time. It returns the setting that stopped it early, if one did.
+func (s Sweeper) clean(ctx context.Context, r *reader, now time.Time, journal *report.Journal) policy.Key {
+	timedOut := func() bool { return errors.Is(context.Cause(ctx), errTimeout) }
+	allowed := cmp.Or(int(s.Config.MaxDeletions), math.MaxInt)
+	for !r.done() && allowed > 0 && (r.first() || ctx.Err() == nil) {
+		read := r.next(ctx)
+		if read.hopeless && !r.first() && timedOut() {
+			break // it is no fault that the time ran out between two shares
+		}
+		if s.logFaults(read, journal); read.hopeless {
+			return ""
+		}
+		plan := policy.Decide(read.Snapshot, s.Config.Settings, now)
+		journal.Planned(plan)
+		deleted, err := s.deleteDue(ctx, plan.Due, allowed, journal)
+		if allowed -= deleted; err != nil {
+			journal.Error("stopped", err)
+			return ""
+		}
+	}
+	switch {
+	case allowed == 0:
+		return "maxDeletions"
+	case timedOut():
+		return "timeout"
+	}
+	return ""
 }
 
 // clockMargin covers the API's whole seconds, in an object's times and in the server's Date.

@@ -2,8 +2,10 @@
 {{- $job := include "pod-cleanup.text" (.Values.pushgateway).job | trim | default "pod-cleanup" | toJson | printf "{job=%s}" }}
 {{- $window := int64 (.Values.prometheusRule.windowSeconds | default 3600) }}
 {{- $timestamp := print "pod_cleanup_last_run_timestamp_seconds" $job }}
-{{- $remaining := print "pod_cleanup_last_run_remaining" $job }}
-{{- $halfway := printf "%s offset %ds" $remaining (div $window 2) -}}
+{{- $backlog := dict }}
+{{- range $when, $offset := dict "now" "" "halfway" (printf " offset %ds" (div $window 2)) "before" (printf " offset %ds" $window) }}
+{{- $_ := set $backlog $when (printf "pod_cleanup_last_run_remaining%s%s + pod_cleanup_last_run_unjudged%[1]s%[2]s" $job $offset) }}
+{{- end -}}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -29,7 +31,7 @@ spec:
           annotations:
             summary: pod-cleanup can't delete some objects. Look for "delete failed" in its log.
         - alert: PodCleanupBacklogGrowing
-          expr: {{ printf "%s > %s and %s > %s offset %ds" $remaining $halfway $halfway $remaining $window | toJson }}
+          expr: {{ printf "%s > %s and %[2]s > %s" $backlog.now $backlog.halfway $backlog.before | toJson }}
           for: 15m
           labels: {{ $labels }}
           annotations:

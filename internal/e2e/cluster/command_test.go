@@ -46,7 +46,7 @@ func TestTheTextLogIsPlainInAPipeAndAlwaysHasItsSummary(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.Have(e2e.DeadPod(w.NS, "p"), f.Pod(w.NS, "recent", f.Crashed, f.Ago(time.Minute)))
 	log := w.Run("LOG_FORMAT=", "LOG_LEVEL=error", "NAMESPACES="+w.NS).Exits(0).Stdout.String()
-	e2e.Contains(t, log, " INF summary dryRun=false deleted=1 skipped=0 failed=0 remaining=0 kept.waiting=1 duration=")
+	e2e.Contains(t, log, " INF summary dryRun=false deleted=1 skipped=0 failed=0 remaining=0 unjudged=0 kept.waiting=1 duration=")
 	if strings.Count(log, "\n") != 1 || strings.Contains(log, "\x1b") {
 		t.Errorf("log = %q", log)
 	}

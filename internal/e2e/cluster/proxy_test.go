@@ -23,16 +23,19 @@ type fault func(w http.ResponseWriter, r *http.Request, server http.Handler)
 
 // proxy puts a fault between later runs and the real API server.
 func proxy(w *e2e.World, handle fault) {
+	server := httptest.NewServer(forward(w, handle))
+	w.T.Cleanup(server.Close)
+	w.UseKubeconfig(&api.Cluster{Server: server.URL}, &api.AuthInfo{})
+}
+
+func forward(w *e2e.World, handle fault) http.HandlerFunc {
 	transport, err := rest.TransportFor(w.User.Config)
 	e2e.Check(w.T, err)
 	target, err := url.Parse(w.User.Config.Host)
 	e2e.Check(w.T, err)
 	server := httputil.NewSingleHostReverseProxy(target)
 	server.Transport, server.ErrorLog = transport, log.New(io.Discard, "", 0)
-
-	proxy := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) { handle(rw, r, server) }))
-	w.T.Cleanup(proxy.Close)
-	w.UseKubeconfig(&api.Cluster{Server: proxy.URL}, &api.AuthInfo{})
+	return func(rw http.ResponseWriter, r *http.Request) { handle(rw, r, server) }
 }
 
 // onDeletes lets every request but a DELETE through.

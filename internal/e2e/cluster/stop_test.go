@@ -4,12 +4,15 @@ package cluster
 
 import (
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	f "pod-cleanup/internal/dev/fixture"
 	"pod-cleanup/internal/e2e"
@@ -140,16 +143,20 @@ func TestTheTimeoutEndsALongRunFairlyAndWithTrueCounts(t *testing.T) {
 	}
 }
 
-func TestPastMaxObjectsItRefusesAtOnce(t *testing.T) {
+func TestWhatIsRefusedDoesNotUseUpMaxDeletions(t *testing.T) {
 	w := e2e.NewWorld(t)
-	big := w.Namespace("big")
-	w.AddDeadPods(w.NS, 5)
-	w.AddDeadPods(big, 40)
-	log := w.Run("MAX_OBJECTS=5", "PAGE_SIZE=5", "NAMESPACES="+w.NS+","+big).Ends(1, e2e.Counts{})
-	e2e.Contains(t, log.With("read failed").Errors(), "more than 5", "CLEANUP_MAX_OBJECTS", "CLEANUP_NAMESPACES")
-	if w.WantNoWrites(); len(w.Sent()) != 3+2 {
-		t.Errorf("it read on: %v", w.Sent())
+	w.AddDeadPods(w.NS, 25)
+	proxy(w, onDeletes(func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		switch name := path.Base(r.URL.Path); {
+		case name < "p003":
+			writeStatus(rw, metav1.Status{Code: http.StatusForbidden})
+		case name < "p005":
+			writeStatus(rw, metav1.Status{Code: http.StatusConflict})
+		default:
+			server.ServeHTTP(rw, r)
+		}
+	}))
+	for _, remaining := range []int{15, 10} {
+		w.Run("MAX_DELETIONS=5", "NAMESPACES="+w.NS).Ends(1, e2e.Counts{Deleted: 5, Failed: 3, Skipped: 2, Remaining: remaining})
 	}
-	// The limit itself is allowed, and what is not covered doesn't count.
-	w.Run("MAX_OBJECTS=5", "EXCLUDE_NAMESPACES="+big).Ends(0, e2e.Counts{Deleted: 5})
 }

@@ -8,6 +8,7 @@ tests:
       - {series: 'pod_cleanup_last_run_success{job="pod-cleanup"}', values: 1x11 0x2 1x21}
       - {series: 'pod_cleanup_last_run_failed{job="pod-cleanup"}', values: 0x11 7x2 0x21}
       - {series: 'pod_cleanup_last_run_remaining{job="pod-cleanup"}', values: 0x11 900-30x24}
+      - {series: 'pod_cleanup_last_run_unjudged{job="pod-cleanup"}', values: 0x36}
       - {series: 'pod_cleanup_last_run_failed{job="another-release"}', values: 7x36}
     promql_expr_test:
       - {eval_time: 3h, expr: 'count_over_time(ALERTS{alertstate="firing"}[3h])', exp_samples: []}
@@ -37,12 +38,13 @@ tests:
     promql_expr_test:
       - {eval_time: 20m, expr: *firing, exp_samples: [*noGoodRun]}
 
-  - name: the backlog keeps growing
+  - name: the backlog keeps growing, past what one share holds
     interval: 5m
     input_series:
       - {series: 'pod_cleanup_last_run_timestamp_seconds{job="pod-cleanup"}', values: 1+300x36}
       - {series: 'pod_cleanup_last_run_success{job="pod-cleanup"}', values: 1x36}
-      - {series: 'pod_cleanup_last_run_remaining{job="pod-cleanup"}', values: 0+100x36}
+      - {series: 'pod_cleanup_last_run_remaining{job="pod-cleanup"}', values: 0+100x9 1000x27}
+      - {series: 'pod_cleanup_last_run_unjudged{job="pod-cleanup"}', values: 0x9 0+100x27}
     promql_expr_test:
       - {eval_time: 70m, expr: *firing, exp_samples: []}
       - {eval_time: 80m, expr: *firing, exp_samples: [{labels: '{alertname="PodCleanupBacklogGrowing"}', value: 1}]}

@@ -1,0 +1,62 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"pod-cleanup/internal/e2e"
+)
+
+// usePlugin makes later runs take their token from a script, and returns how often that has run.
+// It puts a door before the server, with TLS because client-go sends no credentials without.
+func usePlugin(w *e2e.World, script string, door fault) (runs func() int) {
+	counter := e2e.WriteFile(w.T, "runs", "")
+	server := httptest.NewTLSServer(forward(w, door))
+	w.T.Cleanup(server.Close)
+	w.UseKubeconfig(&api.Cluster{Server: server.URL, InsecureSkipTLSVerify: true}, &api.AuthInfo{Exec: &api.ExecConfig{
+		APIVersion: "client.authentication.k8s.io/v1", InteractiveMode: api.NeverExecInteractiveMode,
+		Command: "sh", Args: []string{"-c", fmt.Sprintf("echo >>%q; n=$(wc -l <%[1]q); %s", counter, script)},
+	}})
+	return func() int {
+		lines, err := os.ReadFile(counter)
+		e2e.Check(w.T, err)
+		return len(lines)
+	}
+}
+
+func TestATokenThatExpiresDuringTheRunIsReplaced(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.AddDeadPods(w.NS, 60)
+	var requests atomic.Int32
+	runs := usePlugin(w, `echo '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"token-'$n'"}}'`,
+		func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+			if requests.Add(1) > 20 && strings.HasSuffix(r.Header.Get("Authorization"), "token-1") {
+				writeStatus(rw, metav1.Status{Code: http.StatusUnauthorized})
+				return
+			}
+			r.Header.Del("Authorization")
+			server.ServeHTTP(rw, r)
+		})
+	if w.Run("NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 60}); runs() != 2 {
+		t.Errorf("the plugin ran %d times", runs())
+	}
+}
+
+func TestAPluginThatFailsIsRunOnce(t *testing.T) {
+	w := e2e.NewWorld(t)
+	runs := usePlugin(w, "exit 7", hang)
+	e2e.Contains(t, w.Run("NAMESPACES=a,b").Ends(1, e2e.Counts{}).With("read failed").Errors(), "exit code 7")
+	if runs() != 1 {
+		t.Errorf("it ran %d times", runs())
+	}
+}

@@ -1,0 +1,106 @@
+package kube
+
+import (
+	"bufio"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// A protobuf answer is the magic number and then an envelope, whose payload is the object.
+const (
+	protobufMagic = "k8s\x00"
+	payloadField  = 2
+	bytesWireType = 2
+)
+
+// decode hands an answer to the function for its encoding.
+func decode(body io.Reader, fromJSON func(*json.Decoder) error, fromProtobuf func(payload *bufio.Reader) error) error {
+	r := bufio.NewReader(body)
+	if magic, _ := r.Peek(len(protobufMagic)); string(magic) != protobufMagic {
+		return fromJSON(json.NewDecoder(r))
+	}
+	_, _ = r.Discard(len(protobufMagic)) // Peek has buffered it
+	found := false
+	err := eachField(r, func(number uint64, value *io.LimitedReader) error {
+		if number != payloadField {
+			return nil
+		}
+		found = true
+		return fromProtobuf(bufio.NewReaderSize(value, 32<<10))
+	})
+	if err == nil && !found {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// eachField visits the fields of a protobuf message. A field that is cut short is an error.
+func eachField(r *bufio.Reader, visit func(number uint64, value *io.LimitedReader) error) error {
+	for {
+		tag, err := binary.ReadUvarint(r)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		size, err := binary.ReadUvarint(r)
+		if err != nil || tag&7 != bytesWireType || size >= 1<<40 {
+			return errors.Join(fmt.Errorf("bad protobuf field %d", tag>>3), err)
+		}
+		value := &io.LimitedReader{R: r, N: int64(size)}
+		if err := visit(tag>>3, value); err != nil {
+			return err
+		}
+		if _, err := io.CopyN(io.Discard, value, value.N); err != nil {
+			return io.ErrUnexpectedEOF
+		}
+	}
+}
+
+// fieldsOf yields a message's fields that have one of the numbers, each with its tag.
+func fieldsOf(message []byte, numbers ...protowire.Number) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for {
+			number, _, size := protowire.ConsumeField(message)
+			if size < 0 || (slices.Contains(numbers, number) && !yield(message[:size])) {
+				return
+			}
+			message = message[size:]
+		}
+	}
+}
+
+// eachMember gives each key of a JSON object to a function that must read its value.
+func eachMember(d *json.Decoder, read func(key json.Token) error) error {
+	return eachElement(d, '{', func() error {
+		key, err := d.Token()
+		if err != nil {
+			return err
+		}
+		return read(key)
+	})
+}
+
+// eachElement calls a function that must read one element of a JSON array or object, until all are read. Null has none.
+func eachElement(d *json.Decoder, bracket json.Delim, read func() error) error {
+	open, err := d.Token()
+	if err != nil || open == nil {
+		return err
+	} else if open != bracket {
+		return fmt.Errorf("unexpected %.40v in a list", open)
+	}
+	for d.More() {
+		if err := read(); err != nil {
+			return err
+		}
+	}
+	_, err = d.Token() // an error where the answer was cut short
+	return err
+}

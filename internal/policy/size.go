@@ -1,0 +1,36 @@
+package policy
+
+// The memory that a record takes with its verdict and its places in a plan's
+// lists, and that its marks and each owner add.
+const (
+	recordSize = 480
+	marksSize  = 128
+	ownerSize  = 64
+	familySize = 64 // what linking an owner costs
+)
+
+// Size estimates the bytes of memory that it takes to hold and judge the record.
+func (r *Record) Size() int {
+	size := recordSize + textSize(r.Namespace, r.Name, string(r.UID), r.ResourceVersion,
+		r.Evidence.Node, r.Evidence.Cause, r.Evidence.Message, r.Evidence.Container)
+	if m := r.Marks; m != nil {
+		size += marksSize + textSize(string(m.Mistake), string(m.Finalizers), string(m.ManagedBy))
+	}
+	if r.CountsLivePods {
+		size += recordSize // it may be copied
+	}
+	for _, o := range r.Owners {
+		if size += ownerSize + textSize(string(o.Kind), o.Name, string(o.UID)); o.IsFamily() {
+			size += familySize
+		}
+	}
+	return size
+}
+
+// textSize rounds up as Go's allocator does.
+func textSize(texts ...string) (size int) {
+	for _, text := range texts {
+		size += (len(text) + 15) &^ 15
+	}
+	return size
+}

@@ -1,0 +1,65 @@
+package sweep
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/policy"
+)
+
+func TestWhatIsRefusedOrHasChangedDoesNotUseUpTheCap(t *testing.T) {
+	for _, fault := range []error{kube.ErrRefused, kube.ErrGone} {
+		m := &memory{faults: map[string]error{}}
+		m.addPods("a", 25)
+		for _, r := range m.records[:5] {
+			m.faults["delete a/"+r.Name] = fault
+		}
+		s, log := m.sweeper(t, "MAX_DELETIONS=5")
+		s.Run(t.Context())
+		if slices.Sort(m.deleted); !slices.Equal(m.deleted, []string{"a/p0005", "a/p0006", "a/p0007", "a/p0008", "a/p0009"}) {
+			t.Errorf("%v went:\n%s", m.deleted, log)
+		}
+	}
+}
+
+func TestTheCapIsSharedEvenlyHoweverSlowANamespaceIs(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := &memory{delays: map[string]time.Duration{"slow": time.Second}}
+		m.addPods("slow", 100)
+		m.addPods("fast", 100)
+		if s, _ := m.sweeper(t, "MAX_DELETIONS=80"); !s.Run(t.Context()) || m.deletedIn("slow") != 40 || m.deletedIn("fast") != 40 {
+			t.Errorf("%v went", m.deleted)
+		}
+	})
+}
+
+func TestOneNamespacesJobsDoNotHoldUpAnothersPods(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := &memory{delays: map[string]time.Duration{"jobs": time.Second, "pods": time.Second}}
+		for i := range 1000 {
+			m.records = append(m.records, dead(policy.Job, fmt.Sprint("jobs/", i), time.Hour))
+		}
+		m.addPods("pods", 20)
+		if s, _ := m.sweeper(t, "TIMEOUT=10s"); !s.Run(t.Context()) || m.deletedIn("pods") != 20 || m.deletedIn("jobs") == 1000 {
+			t.Errorf("%d pods and %d Jobs went", m.deletedIn("pods"), m.deletedIn("jobs"))
+		}
+	})
+}
+
+func TestASlowNamespaceDoesNotGatherTheWorkers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := &memory{delays: map[string]time.Duration{}}
+		for _, namespace := range []string{"slow", "a", "b", "c"} {
+			m.addPods(namespace, 200)
+			m.delays[namespace] = 300 * time.Millisecond
+		}
+		m.delays["slow"] = 10 * time.Second
+		if s, _ := m.sweeper(t, "TIMEOUT=30s"); !s.Run(t.Context()) || len(m.deleted)-m.deletedIn("slow") != 600 || m.deletedIn("slow") == 0 {
+			t.Errorf("%d went, %d of them slowly", len(m.deleted), m.deletedIn("slow"))
+		}
+	})
+}

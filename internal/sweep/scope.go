@@ -1,0 +1,63 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+
+	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/policy"
+)
+
+var (
+	errNoNamespace = errors.New("there is no such namespace")
+	errNoneCovered = errors.New("no namespace is covered")
+)
+
+// byName reports whether each namespace is read by itself, which takes no more than a Role there.
+func (s Sweeper) byName() bool {
+	return s.Config.Namespaces.Plain() && s.Config.NamespaceSelector.Empty()
+}
+
+// readScope reads the namespaces that the settings cover, and none of their objects.
+func (s Sweeper) readScope(ctx context.Context) (read reading) {
+	read.Namespaces = map[string]policy.Namespace{}
+	if !s.byName() {
+		err := s.Cluster.Namespaces(ctx, func(ns policy.Namespace) {
+			if s.Config.Covers(ns) {
+				read.Namespaces[ns.Name] = ns
+			}
+		})
+		if !read.failed(ctx, kube.AllNamespaces, err) && len(read.Namespaces) == 0 {
+			read.faults = []fault{{err: errNoneCovered}}
+		}
+		return read
+	}
+	for _, name := range s.Config.Namespaces.Globs {
+		if read.hopeless || s.Config.ExcludeNamespaces.Match(name) {
+			continue
+		}
+		if ns, err := s.findNamespace(ctx, name); !read.failed(ctx, name, err) {
+			read.Namespaces[name] = ns
+		}
+	}
+	return read
+}
+
+// findNamespace gets or lists as a run with these settings does, so that explain needs no other rights.
+func (s Sweeper) findNamespace(ctx context.Context, name string) (found policy.Namespace, err error) {
+	if s.byName() {
+		if found, err = s.Cluster.Namespace(ctx, name); errors.Is(err, kube.ErrGone) {
+			err = errNoNamespace
+		}
+		return found, err
+	}
+	err = s.Cluster.Namespaces(ctx, func(ns policy.Namespace) {
+		if ns.Name == name {
+			found = ns
+		}
+	})
+	if err == nil && found.Name == "" {
+		err = errNoNamespace
+	}
+	return found, err
+}
