@@ -5,6 +5,7 @@ This puts back those that the chart can't do without, so templates begin with it
 {{- define "pod-cleanup.restoreDefaults" -}}
 {{- $restore := list
   (list "" "schedule" "*/15 * * * *")
+  (list "" "concurrencyPolicy" "Replace")
   (list "" "activeDeadlineSeconds" 900)
   (list "image" "repository" "localhost/pod-cleanup")
   (list "serviceAccount" "create" true)

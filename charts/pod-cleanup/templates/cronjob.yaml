@@ -13,7 +13,7 @@ spec:
   {{- with trim (default "" .Values.timeZone) }}
   timeZone: {{ quote . }}
   {{- end }}
-  concurrencyPolicy: Forbid
+  concurrencyPolicy: {{ trim .Values.concurrencyPolicy | lower | title }}
   {{- range $key := list "suspend" "startingDeadlineSeconds" "successfulJobsHistoryLimit" "failedJobsHistoryLimit" }}
   {{- with include "pod-cleanup.text" (index $.Values $key) }}
   {{ $key }}: {{ . }}

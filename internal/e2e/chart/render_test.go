@@ -125,7 +125,7 @@ func TestAnEmptyValueMeansItsDefault(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, h helm) {
 		standard := h.render()
 		for _, values := range []string{
-			"schedule:\nrbac:\nimage:\nserviceAccount:\nactiveDeadlineSeconds:",
+			"schedule:\nrbac:\nimage:\nserviceAccount:\nactiveDeadlineSeconds:\nconcurrencyPolicy:\nglobal:",
 			"{schedule: ' ', rbac: {create: , namespaced: }, image: {repository: ''}, serviceAccount: {create: }}",
 		} {
 			if got := h.render("--values", e2e.WriteFile(t, "values.yaml", values)); got.text != standard.text {
@@ -144,6 +144,7 @@ func TestBadValuesFailTheInstallAndSayWhatIsRight(t *testing.T) {
 		for values, want := range map[string]string{
 			"excludeNamespace: [prod]":                           "'excludeNamespace' not allowed",
 			"pods: {failedTtl: 1h}":                              "'failedTtl' not allowed",
+			"concurrencyPolicy: skip":                            "Replace, Forbid or Allow",
 			"schedule: daily":                                    "five cron fields",
 			"schedule: TZ=UTC 0 6 * * *":                         "timeZone",
 			"schedule: 0 24 * * *":                               "hours from 0 to 23",
