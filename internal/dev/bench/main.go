@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -10,6 +11,7 @@ import (
 	"os/signal"
 	"regexp"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
@@ -34,9 +36,9 @@ func main() {
 func run() (err error) {
 	var b bench
 	flag.StringVar(&b.binary, "binary", "", "the pod-cleanup to measure")
-	flag.IntVar(&b.rounds, "rounds", 3, "runs of which the best counts, against the floor")
-	only := flag.String("only", "", "a regular expression for the workloads to run")
-	slow := flag.Bool("slow", false, "also run plain kubectl and the TTL controller, which takes 20 minutes")
+	flag.IntVar(&b.rounds, "rounds", 3, "pairs of runs against the floor, of which the median counts")
+	only := flag.String("only", "", "a regular expression for the rows to run, matched against \"workload, cleaner\"")
+	slow := flag.Bool("slow", false, "also run plain kubectl, the TTL controller, and the default rate on a million pods")
 	flag.Parse()
 	if b.only, err = regexp.Compile(*only); err != nil {
 		return err
@@ -58,59 +60,80 @@ func run() (err error) {
 		func() error { return b.race(ctx, jobs, lifted) },
 		func() error { return b.each(ctx, jobs, standard) },
 		func() error { return b.each(ctx, podWorkload("2,000 pods of 60 KB", 2000, 56_000), lifted) },
-		func() error { return b.each(ctx, podWorkload("50,000 pods", 50_000, 0), lifted) },
 		func() error { return b.each(ctx, podWorkload("100,000 pods", 100_000, 0), lifted) },
 	} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
+	for _, row := range []struct {
+		shape
+		size int
+	}{
+		{evicted, 100_000}, {failedJobs, 100_000}, {awkward, 100_000}, {scattered, 100_000}, {inJSON, 100_000}, {deep, 100_000}, {crowded, 2000},
+		{evicted, 1_000_000}, {failedJobs, 1_000_000}, {awkward, 1_000_000},
+	} {
+		if err := b.large(ctx, row.shape, row.size, lifted, false); err != nil {
+			return err
+		}
+	}
 	if !*slow {
 		return nil
 	}
-	// Both mostly wait on their own rate limits, so they can share the machine.
+	// These mostly wait on their own rate limits, so they can share the machine.
 	var group errgroup.Group
 	group.Go(func() error { return b.each(ctx, pods, kubectl()) })
 	group.Go(func() error { return b.each(ctx, jobs, ttlController) })
+	group.Go(func() error { return b.large(ctx, evicted, 1_000_000, standard, true) })
 	return group.Wait()
 }
 
 func (b bench) each(ctx context.Context, w workload, cleaners ...cleaner) error {
-	for i := 0; i < len(cleaners) && b.only.MatchString(w.name); i++ {
-		r, err := measure(ctx, w, cleaners[i])
+	for _, c := range cleaners {
+		if !b.only.MatchString(w.name + ", " + c.name) {
+			continue
+		}
+		r, err := measure(ctx, w, c)
 		if err != nil {
 			return err
 		}
-		r.print(w, cleaners[i])
+		r.print(w, c)
 	}
 	return nil
 }
 
 // race runs the floor and the cleaner in turns, so that a slow minute falls on both.
 func (b bench) race(ctx context.Context, w workload, c cleaner) error {
-	if !b.only.MatchString(w.name) {
+	if !b.only.MatchString(w.name + ", " + c.name) {
 		return nil
 	}
 	cleaners := [2]cleaner{floor, c}
-	var best [2]result
-	var times [2][]time.Duration
-	for round := range b.rounds {
+	var results [2][]result
+	for range b.rounds {
 		for i, c := range cleaners {
 			r, err := measure(ctx, w, c)
 			if err != nil {
 				return err
 			}
-			peak := max(r.peakKiB, best[i].peakKiB)
-			if times[i] = append(times[i], r.wall.Round(10*time.Millisecond)); round == 0 || r.wall < best[i].wall {
-				best[i] = r
-			}
-			best[i].peakKiB = peak
+			results[i] = append(results[i], r)
 		}
 	}
-	best[0].note = fmt.Sprint("best of ", times[0])
-	best[1].note = fmt.Sprintf("%.2f × the floor, best of %v", best[1].wall.Seconds()/best[0].wall.Seconds(), times[1])
-	for i, c := range cleaners {
-		best[i].print(w, c)
-	}
+	base, ours := median(results[0]), median(results[1])
+	ours.note = fmt.Sprintf("%.2f × the floor, %s", ours.wall.Seconds()/base.wall.Seconds(), ours.note)
+	base.print(w, floor)
+	ours.print(w, c)
 	return nil
+}
+
+// median returns the round with the middle time, and gives it the highest peak of all.
+func median(rounds []result) result {
+	var times []time.Duration
+	peak := 0
+	for _, r := range rounds {
+		times, peak = append(times, r.wall.Round(10*time.Millisecond)), max(peak, r.peakKiB)
+	}
+	slices.SortFunc(rounds, func(a, b result) int { return cmp.Compare(a.wall, b.wall) })
+	middle := rounds[len(rounds)/2]
+	middle.peakKiB, middle.note = peak, fmt.Sprint("median of ", times)
+	return middle
 }

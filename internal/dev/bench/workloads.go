@@ -51,13 +51,18 @@ func podWorkload(name string, size, padding int) workload {
 		model := ordinaryPod(f.Evicted, padding, f.OwnedBy(owner))
 		return t.multiply(ctx, podKind, model, func(i int) client.Object {
 			pod := model.DeepCopy()
-			pod.UID, pod.Spec.NodeName = uid(1, i), fmt.Sprintf("gke-production-spot-pool-5f2a9c1e-%04d", i%1000)
-			pod.Status.Message = fmt.Sprintf("The node was low on resource: memory. Threshold quantity: 100Mi, available: %dKi. "+
-				"Container app was using 2048000Ki, request is 256Mi, has larger consumption of memory.", i)
+			pod.UID = uid(1, i)
+			evict(pod, i)
 			return pod
 		})
 	}
 	return w
+}
+
+func evict(pod *corev1.Pod, i int) {
+	pod.Spec.NodeName = fmt.Sprintf("gke-production-spot-pool-5f2a9c1e-%04d", i%1000)
+	pod.Status.Message = fmt.Sprintf("The node was low on resource: memory. Threshold quantity: 100Mi, available: %dKi. "+
+		"Container app was using 2048000Ki, request is 256Mi, has larger consumption of memory.", i)
 }
 
 // jobWorkload is expired Jobs, each with its pod, that fill their quota. It ends when the quota says that it is free.

@@ -1,0 +1,177 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	f "pod-cleanup/internal/dev/fixture"
+)
+
+// synthetic is an API server that pages and honours DELETE, for sizes that etcd can't hold on a small machine.
+// It stores one bit for each family, and a continue token is the number of the next one.
+type synthetic struct {
+	shape
+	gone                  []atomic.Bool
+	lists, deletes, wrong atomic.Int64
+	encoder               runtime.Encoder
+}
+
+func (s *synthetic) namespace(family int) string {
+	return fmt.Sprint("team-", family*s.namespaces/len(s.gone))
+}
+
+// page visits the families of one page, and returns its metadata.
+func (s *synthetic) page(r *http.Request, objectsEach int, visit func(family int)) (meta metav1.ListMeta) {
+	s.lists.Add(1)
+	family, _ := strconv.Atoi(r.FormValue("continue"))
+	room, _ := strconv.Atoi(r.FormValue("limit"))
+	end := len(s.gone)
+	if n, err := strconv.Atoi(strings.TrimPrefix(r.PathValue("namespace"), "team-")); err == nil {
+		first := func(n int) int { return (n*len(s.gone) + s.namespaces - 1) / s.namespaces }
+		family, end = max(family, first(n)), first(n+1)
+	}
+	for ; family < end && objectsEach > 0; family++ {
+		if s.gone[family].Load() {
+			continue
+		}
+		if room -= objectsEach; room < 0 {
+			meta.Continue = strconv.Itoa(family)
+			break
+		}
+		visit(family)
+	}
+	return meta
+}
+
+func (s *synthetic) write(w http.ResponseWriter, list runtime.Object) {
+	// An error here is a client that has left.
+	if s.json {
+		_ = json.NewEncoder(w).Encode(list)
+	} else {
+		_ = s.encoder.Encode(list, w)
+	}
+}
+
+func (s *synthetic) listNamespaces(w http.ResponseWriter, r *http.Request) {
+	s.lists.Add(1)
+	list := &corev1.NamespaceList{}
+	first, _ := strconv.Atoi(r.FormValue("continue"))
+	limit, _ := strconv.Atoi(r.FormValue("limit"))
+	for i := first; i < min(first+limit, s.namespaces); i++ {
+		list.Items = append(list.Items, *f.Namespace(fmt.Sprint("team-", i)))
+	}
+	if first+limit < s.namespaces {
+		list.Continue = strconv.Itoa(first + limit)
+	}
+	s.write(w, list)
+}
+
+func (s *synthetic) listPods(w http.ResponseWriter, r *http.Request) {
+	list := &corev1.PodList{Items: make([]corev1.Pod, 0, 250)}
+	list.ListMeta = s.page(r, len(s.pods), func(family int) {
+		for _, member := range s.pods {
+			list.Items = append(list.Items, member(family))
+			list.Items[len(list.Items)-1].Namespace = s.namespace(family)
+		}
+	})
+	s.write(w, list)
+}
+
+func (s *synthetic) listJobs(w http.ResponseWriter, r *http.Request) {
+	list := &batchv1.JobList{}
+	list.ListMeta = s.page(r, s.members()-len(s.pods), func(family int) {
+		list.Items = append(list.Items, s.job(family))
+		list.Items[len(list.Items)-1].Namespace = s.namespace(family)
+	})
+	s.write(w, list)
+}
+
+func (s *synthetic) kept(family int) bool { return s.stays != nil && s.stays(family) }
+
+// delete takes a family, and counts as wrong any DELETE that a right run would not send.
+func (s *synthetic) delete(w http.ResponseWriter, r *http.Request) {
+	s.deletes.Add(1)
+	name := r.PathValue("name")
+	family, err := strconv.Atoi(name[strings.LastIndex(name, "-")+1:])
+	if err != nil || s.kept(family) || (s.job != nil) != strings.HasPrefix(r.URL.Path, "/apis/batch") || s.gone[family].Swap(true) {
+		s.wrong.Add(1)
+		http.NotFound(w, r)
+	}
+}
+
+func (s *synthetic) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /api/v1/namespaces", s.listNamespaces)
+	for _, scope := range []string{"", "/namespaces/{namespace}"} {
+		mux.HandleFunc("GET /api/v1"+scope+"/pods", s.listPods)
+		mux.HandleFunc("GET /apis/batch/v1"+scope+"/jobs", s.listJobs)
+	}
+	mux.HandleFunc("DELETE /api/v1/namespaces/{namespace}/pods/{name}", s.delete)
+	mux.HandleFunc("DELETE /apis/batch/v1/namespaces/{namespace}/jobs/{name}", s.delete)
+	return mux
+}
+
+// large runs a cleaner once on so many objects of a shape. Unless the cleaner has its default limits, it must leave nothing that is due.
+func (b bench) large(ctx context.Context, sh shape, size int, c cleaner, limited bool) error {
+	w := workload{name: fmt.Sprintf("%s %s, synthetic", thousands(size), sh.name)}
+	if !b.only.MatchString(w.name + ", " + c.name) {
+		return nil
+	}
+	s := &synthetic{shape: sh, gone: make([]atomic.Bool, size/sh.members()), encoder: protobuf.NewSerializer(nil, nil)}
+	server := httptest.NewServer(s.routes())
+	defer server.Close()
+	dir, err := os.MkdirTemp("", "pod-cleanup-bench")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	var t trial
+	t.user.Kubeconfig = filepath.Join(dir, "kubeconfig")
+	if err := clientcmd.WriteToFile(api.Config{
+		Clusters: map[string]*api.Cluster{"it": {Server: server.URL}}, Contexts: map[string]*api.Context{"it": {Cluster: "it"}}, CurrentContext: "it",
+	}, t.user.Kubeconfig); err != nil {
+		return err
+	}
+
+	began := time.Now()
+	used, err := c.clean(ctx, t)
+	r := result{usage: used, wall: time.Since(began), requests: int(s.lists.Load() + s.deletes.Load())}
+	left := 0
+	for family := range s.gone {
+		if !s.gone[family].Load() && !s.kept(family) {
+			left++
+		}
+	}
+	if err != nil || s.wrong.Load() > 0 || (left > 0 && !limited) {
+		return fmt.Errorf("%s: %d wrong DELETEs, and %d left: %w", w.name, s.wrong.Load(), left, cmp.Or(err, errors.New("it exited 0")))
+	}
+	r.note = fmt.Sprintf("%d lists, %d DELETEs", s.lists.Load(), s.deletes.Load())
+	r.print(w, c)
+	return nil
+}
+
+func thousands(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
+}
