@@ -52,7 +52,7 @@ burst: 50
 pageSize: 250
 # A run deletes no more than this many. What is refused or has changed is not counted. 0: no cap.
 maxDeletions: 0
-# Finished pods plus Jobs that a run holds at once, if they fit its memory. Past that, it works in shares.
+# Jobs plus finished pods that a run holds at once, if they fit its memory. Past that, it works in shares.
 maxObjects: 100000
 log:
   # debug, info, warn or error. debug says why each object stays.

@@ -20,7 +20,7 @@ var (
 	// ErrNotSent means that the run stopped before the server accepted the request.
 	ErrNotSent = errors.New("not sent")
 
-	errRejected  = fmt.Errorf("%w: it rejects our credentials", ErrUnusable)
+	errRejected  = fmt.Errorf("%w: it rejects our credentials (401 Unauthorized)", ErrUnusable)
 	errThrottled = errors.New("throttled")
 	errPassing   = errors.New("no good answer")
 )
@@ -29,6 +29,8 @@ var (
 func classify(err error) error {
 	if err == nil {
 		return nil
+	} else if errors.Is(err, errRejected) {
+		return errRejected
 	}
 	kind := errPassing // 5xx, or no answer at all
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {

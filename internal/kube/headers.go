@@ -2,6 +2,7 @@ package kube
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
@@ -24,6 +25,7 @@ type exchangeKey struct{}
 type headers struct {
 	next      http.RoundTripper
 	firstDate atomic.Pointer[time.Time]
+	rejecting atomic.Bool // the last answer was 401
 }
 
 func (h *headers) wrap(next http.RoundTripper) http.RoundTripper {
@@ -47,6 +49,10 @@ func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // 0 if there is none
 	noted.retryAfter = time.Duration(seconds) * time.Second
+	// client-go runs a credential plugin for each 401 that it sees, so it sees only the first of a row.
+	if rejected := response.StatusCode == http.StatusUnauthorized; h.rejecting.Swap(rejected) && rejected {
+		return nil, errors.Join(errRejected, response.Body.Close())
+	}
 	if response.StatusCode >= http.StatusMultipleChoices {
 		// Were client-go to find this body cut short, it would log an error, although we retry.
 		defer response.Body.Close()

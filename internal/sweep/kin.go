@@ -22,31 +22,45 @@ const (
 // it, so kin learns its links as the lists go by. That takes two reads at most: one finds the pods
 // that own something, and the next finds their owners. Until then the family is torn, and is not judged.
 //
-// The links are a union-find in a table of a fixed size. Two UIDs that meet in one slot
-// become one family, which makes a share coarser but never wrong.
+// The links are a union-find in a table of a fixed size. A family with a UID that finds no place there is torn in every read.
 type kin struct {
 	seed    uint64 // another in each run, so that each begins at another place
 	size    int
-	slots   []slot // nil until a family is not plain
-	learned bool   // in this read
+	learned bool // in this read
+	full    bool
+
+	// These are nil until a family is not plain.
+	tags    []uint32 // more bits of the UID's hash; 0 while the slot is free
+	parents []uint32
+	flags   []flags
 }
 
-type slot struct {
-	parent uint32
-	tag    uint16 // more bits of the UID's hash; 0 while the slot is free
-	owns   bool   // it is a pod that owns something
-	torn   bool   // of a root: the family gained a member in this read
-}
+type flags uint8
 
 const (
-	slotSize  = 8
-	sharedTag = math.MaxUint16
+	owns       flags = 1 << iota // it is a pod that owns something
+	torn                         // of a root: the family gained a member in this read
+	turnedAway                   // a UID that belongs here first found no place
+)
+
+const (
+	slotSize  = 9
+	maxProbes = 32
+)
+
+// lookup is what the table knows of a UID.
+type lookup uint8
+
+const (
+	absent lookup = iota
+	present
+	unknown // it may have been turned away
 )
 
 func (k *kin) beginRead() {
 	k.learned = false
-	for i := range k.slots {
-		k.slots[i].torn = false
+	for i := range k.flags {
+		k.flags[i] &^= torn
 	}
 }
 
@@ -55,8 +69,8 @@ func (k *kin) learn(r *policy.Record) {
 	own, first := k.hash(r, r.UID), k.hash(r, anchor(r))
 	for _, o := range r.Owners {
 		if o.Kind == policy.PodOwner {
-			if i := k.add(k.hash(r, o.UID)); !k.slots[i].owns {
-				k.slots[i].owns = true
+			if i, ok := k.add(k.hash(r, o.UID)); ok && k.flags[i]&owns == 0 {
+				k.flags[i] |= owns
 				k.tear(i)
 			}
 		}
@@ -64,20 +78,20 @@ func (k *kin) learn(r *policy.Record) {
 			k.join(first, k.hash(r, o.UID))
 		}
 	}
-	if i, found := k.find(own); r.Kind == policy.Job || (found && k.slots[i].owns) {
+	if i, is := k.find(own); r.Kind == policy.Job || is == unknown || (is == present && k.flags[i]&owns != 0) {
 		k.join(first, own)
 	}
 }
 
-// place returns the position of a record's family, and whether some of its members may have been given another in this read.
-func (k *kin) place(r *policy.Record) (at position, torn bool) {
+// place returns the position of a record's family, and whether all its members are sure to have had it in this read.
+func (k *kin) place(r *policy.Record) (at position, sure bool) {
 	hash := k.hash(r, anchor(r))
-	i, found := k.find(hash)
-	if !found {
-		return position(hash)&lastPlain | 1, false // never 0, so that a range can end before it
+	i, is := k.find(hash)
+	if is != present {
+		return position(hash)&lastPlain | 1, is == absent // never 0, so that a range can end before it
 	}
 	root := k.root(i)
-	return lastPlain + 1 + position(root), k.slots[root].torn
+	return lastPlain + 1 + position(root), k.flags[root]&torn == 0
 }
 
 // anchor is the UID of a record's first owner within its family, or else its own.
@@ -99,46 +113,74 @@ func (k *kin) hash(r *policy.Record, uid policy.UID) uint64 {
 	return digest.Sum64()
 }
 
-func tagOf(hash uint64) uint16 { return uint16(hash>>48)%(sharedTag-1) + 1 }
+func tagOf(hash uint64) uint32 { return uint32(hash>>32) | 1 }
 
-func (k *kin) find(hash uint64) (i uint32, found bool) {
-	i = uint32(hash) % uint32(k.size)
-	return i, k.slots != nil && (k.slots[i].tag == tagOf(hash) || k.slots[i].tag == sharedTag)
+func (k *kin) probe(hash uint64, n uint32) uint32 {
+	return (uint32(hash) + n*tagOf(hash)) % uint32(k.size)
 }
 
-func (k *kin) add(hash uint64) uint32 {
-	if k.slots == nil {
-		k.slots = make([]slot, k.size)
+// find returns the slot of a UID that is present, and otherwise the last that it tried.
+func (k *kin) find(hash uint64) (i uint32, is lookup) {
+	if k.tags == nil {
+		return 0, absent
 	}
-	i, found := k.find(hash)
-	if found {
-		return i
+	for n := range uint32(maxProbes) {
+		switch i = k.probe(hash, n); k.tags[i] {
+		case tagOf(hash):
+			return i, present
+		case 0:
+			return i, absent
+		}
 	}
-	if k.slots[i].tag == 0 {
-		k.slots[i] = slot{parent: i, tag: tagOf(hash)}
-	} else {
-		k.slots[i].tag = sharedTag
+	if k.flags[k.probe(hash, 0)]&turnedAway != 0 {
+		return i, unknown
 	}
-	k.tear(i)
-	return i
+	return i, absent
+}
+
+func (k *kin) add(hash uint64) (i uint32, ok bool) {
+	if k.tags == nil {
+		k.tags, k.parents, k.flags = make([]uint32, k.size), make([]uint32, k.size), make([]flags, k.size)
+	}
+	switch i, is := k.find(hash); {
+	case is == present:
+		return i, true
+	case k.tags[i] == 0:
+		k.tags[i], k.parents[i] = tagOf(hash), i
+		k.tear(i)
+		return i, true
+	}
+	k.flags[k.probe(hash, 0)] |= turnedAway
+	k.full = true
+	return 0, false
 }
 
 func (k *kin) join(a, b uint64) {
 	if a == b {
 		return
 	}
-	if x, y := k.root(k.add(a)), k.root(k.add(b)); x != y {
-		k.slots[y].parent = x
+	x, hasX := k.add(a)
+	y, hasY := k.add(b)
+	switch {
+	case hasX && hasY && k.root(x) != k.root(y):
+		k.parents[k.root(y)] = k.root(x)
 		k.tear(x)
+	case hasX && !hasY:
+		k.tear(x)
+	case hasY && !hasX:
+		k.tear(y)
 	}
 }
 
 func (k *kin) root(i uint32) uint32 {
-	for k.slots[i].parent != i {
-		k.slots[i].parent = k.slots[k.slots[i].parent].parent
-		i = k.slots[i].parent
+	for k.parents[i] != i {
+		k.parents[i] = k.parents[k.parents[i]]
+		i = k.parents[i]
 	}
 	return i
 }
 
-func (k *kin) tear(i uint32) { k.learned, k.slots[k.root(i)].torn = true, true }
+func (k *kin) tear(i uint32) {
+	k.flags[k.root(i)] |= torn
+	k.learned = true
+}

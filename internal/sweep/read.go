@@ -59,7 +59,7 @@ type reader struct {
 func (s Sweeper) newReader(namespaces map[string]policy.Namespace) *reader {
 	return &reader{
 		Sweeper: s, namespaces: namespaces, quotas: map[string]int{},
-		shares: newShares(s.Room, int(s.Config.MaxObjects), namespaces),
+		shares: newShares(s.Room, s.Config, namespaces),
 	}
 }
 

@@ -15,7 +15,7 @@ const (
 
 // Room says how a run uses its memory.
 type Room struct {
-	Bytes int    // for records. An eighth as much again may go to families that are not plain.
+	Bytes int    // for records, of which the links of families that are not plain may take a third
 	Seed  uint64 // where in each namespace the run begins
 }
 

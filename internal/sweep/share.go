@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/policy"
 )
 
@@ -17,9 +18,12 @@ var errTooLarge = errors.New("too large to hold")
 // shares picks what a run holds. Each read begins with all that is still to be judged. Whenever
 // that is too much, the namespaces that hold most give up their last families to a later read.
 type shares struct {
-	kin   kin
-	parts map[string]*part // by namespace
-	reads int
+	kin               kin
+	parts             map[string]*part // by namespace
+	reads             int
+	bytes, maxObjects int
+	// prefersWhole is true where a setting works in full only on a whole namespace.
+	prefersWhole bool
 	// A record weighs its size, and at least so much that no more than maxObjects fit.
 	least, room, used int
 	holding           []*part
@@ -42,17 +46,36 @@ type placed struct {
 	at position
 }
 
-func newShares(room Room, maxObjects int, namespaces map[string]policy.Namespace) *shares {
-	least := max(room.Bytes/maxObjects, 1)
+func newShares(room Room, c config.Config, namespaces map[string]policy.Namespace) *shares {
 	s := &shares{
-		kin:   kin{seed: room.Seed, size: min(max(room.Bytes/8/slotSize, 1), 1<<24)},
+		kin:   kin{seed: room.Seed, size: min(max(room.Bytes/3/slotSize, 1), 1<<24)},
 		parts: make(map[string]*part, len(namespaces)),
-		least: least, room: min(least*maxObjects, room.Bytes),
+		bytes: room.Bytes, maxObjects: int(c.MaxObjects),
+		prefersWhole: c.QuotaHeadroom > 0 || c.Jobs.SupersededTTL != policy.Never,
 	}
+	s.measure()
 	for name := range namespaces {
 		s.parts[name] = &part{name: name, to: lastPosition}
 	}
 	return s
+}
+
+// measure sets the room for records, which is what the table of kin leaves.
+func (s *shares) measure() {
+	bytes := s.bytes - len(s.kin.tags)*slotSize
+	s.least = max(bytes/s.maxObjects, 1)
+	s.room, s.used = min(s.least*s.maxObjects, bytes), 0
+	for _, p := range s.holding {
+		s.used += s.weighAll(p.held)
+	}
+}
+
+// learn is kin's, and makes room for its table when that is first needed.
+func (s *shares) learn(r *policy.Record) {
+	had := s.kin.tags != nil
+	if s.kin.learn(r); !had && s.kin.tags != nil {
+		s.measure()
+	}
 }
 
 // open lists the namespaces that need another read.
@@ -85,7 +108,7 @@ func (s *shares) want(r *policy.Record) bool {
 	if s.reads == 0 {
 		p.unjudged++
 	}
-	s.kin.learn(r)
+	s.learn(r)
 	at, _ := s.kin.place(r)
 	return p.from <= at && at <= p.to && !slices.Contains(p.tooLarge, at)
 }
@@ -103,6 +126,15 @@ func (s *shares) take(r *policy.Record) {
 
 func (s *shares) weigh(r *policy.Record) int { return max(r.Size(), s.least) }
 
+func (s *shares) weighAll(records []placed) (weight int) {
+	for _, r := range records {
+		weight += s.weigh(r.Record)
+	}
+	return weight
+}
+
+func (p *part) whole() bool { return p.from == 0 && p.to == lastPosition && !p.lossy }
+
 // abandon gives up a namespace whose read has failed.
 func (s *shares) abandon(namespace string) {
 	p := s.parts[namespace]
@@ -112,9 +144,7 @@ func (s *shares) abandon(namespace string) {
 
 // release lets go of a namespace's records from the index on.
 func (s *shares) release(p *part, index int) {
-	for _, r := range p.held[index:] {
-		s.used -= s.weigh(r.Record)
-	}
+	s.used -= s.weighAll(p.held[index:])
 	p.held = append([]placed{}, p.held[:index]...) // a copy, or the room that it once needed would stay taken
 }
 
@@ -127,6 +157,12 @@ func (s *shares) cut() {
 	}
 	var families []family
 	for _, p := range s.holding {
+		if weight := s.weighAll(p.held); s.prefersWhole && p.whole() && weight > 0 && weight <= s.room/8 {
+			// It is small, so it stays or waits as one. A range that ends at 0 holds nothing.
+			p.held[0].at = 1
+			families = append(families, family{p, 0, weight, weight})
+			continue
+		}
 		for i := range p.held {
 			p.held[i].at, _ = s.kin.place(p.held[i].Record)
 		}
@@ -178,7 +214,7 @@ func tooLarge(member *policy.Record, room int) error {
 func (s *shares) finish() (records []*policy.Record, partial map[string]bool, faults []fault) {
 	for _, p := range s.holding {
 		for _, r := range p.held {
-			s.kin.learn(r.Record) // a pod may have gone by before what it owns
+			s.learn(r.Record) // a pod may have gone by before what it owns
 		}
 	}
 	learning := s.kin.learned && s.reads < readsToLearn
@@ -187,7 +223,7 @@ func (s *shares) finish() (records []*policy.Record, partial map[string]bool, fa
 		if p.done {
 			continue
 		}
-		whole := p.from == 0 && p.to == lastPosition && !p.lossy
+		whole := p.whole()
 		if !whole {
 			partial[p.name] = true
 			if learning {
@@ -195,11 +231,11 @@ func (s *shares) finish() (records []*policy.Record, partial map[string]bool, fa
 			}
 		}
 		for _, r := range p.held {
-			if at, torn := s.kin.place(r.Record); whole || (at <= p.to && !torn) {
+			if at, sure := s.kin.place(r.Record); whole || (at <= p.to && sure) {
 				records = append(records, r.Record)
 				p.unjudged--
-			} else if !learning {
-				p.lossy = true // it has changed during the run
+			} else if !learning || s.kin.full {
+				p.lossy = true
 			}
 		}
 		// One that held nothing begins at the same place again, so it can still be judged whole.

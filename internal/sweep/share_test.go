@@ -80,19 +80,20 @@ type verdict struct {
 	Kept   bool
 }
 
-// judge reads every share, and returns the verdicts by name and whether a family was too large.
-func judge(t *rapid.T, s Sweeper, now time.Time) (verdicts map[string]verdict, lossy bool) {
+// judge reads every share, and returns the verdicts by name and whether anything was passed over.
+func judge(t *rapid.T, s Sweeper, now time.Time, slots int) (verdicts map[string]verdict, lossy bool) {
 	verdicts = map[string]verdict{}
-	for r := s.newReader(s.readScope(context.Background()).Namespaces); !r.done(); {
+	r := s.newReader(s.readScope(context.Background()).Namespaces)
+	for r.shares.kin.size = slots; !r.done(); {
 		read := r.next(context.Background())
-		if lossy = lossy || len(read.faults) > 0; len(read.Records) > int(s.Config.MaxObjects) || r.shares.reads > 200 {
+		if lossy = lossy || len(read.faults) > 0 || r.shares.kin.full; len(read.Records) > int(s.Config.MaxObjects) || r.shares.reads > 200 {
 			t.Fatalf("read %d holds %d records", r.shares.reads, len(read.Records))
 		}
 		for _, v := range policy.Decide(read.Snapshot, s.Config.Settings, now).Verdicts {
-			if _, again := verdicts[v.Name]; again && s.Room.Bytes > 1<<20 {
+			if _, again := verdicts[v.Name]; again {
 				t.Fatalf("%s is judged twice", v.Name)
 			}
-			verdicts[v.Name] = verdict{v.Reason.String(), v.IsKept() && (verdicts[v.Name] == verdict{} || verdicts[v.Name].Kept)}
+			verdicts[v.Name] = verdict{v.Reason.String(), v.IsKept()}
 		}
 	}
 	return verdicts, lossy
@@ -110,8 +111,8 @@ func compare(t *testing.T, settings func(*rapid.T, *Sweeper), check func(t *rapi
 		settings(t, &small)
 		s.Config = small.Config
 		small.Config.MaxObjects = policy.Positive(rapid.IntRange(1, 24).Draw(t, "maxObjects"))
-		whole, _ := judge(t, s, now)
-		shares, lossy := judge(t, small, now)
+		whole, _ := judge(t, s, now, 128)
+		shares, lossy := judge(t, small, now, rapid.SampledFrom([]int{128, 128, 128, 7}).Draw(t, "slots"))
 		check(t, whole, shares, lossy)
 	})
 }
@@ -129,7 +130,7 @@ func TestByTheClockTheSharesTogetherEqualTheWhole(t *testing.T) {
 		}
 	})
 	if complete < 300 {
-		t.Errorf("only %d clusters had no family that was too large", complete)
+		t.Errorf("only %d clusters were judged in full", complete)
 	}
 }
 
@@ -139,7 +140,7 @@ func TestAShareDeletesNothingThatTheWholeWouldKeep(t *testing.T) {
 		s.Config.Jobs.SupersededTTL = rapid.SampledFrom([]policy.TTL{0, policy.Never}).Draw(t, "superseded")
 		s.Config.QuotaHeadroom = rapid.SampledFrom([]policy.Percent{0, 50}).Draw(t, "headroom")
 		s.Config.Pods.Threshold = policy.Count(rapid.IntRange(0, 6).Draw(t, "threshold"))
-		s.Room.Bytes = rapid.SampledFrom([]int{4 << 10, 16 << 10, s.Room.Bytes}).Draw(t, "bytes") // in a small table, UIDs meet
+		s.Room.Bytes = rapid.SampledFrom([]int{4 << 10, 16 << 10, s.Room.Bytes}).Draw(t, "bytes")
 	}, func(t *rapid.T, whole, shares map[string]verdict, _ bool) {
 		for name, v := range shares {
 			if seen[v.Reason]++; !v.Kept && whole[name].Kept {
@@ -169,6 +170,30 @@ func TestBesideAFloodTheOthersAreJudgedWholeAtOnce(t *testing.T) {
 	_, warning, _ := strings.Cut(log.String(), `"work remains",`)
 	if _, err := fmt.Sscanf(warning, `"remaining":%d,"unjudged":%d`, &remaining, &unjudged); err != nil || remaining+unjudged != 5000-37 {
 		t.Errorf("%v in %s", err, warning)
+	}
+}
+
+func TestManySmallNamespacesEachGetTheirHeadroom(t *testing.T) {
+	m := &memory{quotas: map[string]int{}}
+	for i := range 1000 {
+		namespace := fmt.Sprint("team-", i/10)
+		m.quotas[namespace] = 10
+		m.records = append(m.records, dead(policy.Job, fmt.Sprint(namespace, "/", i), time.Hour))
+	}
+	if s, _ := m.sweeper(t, "MAX_OBJECTS=200", "JOBS_FAILED_TTL=1d", "QUOTA_HEADROOM=20"); !s.Run(t.Context()) || len(m.deleted) != 200 {
+		t.Errorf("%d went", len(m.deleted))
+	}
+}
+
+func TestManyLinksMakeNoFalseFamily(t *testing.T) {
+	m := &memory{}
+	m.addPods("a", 8000, func(r *policy.Record) {
+		for i := range 10 {
+			ownedBy(r, dead(policy.Job, fmt.Sprint("a/", r.Name, i), 0))
+		}
+	})
+	if s, _ := m.sweeper(t); !s.Run(t.Context()) || len(m.deleted) != 8000 || m.reads < 3 {
+		t.Errorf("%d went in %d reads", len(m.deleted), m.reads)
 	}
 }
 

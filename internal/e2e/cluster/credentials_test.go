@@ -17,6 +17,8 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
+const printToken = `echo '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"token-'$n'"}}'`
+
 // usePlugin makes later runs take their token from a script, and returns how often that has run.
 // It puts a door before the server, with TLS because client-go sends no credentials without.
 func usePlugin(w *e2e.World, script string, door fault) (runs func() int) {
@@ -38,7 +40,7 @@ func TestATokenThatExpiresDuringTheRunIsReplaced(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.AddDeadPods(w.NS, 60)
 	var requests atomic.Int32
-	runs := usePlugin(w, `echo '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"token-'$n'"}}'`,
+	runs := usePlugin(w, printToken,
 		func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
 			if requests.Add(1) > 20 && strings.HasSuffix(r.Header.Get("Authorization"), "token-1") {
 				writeStatus(rw, metav1.Status{Code: http.StatusUnauthorized})
@@ -57,6 +59,22 @@ func TestAPluginThatFailsIsRunOnce(t *testing.T) {
 	runs := usePlugin(w, "exit 7", hang)
 	e2e.Contains(t, w.Run("NAMESPACES=a,b").Ends(1, e2e.Counts{}).With("read failed").Errors(), "exit code 7")
 	if runs() != 1 {
+		t.Errorf("it ran %d times", runs())
+	}
+}
+
+func TestAPluginThatFailsDuringTheRunIsRunOnceMore(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.AddDeadPods(w.NS, 60)
+	runs := usePlugin(w, "[ $n = 1 ] && "+printToken, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Header.Del("Authorization"); r.Method == http.MethodDelete {
+			writeStatus(rw, metav1.Status{Code: http.StatusUnauthorized})
+			return
+		}
+		server.ServeHTTP(rw, r)
+	})
+	log, _ := w.Run("NAMESPACES=" + w.NS).Exits(1).Log()
+	if e2e.Contains(t, log.With("stopped").Errors(), "rejects our credentials"); runs() != 2 {
 		t.Errorf("it ran %d times", runs())
 	}
 }
