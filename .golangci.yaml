@@ -32,11 +32,13 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - github.com/spf13/pflag
             - golang.org/x/time
             - google.golang.org/protobuf/encoding/protowire
             - k8s.io/api/
             - k8s.io/apimachinery
             # Typed clients would nearly double the binary.
+            - k8s.io/client-go/plugin/pkg/client/auth$
             - k8s.io/client-go/rest
             - k8s.io/client-go/tools/clientcmd
             - k8s.io/klog
@@ -51,13 +53,15 @@ linters:
             - k8s.io/apimachinery/pkg/util/duration
             - pod-cleanup/internal/policy
         wiring:
-          files: ["**/internal/sweep/*.go", "${base-path}/main.go", "!$test"]
+          files: ["**/internal/cli/*.go", "**/internal/sweep/*.go", "${base-path}/main.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - github.com/cespare/xxhash
+            - github.com/spf13
             - golang.org/x/sync
             - golang.org/x/term
+            - pod-cleanup/internal/cli
             - pod-cleanup/internal/config
             - pod-cleanup/internal/kube
             - pod-cleanup/internal/policy

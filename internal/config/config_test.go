@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -25,7 +26,10 @@ func load(t *testing.T, env ...string) (c Config, err error) {
 			name, value, _ := strings.Cut(entry, "=")
 			t.Setenv(name, value)
 		}
-		c, err = Load()
+		var values Values
+		if values, err = FromEnvironment(os.Environ()); err == nil {
+			c, err = values.Load()
+		}
 	})
 	return c, err
 }
@@ -156,6 +160,29 @@ func TestAnUnknownVariableIsRefused(t *testing.T) {
 	} {
 		if _, err := load(t, typed+"=prod"); err == nil || !strings.Contains(err.Error(), typed) || !strings.Contains(err.Error(), meant+"?") {
 			t.Errorf("%s gave %v", typed, err)
+		}
+	}
+}
+
+func TestOnlyWhatIsNearIsSuggested(t *testing.T) {
+	for _, typed := range []string{"CLEANUP_CONTEXT", "CLEANUP_PORT", "CLEANUP_KUBECONFIG", "CLEANUP_SERVICE_HOST", "CLEANUP_"} {
+		if _, err := load(t, typed+"=x"); err == nil || strings.Contains(err.Error(), "did you mean") {
+			t.Errorf("%s gave %v", typed, err)
+		}
+	}
+}
+
+func TestTargets(t *testing.T) {
+	web, pod := Target{Namespace: "shop", Name: "web"}, Target{"shop", "web", new(policy.Pod)}
+	for typed, want := range map[[2]string]Target{
+		{"Shop/", ""}: {Namespace: "shop"}, {"", " Shop"}: {Namespace: "shop"}, {"pod/web", ""}: {Namespace: "pod", Name: "web"},
+		{"shop / web", ""}: web, {"web", "shop"}: web, {"shop/web", "shop"}: web,
+		{"shop/pod/web", ""}: pod, {"Pods/web", "shop"}: pod, {"po web", "shop"}: pod,
+		{"job.batch/web", "shop"}: {"shop", "web", new(policy.Job)},
+		{"", ""}:                  {}, {"a b", ""}: {}, {"a/b/c", ""}: {}, {"other/web", "shop"}: {}, {"web", "a,b"}: {},
+	} {
+		if got, err := ParseTarget(typed[0], typed[1]); (err != nil) != (want == Target{}) || (err == nil && !reflect.DeepEqual(got, want)) {
+			t.Errorf("%q gave %+v, %v", typed, got, err)
 		}
 	}
 }

@@ -5,15 +5,48 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"pod-cleanup/internal/policy"
 )
 
-// ParseTarget reads explain's argument, NAMESPACE or NAMESPACE/NAME.
-func ParseTarget(text string) (namespace, name string, err error) {
-	namespace, name, _ = strings.Cut(strings.ToLower(text), "/")
-	namespace, name = strings.TrimSpace(namespace), strings.TrimSpace(name)
-	name = strings.TrimPrefix(strings.TrimPrefix(name, "pod/"), "job/") // as the table prints it
-	if len(validation.IsDNS1123Label(namespace)) > 0 || (name != "" && len(validation.IsDNS1123Subdomain(name)) > 0) {
-		return "", "", fmt.Errorf("can't explain %.200q: want NAMESPACE or NAMESPACE/NAME, such as shop/web-2mv", text)
+// Target is what explain is asked about.
+type Target struct {
+	Namespace string
+	Name      string       // empty for all
+	Kind      *policy.Kind // nil for both
+}
+
+// Kinds are the words for a pod and a Job that kubectl takes.
+var Kinds = map[string]policy.Kind{
+	"po": policy.Pod, "pod": policy.Pod, "pods": policy.Pod,
+	"job": policy.Job, "jobs": policy.Job, "job.batch": policy.Job, "jobs.batch": policy.Job,
+}
+
+// ParseTarget reads explain's argument: NAMESPACE[/[KIND/]NAME] or, where -n gave a namespace, [[KIND/]NAME].
+func ParseTarget(text, namespace string) (t Target, err error) {
+	parts := strings.Split(strings.ToLower(text), "/")
+	if namespace != "" {
+		parts = strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == '/' || r == ' ' })
 	}
-	return namespace, name, nil
+	for i := range parts {
+		parts[i] = strings.TrimSpace(parts[i])
+	}
+	if t.Namespace = strings.ToLower(strings.TrimSpace(namespace)); namespace == "" || (len(parts) > 1 && parts[0] == t.Namespace) {
+		t.Namespace, parts = parts[0], parts[1:]
+	}
+	if len(parts) == 2 {
+		if kind, ok := Kinds[parts[0]]; ok {
+			t.Kind, parts = &kind, parts[1:]
+		}
+	}
+	t.Name = strings.Join(parts, "/")
+	if len(validation.IsDNS1123Label(t.Namespace)) > 0 || (t.Name != "" && len(validation.IsDNS1123Subdomain(t.Name)) > 0) {
+		return t, fmt.Errorf("can't explain %.200q: want NAMESPACE, NAMESPACE/NAME or pod/NAME -n NAMESPACE, such as shop/web-2mv", strings.TrimSpace(text+" "+namespace))
+	}
+	return t, nil
+}
+
+// Matches reports whether the object is one that was asked about.
+func (t Target) Matches(r *policy.Record) bool {
+	return r.Namespace == t.Namespace && (t.Name == "" || r.Name == t.Name) && (t.Kind == nil || r.Kind == *t.Kind)
 }

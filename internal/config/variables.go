@@ -1,10 +1,13 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // Variable describes one setting.
@@ -13,11 +16,35 @@ type Variable struct {
 	ChartValue       string // empty where the chart works it out
 	Default, Meaning string
 	Type             reflect.Type
+	Role             Role
+}
+
+// Role says what --from-cronjob does with a setting.
+type Role string
+
+// The roles.
+const (
+	// Decides is for what bears on what is deleted, so it must be read.
+	Decides Role = ""
+	// Pace is for what is taken if it can be read.
+	Pace Role = "pace"
+	// Own is for what is never taken from a release.
+	Own Role = "own"
+)
+
+// Flag is the name of the setting's flag, without its dashes.
+func (v Variable) Flag() string {
+	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(v.Name, prefix+"_"), "_", "-"))
+}
+
+// IsList reports whether the setting has items with commas between them, so that two values add up.
+func (v Variable) IsList() bool {
+	return v.Type.Kind() == reflect.Slice || (v.Type.Kind() == reflect.Struct && v.Type != reflect.TypeFor[URL]())
 }
 
 // Variables lists what Config reads, in its order. envconfig's own listing uses
 // text/template, which makes the linker keep every method: 3 MB more.
-func Variables() []Variable { return variablesOf(reflect.TypeFor[Config](), prefix+"_", "") }
+var Variables = sync.OnceValue(func() []Variable { return variablesOf(reflect.TypeFor[Config](), prefix+"_", "") })
 
 var (
 	wordBreak = regexp.MustCompile(`([a-z])([A-Z])`)
@@ -32,6 +59,7 @@ func variablesOf(group reflect.Type, namePrefix, valuePrefix string) (variables 
 			Default:    field.Tag.Get("default"),
 			Meaning:    field.Tag.Get("desc"),
 			Type:       field.Type,
+			Role:       Role(field.Tag.Get("role")),
 		}
 		if field.Tag.Get("chart") == "-" {
 			v.ChartValue = ""
@@ -48,31 +76,31 @@ func variablesOf(group reflect.Type, namePrefix, valuePrefix string) (variables 
 	return variables
 }
 
-// Help lists the variables, for --help.
-func Help() string {
-	var list strings.Builder
-	for _, v := range Variables() {
-		fmt.Fprintf(&list, "  %s=%s\n      %s\n", v.Name, v.Default, v.Meaning)
+// Lookup returns the setting that a variable holds, or nil if the name is not under our prefix.
+func Lookup(name string) (*Variable, error) {
+	upper, variables := strings.ToUpper(name), Variables()
+	if !strings.HasPrefix(upper, prefix+"_") {
+		return nil, nil
 	}
-	return list.String()
+	if i := slices.IndexFunc(variables, func(v Variable) bool { return v.Name == name }); i >= 0 {
+		return &variables[i], nil
+	}
+	// The value is left out: it may be a secret that was meant for something else.
+	nearest := slices.MaxFunc(variables, func(a, b Variable) int { return cmp.Compare(likeness(a.Name, upper), likeness(b.Name, upper)) })
+	if likeness(nearest.Name, upper) < 0.45 {
+		return nil, fmt.Errorf("%.200q is not a setting. See --help for the settings, and for flags such as --context", name)
+	}
+	return nil, fmt.Errorf("%.200q is not a setting: did you mean %s? See --help for all of them", name, nearest.Name)
 }
 
-// closest returns the variable whose name has the most three-letter runs in common with name.
-func closest(variables []Variable, name string) (best string) {
-	bestScore := -1.0
-	for _, v := range variables {
-		if v.Name == name {
-			return name
-		}
-		shared := 0
-		for i := len(prefix); i+3 <= len(v.Name); i++ {
-			if strings.Contains(name, v.Name[i:i+3]) {
-				shared++
-			}
-		}
-		if score := float64(shared) / float64(len(v.Name)+len(name)); score > bestScore {
-			best, bestScore = v.Name, score
+// likeness is the part of their three-letter runs that two names share after the prefix, from 0 to 1.
+func likeness(known, typed string) float64 {
+	known, typed = known[len(prefix):], typed[len(prefix):]
+	shared := 0
+	for i := 0; i+3 <= len(known); i++ {
+		if strings.Contains(typed, known[i:i+3]) {
+			shared++
 		}
 	}
-	return best
+	return float64(2*shared) / float64(len(known)+len(typed)-4)
 }

@@ -31,6 +31,7 @@ type Record struct {
 	Cause     string         `json:"cause"`
 	Message   string         `json:"message"`
 	Container string         `json:"container"`
+	Image     string         `json:"image"`
 	ExitCode  int            `json:"exitCode"`
 	Due       time.Time      `json:"due"`
 	Error     string         `json:"error"`

@@ -30,6 +30,7 @@ type Shell struct {
 var sources = map[string]string{
 	"promtool":               "apt-get install prometheus",
 	"prometheus-pushgateway": "apt-get install prometheus-pushgateway",
+	"script":                 "apt-get install bsdutils",
 	"docker-registry":        "apt-get install docker-registry",
 }
 

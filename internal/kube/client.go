@@ -3,7 +3,6 @@
 package kube
 
 import (
-	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -15,12 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 )
 
 // Options say how a Client talks to the server.
 type Options struct {
+	Access    *Access
 	UserAgent string
 	Rate      float64
 	Burst     int
@@ -49,12 +48,9 @@ type Client struct {
 // Connect finds the cluster as kubectl does. It sends nothing.
 func Connect(o Options) (*Client, error) {
 	klog.SetSlogLogger(o.Logger)
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{}).ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no cluster is configured: set KUBECONFIG, create ~/.kube/config, or run in a pod with a service account")
-	} else if err != nil {
-		return nil, fmt.Errorf("load kubeconfig: %w", err)
+	config, err := o.Access.config()
+	if err != nil {
+		return nil, err
 	}
 	return newClient(config, o)
 }

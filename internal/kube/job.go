@@ -21,10 +21,14 @@ func (rec *recorder) job(job *batchv1.Job) *policy.Record {
 	}
 	r := rec.common(policy.Job, &job.ObjectMeta, managedBy, specTTL)
 
-	condition := finalCondition(job)
-	if condition == nil {
-		return r
+	if condition := finalCondition(job); condition != nil {
+		recordEnd(r, job, condition)
 	}
+	r.Stall = jobStall(job, r)
+	return r
+}
+
+func recordEnd(r *policy.Record, job *batchv1.Job, condition *batchv1.JobCondition) {
 	var start, end latest
 	if !start.see(job.Status.StartTime) {
 		start.see(&job.CreationTimestamp)
@@ -38,7 +42,6 @@ func (rec *recorder) job(job *batchv1.Job) *policy.Record {
 		r.Outcome, r.Failure = policy.Failed, true
 		r.Evidence = policy.Evidence{Cause: text(condition.Reason), Message: text(condition.Message)}
 	}
-	return r
 }
 
 // finalCondition returns the condition that ended the Job, or nil. Counts of failed pods,

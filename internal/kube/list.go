@@ -31,6 +31,8 @@ var (
 	namespaces = resource{"/api/v1", "namespaces"}
 	pods       = resource{"/api/v1", "pods"}
 	jobs       = resource{"/apis/batch/v1", "jobs"}
+	events     = resource{"/api/v1", "events"}
+	cronJobs   = resource{"/apis/batch/v1", "cronjobs"}
 	quotas     = resource{"/api/v1", "resourcequotas"}
 )
 

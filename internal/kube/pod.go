@@ -28,6 +28,7 @@ func (rec *recorder) pod(pod *corev1.Pod) *policy.Record {
 		r.Finished = podFinishTime(pod)
 		r.Evidence = podEvidence(pod)
 	}
+	r.Stall = podStall(pod, r)
 	return r
 }
 
@@ -94,8 +95,21 @@ func podEvidence(pod *corev1.Pod) policy.Evidence {
 		Cause:     shared(text(cmp.Or(pod.Status.Reason, target.Reason, exit.Reason))),
 		Message:   text(strings.Clone(strings.TrimSpace(cmp.Or(pod.Status.Message, target.Message, exit.Message)))), // not a view of a long one
 		Container: shared(text(container)),
+		Image:     shared(text(imageOf(pod, container))),
 		ExitCode:  exit.ExitCode,
 	}
+}
+
+// imageOf goes by the spec, since a status may name the image by another of its tags or by a bare digest.
+func imageOf(pod *corev1.Pod, container string) string {
+	for _, containers := range [][]corev1.Container{pod.Spec.Containers, pod.Spec.InitContainers} {
+		for i := range containers {
+			if containers[i].Name == container {
+				return containers[i].Image
+			}
+		}
+	}
+	return ""
 }
 
 // culprit finds the container that failed a pod. A sidecar is killed when its pod

@@ -121,14 +121,14 @@ func goesWithWords(v *Verdict) string {
 }
 
 func ownedWords(v *Verdict) string {
-	const history = "Its CronJob prunes it, by its history limit. To clean it sooner, set "
+	const history = "%s prunes it, by its history limit. To clean it sooner, set %s"
 	switch {
 	case v.IsHistory() && v.Outcome == Failed:
-		return history + "jobs.failedTTL with CronJob.batch in owners or, where no TTL annotation applies, jobs.supersededTTL"
+		return fmt.Sprintf(history, v.Claimant, "jobs.failedTTL with CronJob.batch in owners or, where no TTL annotation applies, jobs.supersededTTL")
 	case v.IsHistory():
-		return history + "jobs.succeededTTL with CronJob.batch in owners"
+		return fmt.Sprintf(history, v.Claimant, "jobs.succeededTTL with CronJob.batch in owners")
 	case v.Claimant != nil:
-		return fmt.Sprintf("Its owner may still need it. If that is not so, add %s to owners", v.Claimant.Kind)
+		return ownerWords(*v.Claimant)
 	}
 	return fmt.Sprintf("It is managed by %s. %s", v.Marks.ManagedBy, toOverride)
 }

@@ -70,13 +70,14 @@ type Record struct {
 	Started, Finished time.Time
 	Owners            []Owner
 	Marks             *Marks // nil where there are none
+	Stall             *Stall // nil where nothing holds it up
 	Evidence          Evidence
 }
 
 // Evidence says why an object ended. It goes into the log and decides nothing.
 type Evidence struct {
-	Node, Cause, Message, Container string
-	ExitCode                        int32
+	Node, Cause, Message, Container, Image string
+	ExitCode                               int32
 }
 
 // OwnerKind is an owner's type as Kind.group, or a bare Kind in the core group.
@@ -97,11 +98,13 @@ type Owner struct {
 	Controller bool
 }
 
-// String is Kind/name, without the group.
-func (o Owner) String() string {
-	kind, _, _ := strings.Cut(string(o.Kind), ".")
-	return kind + "/" + o.Name
+// Short is the kind without its group.
+func (k OwnerKind) Short() string {
+	kind, _, _ := strings.Cut(string(k), ".")
+	return kind
 }
+
+func (o Owner) String() string { return o.Kind.Short() + "/" + o.Name }
 
 // IsFamily reports whether the owner is of a kind that a run may delete, taking the object with it.
 func (o Owner) IsFamily() bool { return o.Kind == PodOwner || o.Kind == JobOwner }
@@ -132,6 +135,16 @@ func (r *Record) CronJob() *Owner {
 		}
 	}
 	return nil
+}
+
+// MainOwner returns the controller, or else the first owner, or nil.
+func (r *Record) MainOwner() (main *Owner) {
+	for i, o := range r.Owners {
+		if main == nil || o.Controller {
+			main = &r.Owners[i]
+		}
+	}
+	return main
 }
 
 // KubernetesTTL says when Kubernetes' own TTL controller will delete a finished Job.

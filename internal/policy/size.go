@@ -1,10 +1,11 @@
 package policy
 
 // The memory that a record takes with its verdict and its places in a plan's
-// lists, and that its marks and each owner add.
+// lists, and that its marks, its stall and each owner add.
 const (
-	recordSize = 480
+	recordSize = 512
 	marksSize  = 128
+	stallSize  = 48
 	ownerSize  = 64
 	familySize = 64 // what linking an owner costs
 )
@@ -12,9 +13,12 @@ const (
 // Size estimates the bytes of memory that it takes to hold and judge the record.
 func (r *Record) Size() int {
 	size := recordSize + textSize(r.Namespace, r.Name, string(r.UID), r.ResourceVersion,
-		r.Evidence.Node, r.Evidence.Cause, r.Evidence.Message, r.Evidence.Container)
+		r.Evidence.Node, r.Evidence.Cause, r.Evidence.Message, r.Evidence.Container, r.Evidence.Image)
 	if m := r.Marks; m != nil {
 		size += marksSize + textSize(string(m.Mistake), string(m.Finalizers), string(m.ManagedBy))
+	}
+	if r.Stall != nil {
+		size += stallSize + textSize(r.Stall.Message)
 	}
 	if r.CountsLivePods {
 		size += recordSize // it may be copied

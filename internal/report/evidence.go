@@ -7,32 +7,36 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// evidence is what a deletion's record says of how the object ended, since nothing else will be left.
+// ending says how and when an object ended, and whose it is.
+func ending(r *policy.Record) []slog.Attr {
+	attrs := []slog.Attr{slog.String("outcome", r.Outcome.String())}
+	if !r.Finished.IsZero() {
+		attrs = append(attrs, timestamp("finished", r.Finished))
+	}
+	return append(attrs, optional("owner", ownerOf(r)))
+}
+
+// evidence is what a deletion's record says of the object, since nothing else will be left.
 func evidence(r *policy.Record) []slog.Attr {
-	attrs := []slog.Attr{
-		slog.String("outcome", r.Outcome.String()),
-		timestamp("finished", r.Finished),
+	attrs := append(ending(r),
 		slog.String("uid", string(r.UID)),
-		optional("owner", mainOwner(r)),
 		optional("node", r.Evidence.Node),
 		optional("cause", r.Evidence.Cause),
 		optional("message", r.Evidence.Message),
 		optional("container", r.Evidence.Container),
-	}
+		optional("image", r.Evidence.Image),
+	)
 	if r.Evidence.Container != "" {
 		attrs = append(attrs, slog.Int("exitCode", int(r.Evidence.ExitCode)))
 	}
 	return attrs
 }
 
-// mainOwner is the controller, or else the first owner, as Kind/name.
-func mainOwner(r *policy.Record) (owner string) {
-	for _, o := range r.Owners {
-		if owner == "" || o.Controller {
-			owner = o.String()
-		}
+func ownerOf(r *policy.Record) string {
+	if owner := r.MainOwner(); owner != nil {
+		return Inert(owner.String())
 	}
-	return owner
+	return ""
 }
 
 func timestamp(key string, t time.Time) slog.Attr {

@@ -27,7 +27,7 @@ func NewJournal(logger *slog.Logger, dryRun bool, began time.Time) *Journal {
 	return &Journal{
 		logger:   logger,
 		began:    began,
-		summary:  Summary{DryRun: dryRun, Success: true, Deleted: map[DeletedKey]int{}, Kept: map[KeptKey]int{}},
+		summary:  Summary{DryRun: dryRun, Success: true, Deleted: map[DeletedKey]int{}, Kept: map[KeptKey]int{}, Left: map[string]int{}},
 		refusing: map[string]bool{},
 		short:    map[string]bool{},
 		misspelt: map[string]bool{},
@@ -37,9 +37,11 @@ func NewJournal(logger *slog.Logger, dryRun bool, began time.Time) *Journal {
 // Planned records what stays, and how much is due.
 func (j *Journal) Planned(plan *policy.Plan) {
 	for i := range plan.Verdicts {
-		if v := &plan.Verdicts[i]; v.IsKept() {
+		v := &plan.Verdicts[i]
+		if v.IsKept() {
 			j.kept(v)
 		}
+		j.leave(v, 1)
 	}
 	for _, s := range plan.Shortfalls {
 		if j.first(j.short, s.Namespace) { // and not again for each share
@@ -56,20 +58,24 @@ func (j *Journal) PassedOver(r *policy.Record) {
 
 func (j *Journal) kept(v *policy.Verdict) {
 	j.count(func(s *Summary) { s.Kept[KeptKey{v.Kind, v.Reason}]++ })
+	level := slog.LevelDebug
+	if v.Reason == policy.BadAnnotation && (v.Source != policy.FromNamespace || j.first(j.misspelt, v.Namespace)) {
+		level = slog.LevelWarn
+	}
+	if !j.logger.Enabled(context.Background(), level) {
+		return
+	}
+	var detail slog.Attr
 	switch v.Reason {
 	case policy.BadAnnotation:
-		level := slog.LevelWarn
-		if v.Source == policy.FromNamespace && !j.first(j.misspelt, v.Namespace) {
-			level = slog.LevelDebug
-		}
-		j.log(level, "kept", v, slog.String("error", fmt.Sprintf("%s (on %s)", v.Mistake, v.Source)))
+		detail = slog.String("error", fmt.Sprintf("%s (on %s)", v.Mistake, v.Source))
 	case policy.Waiting:
-		j.log(slog.LevelDebug, "kept", v, timestamp("due", v.Due))
+		detail = timestamp("due", v.Due)
 	case policy.Terminating:
-		j.log(slog.LevelDebug, "kept", v, slog.String("finalizers", string(v.Marks.Finalizers)))
+		detail = slog.String("finalizers", string(v.Marks.Finalizers))
 	default:
-		j.log(slog.LevelDebug, "kept", v)
 	}
+	j.log(level, "kept", v, append(ending(v.Record), detail)...)
 }
 
 // Deleted records a deletion, and the evidence in what goes with it.
@@ -83,7 +89,9 @@ func (j *Journal) Deleted(v *policy.Verdict) {
 		}
 	})
 	j.log(slog.LevelInfo, message, v, evidence(v.Record)...)
+	j.leave(v, -1)
 	for _, child := range v.Takes() {
+		j.leave(child, -1)
 		if child.Reason != policy.Terminating && (child.Outcome == policy.Failed || child.Outcome == policy.Disrupted) {
 			j.log(slog.LevelInfo, message, child, evidence(child.Record)...)
 		}
@@ -113,8 +121,8 @@ func (j *Journal) Refused(v *policy.Verdict, err error) {
 }
 
 // ReadFailed records a read that failed for good. The namespace is empty for a cluster-wide one.
-func (j *Journal) ReadFailed(namespace string, err error) {
-	j.Error("read failed", err, optional("namespace", namespace))
+func (j *Journal) ReadFailed(namespace string, err error, hint string) {
+	j.Error("read failed", err, optional("namespace", namespace), optional("hint", hint))
 }
 
 // Error records a fault that is about no one object.
@@ -130,10 +138,15 @@ func (j *Journal) Progress(done, total int, elapsed time.Duration) {
 }
 
 // Unfinished records how many objects no share has held, and warns if a limit has left work for the next run.
-func (j *Journal) Unfinished(unjudged int, limit policy.Key) {
-	j.count(func(s *Summary) { s.Unjudged = unjudged })
-	if remaining := j.Summary().Remaining; limit != "" && remaining+unjudged > 0 {
-		j.logger.Warn("work remains", "remaining", remaining, "unjudged", unjudged, "limit", string(limit))
+func (j *Journal) Unfinished(unjudged map[string]int, limit policy.Key) {
+	j.count(func(s *Summary) {
+		for namespace, n := range unjudged {
+			s.Unjudged += n
+			s.Left[namespace] += n
+		}
+	})
+	if s := j.Summary(); limit != "" && s.Remaining+s.Unjudged > 0 {
+		j.logger.Warn("work remains", "remaining", s.Remaining, "unjudged", s.Unjudged, "limit", string(limit))
 	}
 }
 
@@ -148,6 +161,13 @@ func (j *Journal) count(update func(*Summary)) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	update(&j.summary)
+}
+
+// leave counts a finished object into or out of what is left in its namespace.
+func (j *Journal) leave(v *policy.Verdict, n int) {
+	if v.Outcome != policy.NotFinished {
+		j.count(func(s *Summary) { s.Left[v.Namespace] += n })
+	}
 }
 
 // first adds a namespace to the set, and reports whether it was new there.

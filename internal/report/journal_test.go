@@ -60,7 +60,7 @@ func TestEachDueObjectEndsInOneCount(t *testing.T) {
 	workers.Wait()
 
 	got := j.Summary()
-	want := Summary{Skipped: 20, Failed: 40, Remaining: 20, Duration: got.Duration, Kept: map[KeptKey]int{}, Deleted: map[DeletedKey]int{
+	want := Summary{Skipped: 20, Failed: 40, Remaining: 20, Duration: got.Duration, Kept: map[KeptKey]int{}, Left: map[string]int{"a": 40, "b": 40}, Deleted: map[DeletedKey]int{
 		{"a", policy.Pod, policy.Failed}: 10, {"b", policy.Pod, policy.Failed}: 10,
 	}}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -75,7 +75,7 @@ func TestWhatGoesWithAnOwnerLeavesEvidenceAndIsInNoCount(t *testing.T) {
 	j, log := testJournal(true)
 	j.Planned(plan)
 	j.Deleted(plan.Due[0])
-	if s := j.Summary(); len(s.Kept) > 0 || s.Remaining != 0 || !s.Success || !cmp.Equal(s.Deleted, map[DeletedKey]int{{"a", policy.Pod, policy.Succeeded}: 1}) {
+	if s := j.Summary(); len(s.Kept) > 0 || s.Left["a"] != 0 || s.Remaining != 0 || !s.Success || !cmp.Equal(s.Deleted, map[DeletedKey]int{{"a", policy.Pod, policy.Succeeded}: 1}) {
 		t.Errorf("summary = %+v", s)
 	}
 	wantLines(t, log, map[string]int{`"would delete"`: 2, `"crashed","reason":"with-owner"`: 1})

@@ -51,6 +51,10 @@ func (s Summary) collect(metrics chan<- prometheus.Metric) {
 	for key, n := range s.Kept {
 		kept(float64(n), key.Kind.String(), key.Reason.String())
 	}
+	left := gauge("left", "Finished objects that were still there after the last run.", "namespace")
+	for namespace, n := range s.Left {
+		left(float64(n), namespace)
+	}
 	gauge("failed", "Deletions that failed for good in the last run.")(float64(s.Failed))
 	gauge("remaining", "Objects that were due, but left for the next run.")(float64(s.Remaining))
 	gauge("unjudged", "Objects in shares that the last run did not reach.")(float64(s.Unjudged))

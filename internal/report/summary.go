@@ -15,6 +15,7 @@ type Summary struct {
 	DryRun                     bool
 	Deleted                    map[DeletedKey]int
 	Kept                       map[KeptKey]int
+	Left                       map[string]int // the finished objects still there, by namespace
 	Skipped, Failed, Remaining int
 	Unjudged                   int // in shares that the run did not reach
 	Duration                   time.Duration

@@ -90,6 +90,8 @@ func (m *memory) JobQuotas(_ context.Context, namespace string) (map[string]int,
 	return m.quotas, m.faults["quotas in "+namespace]
 }
 
+func (m *memory) LastWarning(context.Context, *policy.Record) (string, error) { return "", nil }
+
 func (m *memory) Delete(ctx context.Context, r *policy.Record) error {
 	name := r.Namespace + "/" + r.Name
 	if err := cmp.Or(m.wait(ctx, r.Namespace), m.faults["delete "+name]); err != nil {
@@ -111,11 +113,12 @@ func dead(kind policy.Kind, name string, ago time.Duration) *policy.Record {
 // sweeper makes a real run whose TTLs for failures are 0. Settings are written without their prefix.
 func (m *memory) sweeper(t *testing.T, settings ...string) (Sweeper, *strings.Builder) {
 	t.Helper()
+	values := config.Values{}
 	for _, setting := range append([]string{"DRY_RUN=false", "PODS_FAILED_TTL=0", "JOBS_FAILED_TTL=0"}, settings...) {
-		name, value, _ := strings.Cut(setting, "=")
-		t.Setenv("CLEANUP_"+name, value)
+		name, text, _ := strings.Cut(setting, "=")
+		values["CLEANUP_"+name] = config.Value{Text: text}
 	}
-	c, err := config.Load()
+	c, err := values.Load()
 	if err != nil {
 		t.Fatal(err)
 	}

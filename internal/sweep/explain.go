@@ -6,32 +6,64 @@ import (
 	"fmt"
 	"time"
 
+	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 )
 
-// Explain judges a namespace's pods and Jobs as a run would, and returns the table. An empty name is all of them.
-func (s Sweeper) Explain(ctx context.Context, namespace, name string, width int) (string, error) {
+// OutOfScopeError is explain's answer where it may not read a namespace that no run cleans.
+type OutOfScopeError struct {
+	Namespace string
+	Setting   policy.Key
+}
+
+func (e OutOfScopeError) Error() string {
+	return fmt.Sprintf("The namespace %s is out of scope: the setting %s leaves it out, so a run deletes nothing there.", e.Namespace, e.Setting)
+}
+
+// Explain judges the target as a run would, and adds each verdict to the explanation.
+func (s Sweeper) Explain(ctx context.Context, target config.Target, e *report.Explanation) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(s.Config.Timeout), errTimeout)
 	defer cancel()
-	began := time.Now()
-	r, err := s.readerFor(ctx, namespace)
-	var verdicts []*policy.Verdict
-	if err == nil {
-		verdicts, err = r.verdictsOn(ctx, name, s.now(began))
-	}
-	switch setting := s.Config.LeftOutBy(policy.Namespace{Name: namespace, Selected: true}); {
+	err := s.explain(ctx, target, e)
+	switch setting := s.Config.LeftOutBy(policy.Namespace{Name: target.Namespace, Selected: true}); {
 	case setting != "" && errors.Is(err, kube.ErrRefused): // a release has no rights where it doesn't clean
-		return fmt.Sprintf("The namespace %s is out of scope: the setting %s leaves it out, so a run deletes nothing there.\n", namespace, setting), nil
-	case err != nil:
-		return "", err
-	case len(verdicts) > 0:
-		return report.Table(verdicts, s.now(began), width), nil
-	case name == "":
-		return "There are no pods or Jobs in " + namespace + ".\n", nil
+		return OutOfScopeError{target.Namespace, setting}
+	case err == nil && e.Len() == 0 && target.Name != "":
+		return fmt.Errorf("there is no pod or Job %q in %s", target.Name, target.Namespace)
 	}
-	return "", fmt.Errorf("there is no pod or Job %q in %s", name, namespace)
+	return err
+}
+
+func (s Sweeper) explain(ctx context.Context, target config.Target, e *report.Explanation) error {
+	began := time.Now()
+	r, err := s.readerFor(ctx, target.Namespace)
+	if err != nil {
+		return err
+	}
+	now, warned := s.now(began), s.warnings(ctx)
+	var tooLarge error
+	for read := range r.all(ctx) {
+		if err := read.doubt(target.Namespace); errors.Is(err, errTooLarge) {
+			tooLarge = err
+		} else if err != nil {
+			return err
+		}
+		plan := policy.Decide(read.Snapshot, s.Config.Settings, now)
+		for i := range plan.Verdicts {
+			if v := &plan.Verdicts[i]; target.Matches(v.Record) {
+				e.Add(v, now, warned)
+			}
+		}
+		switch found, done := target.Name != "" && e.Len() > 0, r.shares.parts[target.Namespace].done; {
+		case found && (done || target.Kind != nil): // else a later share may have the other kind
+			return nil
+		case done:
+			return tooLarge
+		}
+	}
+	return fault{target.Namespace, context.Cause(ctx)}
 }
 
 // readerFor returns a reader of one namespace, and of whatever else bears on the verdicts there.
@@ -50,32 +82,11 @@ func (s Sweeper) readerFor(ctx context.Context, namespace string) (*reader, erro
 	return r, scope.doubt(namespace)
 }
 
-// verdictsOn judges the reader's focus, and keeps the verdicts on objects of that name, or on all.
-func (r *reader) verdictsOn(ctx context.Context, name string, now time.Time) (verdicts []*policy.Verdict, err error) {
-	for !r.shares.parts[r.focus].done && len(verdicts) == 0 {
-		read := r.next(ctx)
-		if err := read.doubt(r.focus); err != nil {
-			return nil, err
-		}
-		if name == "" && read.Partial[r.focus] {
-			return nil, fmt.Errorf("%s has more pods and Jobs than a run holds at once: name one, as in explain %[1]s/NAME, "+
-				"or raise maxObjects (CLEANUP_MAX_OBJECTS)", r.focus)
-		}
-		plan := policy.Decide(read.Snapshot, r.Config.Settings, now)
-		for i := range plan.Verdicts {
-			if v := &plan.Verdicts[i]; v.Namespace == r.focus && (name == "" || v.Name == name) {
-				verdicts = append(verdicts, v)
-			}
-		}
-	}
-	return verdicts, nil
-}
-
 // doubt returns the first fault that could make a verdict in the namespace wrong.
 func (r *reading) doubt(namespace string) error {
 	for _, f := range r.faults {
 		elsewhere := errors.Is(f.err, errTooLarge) && f.namespace != namespace
-		if !elsewhere && !errors.Is(f.err, errNoNamespace) && !errors.Is(f.err, errNoneCovered) {
+		if !elsewhere && !errors.Is(f.err, ErrNoNamespace) && !errors.Is(f.err, errNoneCovered) {
 			return f
 		}
 	}

@@ -31,7 +31,7 @@ func TestTheCapIsSharedEvenlyHoweverSlowANamespaceIs(t *testing.T) {
 		m := &memory{delays: map[string]time.Duration{"slow": time.Second}}
 		m.addPods("slow", 100)
 		m.addPods("fast", 100)
-		if s, _ := m.sweeper(t, "MAX_DELETIONS=80"); !s.Run(t.Context()) || m.deletedIn("slow") != 40 || m.deletedIn("fast") != 40 {
+		if s, _ := m.sweeper(t, "MAX_DELETIONS=80"); !s.Run(t.Context()).Success || m.deletedIn("slow") != 40 || m.deletedIn("fast") != 40 {
 			t.Errorf("%v went", m.deleted)
 		}
 	})
@@ -44,7 +44,7 @@ func TestOneNamespacesJobsDoNotHoldUpAnothersPods(t *testing.T) {
 			m.records = append(m.records, dead(policy.Job, fmt.Sprint("jobs/", i), time.Hour))
 		}
 		m.addPods("pods", 20)
-		if s, _ := m.sweeper(t, "TIMEOUT=10s"); !s.Run(t.Context()) || m.deletedIn("pods") != 20 || m.deletedIn("jobs") == 1000 {
+		if s, _ := m.sweeper(t, "TIMEOUT=10s"); !s.Run(t.Context()).Success || m.deletedIn("pods") != 20 || m.deletedIn("jobs") == 1000 {
 			t.Errorf("%d pods and %d Jobs went", m.deletedIn("pods"), m.deletedIn("jobs"))
 		}
 	})
@@ -58,7 +58,7 @@ func TestASlowNamespaceDoesNotGatherTheWorkers(t *testing.T) {
 			m.delays[namespace] = 300 * time.Millisecond
 		}
 		m.delays["slow"] = 10 * time.Second
-		if s, _ := m.sweeper(t, "TIMEOUT=30s"); !s.Run(t.Context()) || len(m.deleted)-m.deletedIn("slow") != 600 || m.deletedIn("slow") == 0 {
+		if s, _ := m.sweeper(t, "TIMEOUT=30s"); !s.Run(t.Context()).Success || len(m.deleted)-m.deletedIn("slow") != 600 || m.deletedIn("slow") == 0 {
 			t.Errorf("%d went, %d of them slowly", len(m.deleted), m.deletedIn("slow"))
 		}
 	})

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"maps"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
@@ -34,6 +36,14 @@ func (f fault) Error() string {
 }
 func (f fault) Unwrap() error { return f.err }
 
+// hint tells someone who may read only some namespaces what to do.
+func (f fault) hint() string {
+	if f.namespace == kube.AllNamespaces && errors.Is(f.err, kube.ErrRefused) {
+		return "if you may read only some namespaces, name them with -n NAMESPACE, or in the setting namespaces"
+	}
+	return ""
+}
+
 // failed notes the error, if there is one.
 func (r *reading) failed(ctx context.Context, namespace string, err error) bool {
 	if err != nil {
@@ -51,6 +61,8 @@ type reader struct {
 	shares     *shares
 	// focus is a namespace that is read by itself, with its unfinished pods too.
 	focus string
+	// findsStuck lists unfinished pods everywhere, but holds only those that bear on what is stuck.
+	findsStuck bool
 	// passOver gets each record of the other namespaces, once. None is held, so they cost no memory.
 	passOver func(*policy.Record)
 	seen     atomic.Int64
@@ -67,10 +79,25 @@ func (r *reader) first() bool { return r.shares.reads == 0 }
 
 func (r *reader) done() bool { return !r.first() && len(r.shares.open()) == 0 }
 
+// all yields each share, until none is left or ctx ends. It is no fault that time runs out after the first.
+func (r *reader) all(ctx context.Context) iter.Seq[reading] {
+	return func(yield func(reading) bool) {
+		for !r.done() && (r.first() || ctx.Err() == nil) {
+			read := r.next(ctx)
+			if (read.hopeless && !r.first() && timedOut(ctx)) || !yield(read) {
+				return
+			}
+		}
+	}
+}
+
 // next reads the next share.
 func (r *reader) next(ctx context.Context) (read reading) {
-	r.seen.Store(0)
-	defer every(progressInterval, func() { r.Logger.Info("reading", "objects", r.seen.Load()) })()
+	if r.Progress != nil {
+		defer every(time.Second/4, func() { r.Progress(int(r.seen.Load())) })()
+	} else {
+		defer every(progressInterval, func() { r.Logger.Info("reading", "objects", r.seen.Load()) })()
+	}
 
 	r.shares.kin.beginRead()
 	for _, namespace := range r.lists() {
@@ -115,15 +142,17 @@ func (r *reader) readObjects(ctx context.Context, namespace string) error {
 			return (head.Namespace != r.focus || namespace == r.focus) && r.shares.want(head)
 		},
 		Take: func(record *policy.Record) {
-			if covered(record) {
-				r.shares.take(record)
-			} else {
+			switch {
+			case !covered(record):
 				r.passOver(record)
+			case !r.findsStuck || record.Kind == policy.Job || record.Outcome != policy.NotFinished || record.Stall != nil,
+				slices.ContainsFunc(record.Owners, func(o policy.Owner) bool { return o.Kind == policy.JobOwner }):
+				r.shares.take(record)
 			}
 		},
 	}
 	listPods := r.Cluster.FinishedPods
-	if namespace == r.focus && namespace != kube.AllNamespaces {
+	if r.findsStuck || (namespace == r.focus && namespace != kube.AllNamespaces) {
 		listPods = r.Cluster.Pods
 	}
 	if err := listPods(ctx, namespace, sieve); err != nil {

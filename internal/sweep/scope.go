@@ -9,7 +9,8 @@ import (
 )
 
 var (
-	errNoNamespace = errors.New("there is no such namespace")
+	// ErrNoNamespace means that a namespace that was named doesn't exist.
+	ErrNoNamespace = errors.New("there is no such namespace")
 	errNoneCovered = errors.New("no namespace is covered")
 )
 
@@ -36,28 +37,36 @@ func (s Sweeper) readScope(ctx context.Context) (read reading) {
 		if read.hopeless || s.Config.ExcludeNamespaces.Match(name) {
 			continue
 		}
-		if ns, err := s.findNamespace(ctx, name); !read.failed(ctx, name, err) {
+		if ns, err := s.getNamespace(ctx, name); !read.failed(ctx, name, err) {
 			read.Namespaces[name] = ns
 		}
 	}
 	return read
 }
 
+func (s Sweeper) getNamespace(ctx context.Context, name string) (policy.Namespace, error) {
+	ns, err := s.Cluster.Namespace(ctx, name)
+	if errors.Is(err, kube.ErrGone) {
+		err = ErrNoNamespace
+	}
+	return ns, err
+}
+
 // findNamespace gets or lists as a run with these settings does, so that explain needs no other rights.
+// A person who may not list namespaces may still get their own.
 func (s Sweeper) findNamespace(ctx context.Context, name string) (found policy.Namespace, err error) {
 	if s.byName() {
-		if found, err = s.Cluster.Namespace(ctx, name); errors.Is(err, kube.ErrGone) {
-			err = errNoNamespace
-		}
-		return found, err
+		return s.getNamespace(ctx, name)
 	}
 	err = s.Cluster.Namespaces(ctx, func(ns policy.Namespace) {
 		if ns.Name == name {
 			found = ns
 		}
 	})
-	if err == nil && found.Name == "" {
-		err = errNoNamespace
+	if errors.Is(err, kube.ErrRefused) {
+		return s.getNamespace(ctx, name)
+	} else if err == nil && found.Name == "" {
+		err = ErrNoNamespace
 	}
 	return found, err
 }

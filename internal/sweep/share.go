@@ -90,13 +90,14 @@ func (s *shares) open() (names []string) {
 }
 
 // unjudged counts the objects of the first read that no share has held.
-func (s *shares) unjudged() (n int) {
-	for _, p := range s.parts {
-		if !p.done || p.lossy {
-			n += max(p.unjudged, 0)
+func (s *shares) unjudged() map[string]int {
+	byNamespace := map[string]int{}
+	for name, p := range s.parts {
+		if (!p.done || p.lossy) && p.unjudged > 0 {
+			byNamespace[name] = p.unjudged
 		}
 	}
-	return n
+	return byNamespace
 }
 
 // want must see every object of an open namespace, and reports whether this share has a place for it.

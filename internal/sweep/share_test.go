@@ -15,7 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/report"
 )
 
 func TestMain(m *testing.M) {
@@ -163,7 +165,7 @@ func TestBesideAFloodTheOthersAreJudgedWholeAtOnce(t *testing.T) {
 		m.records = append(m.records, dead(policy.Job, fmt.Sprint("z/job", i), time.Hour))
 	}
 	s, log := m.sweeper(t, "MAX_OBJECTS=100", "MAX_DELETIONS=50", "JOBS_FAILED_TTL=1d", "QUOTA_HEADROOM=30")
-	if !s.Run(t.Context()) || m.deletedIn("a") != 10 || m.deletedIn("z") != 3 || m.deletedIn("flood") != 37 || m.reads != 1 {
+	if !s.Run(t.Context()).Success || m.deletedIn("a") != 10 || m.deletedIn("z") != 3 || m.deletedIn("flood") != 37 || m.reads != 1 {
 		t.Errorf("after %d reads, %v went:\n%s", m.reads, m.deleted, log)
 	}
 	var remaining, unjudged int
@@ -180,7 +182,7 @@ func TestManySmallNamespacesEachGetTheirHeadroom(t *testing.T) {
 		m.quotas[namespace] = 10
 		m.records = append(m.records, dead(policy.Job, fmt.Sprint(namespace, "/", i), time.Hour))
 	}
-	if s, _ := m.sweeper(t, "MAX_OBJECTS=200", "JOBS_FAILED_TTL=1d", "QUOTA_HEADROOM=20"); !s.Run(t.Context()) || len(m.deleted) != 200 {
+	if s, _ := m.sweeper(t, "MAX_OBJECTS=200", "JOBS_FAILED_TTL=1d", "QUOTA_HEADROOM=20"); !s.Run(t.Context()).Success || len(m.deleted) != 200 {
 		t.Errorf("%d went", len(m.deleted))
 	}
 }
@@ -192,7 +194,7 @@ func TestManyLinksMakeNoFalseFamily(t *testing.T) {
 			ownedBy(r, dead(policy.Job, fmt.Sprint("a/", r.Name, i), 0))
 		}
 	})
-	if s, _ := m.sweeper(t); !s.Run(t.Context()) || len(m.deleted) != 8000 || m.reads < 3 {
+	if s, _ := m.sweeper(t); !s.Run(t.Context()).Success || len(m.deleted) != 8000 || m.reads < 3 {
 		t.Errorf("%d went in %d reads", len(m.deleted), m.reads)
 	}
 }
@@ -207,7 +209,7 @@ func TestWhatIsKeptCannotHideTheRestForEver(t *testing.T) {
 			for _, r := range m.records {
 				r.Finished = time.Now().Add(-time.Hour)
 			}
-			if s.Room.Seed = seed; !s.Run(t.Context()) || !strings.Contains(log.String(), `"limit":"timeout"`) {
+			if s.Room.Seed = seed; !s.Run(t.Context()).Success || !strings.Contains(log.String(), `"limit":"timeout"`) {
 				t.Fatal(log)
 			}
 		})
@@ -227,7 +229,7 @@ func TestAFamilyThatIsTooLargeIsNamedAndLeftAlone(t *testing.T) {
 	m.addPods("a", 200)
 	m.addPods("b", 5)
 	s, log := m.sweeper(t, "MAX_OBJECTS=50")
-	if s.Run(t.Context()) || len(m.deleted) != 205 || slices.Contains(m.deleted, "a/huge") ||
+	if s.Run(t.Context()).Success || len(m.deleted) != 205 || slices.Contains(m.deleted, "a/huge") ||
 		strings.Count(log.String(), "Job/huge with all that it owns is too large") != 1 || !strings.Contains(log.String(), `"unjudged":61`) {
 		t.Errorf("%d went:\n%s", len(m.deleted), log)
 	}
@@ -252,7 +254,7 @@ func TestAFamilyThatGainsAMemberDuringTheRunIsLeft(t *testing.T) {
 			m.addPods("a", 1, pin, func(r *policy.Record) { ownedBy(ownedBy(r, gone), driver) })
 		}
 	}
-	if s, _ := m.sweeper(t, "MAX_OBJECTS=40"); !s.Run(t.Context()) || before == 0 || len(m.deleted) != before {
+	if s, _ := m.sweeper(t, "MAX_OBJECTS=40"); !s.Run(t.Context()).Success || before == 0 || len(m.deleted) != before {
 		t.Errorf("%d went before the pins, and %d in all", before, len(m.deleted))
 	}
 }
@@ -261,19 +263,35 @@ func TestLargeRecordsMakeSmallShares(t *testing.T) {
 	m := &memory{}
 	m.addPods("a", 100, func(r *policy.Record) { r.Owners = slices.Repeat([]policy.Owner{{Kind: "ReplicaSet.apps"}}, 2000) })
 	s, log := m.sweeper(t)
-	if want := 100 * m.records[0].Size() / s.Room.Bytes; !s.Run(t.Context()) || len(m.deleted) != 100 || m.reads <= want || want < 3 {
+	if want := 100 * m.records[0].Size() / s.Room.Bytes; !s.Run(t.Context()).Success || len(m.deleted) != 100 || m.reads <= want || want < 3 {
 		t.Errorf("%d went in %d reads:\n%.2000s", len(m.deleted), m.reads, log)
 	}
 }
 
-func TestExplainFindsOneObjectInAFlood(t *testing.T) {
+func TestExplainAndOverviewWorkInShares(t *testing.T) {
 	m := &memory{}
 	m.addPods("a", 500)
 	s, _ := m.sweeper(t, "MAX_OBJECTS=50")
-	if table, err := s.Explain(t.Context(), "a", "p0123", 80); err != nil || !strings.Contains(table, "pod/p0123") {
-		t.Errorf("%q, %v", table, err)
+	for name, want := range map[string]string{"p0123": "pod/p0123", "": "And 499 more like it"} {
+		var e report.Explanation
+		if err := s.Explain(t.Context(), config.Target{Namespace: "a", Name: name}, &e); err != nil || !strings.Contains(e.Text(80), want) {
+			t.Errorf("%v, and %q is not in:\n%s", err, want, e.Text(80))
+		}
 	}
-	if _, err := s.Explain(t.Context(), "a", "", 80); err == nil || !strings.Contains(err.Error(), "explain a/NAME") {
-		t.Errorf("for all of it: %v", err)
+	var o report.Overview
+	if ok, err := s.Overview(t.Context(), &o); !ok || o.Incomplete || !strings.Contains(o.Text(80), "would delete 500 of 500.") {
+		t.Errorf("%v:\n%s", err, o.Text(80))
 	}
+}
+
+func TestAnOverviewSaysThatTimeRanOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := &memory{delays: map[string]time.Duration{"list": 4 * time.Minute}}
+		m.addPods("a", 500)
+		s, log := m.sweeper(t, "MAX_OBJECTS=50")
+		var o report.Overview
+		if ok, err := s.Overview(t.Context(), &o); !ok || !strings.Contains(o.Text(80), "true numbers are higher") || !strings.Contains(log.String(), "time ran out") {
+			t.Errorf("%v:\n%s%s", err, o.Text(80), log)
+		}
+	})
 }

@@ -1,4 +1,4 @@
-// Package sweep is one run: read, decide, delete. explain is the same, less the deleting.
+// Package sweep is one run: read, decide, delete. overview and explain are the same, less the deleting.
 package sweep
 
 import (
@@ -31,6 +31,7 @@ type Cluster interface {
 	Pods(ctx context.Context, namespace string, s kube.Sieve) error
 	Jobs(ctx context.Context, namespace string, s kube.Sieve) error
 	JobQuotas(ctx context.Context, namespace string) (map[string]int, error)
+	LastWarning(ctx context.Context, r *policy.Record) (string, error)
 	Delete(ctx context.Context, r *policy.Record) error
 }
 
@@ -40,10 +41,12 @@ type Sweeper struct {
 	Cluster Cluster
 	Logger  *slog.Logger
 	Room    Room
+	// Progress, if set, is told several times a second how many objects have been listed.
+	Progress func(objects int)
 }
 
-// Run cleans the cluster once, and reports whether nothing went wrong. Ending ctx stops it early.
-func (s Sweeper) Run(ctx context.Context) bool {
+// Run cleans the cluster once, and returns its summary. Ending ctx stops it early.
+func (s Sweeper) Run(ctx context.Context) report.Summary {
 	s.Logger.Info("started", "server", s.Cluster.Server(), "dryRun", bool(s.Config.DryRun))
 	timed, cancel := context.WithTimeoutCause(ctx, time.Duration(s.Config.Timeout), errTimeout)
 	defer cancel()
@@ -70,18 +73,13 @@ func (s Sweeper) Run(ctx context.Context) bool {
 	}
 	summary := journal.Summary()
 	summary.Log(s.Logger)
-	return summary.Success
+	return summary
 }
 
 // clean reads, decides and deletes, a share at a time. It returns the setting that stopped it early, if one did.
 func (s Sweeper) clean(ctx context.Context, r *reader, now time.Time, journal *report.Journal) policy.Key {
-	timedOut := func() bool { return errors.Is(context.Cause(ctx), errTimeout) }
 	allowed := cmp.Or(int(s.Config.MaxDeletions), math.MaxInt)
-	for !r.done() && allowed > 0 && (r.first() || ctx.Err() == nil) {
-		read := r.next(ctx)
-		if read.hopeless && !r.first() && timedOut() {
-			break // it is no fault that the time ran out between two shares
-		}
+	for read := range r.all(ctx) {
 		if s.logFaults(read, journal); read.hopeless {
 			return ""
 		}
@@ -91,16 +89,17 @@ func (s Sweeper) clean(ctx context.Context, r *reader, now time.Time, journal *r
 		if allowed -= deleted; err != nil {
 			journal.Error("stopped", err)
 			return ""
+		} else if allowed == 0 {
+			return "maxDeletions"
 		}
 	}
-	switch {
-	case allowed == 0:
-		return "maxDeletions"
-	case timedOut():
+	if timedOut(ctx) {
 		return "timeout"
 	}
 	return ""
 }
+
+func timedOut(ctx context.Context) bool { return errors.Is(context.Cause(ctx), errTimeout) }
 
 // clockMargin covers the API's whole seconds, in an object's times and in the server's Date.
 const clockMargin = 2 * time.Second
@@ -117,12 +116,12 @@ func (s Sweeper) now(began time.Time) time.Time {
 func (s Sweeper) logFaults(read reading, journal *report.Journal) {
 	for _, f := range read.faults {
 		switch {
-		case errors.Is(f.err, errNoNamespace):
+		case errors.Is(f.err, ErrNoNamespace):
 			s.Logger.Warn("namespace not found", "namespace", f.namespace)
 		case errors.Is(f.err, errNoneCovered):
 			s.Logger.Warn(f.err.Error(), "hint", "check namespaces, excludeNamespaces and namespaceSelector")
 		default:
-			journal.ReadFailed(f.namespace, f.err)
+			journal.ReadFailed(f.namespace, f.err, f.hint())
 		}
 	}
 }

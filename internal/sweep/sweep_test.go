@@ -8,8 +8,10 @@ import (
 	"testing/synctest"
 	"time"
 
+	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/report"
 )
 
 var errBroken = errors.New("broken")
@@ -44,7 +46,7 @@ func TestWhatAFaultCosts(t *testing.T) {
 				dead(policy.Job, "a/job", time.Hour), dead(policy.Pod, "a/pod", time.Hour), dead(policy.Pod, "b/pod", time.Hour),
 			}}
 			s, log := m.sweeper(t, strings.Fields(c.settings)...)
-			success := s.Run(t.Context())
+			success := s.Run(t.Context()).Success
 			if slices.Sort(m.deleted); success != c.success || !slices.Equal(m.deleted, c.deleted) || !strings.Contains(log.String(), c.logged) {
 				t.Errorf("success is %v and %v went, want %v, %v and %s in:\n%s", success, m.deleted, c.success, c.deleted, c.logged, log)
 			}
@@ -58,7 +60,7 @@ func TestTheEarlierClockDecides(t *testing.T) {
 			m := &memory{clock: time.Now().Add(server), records: []*policy.Record{
 				dead(policy.Job, "a/due", want), dead(policy.Job, "a/not-yet", want-time.Second),
 			}}
-			if s, log := m.sweeper(t); !s.Run(t.Context()) || !slices.Equal(m.deleted, []string{"a/due"}) {
+			if s, log := m.sweeper(t); !s.Run(t.Context()).Success || !slices.Equal(m.deleted, []string{"a/due"}) {
 				t.Errorf("with the server's clock %v ahead, %v went:\n%s", server, m.deleted, log)
 			}
 		})
@@ -68,11 +70,12 @@ func TestTheEarlierClockDecides(t *testing.T) {
 func TestExplainOfANamespaceThatItMayNotRead(t *testing.T) {
 	m := &memory{records: []*policy.Record{dead(policy.Pod, "a/p", 0)}, faults: map[string]error{"namespace a": kube.ErrRefused}}
 	s, _ := m.sweeper(t, "NAMESPACES=b")
-	if text, err := s.Explain(t.Context(), "a", "", 80); err != nil || !strings.Contains(text, "out of scope: the setting namespaces") {
-		t.Errorf("outside the scope: %q, %v", text, err)
+	target := config.Target{Namespace: "a"}
+	if err := s.Explain(t.Context(), target, &report.Explanation{}); !errors.Is(err, OutOfScopeError{"a", "namespaces"}) {
+		t.Errorf("outside the scope: %v", err)
 	}
 	s, _ = m.sweeper(t, "NAMESPACES=a")
-	if text, err := s.Explain(t.Context(), "a", "", 80); !errors.Is(err, kube.ErrRefused) {
-		t.Errorf("inside it: %q, %v", text, err)
+	if err := s.Explain(t.Context(), target, &report.Explanation{}); !errors.Is(err, kube.ErrRefused) {
+		t.Errorf("inside it: %v", err)
 	}
 }

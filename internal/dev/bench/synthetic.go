@@ -24,6 +24,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/report"
 )
 
 // synthetic is an API server that pages and honours DELETE, for sizes that etcd can't hold on a small machine.
@@ -132,7 +133,7 @@ func (s *synthetic) routes() http.Handler {
 
 // large runs a cleaner once on so many objects of a shape. Unless the cleaner has its default limits, it must leave nothing that is due.
 func (b bench) large(ctx context.Context, sh shape, size int, c cleaner, limited bool) error {
-	w := workload{name: fmt.Sprintf("%s %s, synthetic", thousands(size), sh.name)}
+	w := workload{name: fmt.Sprintf("%s %s, synthetic", report.Number(size), sh.name)}
 	if !b.only.MatchString(w.name + ", " + c.name) {
 		return nil
 	}
@@ -167,11 +168,4 @@ func (b bench) large(ctx context.Context, sh shape, size int, c cleaner, limited
 	r.note = fmt.Sprintf("%d lists, %d DELETEs", s.lists.Load(), s.deletes.Load())
 	r.print(w, c)
 	return nil
-}
-
-func thousands(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
 }

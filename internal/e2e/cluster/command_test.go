@@ -3,10 +3,14 @@
 package cluster
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"k8s.io/client-go/tools/clientcmd"
 
 	"pod-cleanup/internal/config"
 	f "pod-cleanup/internal/dev/fixture"
@@ -18,8 +22,19 @@ func TestBadSettingsAndArgumentsSendNothing(t *testing.T) {
 	for want, p := range map[string]*e2e.Process{
 		"did you mean CLEANUP_EXCLUDE_NAMESPACES?": w.Run("EXCLUDE_NAMESPACE=prod"),
 		`CLEANUP_PODS_FAILED_TTL="3600": want`:     w.Run("PODS_FAILED_TTL=3600"),
-		`unknown arguments "--dry-run"`:            w.Start(nil, "--dry-run"),
-		`unknown arguments "delete pods -A"`:       w.Start(nil, "delete", "pods", "-A"),
+		`--pods-failed-ttl="3600": want`:           w.Start(nil, "--pods-failed-ttl", "3600"),
+		`unknown arguments "false"`:                w.Start(nil, "--dry-run", "false"),
+		`unknown arguments "delete pods"`:          w.Start(nil, "delete", "pods", "-A"),
+		"did you mean overview?":                   w.Start(nil, "overveiw"),
+		"unknown flag: --exclude":                  w.Start(nil, "--exclude", "prod"),
+		"--namespace: it is empty":                 w.Start(nil, "-n", w.NS, "-n", ""),
+		`flag: it is empty`:                        w.Start(nil, "-l", " "),
+		"--context: it is empty":                   w.Start(nil, "--context="),
+		`context "other" does not exist`:           w.Start(nil, "--context", "other"),
+		"give only one":                            w.Start(nil, "overview", "-n", w.NS, "-A"),
+		"want text or json":                        w.Start(nil, "explain", w.NS, "-o", "yaml"),
+		"want NAMESPACE/NAME":                      w.Start(nil, "--from-cronjob", "pod-cleanup"),
+		"name a shell":                             w.Start(nil, "completion", "csh"),
 		`unknown arguments ""`:                     w.Start(nil, ""),
 	} {
 		if e2e.Contains(t, p.Exits(2).Stderr.String(), want); p.Stdout.Len() > 0 {
@@ -38,7 +53,72 @@ func TestWithNoCluster(t *testing.T) {
 	e2e.Contains(t, w.Start([]string{"RATE=bad"}, "--version").Exits(0).Stdout.String(), "pod-cleanup dev\n")
 	help := w.Start([]string{"RATE=bad"}, "--help").Exits(0).Stdout.String()
 	for _, v := range config.Variables() {
-		e2e.Contains(t, help, v.Name)
+		e2e.Contains(t, help, v.Name, "--"+v.Flag())
+	}
+	for _, command := range []string{"overview", "explain", "completion"} {
+		if lines := strings.Split(w.Start(nil, "help", command).Exits(0).Stdout.String(), "\n"); lines[2] != "Examples:" || !strings.Contains(lines[3], command) {
+			t.Errorf("the help of %s begins %q", command, lines[:4])
+		}
+	}
+	e2e.Contains(t, w.Start(nil, "completion", "bash").Exits(0).Stdout.String(), "__complete")
+	e2e.Contains(t, w.Start(nil, "__complete", "overview", "--pods-f").Exits(0).Stdout.String(), "--pods-failed-ttl")
+}
+
+func TestFlagsWinOverVariablesAndListsAddUp(t *testing.T) {
+	w := e2e.NewWorld(t)
+	b, c := w.Namespace("b"), w.Namespace("c")
+	for _, namespace := range []string{w.NS, b, c} {
+		w.Have(e2e.DeadPod(namespace, "p", f.Labelled("world", w.NS), f.Labelled("in", namespace)))
+	}
+	for flags, deleted := range map[string]int{
+		"":                                      3,
+		"-n " + b:                               1,
+		"-n " + b + " --namespace=" + c + ",":   2,
+		"--pods-failed-ttl 3d":                  0,
+		"-l in!=" + b + " --selector in!=" + c:  1,
+		"--field-selector status.phase!=Failed": 0,
+		"--exclude-namespaces " + b + " --exclude-namespaces " + c: 1,
+	} {
+		t.Log(flags)
+		w.Start([]string{"PODS_FAILED_TTL=1d", "LOG_FORMAT=text"}, strings.Fields(flags+" --dry-run -o JSON")...).Ends(0, e2e.Counts{Deleted: deleted})
+	}
+	w.Start([]string{"NAMESPACES=" + b}, "-A", "-l", "world="+w.NS, "--dry-run").Ends(0, e2e.Counts{Deleted: 3})
+	w.WantNoWrites()
+	w.Start([]string{"DRY_RUN=true"}, "--dry-run=false").Ends(0, e2e.Counts{Deleted: 3})
+	w.WantLeft(b)
+}
+
+func TestKubectlsWaysToNameACluster(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Have(e2e.DeadPod(w.NS, "p"))
+	file, err := clientcmd.LoadFromFile(w.User.Kubeconfig)
+	e2e.Check(t, err)
+	file.Contexts["good"], file.CurrentContext = file.Contexts[file.CurrentContext], "none"
+	path := filepath.Join(t.TempDir(), "kubeconfig")
+	e2e.Check(t, clientcmd.WriteToFile(*file, path))
+	w.User.Kubeconfig = filepath.Join(t.TempDir(), "absent")
+
+	flags := []string{"--kubeconfig", path, "--context", "good", "-n", w.NS}
+	e2e.Contains(t, w.StartWith(nil, append(flags, "overview")...).Exits(0).Stderr.String(), "Using the context good and the default settings, changed by -n.")
+	e2e.Contains(t, w.Start(nil, append(flags, "--as", "nobody")...).Ends(1, e2e.Counts{}).Errors(), `User "nobody" cannot`)
+
+	plugin := filepath.Join(t.TempDir(), "kubectl-pod_cleanup")
+	e2e.Check(t, os.Symlink(w.Binary, plugin))
+	help := e2e.Shell{T: t, Kubeconfig: path}.Do("sh", "-c", fmt.Sprintf("PATH=%q %q pod-cleanup overview --help", filepath.Dir(plugin), e2e.Need(t, "kubectl")))
+	e2e.Contains(t, help, "Examples:\n  kubectl pod-cleanup overview", "Usage:\n  kubectl pod-cleanup overview")
+}
+
+func TestOnATerminalADryRunEndsBySayingHowToDelete(t *testing.T) {
+	w := e2e.NewWorld(t)
+	sh := e2e.Shell{T: t, Kubeconfig: w.User.Kubeconfig}
+	for flag, hints := range map[string]int{"": 1, "--dry-run=false": 0} {
+		screen := sh.Do("script", "--quiet", "--return", "--command", w.Binary+" -n "+w.NS+" "+flag, os.DevNull)
+		if _, last, _ := strings.Cut(screen, "summary"); strings.Count(last, "add --dry-run=false") != hints {
+			t.Errorf("with %q the screen has:\n%s", flag, screen)
+		}
+	}
+	if p := w.StartWith(nil, "-n", w.NS).Exits(0); p.Stderr.Len() > 0 {
+		t.Errorf("in a pipe it said %s", &p.Stderr)
 	}
 }
 

@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd/api"
@@ -77,4 +79,23 @@ func TestAPluginThatFailsDuringTheRunIsRunOnceMore(t *testing.T) {
 	if e2e.Contains(t, log.With("stopped").Errors(), "rejects our credentials"); runs() != 2 {
 		t.Errorf("it ran %d times", runs())
 	}
+}
+
+func TestAnOIDCAuthProvider(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.AddDeadPods(w.NS, 1)
+	token := "e30." + base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"exp":%d}`, time.Now().Add(time.Hour).Unix())) + ".e30"
+	server := httptest.NewTLSServer(forward(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Header.Get("Authorization") != "Bearer "+token {
+			writeStatus(rw, metav1.Status{Code: http.StatusUnauthorized})
+			return
+		}
+		r.Header.Del("Authorization")
+		server.ServeHTTP(rw, r)
+	}))
+	defer server.Close()
+	w.UseKubeconfig(&api.Cluster{Server: server.URL, InsecureSkipTLSVerify: true}, &api.AuthInfo{AuthProvider: &api.AuthProviderConfig{
+		Name: "oidc", Config: map[string]string{"idp-issuer-url": server.URL, "client-id": "test", "id-token": token},
+	}})
+	w.Run("NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 1})
 }

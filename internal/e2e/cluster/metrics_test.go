@@ -61,7 +61,7 @@ func TestARealRunPushesItsSummary(t *testing.T) {
 	run("DRY_RUN=true").Exits(0)
 	e2e.SameNames(t, "after a dry run", ours())
 	run("MAX_DELETIONS=2").Exits(0)
-	e2e.SameNames(t, "after a real run", ours(), append(always, "success 1", "remaining 1",
+	e2e.SameNames(t, "after a real run", ours(), append(always, "success 1", "remaining 1", `left{namespace="`+w.NS+`"} 2`,
 		`deleted{kind="Pod",namespace="`+w.NS+`",outcome="failed"} 2`, `kept{kind="Job",reason="never"} 1`)...)
 	run("TIMEOUT=1s", "RATE=0.1", "BURST=1").Exits(1)
 	e2e.SameNames(t, "after a failed run", ours(), append(always, "success 0", "remaining 0")...)

@@ -80,11 +80,11 @@ func TestADeletionLeavesItsEvidence(t *testing.T) {
 	w.Have(pod, f.Pod(w.NS, "later", f.Crashed, ended, f.Annotated("pod-cleanup/ttl", "1w")))
 	log := w.Run("LOG_LEVEL=debug").Ends(0, e2e.Counts{Deleted: 1}).In(w.NS)
 	want := e2e.Records{
-		{Level: "DEBUG", Msg: "kept", Kind: "Pod", Namespace: w.NS, Name: "later", Reason: "waiting", Due: ended.Add(7 * f.Day)},
+		{Level: "DEBUG", Msg: "kept", Kind: "Pod", Namespace: w.NS, Name: "later", Reason: "waiting", Outcome: "failed", Finished: ended, Due: ended.Add(7 * f.Day)},
 		{
 			Level: "INFO", Msg: "deleted", Kind: "Pod", Namespace: w.NS, Name: "p", Reason: "expired", Outcome: "disrupted",
 			Finished: ended, UID: string(pod.UID), Owner: "ReplicaSet/web", Node: "node-1", Cause: "Evicted",
-			Message: "The node was low on memory.", Container: "app", ExitCode: 137,
+			Message: "The node was low on memory.", Container: "app", Image: "localhost/app:1", ExitCode: 137,
 		},
 	}
 	if diff := cmp.Diff(want, log, cmp.AllowUnexported(e2e.Record{})); diff != "" {

@@ -31,10 +31,12 @@ func TestOnARealNode(t *testing.T) {
 		name string
 		run  func(node)
 	}{
+		{"things get stuck", node.getStuck},
 		{"make release", node.release},
 		{"the released chart cleans on its schedule", node.cleanOnSchedule},
 		{"make image, with Roles only and an assigned user ID", node.cleanWithRoles},
 		{"an upgrade from the kubectl chart", node.upgrade},
+		{"ten minutes later, overview names them", node.nameWhatIsStuck},
 	} {
 		if !t.Run(step.name, func(t *testing.T) { step.run(node{n.Cluster, e2e.Shell{T: t, Kubeconfig: n.Shell.Kubeconfig}}) }) {
 			return
@@ -140,7 +142,7 @@ func (n node) cleanWithRoles() {
 		t.Errorf("it made %s", objects)
 	}
 	explain := strings.NewReplacer("shop", "team", "kubectl ", e2e.Need(t, "kubectl")+" --namespace=ops ").
-		Replace(e2e.Examples(t, "explain.md", "sh")["With a release's settings"][0])
+		Replace(e2e.Examples(t, "explain.md", "sh")["Without the binary"][0])
 	e2e.Contains(t, n.Do("sh", "-ec", explain), "pod/crashed  failed   delete   expired", "pods.failedTTL")
 	n.Do("kubectl", "create", "job", "now", "--namespace=ops", "--from=cronjob/pod-cleanup")
 	e2e.SameNames(t, "deleted", n.logOf("now").With("deleted").Verdicts(), "Pod/crashed expired")

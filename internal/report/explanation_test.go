@@ -1,18 +1,13 @@
 package report
 
 import (
-	"flag"
-	"os"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pod-cleanup/internal/policy"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden file")
 
 // everyReason is one namespace that has an object for each reason, and for each warning.
 func everyReason(now time.Time) (verdicts []*policy.Verdict) {
@@ -29,7 +24,7 @@ func everyReason(now time.Time) (verdicts []*policy.Verdict) {
 		return r
 	}
 	of := func(job policy.UID) policy.Owner { return policy.Owner{Kind: policy.JobOwner, UID: job} }
-	cronJob := policy.Owner{Kind: policy.CronJobOwner, UID: "cron", Controller: true}
+	cronJob := policy.Owner{Kind: policy.CronJobOwner, Name: "cron", UID: "cron", Controller: true}
 	none, pin, anHour := policy.Marks{}, policy.Marks{Keep: true}, policy.StatedTTL{TTL: hour, Stated: true}
 
 	add(policy.Job, "cron-1", policy.Failed, 9, none, cronJob)
@@ -48,11 +43,17 @@ func everyReason(now time.Time) (verdicts []*policy.Verdict) {
 	add(policy.Pod, "retrying-a", policy.Failed, 9, none, of("retrying"))
 	add(policy.Job, "spec", policy.Succeeded, 0, policy.Marks{SpecTTL: anHour})
 	add(policy.Pod, "spec-a", policy.Succeeded, 0, none, of("spec"))
-	add(policy.Pod, "db-0", policy.Failed, 9, none, policy.Owner{Kind: "StatefulSet.apps"})
+	add(policy.Pod, "db-0", policy.Failed, 9, none, policy.Owner{Kind: "StatefulSet.apps", Name: "db"})
 	add(policy.Pod, "driver", policy.Failed, 99, none)
 	add(policy.Pod, "driver-a", policy.Failed, 99, none, policy.Owner{Kind: "Pod", UID: "driver"})
 	add(policy.Job, "orphaning", policy.Failed, 9, policy.Marks{SpecTTL: anHour}).Propagation = policy.Orphan
 	add(policy.Pod, "orphaning-a", policy.Failed, 9, none, of("orphaning"))
+	add(policy.Pod, "step", policy.Succeeded, 9, none, policy.Owner{Kind: "TaskRun.tekton.dev", Name: "build"})
+	add(policy.Pod, "thing", policy.Failed, 9, none, policy.Owner{Kind: "Thing.example.com", Name: hostile})
+	add(policy.Pod, "waits", policy.NotFinished, 0, none).Stall = &policy.Stall{State: policy.NoImage, Since: now.Add(-time.Hour), Message: hostile}
+	for i := range 30 {
+		add(policy.Pod, fmt.Sprint("web-", i), policy.Disrupted, 9, none, policy.Owner{Kind: "ReplicaSet.apps", Name: fmt.Sprint("web-", i%2)})
+	}
 	add(policy.Pod, "leaving", policy.Failed, 9, policy.Marks{Finalizers: "example.com/hold"})
 	add(policy.Pod, "noise", policy.Succeeded, 9, none)
 	add(policy.Pod, "spot-with-a-name-that-is-too-long-for-its-column-7d9c8b6f54", policy.Disrupted, 9, none)
@@ -69,31 +70,21 @@ func everyReason(now time.Time) (verdicts []*policy.Verdict) {
 	return verdicts
 }
 
-func TestTable(t *testing.T) {
-	const golden = "testdata/every-reason.txt"
-	now := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+func TestExplanation(t *testing.T) {
 	verdicts := everyReason(now)
-	got := Table(verdicts, now, 80)
-	if *update {
-		if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
-			t.Fatal(err)
-		}
+	folded, whole := &Explanation{}, &Explanation{Whole: true}
+	for _, v := range verdicts {
+		folded.Add(v, now, nil)
+		whole.Add(v, now, nil)
 	}
-	want, err := os.ReadFile(golden)
-	if diff := cmp.Diff(string(want), got); err != nil || diff != "" {
-		t.Error(err, diff)
-	}
+	checkText(t, "explain", folded.Text)
 
-	// A rewrite of the file can't hide these.
-	for _, width := range []int{70, 80, 200} {
-		table := Table(verdicts, now, width)
-		for line := range strings.SplitSeq(table, "\n") {
-			if len(line) > width || strings.Contains(line, "\x1b") {
-				t.Errorf("at width %d: %q", width, line)
-			}
-		}
-		if rows := strings.Count(table, "\npod/") + strings.Count(table, "\njob/"); rows != len(verdicts) {
-			t.Errorf("%d rows for %d verdicts", rows, len(verdicts))
-		}
+	// A rewrite of the files can't hide these.
+	table := folded.Text(80)
+	if rows := strings.Count(table, "\npod/") + strings.Count(table, "\njob/"); rows != len(verdicts)-29 || !strings.Contains(table, "And 29 more") {
+		t.Errorf("%d rows for %d verdicts", rows, len(verdicts))
+	}
+	if rows := checkJSON[[]row](t, whole.WriteJSON); len(rows) != len(verdicts) {
+		t.Errorf("%d rows in JSON for %d verdicts", len(rows), len(verdicts))
 	}
 }

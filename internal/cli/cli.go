@@ -1,0 +1,105 @@
+// Package cli has the commands, their flags and their help.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/report"
+)
+
+// ExitCode is the process's.
+type ExitCode int
+
+const (
+	exitDone ExitCode = iota
+	exitFailed
+	exitUsage
+)
+
+// failure is an error that came after the settings were accepted. With no cause, the log has told of it.
+type failure struct{ cause error }
+
+func (f failure) Error() string { return fmt.Sprint(f.cause) }
+
+// app is what the commands share.
+type app struct {
+	name, version  string
+	stdout, stderr *os.File
+	access         kube.Access
+	flags          flags
+}
+
+// Main runs the command that args name. The first of them is the program.
+func Main(ctx context.Context, version string, args []string, stdout, stderr *os.File) ExitCode {
+	a := &app{name: "pod-cleanup", version: version, stdout: stdout, stderr: stderr}
+	if strings.HasPrefix(filepath.Base(args[0]), "kubectl-") {
+		a.name = "kubectl pod-cleanup"
+	}
+	cobra.EnableCaseInsensitive = true
+	cobra.MousetrapHelpText = ""
+
+	root := a.runCommand()
+	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: a.name}
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	root.AddCommand(a.overviewCommand(), a.explainCommand(), &cobra.Command{Use: "version", Hidden: true, Args: noArguments, Run: a.printVersion})
+	root.SetArgs(args[1:])
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.SetHelpFunc(a.help)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
+			return cmd.Help()
+		}
+		return fmt.Errorf("%w. See %s --help", err, cmd.CommandPath())
+	})
+	a.bindFlags(root)
+	addCompletion(root)
+
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return exitDone
+	}
+	failed, began := errors.AsType[failure](err)
+	if !began || failed.cause != nil {
+		fmt.Fprintln(stderr, "pod-cleanup:", report.Inert(err.Error()))
+	}
+	if began {
+		return exitFailed
+	}
+	return exitUsage
+}
+
+func (a *app) printVersion(*cobra.Command, []string) {
+	fmt.Fprintln(a.stdout, "pod-cleanup", a.version)
+}
+
+func noArguments(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 && args[0] != "" {
+		return fmt.Errorf("unknown arguments %.200q: did you mean %s?", strings.Join(args, " "), near[0])
+	}
+	return fmt.Errorf("unknown arguments %.200q: settings are flags such as -n shop or --dry-run=false, see --help", strings.Join(args, " "))
+}
+
+// addCompletion makes cobra's command refuse an unknown shell, for which it would print its help and exit 0.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd("completion")
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Short, completion.Long = "Print a script that completes commands and flags in a shell", ""
+	completion.Example = "  source <(pod-cleanup completion bash)\n  pod-cleanup completion fish | source"
+	completion.Args = cobra.ArbitraryArgs
+	completion.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }
+}

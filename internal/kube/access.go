@@ -1,0 +1,55 @@
+package kube
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/pflag"
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // a kubeconfig's auth-provider, as kubectl has them
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+// Access is how the cluster is found: by kubectl's flags, KUBECONFIG, ~/.kube/config, or the pod's service account.
+type Access struct {
+	kubeconfig string
+	overrides  clientcmd.ConfigOverrides
+}
+
+// Flags returns kubectl's flags for reaching a cluster. Only the common ones show in the help.
+func (a *Access) Flags() *pflag.FlagSet {
+	flags, names := pflag.NewFlagSet("cluster", pflag.ContinueOnError), clientcmd.RecommendedConfigOverrideFlags("")
+	names.ContextOverrideFlags.Namespace.LongName = "" // a run has its own, which takes several
+	clientcmd.BindOverrideFlags(&a.overrides, flags, names)
+	flags.VisitAll(func(f *pflag.Flag) { f.Hidden = f.Name != clientcmd.FlagContext && f.Name != clientcmd.FlagImpersonate })
+	flags.StringVar(&a.kubeconfig, clientcmd.RecommendedConfigPathFlag, "", "The kubeconfig file to use")
+	return flags
+}
+
+func (a *Access) loader() clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = a.kubeconfig
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &a.overrides)
+}
+
+// Contexts returns the context in use, which is empty in a pod, and all that the kubeconfig has.
+func (a *Access) Contexts() (current string, all []string) {
+	file, _ := a.loader().RawConfig() // Connect reports what is wrong with it
+	return cmp.Or(a.overrides.CurrentContext, file.CurrentContext), slices.Sorted(maps.Keys(file.Contexts))
+}
+
+func (a *Access) config() (*rest.Config, error) {
+	config, err := a.loader().ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no cluster is configured: set KUBECONFIG, create ~/.kube/config, or run in a pod with a service account")
+	} else if err != nil {
+		return nil, fmt.Errorf("load kubeconfig: %w", err)
+	}
+	if as := a.overrides.AuthInfo; as.Impersonate != "" { // client-go drops it in a pod, and without TLS
+		config.Impersonate.UserName, config.Impersonate.UID, config.Impersonate.Groups = as.Impersonate, as.ImpersonateUID, as.ImpersonateGroups
+	}
+	return config, nil
+}

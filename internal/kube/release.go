@@ -1,0 +1,46 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	batchv1 "k8s.io/api/batch/v1"
+)
+
+// Container is how a CronJob starts one of its containers.
+type Container struct {
+	Args []string
+	// Env has each variable's value, or nil where that comes from elsewhere, such as a Secret.
+	Env map[string]*string
+	// EnvFrom has the prefix of each Secret or ConfigMap that adds variables.
+	EnvFrom []string
+}
+
+// CronJob reads the containers of a CronJob.
+func (c *Client) CronJob(ctx context.Context, namespace, name string) (containers []Container, err error) {
+	err = c.send(ctx, &call{request: cronJobs.in(c.rest.Get(), namespace).Name(name), namespace: namespace, read: func(body io.Reader) (err error) {
+		containers, err = readObject(body, containersOf)
+		return err
+	}})
+	if err != nil {
+		return nil, fmt.Errorf("get the CronJob %s/%s: %w", namespace, name, err)
+	}
+	return containers, nil
+}
+
+func containersOf(cronJob *batchv1.CronJob) (containers []Container) {
+	for _, spec := range cronJob.Spec.JobTemplate.Spec.Template.Spec.Containers {
+		c := Container{Args: append(spec.Command[min(len(spec.Command), 1):], spec.Args...), Env: map[string]*string{}}
+		for _, v := range spec.Env {
+			if c.Env[v.Name] = &v.Value; v.ValueFrom != nil {
+				c.Env[v.Name] = nil
+			}
+		}
+		for _, source := range spec.EnvFrom {
+			c.EnvFrom = append(c.EnvFrom, source.Prefix)
+		}
+		containers = append(containers, c)
+	}
+	return containers
+}

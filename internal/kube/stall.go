@@ -1,0 +1,137 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"pod-cleanup/internal/policy"
+)
+
+var (
+	imageFaults = []string{"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError"}
+	// sidecars are the names of injected containers that never end by themselves.
+	sidecars = []string{
+		"istio-proxy", "linkerd-proxy", "envoy", "envoy-sidecar", "consul-dataplane", "kuma-sidecar", "daprd",
+		"vault-agent", "cloud-sql-proxy", "cloudsql-proxy",
+	}
+)
+
+func stall(state policy.State, since time.Time, message string) *policy.Stall {
+	return &policy.Stall{State: state, Since: since, Message: text(message)}
+}
+
+// finalizing is the stall of an object whose deletion waits only for finalizers.
+func finalizing(meta *metav1.ObjectMeta, finished time.Time) *policy.Stall {
+	if meta.DeletionTimestamp == nil || len(meta.Finalizers) == 0 {
+		return nil
+	}
+	since := latest{finished}
+	since.see(meta.DeletionTimestamp)
+	return stall(policy.Finalizing, since.Time, "Its deletion waits for "+strings.Join(meta.Finalizers, ", "))
+}
+
+func podStall(pod *corev1.Pod, r *policy.Record) *policy.Stall {
+	grace := pod.DeletionGracePeriodSeconds
+	switch {
+	case r.Outcome == policy.NotFinished && r.Deleting && pod.Spec.NodeName != "" && (grace == nil || *grace > 0):
+		// The deletion timestamp is the end of the grace period.
+		return stall(policy.NodeSilent, pod.DeletionTimestamp.Time, "The node "+pod.Spec.NodeName+" has not confirmed that it stopped")
+	case r.Outcome != policy.NotFinished || r.Deleting:
+		return finalizing(&pod.ObjectMeta, r.Finished)
+	case pod.Spec.NodeName == "":
+		return unscheduled(pod)
+	}
+
+	// A waiting state has no time, so it counts from the last thing that did happen.
+	var changed latest
+	for i := range pod.Status.Conditions {
+		changed.see(&pod.Status.Conditions[i].LastTransitionTime)
+	}
+	if changed.IsZero() {
+		changed.see(&pod.CreationTimestamp)
+	}
+	var started bool
+	var image, waiting string
+	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		started = started || c.State.Running != nil || c.RestartCount > 0
+		for _, ended := range []*corev1.ContainerStateTerminated{c.State.Terminated, c.LastTerminationState.Terminated} {
+			if ended != nil {
+				started = true
+				changed.see(&ended.FinishedAt)
+			}
+		}
+		if w := c.State.Waiting; w != nil && slices.Contains(imageFaults, w.Reason) {
+			image = cmp.Or(image, w.Message, w.Reason+": "+c.Image)
+		} else if w != nil {
+			waiting = cmp.Or(waiting, w.Message)
+		}
+	}
+	switch {
+	case image != "":
+		return stall(policy.NoImage, changed.Time, image)
+	case !started && pod.Status.Phase == corev1.PodPending:
+		return stall(policy.NotStarting, changed.Time, waiting)
+	case slices.ContainsFunc(r.Owners, func(o policy.Owner) bool { return o.Kind == policy.JobOwner }):
+		return sidecarsOnly(pod, changed.Time)
+	}
+	return nil
+}
+
+// A pod behind a scheduling gate is queued on purpose.
+func unscheduled(pod *corev1.Pod) *policy.Stall {
+	for _, c := range pod.Status.Conditions {
+		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse && c.Reason != corev1.PodReasonSchedulingGated && len(pod.Spec.SchedulingGates) == 0 {
+			var since latest
+			if !since.see(&c.LastTransitionTime) {
+				since.see(&pod.CreationTimestamp)
+			}
+			return stall(policy.Unschedulable, since.Time, cmp.Or(c.Message, c.Reason))
+		}
+	}
+	return nil
+}
+
+func sidecarsOnly(pod *corev1.Pod, since time.Time) *policy.Stall {
+	var running []string
+	ended := 0
+	for _, c := range pod.Status.ContainerStatuses {
+		if t := c.State.Terminated; t != nil && (t.ExitCode == 0 || pod.Spec.RestartPolicy == corev1.RestartPolicyNever) {
+			ended++
+		} else if c.State.Running != nil && slices.Contains(sidecars, c.Name) {
+			running = append(running, c.Name)
+		}
+	}
+	if ended == 0 || len(running) == 0 || ended+len(running) < len(pod.Spec.Containers) {
+		return nil
+	}
+	return stall(policy.SidecarOnly, since, "Its work has ended, and only "+strings.Join(running, " and ")+" still runs")
+}
+
+// A Job that can't create pods has a start time and nothing else. Resuming it resets that time.
+func jobStall(job *batchv1.Job, r *policy.Record) *policy.Stall {
+	spec, status := &job.Spec, &job.Status
+	held := (spec.Suspend != nil && *spec.Suspend) || (spec.Parallelism != nil && *spec.Parallelism == 0) || (r.Marks != nil && r.Marks.ManagedBy != "")
+	if r.Deleting || r.Outcome != policy.NotFinished || held || status.StartTime == nil || status.Active+status.Succeeded+status.Failed > 0 {
+		return finalizing(&job.ObjectMeta, r.Finished)
+	}
+	return stall(policy.NoPods, status.StartTime.Time, "")
+}
+
+// LastWarning returns the message of an object's newest warning event, if it has one.
+func (c *Client) LastWarning(ctx context.Context, r *policy.Record) (message string, err error) {
+	var newest time.Time
+	q := query{events, r.Namespace, "type=Warning,involvedObject.uid=" + string(r.UID)}
+	err = list(ctx, c, q, all(func(event *corev1.Event) {
+		if message == "" || event.LastTimestamp.After(newest) {
+			message, newest = text(event.Message), event.LastTimestamp.Time
+		}
+	}))
+	return message, err
+}

@@ -1,0 +1,108 @@
+package kube
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/policy"
+)
+
+// checkStall wants the state, the time and a part of the message. A zero state means no stall.
+func checkStall(t *testing.T, name string, got *policy.Stall, want policy.Stall) {
+	t.Helper()
+	if (got == nil) != (want.State == 0) || (got != nil && (got.State != want.State || !got.Since.Equal(want.Since) || !strings.Contains(got.Message, want.Message))) {
+		t.Errorf("%s: %+v, want %+v", name, got, want)
+	}
+}
+
+func TestWhatHoldsAPodUp(t *testing.T) {
+	type pod = corev1.Pod
+	is := func(state policy.State, seconds int, message string) policy.Stall {
+		return policy.Stall{State: state, Since: after(seconds).Time, Message: message}
+	}
+	deleted := func(grace int64, finalizers ...string) func(*pod) {
+		return func(p *pod) {
+			p.DeletionTimestamp, p.DeletionGracePeriodSeconds, p.Finalizers = new(after(30)), &grace, finalizers
+		}
+	}
+	beside := func(sidecar string, code int32, edits ...f.Edit) func(*pod) {
+		return func(p *pod) {
+			p.Spec.Containers, p.Spec.RestartPolicy = append(p.Spec.Containers, corev1.Container{Name: sidecar}), corev1.RestartPolicyOnFailure
+			p.Status.ContainerStatuses[0].Name = sidecar
+			p.Status.ContainerStatuses = append(p.Status.ContainerStatuses, terminated("app", "", code, after(5)))
+			for _, edit := range edits {
+				edit(&p.ObjectMeta)
+			}
+		}
+	}
+	ofJob, initializing := f.OwnedBy(f.Job("ns", "j", f.New, end)), f.Waiting("PodInitializing", "")
+	for _, c := range []struct {
+		name   string
+		shape  f.PodShape
+		change func(*pod)
+		want   policy.Stall
+	}{
+		{"running", f.Running, nil, policy.Stall{}},
+		{"finished", f.Crashed, nil, policy.Stall{}},
+		{"no node fits", f.Unschedulable, nil, is(policy.Unschedulable, 0, "Insufficient memory")},
+		{"queued behind a gate", f.Unschedulable, func(p *pod) { p.Status.Conditions[0].Reason = "SchedulingGated" }, policy.Stall{}},
+		{"no image", f.NoImage, nil, is(policy.NoImage, 0, "Back-off pulling")},
+		{"no image, after a long init container", f.NoImage, func(p *pod) {
+			p.Status.InitContainerStatuses = []corev1.ContainerStatus{terminated("setup", "Completed", 0, after(3600))}
+		}, is(policy.NoImage, 3600, "Back-off pulling")},
+		{"no Secret", f.Waiting("CreateContainerConfigError", `secret "db" not found`), nil, is(policy.NotStarting, 0, `"db"`)},
+		{"no volume", f.Waiting("ContainerCreating", ""), nil, is(policy.NotStarting, 0, "")},
+		{"a slow init container", initializing, func(p *pod) {
+			p.Status.InitContainerStatuses = f.Pod("", "", f.Running, end).Status.ContainerStatuses
+		}, policy.Stall{}},
+		{"a crashing init container", initializing, func(p *pod) {
+			p.Status.InitContainerStatuses = waiting("CrashLoopBackOff")
+			p.Status.InitContainerStatuses[0].RestartCount = 3
+		}, policy.Stall{}},
+		{"only a sidecar runs", f.Running, beside("istio-proxy", 0, ofJob), is(policy.SidecarOnly, 5, "istio-proxy")},
+		{"its work will be tried again", f.Running, beside("istio-proxy", 1, ofJob), policy.Stall{}},
+		{"a second worker runs", f.Running, beside("worker", 0, ofJob), policy.Stall{}},
+		{"a sidecar outside a Job", f.Running, beside("istio-proxy", 0), policy.Stall{}},
+		{"its node is silent", f.Running, deleted(30, "a/b"), is(policy.NodeSilent, 30, "node-1")},
+		{"a finalizer", f.Crashed, deleted(0, "a/b"), is(policy.Finalizing, 30, "a/b")},
+		{"half deleted, which a run finishes", f.Crashed, deleted(30), policy.Stall{}},
+	} {
+		p := f.Pod("ns", "p", c.shape, end, aged)
+		if c.change != nil {
+			c.change(p)
+		}
+		checkStall(t, c.name, testRecorder().pod(p).Stall, c.want)
+	}
+}
+
+func TestWhatHoldsAJobUp(t *testing.T) {
+	type job = batchv1.Job
+	for _, c := range []struct {
+		name   string
+		shape  f.JobShape
+		change func(*job)
+		want   policy.State
+	}{
+		{"it can't create pods", f.Started, nil, policy.NoPods},
+		{"it has one", f.Active, nil, 0},
+		{"it has had some", f.Retrying, nil, 0},
+		{"suspended", f.Started, func(j *job) { j.Spec.Suspend = new(true) }, 0},
+		{"paused", f.Started, func(j *job) { j.Spec.Parallelism = new(int32(0)) }, 0},
+		{"managed elsewhere", f.Started, func(j *job) { j.Spec.ManagedBy = new("kueue.x-k8s.io/multikueue") }, 0},
+		{"a finalizer", f.Complete, func(j *job) {
+			j.DeletionTimestamp, j.Finalizers = new(metav1.NewTime(end.Add(-time.Hour))), []string{"a/b"}
+		}, policy.Finalizing},
+	} {
+		j := f.Job("ns", "j", c.shape, end, aged)
+		if c.change != nil {
+			c.change(j)
+		}
+		checkStall(t, c.name, testRecorder().job(j).Stall, policy.Stall{State: c.want, Since: end})
+	}
+}

@@ -1,0 +1,189 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"pod-cleanup/internal/policy"
+)
+
+const (
+	// A table of more than manyRows shows only the first of manyAlike or more that differ only in names.
+	manyRows  = 20
+	manyAlike = 3
+)
+
+// Explanation is what explain prints: a row for each verdict, and the reason in words.
+type Explanation struct {
+	// Whole keeps every row. Otherwise those that a table would fold are only counted.
+	Whole bool
+	now   time.Time
+	alike map[likeness]*rows
+	total int
+}
+
+// likeness is all of a verdict but the names and the times.
+type likeness struct {
+	kind    policy.Kind
+	outcome policy.Outcome
+	ruling  policy.Ruling
+	marks   policy.Marks
+	owner   policy.OwnerKind
+	kept    bool
+	stuck   policy.State
+	warning string
+}
+
+type rows struct {
+	first []row
+	count int
+}
+
+type row struct {
+	Kind      string    `json:"kind"`
+	Namespace string    `json:"namespace"`
+	Name      string    `json:"name"`
+	Outcome   string    `json:"outcome"`
+	Verdict   string    `json:"verdict"`
+	Reason    string    `json:"reason"`
+	Why       string    `json:"why"`
+	Due       time.Time `json:"due,omitzero"`
+	Owner     string    `json:"owner,omitempty"`
+	Stuck     string    `json:"stuck,omitempty"`
+	Message   string    `json:"message,omitempty"`
+	Remedy    string    `json:"remedy,omitempty"`
+	Warning   string    `json:"warning,omitempty"`
+
+	since time.Time
+	more  int // how many are folded into it
+}
+
+// Add takes one verdict. Warned gives an object's last warning event, for a stall that has no message of its own.
+func (e *Explanation) Add(v *policy.Verdict, now time.Time, warned func(*policy.Record) string) {
+	r := row{
+		Kind: v.Kind.String(), Namespace: v.Namespace, Name: Inert(v.Name), Outcome: v.Outcome.String(), Verdict: "delete",
+		Reason: v.Reason.String(), Why: Inert(v.Why()), Due: v.Due, Owner: ownerOf(v.Record), Warning: warning(v),
+	}
+	like := likeness{kind: v.Kind, outcome: v.Outcome, ruling: v.Ruling, kept: v.IsKept(), warning: r.Warning}
+	like.ruling.Due, like.ruling.Claimant, like.ruling.Holder = time.Time{}, nil, nil
+	if v.Marks != nil {
+		like.marks = *v.Marks
+	}
+	if owner := cmp.Or(v.Claimant, v.MainOwner()); owner != nil {
+		like.owner = owner.Kind
+	}
+	if v.IsKept() {
+		if r.Verdict = "keep"; v.Reason == policy.WithJob && v.Job.Reason == policy.Waiting {
+			r.Due = v.Job.Due
+		}
+	}
+	if stall, shownBy := v.Stuck(now); stall != nil {
+		like.stuck, r.since = stall.State, stall.Since
+		r.Stuck, r.Message, r.Remedy = stall.State.String(), stallMessage(stall, shownBy, warned), Inert(v.Remedy(stall.State))
+	}
+
+	if e.alike == nil {
+		e.alike, e.now = map[likeness]*rows{}, now
+	}
+	group := cmp.Or(e.alike[like], &rows{})
+	e.alike[like] = group
+	if group.first = append(group.first, r); !e.Whole && len(group.first) > manyRows {
+		slices.SortFunc(group.first, byName)
+		group.first = group.first[:manyRows]
+	}
+	group.count++
+	e.total++
+}
+
+func stallMessage(stall *policy.Stall, shownBy *policy.Record, warned func(*policy.Record) string) string {
+	if stall.Message != "" {
+		return Inert(stall.Message)
+	}
+	plain := "None of its containers has started"
+	if stall.State == policy.NoPods {
+		plain = "It has never had a pod"
+	}
+	return Inert(cmp.Or(warned(shownBy), plain))
+}
+
+func byName(a, b row) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind)) }
+
+// Len is the number of verdicts.
+func (e *Explanation) Len() int { return e.total }
+
+func (e *Explanation) rows() []row {
+	all := []row{}
+	for _, group := range e.alike {
+		if e.Whole || e.total <= manyRows || group.count < manyAlike {
+			all = append(all, group.first...)
+		} else {
+			first := slices.MinFunc(group.first, byName)
+			first.more = group.count - 1
+			all = append(all, first)
+		}
+	}
+	slices.SortFunc(all, byName)
+	return all
+}
+
+// WriteJSON writes a list of the rows.
+func (e *Explanation) WriteJSON(w io.Writer) error { return writeJSON(w, e.rows()) }
+
+// Text is the table.
+func (e *Explanation) Text(width int) string {
+	all, cells := e.rows(), [][]string{{"NAME", "OUTCOME", "VERDICT", "REASON", "DUE"}}
+	for _, r := range all {
+		due := "now"
+		if r.Verdict == "keep" {
+			if due = "-"; !r.Due.IsZero() {
+				due = "in " + duration.HumanDuration(r.Due.Sub(e.now))
+			}
+		}
+		cells = append(cells, []string{strings.ToLower(r.Kind) + "/" + r.Name, r.Outcome, r.Verdict, r.Reason, due})
+	}
+
+	widths, room := make([]int, len(cells[0])), width
+	for column := len(widths) - 1; column >= 0; column-- {
+		for _, line := range cells {
+			// Names get the room that is left. A longer one is never cut, but has a line to itself.
+			if size := len(line[column]) + 2; column > 0 || size <= room {
+				widths[column] = max(widths[column], size)
+			}
+		}
+		room -= widths[column]
+	}
+	widths[0] = max(widths[0], len("NAME  "))
+
+	var table strings.Builder
+	for i, line := range cells {
+		if len(line[0])+2 > widths[0] {
+			table.WriteString(line[0] + "\n")
+			line[0] = ""
+		}
+		fmt.Fprintf(&table, "%-*s%-*s%-*s%-*s%s\n", widths[0], line[0], widths[1], line[1], widths[2], line[2], widths[3], line[3], line[4])
+		if i > 0 {
+			table.WriteString(all[i-1].words(e.now, width))
+		}
+	}
+	if len(all) < e.total {
+		table.WriteString("\n" + wrap("To see a row that is folded, name its object. For all "+Number(e.total)+", add -o json.", "", width))
+	}
+	return table.String()
+}
+
+func (r row) words(now time.Time, width int) string {
+	text := wrap(r.Why, indent, width)
+	if r.Stuck != "" {
+		text += wrap(fmt.Sprintf("STUCK for %s (%s): %s. %s", age(r.since, now), r.Stuck, strings.TrimRight(r.Message, ". "), r.Remedy), indent, width)
+	}
+	if text += wrap(r.Warning, indent, width); r.more > 0 {
+		text += indent + "And " + Number(r.more) + " more like it\n"
+	}
+	return text
+}
