@@ -43,7 +43,7 @@ func run(binary string) error {
 	defer cluster.Stop()
 
 	d := demo{cluster, binary}
-	for _, step := range []func(context.Context) error{d.makeMess, d.show, d.dryRun, d.realRun, d.showWhatIsLeft, d.whatIf} {
+	for _, step := range []func(context.Context) error{d.makeMess, d.overview, d.dryRun, d.realRun, d.showWhatIsLeft, d.whatIf} {
 		if err := step(ctx); ctx.Err() != nil {
 			return context.Cause(ctx)
 		} else if err != nil {
@@ -58,34 +58,19 @@ type demo struct {
 	binary string
 }
 
-func (d demo) show(ctx context.Context) error {
-	fmt.Println("\n== What it holds")
-	for _, namespace := range namespaces {
-		names, err := d.Names(ctx, namespace)
-		if err != nil {
-			return err
-		}
-		line := fmt.Sprintf("%-6s", namespace)
-		for _, name := range names {
-			if len(line)+len(name) >= 80 {
-				fmt.Println(line)
-				line = "      "
-			}
-			line += " " + name
-		}
-		fmt.Println(line)
-	}
-	return nil
+func (d demo) overview(ctx context.Context) error {
+	fmt.Println("\n== What is lying around")
+	return d.cleanup(ctx, "overview")
 }
 
 func (d demo) dryRun(ctx context.Context) error {
-	fmt.Println("\n== A dry run, which is the binary's default")
-	return d.cleanup(ctx, nil)
+	fmt.Println("\n== A dry run, which is the binary's default, in one namespace")
+	return d.cleanup(ctx, "-n", "data")
 }
 
 func (d demo) realRun(ctx context.Context) error {
 	fmt.Println("\n== A real run, with only the summary shown")
-	if err := d.cleanup(ctx, []string{"CLEANUP_DRY_RUN=false", "CLEANUP_LOG_LEVEL=warn"}); err != nil {
+	if err := d.cleanup(ctx, "--dry-run=false", "--log-level=warn"); err != nil {
 		return err
 	}
 	if !testcluster.HasControllers() {
@@ -101,7 +86,7 @@ func (d demo) realRun(ctx context.Context) error {
 func (d demo) showWhatIsLeft(ctx context.Context) error {
 	fmt.Println("\n== What is left, and why")
 	for _, namespace := range namespaces {
-		if err := d.cleanup(ctx, nil, "explain", namespace); err != nil {
+		if err := d.cleanup(ctx, "explain", namespace); err != nil {
 			return err
 		}
 	}
@@ -110,12 +95,12 @@ func (d demo) showWhatIsLeft(ctx context.Context) error {
 
 func (d demo) whatIf(ctx context.Context) error {
 	fmt.Println("\n== What one more setting would change")
-	return d.cleanup(ctx, []string{"CLEANUP_JOBS_SUPERSEDED_TTL=1h"}, "explain", "data/backup-2930")
+	return d.cleanup(ctx, "explain", "job/backup-2930", "-n", "data", "--jobs-superseded-ttl", "1h")
 }
 
-func (d demo) cleanup(ctx context.Context, env []string, args ...string) error {
-	fmt.Println(strings.Join(slices.Concat([]string{"$"}, env, []string{"pod-cleanup"}, args), " "))
-	cmd := testcluster.Command(ctx, d.Kubeconfig, env, d.binary, args...)
+func (d demo) cleanup(ctx context.Context, args ...string) error {
+	fmt.Println("$ pod-cleanup", strings.Join(args, " "))
+	cmd := testcluster.Command(ctx, d.Kubeconfig, nil, d.binary, args...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	return cmd.Run()
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -9,7 +10,7 @@ import (
 	f "pod-cleanup/internal/dev/fixture"
 )
 
-var namespaces = []string{"shop", "data"}
+var namespaces = []string{"shop", "data", "ci"}
 
 func (d demo) makeMess(ctx context.Context) (err error) {
 	add := func(objects ...client.Object) {
@@ -21,7 +22,7 @@ func (d demo) makeMess(ctx context.Context) (err error) {
 	}
 	// An owner is added before its children are built, because they need its UID.
 	web, backup := f.ReplicaSet("shop", "web"), f.CronJob("data", "backup")
-	add(f.Namespace("shop"), f.Namespace("data"), web, backup)
+	add(f.Namespace("shop"), f.Namespace("data"), f.Namespace("ci"), web, backup)
 
 	export := f.Job("data", "export", f.WithTTL(f.Complete, time.Hour), f.Ago(3*time.Hour))
 	load := f.Job("data", "import", f.WithTTL(f.GaveUp, time.Hour), f.Ago(2*time.Hour))
@@ -29,13 +30,20 @@ func (d demo) makeMess(ctx context.Context) (err error) {
 	history := f.Job("data", "backup-2931", f.Complete, f.Ago(2*f.Day), f.OwnedBy(backup))
 	stale := f.Job("data", "backup-2930", f.GaveUp, f.Ago(3*f.Day), f.OwnedBy(backup))
 	migrate := f.Job("shop", "migrate", f.Complete, f.Ago(9*f.Day), f.Labelled("kustomize.toolkit.fluxcd.io/name", "shop"))
-	add(export, load, train, history, stale, migrate)
+	blocked := f.Job("data", "backup-2932", f.Active, f.Ago(f.Day), f.OwnedBy(backup))
+	add(export, load, train, history, stale, migrate, blocked)
+	for i := range 120 {
+		add(f.Pod("shop", fmt.Sprintf("web-e%03d", i), f.Evicted, f.Ago(5*time.Hour), f.OwnedBy(web)))
+	}
+	for i := range 40 {
+		add(f.Job("ci", fmt.Sprint("build-", 100+i), f.Complete, f.Ago(time.Duration(40-i)*f.Day)))
+	}
 
 	add(
 		f.Pod("shop", "web-7hq", f.Running, f.Ago(40*time.Minute), f.OwnedBy(web)),
 		f.Pod("shop", "web-2mv", f.ShutDown, f.Ago(41*time.Minute), f.OwnedBy(web)),
 		f.Pod("shop", "web-9zt", f.ShutDown, f.Ago(41*time.Minute), f.OwnedBy(web)),
-		f.Pod("shop", "web-c5r", f.Evicted, f.Ago(5*time.Hour), f.OwnedBy(web)),
+		f.Pod("data", "backup-2932-t5n", f.NoImage, f.Ago(f.Day), f.OwnedBy(blocked)),
 		f.Pod("shop", "resize", f.OOMKilled, f.Ago(3*time.Hour)),
 		f.Pod("shop", "debug", f.Crashed, f.Ago(6*f.Day), f.Annotated("pod-cleanup/keep", "true")),
 		f.Pod("data", "notebook", f.Running, f.Ago(30*f.Day)),
