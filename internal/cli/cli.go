@@ -52,18 +52,26 @@ func Main(ctx context.Context, version string, args []string, stdout, stderr *os
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.AddCommand(a.overviewCommand(), a.explainCommand(), &cobra.Command{Use: "version", Hidden: true, Args: noArguments, Run: a.printVersion})
-	root.SetArgs(args[1:])
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	root.SetHelpFunc(a.help)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
-			return cmd.Help()
-		}
 		return fmt.Errorf("%w. See %s --help", err, cmd.CommandPath())
 	})
 	a.bindFlags(root)
 	addCompletion(root)
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		_, unknown, _ := root.Find(topic)
+		return noArguments(root, unknown)
+	}
+	if args = args[1:]; slices.Contains(args, "--help") || slices.Contains(args, "-h") { // wherever it stands, and whatever else is wrong
+		cmd, _, _ := root.Find(args)
+		a.help(cmd, nil)
+		return exitDone
+	}
+	root.SetArgs(args)
 
 	err := root.ExecuteContext(ctx)
 	if err == nil {
@@ -84,7 +92,9 @@ func (a *app) printVersion(*cobra.Command, []string) {
 }
 
 func noArguments(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
+	if cmd.ArgsLenAtDash() >= 0 {
+		args = append([]string{"--"}, args...) // a wrapper's -- "$@" with nothing to pass must not start a run
+	} else if len(args) == 0 {
 		return nil
 	}
 	cmd.SuggestionsMinimumDistance = 2

@@ -17,7 +17,7 @@ import (
 // fromCronJob returns the settings of an installed release, with those that were given over them.
 func (a *app) fromCronJob(ctx context.Context, given config.Values, logs *os.File) (config.Values, error) {
 	target, err := config.ParseTarget(a.flags.cronJob, "")
-	if err != nil || target.Name == "" || target.Kind != nil {
+	if err != nil || target.Name == "" || strings.Count(a.flags.cronJob, "/") != 1 {
 		return nil, fmt.Errorf("--from-cronjob %.200q: want NAMESPACE/NAME, such as ops/pod-cleanup", a.flags.cronJob)
 	}
 	c, err := given.Parse()
@@ -31,7 +31,9 @@ func (a *app) fromCronJob(ctx context.Context, given config.Values, logs *os.Fil
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(c.Timeout))
 	defer cancel()
 	containers, err := client.CronJob(ctx, target.Namespace, target.Name)
-	if err != nil {
+	if errors.Is(err, kube.ErrGone) {
+		return nil, failure{fmt.Errorf("the CronJob %s/%s was not found: kubectl get cronjobs -A lists them", target.Namespace, target.Name)}
+	} else if err != nil {
 		return nil, failure{err}
 	}
 	values, err := releaseSettings(containers, given)

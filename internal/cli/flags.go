@@ -48,7 +48,7 @@ func (s setting) Type() string {
 
 // Set adds to a list, since a second --exclude-namespaces must not undo the first.
 func (s setting) Set(text string) error {
-	if strings.TrimSpace(text) == "" {
+	if blank(text) {
 		return errEmpty
 	} else if earlier := s.String(); earlier != "" && s.IsList() {
 		text = strings.TrimRight(earlier, ", ") + "," + text
@@ -59,6 +59,8 @@ func (s setting) Set(text string) error {
 
 // An unset shell variable gives an empty flag, which must not widen a run or send it to another cluster.
 var errEmpty = errors.New("it is empty: give it a value, or leave it out")
+
+func blank(text string) bool { return len(policy.Items(text)) == 0 }
 
 // aliases are kubectl's names for our settings.
 var aliases = map[string]string{"selector": "label-selector", "field-selector": "pod-field-selector"}
@@ -94,7 +96,6 @@ func (a *app) bindFlags(root *cobra.Command) {
 
 // check refuses what is empty or contradicts itself.
 func (f *flags) check() (err error) {
-	blank := func(text string) bool { return len(policy.Items(text)) == 0 }
 	f.common.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed && (blank(flag.Value.String()) || (flag.Name == "namespace" && slices.ContainsFunc(f.namespaces, blank))) {
 			err = fmt.Errorf("--%s: %w", flag.Name, errEmpty)

@@ -177,7 +177,7 @@ func TestTargets(t *testing.T) {
 	for typed, want := range map[[2]string]Target{
 		{"Shop/", ""}: {Namespace: "shop"}, {"", " Shop"}: {Namespace: "shop"}, {"pod/web", ""}: {Namespace: "pod", Name: "web"},
 		{"shop / web", ""}: web, {"web", "shop"}: web, {"shop/web", "shop"}: web,
-		{"shop/pod/web", ""}: pod, {"Pods/web", "shop"}: pod, {"po web", "shop"}: pod,
+		{"shop/pod/web", ""}: web, {"Pods/web", "shop"}: pod, {"po web", "shop"}: pod,
 		{"job.batch/web", "shop"}: {"shop", "web", new(policy.Job)},
 		{"", ""}:                  {}, {"a b", ""}: {}, {"a/b/c", ""}: {}, {"other/web", "shop"}: {}, {"web", "a,b"}: {},
 	} {

@@ -36,12 +36,19 @@ func ParseTarget(text, namespace string) (t Target, err error) {
 	}
 	if len(parts) == 2 {
 		if kind, ok := Kinds[parts[0]]; ok {
-			t.Kind, parts = &kind, parts[1:]
+			if parts = parts[1:]; namespace != "" { // after NAMESPACE/ it is only how the table prints a name
+				t.Kind = &kind
+			}
+		} else if namespace != "" {
+			return t, fmt.Errorf("can't explain %.200q in the namespace %.80q: with -n, want NAME, pod/NAME or job/NAME", text, namespace)
 		}
 	}
 	t.Name = strings.Join(parts, "/")
+	if namespace != "" && len(validation.IsDNS1123Label(t.Namespace)) > 0 {
+		return t, fmt.Errorf("-n %.80q: explain takes the name of one namespace", namespace)
+	}
 	if len(validation.IsDNS1123Label(t.Namespace)) > 0 || (t.Name != "" && len(validation.IsDNS1123Subdomain(t.Name)) > 0) {
-		return t, fmt.Errorf("can't explain %.200q: want NAMESPACE, NAMESPACE/NAME or pod/NAME -n NAMESPACE, such as shop/web-2mv", strings.TrimSpace(text+" "+namespace))
+		return t, fmt.Errorf("can't explain %.200q: want NAMESPACE, NAMESPACE/NAME or pod/NAME -n NAMESPACE, such as shop/web-2mv", text)
 	}
 	return t, nil
 }

@@ -57,7 +57,7 @@ func podStall(pod *corev1.Pod, r *policy.Record) *policy.Stall {
 	if changed.IsZero() {
 		changed.see(&pod.CreationTimestamp)
 	}
-	var started bool
+	var started, misconfigured bool
 	var image, waiting string
 	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		started = started || c.State.Running != nil || c.RestartCount > 0
@@ -70,13 +70,13 @@ func podStall(pod *corev1.Pod, r *policy.Record) *policy.Stall {
 		if w := c.State.Waiting; w != nil && slices.Contains(imageFaults, w.Reason) {
 			image = cmp.Or(image, w.Message, w.Reason+": "+c.Image)
 		} else if w != nil {
-			waiting = cmp.Or(waiting, w.Message)
+			waiting, misconfigured = cmp.Or(waiting, w.Message), misconfigured || w.Reason == "CreateContainerConfigError"
 		}
 	}
 	switch {
 	case image != "":
 		return stall(policy.NoImage, changed.Time, image)
-	case !started && pod.Status.Phase == corev1.PodPending:
+	case (!started || misconfigured) && pod.Status.Phase == corev1.PodPending: // a missing Secret may show only after an init container
 		return stall(policy.NotStarting, changed.Time, waiting)
 	case slices.ContainsFunc(r.Owners, func(o policy.Owner) bool { return o.Kind == policy.JobOwner }):
 		return sidecarsOnly(pod, changed.Time)

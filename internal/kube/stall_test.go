@@ -57,6 +57,9 @@ func TestWhatHoldsAPodUp(t *testing.T) {
 			p.Status.InitContainerStatuses = []corev1.ContainerStatus{terminated("setup", "Completed", 0, after(3600))}
 		}, is(policy.NoImage, 3600, "Back-off pulling")},
 		{"no Secret", f.Waiting("CreateContainerConfigError", `secret "db" not found`), nil, is(policy.NotStarting, 0, `"db"`)},
+		{"no Secret, after an init container", f.Waiting("CreateContainerConfigError", "no db"), func(p *pod) {
+			p.Status.InitContainerStatuses = []corev1.ContainerStatus{terminated("setup", "Completed", 0, after(9))}
+		}, is(policy.NotStarting, 9, "no db")},
 		{"no volume", f.Waiting("ContainerCreating", ""), nil, is(policy.NotStarting, 0, "")},
 		{"a slow init container", initializing, func(p *pod) {
 			p.Status.InitContainerStatuses = f.Pod("", "", f.Running, end).Status.ContainerStatuses

@@ -53,6 +53,8 @@ func Advise(plan *Plan, snapshot Snapshot, settings Settings, now time.Time) (ad
 				if p.Count[after.Kind]++; p.aimsAt(before) {
 					p.Aimed++
 				}
+			} else if (before.Reason == Threshold || before.Reason == Quota) && after.IsKept() {
+				p.Count[after.Kind]-- // others have made room in its place
 			}
 		}
 		if p.Count != [2]int{} {

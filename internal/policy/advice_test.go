@@ -38,6 +38,10 @@ func TestAdvice(t *testing.T) {
 			pod("c", Failed, year, owned("StatefulSet.apps", "o", true)), pod("d", Failed, year, owned("Thing.example.com", "o", true)),
 			job("e", Succeeded, year, owned("HelmChart.helm.cattle.io", "o", true)), job("f", Succeeded, year, deployed),
 		), nil},
+		"what the threshold no longer takes is set against it": {
+			advise(func(s *Settings) { s.Pods.Threshold = 1 }, pod("p", Failed, year, runner), pod("q", Failed, year, runner), pod("r", Succeeded, 30*minute)),
+			[]string{"[0 1] [{owners EphemeralRunner.actions.github.com}]"},
+		},
 		"nothing that would change nothing": {advise(same, job("j", Failed, year), pod("p", Failed, year, of("j"), keep)), nil},
 	} {
 		if !slices.Equal(c.got, c.want) {

@@ -80,7 +80,7 @@ var meanings = [...]struct {
 		return "Its TTL is never. To let it go, change " + v.clockName()
 	}},
 	HeldByPod: {"held-by-pod", keeps, func(v *Verdict) string {
-		return fmt.Sprintf("It would be due, but that would delete a %s that must stay. See what keeps the %[1]s %s", v.Holder.Kind.noun(), v.Holder.Name)
+		return fmt.Sprintf("It would be due, but that would delete a %s that must stay. See what keeps the %[1]s %s", v.Holder.Kind.Noun(), v.Holder.Name)
 	}},
 	Expired: {"expired", deletes, func(v *Verdict) string {
 		return fmt.Sprintf("Its TTL of %s has passed. That is set by %s", v.TTL, v.clockName())
@@ -117,7 +117,7 @@ func goesWithWords(v *Verdict) string {
 	if v.Outcome == NotFinished {
 		toPin = v.With
 	}
-	return fmt.Sprintf("It goes with the %s that owns it, %s. To keep both, give %s %s", v.With.Kind.noun(), v.With.Name, toPin.Name, KeepKey)
+	return fmt.Sprintf("It goes with the %s that owns it, %s. To keep both, give %s %s", v.With.Kind.Noun(), v.With.Name, toPin.Name, KeepKey)
 }
 
 func ownedWords(v *Verdict) string {

@@ -18,8 +18,8 @@ const (
 
 func (k Kind) String() string { return [...]string{"Job", "Pod"}[k] }
 
-// noun is the kind as a sentence has it.
-func (k Kind) noun() string { return [...]string{"Job", "pod"}[k] }
+// Noun is the kind as a sentence has it.
+func (k Kind) Noun() string { return [...]string{"Job", "pod"}[k] }
 
 // Outcome is how an object ended.
 type Outcome uint8

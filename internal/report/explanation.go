@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// A table of more than manyRows shows only the first of manyAlike or more that differ only in names.
+	// A table of more than manyRows shows only the soonest due of manyAlike or more that differ only in names and times.
 	manyRows  = 20
 	manyAlike = 3
 )
@@ -36,7 +36,7 @@ type likeness struct {
 	marks   policy.Marks
 	owner   policy.OwnerKind
 	kept    bool
-	stuck   policy.State
+	stuck   policy.Stall
 	warning string
 }
 
@@ -84,7 +84,7 @@ func (e *Explanation) Add(v *policy.Verdict, now time.Time, warned func(*policy.
 		}
 	}
 	if stall, shownBy := v.Stuck(now); stall != nil {
-		like.stuck, r.since = stall.State, stall.Since
+		like.stuck, r.since = policy.Stall{State: stall.State, Message: stall.Message}, stall.Since
 		r.Stuck, r.Message, r.Remedy = stall.State.String(), stallMessage(stall, shownBy, warned), Inert(v.Remedy(stall.State))
 	}
 
@@ -94,7 +94,7 @@ func (e *Explanation) Add(v *policy.Verdict, now time.Time, warned func(*policy.
 	group := cmp.Or(e.alike[like], &rows{})
 	e.alike[like] = group
 	if group.first = append(group.first, r); !e.Whole && len(group.first) > manyRows {
-		slices.SortFunc(group.first, byName)
+		slices.SortFunc(group.first, byDue)
 		group.first = group.first[:manyRows]
 	}
 	group.count++
@@ -114,6 +114,8 @@ func stallMessage(stall *policy.Stall, shownBy *policy.Record, warned func(*poli
 
 func byName(a, b row) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind)) }
 
+func byDue(a, b row) int { return cmp.Or(a.Due.Compare(b.Due), byName(a, b)) }
+
 // Len is the number of verdicts.
 func (e *Explanation) Len() int { return e.total }
 
@@ -123,7 +125,7 @@ func (e *Explanation) rows() []row {
 		if e.Whole || e.total <= manyRows || group.count < manyAlike {
 			all = append(all, group.first...)
 		} else {
-			first := slices.MinFunc(group.first, byName)
+			first := slices.MinFunc(group.first, byDue)
 			first.more = group.count - 1
 			all = append(all, first)
 		}

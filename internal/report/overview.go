@@ -19,7 +19,9 @@ type Overview struct {
 	Flag   func(policy.Key) string
 	Warned func(*policy.Record) string
 	// Incomplete is true where time ran out or a read failed, so that the counts are too low.
-	Incomplete   bool
+	Incomplete bool
+	// NoneCovered is true where no namespace matched the settings.
+	NoneCovered  bool
 	MaxDeletions int
 
 	now        time.Time
@@ -159,13 +161,18 @@ func (o *Overview) addFinished(v *policy.Verdict) {
 	}
 }
 
+// podFieldSelector chooses among finished pods, so it hides no other.
+func leftOut(v *policy.Verdict) bool {
+	return v.Reason == policy.OutOfScope && (v.Outcome != policy.NotFinished || v.FailsLabelSelector)
+}
+
 // addStuck counts a stuck Job, and not its pods as well.
 func (o *Overview) addStuck(v *policy.Verdict) {
 	stall, shownBy := v.Stuck(o.now)
-	if stall == nil || v.Reason == policy.OutOfScope {
+	if stall == nil || leftOut(v) {
 		return
 	}
-	if job := v.Job; job != nil && job.Reason != policy.OutOfScope && v.Outcome == policy.NotFinished && job.Outcome == policy.NotFinished {
+	if job := v.Job; job != nil && !leftOut(job) && v.Outcome == policy.NotFinished && job.Outcome == policy.NotFinished {
 		if whole, _ := job.Stuck(o.now); whole != nil {
 			return
 		}
@@ -219,7 +226,7 @@ func (o *Overview) findings() findings {
 		sorted(o.namespaces, func(a, b *namespaceTally) int {
 			return cmp.Or(b.Finished+b.Stuck-a.Finished-a.Stuck, cmp.Compare(a.Name, b.Name))
 		}),
-		slices.DeleteFunc(advice, func(a *adviceTally) bool { return a.aimed == 0 }),
+		slices.DeleteFunc(advice, func(a *adviceTally) bool { return a.aimed == 0 || a.Count <= 0 }),
 		sorted(o.stuck, byCount),
 		!o.Incomplete,
 	}

@@ -22,7 +22,9 @@ func (o *Overview) Text(width int) (text string) {
 	if o.Incomplete {
 		note = wrap("Not everything could be read, so the true numbers are higher.", "", width)
 	}
-	if len(f.Namespaces) == 0 {
+	if o.NoneCovered {
+		return "No namespace matches the settings, so nothing was looked at.\n"
+	} else if len(f.Namespaces) == 0 {
 		return cmp.Or(note, "There are no finished pods or Jobs, and nothing is stuck.\n")
 	}
 	for n := 12; n > 0; n-- {

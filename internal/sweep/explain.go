@@ -31,7 +31,11 @@ func (s Sweeper) Explain(ctx context.Context, target config.Target, e *report.Ex
 	case setting != "" && errors.Is(err, kube.ErrRefused): // a release has no rights where it doesn't clean
 		return OutOfScopeError{target.Namespace, setting}
 	case err == nil && e.Len() == 0 && target.Name != "":
-		return fmt.Errorf("there is no pod or Job %q in %s", target.Name, target.Namespace)
+		kind := "pod or Job"
+		if target.Kind != nil {
+			kind = target.Kind.Noun()
+		}
+		return fmt.Errorf("there is no %s %q in %s", kind, target.Name, target.Namespace)
 	}
 	return err
 }

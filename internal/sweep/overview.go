@@ -27,7 +27,7 @@ func (s Sweeper) Overview(signalled context.Context, o *report.Overview) (succes
 	}
 
 	r, now := s.newReader(scope.Namespaces), s.now(began)
-	r.findsStuck, o.Warned = true, s.warnings(ctx)
+	r.findsStuck, o.Warned, o.NoneCovered = true, s.warnings(ctx), len(scope.Namespaces) == 0
 	for read := range r.all(ctx) {
 		if s.logFaults(read, journal); read.hopeless {
 			break

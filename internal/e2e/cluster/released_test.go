@@ -146,7 +146,7 @@ func TestAllThatTheReleasedBinaryShowsIsStillThere(t *testing.T) {
 	w.User = admin
 	refill(w, now)
 	for _, args := range [][]string{
-		{"help"}, {"--help"}, {"-h"}, {"explain", "--help"}, {"version"}, {"--version"}, {"frobnicate"}, {"explain"}, {"explain", "a/b/c"},
+		{"help"}, {"--help"}, {"-h"}, {"explain", "--help"}, {"version"}, {"--version"}, {"frobnicate"}, {"--"}, {"-n", "--help"}, {"help", "x"}, {"explain"}, {"explain", "a/b/c"},
 		{"explain", w.NS}, {"EXPLAIN", w.NS + "/"}, {"explain", w.NS + "/pod/noise"}, {"explain", w.NS + "/", "noise"},
 		{"explain", w.NS + "/absent"}, {"explain", "absent"},
 	} {
