@@ -68,6 +68,7 @@ func (n node) cleanOnSchedule() {
 	n.awaitPods("work", "Failed", "crashed", "oom", "pinned", "patient")
 	n.Do("kubectl", "wait", "--namespace=work", "--timeout=3m", "--for=condition=Complete", "job/done", "job/no-ttl")
 	n.Do("kubectl", "wait", "--namespace=work", "--timeout=3m", "--for=condition=Failed", "job/gave-up")
+	time.Sleep(e2e.Margin)
 	before := n.names("work")
 	stays := func(name string) bool {
 		return strings.Contains(name, "retrying") || slices.Contains([]string{"Job/no-ttl", "Pod/running", "Pod/pinned", "Pod/patient"}, name)
@@ -136,6 +137,7 @@ func (n node) cleanWithRoles() {
 	n.add(workPod("team", "crashed", "exit 3"), workPod("work", "not-ours", "exit 3"))
 	n.awaitPods("team", "Failed", "crashed")
 	n.awaitPods("work", "Failed", "not-ours")
+	time.Sleep(e2e.Margin)
 	n.Do("helm", "install", "pod-cleanup", packaged, "--namespace=ops",
 		"--set=suspend=true,rbac.namespaced=true,namespaces={team},pods.failedTTL=0,log.format=json,podSecurityContext.runAsUser=1000680000")
 	if objects := strings.Join(n.Leftovers("pod-cleanup"), " "); strings.Contains(objects, "cluster") {
