@@ -1,14 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
-	"maps"
 	"os"
-	"slices"
-	"strings"
 
 	"golang.org/x/term"
 
@@ -19,53 +14,26 @@ import (
 )
 
 // connect checks the settings and finds the cluster. It sends a request only for --from-cronjob.
-// It also says, in a sentence, which cluster and whose settings those are.
-func (a *app) connect(ctx context.Context, logs *os.File) (s sweep.Sweeper, about string, err error) {
-	given, err := a.flags.given()
-	if err != nil {
-		return s, "", err
+// It also returns the flags and variables that were given.
+func (a *app) connect(ctx context.Context, logs *os.File) (s sweep.Sweeper, given config.Values, err error) {
+	if given, err = a.flags.given(); err != nil {
+		return s, nil, err
 	}
-	values, whose := given, "the default settings"
+	values := given
 	if a.flags.cronJob != "" {
 		if values, err = a.fromCronJob(ctx, given, logs); err != nil {
-			return s, "", err
+			return s, nil, err
 		}
-		whose = "the settings of the CronJob " + strings.TrimSpace(a.flags.cronJob)
 	}
 	if s.Config, err = values.Load(); err != nil {
-		return s, "", err
+		return s, nil, err
 	}
 	client, err := a.client(s.Config, logs)
 	if err != nil {
-		return s, "", err
+		return s, nil, err
 	}
 	s.Cluster, s.Logger, s.Room = client, newLogger(s.Config, logs, slog.LevelDebug), sweep.NewRoom(int(s.Config.MaxObjects))
-
-	about = "Using the server " + client.Server()
-	if current, _ := a.access.Contexts(); current != "" {
-		about = "Using the context " + current
-	}
-	if about += " and " + whose + changes(given) + "."; a.flags.cronJob == "" && changes(given) == "" {
-		about += " For a release's, add --from-cronjob."
-	}
-	return s, about, nil
-}
-
-// changes names the flags and variables that bear on a verdict.
-func changes(given config.Values) string {
-	var origins []string
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if v, _ := config.Lookup(name); v.Role == config.Decides {
-			origins = append(origins, cmp.Or(given[name].Origin, "-A"))
-		}
-	}
-	if len(origins) > 3 {
-		origins = append(origins[:2], fmt.Sprint("and ", len(origins)-2, " more"))
-	}
-	if len(origins) == 0 {
-		return ""
-	}
-	return ", changed by " + strings.Join(origins, ", ")
+	return s, given, nil
 }
 
 func (a *app) client(c config.Config, logs *os.File) (*kube.Client, error) {

@@ -5,26 +5,62 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
 
 	"golang.org/x/term"
 
+	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/report"
 	"pod-cleanup/internal/sweep"
 )
 
 // connectToLook is for the commands whose standard output is a table. On a terminal it shows progress, until the table is ready.
 func (a *app) connectToLook(ctx context.Context) (s sweep.Sweeper, ready func(), err error) {
-	s, about, err := a.connect(ctx, a.stderr)
+	s, given, err := a.connect(ctx, a.stderr)
 	if err != nil {
 		return s, nil, err
 	}
-	fmt.Fprintln(a.stderr, report.Inert(about))
+	fmt.Fprintln(a.stderr, report.Inert(a.about(s.Cluster.Server(), given)))
 	if !isTerminal(a.stderr) {
 		return s, func() {}, nil
 	}
 	const clearLine = "\x1b[K"
 	s.Progress = func(objects int) { fmt.Fprint(a.stderr, "Read ", report.Number(objects), " objects", clearLine, "\r") }
 	return s, func() { fmt.Fprint(a.stderr, clearLine) }, nil
+}
+
+// about says, in a sentence, which cluster and whose settings are in use.
+func (a *app) about(server string, given config.Values) string {
+	cluster := "the server " + server
+	if current, _ := a.access.Contexts(); current != "" {
+		cluster = "the context " + current
+	}
+	whose, changed, hint := "the default settings", changes(given), ""
+	if a.flags.cronJob != "" {
+		whose = "the settings of the CronJob " + strings.TrimSpace(a.flags.cronJob)
+	} else if changed == "" {
+		hint = " For a release's, add --from-cronjob."
+	}
+	return "Using " + cluster + " and " + whose + changed + "." + hint
+}
+
+// changes names the flags and variables that bear on a verdict.
+func changes(given config.Values) string {
+	var origins []string
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if v, _ := config.Lookup(name); v.Role == config.Decides {
+			origins = append(origins, cmp.Or(given[name].Origin, "-A"))
+		}
+	}
+	if len(origins) > 3 {
+		origins = append(origins[:2], fmt.Sprint("and ", len(origins)-2, " more"))
+	}
+	if len(origins) == 0 {
+		return ""
+	}
+	return ", changed by " + strings.Join(origins, ", ")
 }
 
 // width is the terminal's, or else the given one.

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -117,6 +118,14 @@ func (w *World) AddQuota(name, jobs string) {
 		ObjectMeta: metav1.ObjectMeta{Namespace: w.NS, Name: name},
 		Spec:       corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"count/jobs.batch": resource.MustParse(jobs)}},
 	})
+}
+
+// MissRun makes a CronJob that runs every minute start a run at once, which saves up to a minute.
+func (w *World) MissRun(cronJob *batchv1.CronJob) {
+	w.T.Helper()
+	missed := cronJob.DeepCopy()
+	missed.Status.LastScheduleTime = new(metav1.NewTime(f.Ago(2 * time.Minute)))
+	Check(w.T, w.Status().Patch(w.T.Context(), missed, client.MergeFrom(cronJob)))
 }
 
 // Left lists a namespace's Jobs and Pods as Kind/name.

@@ -40,14 +40,18 @@ func (r resource) in(request *rest.Request, namespace string) *rest.Request {
 	return request.AbsPath(r.root).NamespaceIfScoped(namespace, namespace != AllNamespaces).Resource(r.name)
 }
 
-// Namespace reads one namespace, which a Role inside it can allow.
-func (c *Client) Namespace(ctx context.Context, name string) (ns policy.Namespace, err error) {
-	request := namespaces.in(c.rest.Get(), AllNamespaces).Name(name)
-	err = c.send(ctx, &call{request: request, namespace: name, read: func(body io.Reader) (err error) {
-		ns, err = readObject(body, c.recorder.namespace)
+// get reads the record of one object. The namespace is the one that a fault counts against.
+func get[O any, P object[O], R any](ctx context.Context, c *Client, request *rest.Request, namespace string, record func(P) R) (r R, err error) {
+	err = c.send(ctx, &call{request: request, namespace: namespace, read: func(body io.Reader) (err error) {
+		r, err = readObject(body, record)
 		return err
 	}})
-	if err != nil {
+	return r, err
+}
+
+// Namespace reads one namespace, which a Role inside it can allow.
+func (c *Client) Namespace(ctx context.Context, name string) (ns policy.Namespace, err error) {
+	if ns, err = get(ctx, c, namespaces.in(c.rest.Get(), AllNamespaces).Name(name), name, c.recorder.namespace); err != nil {
 		return ns, fmt.Errorf("get namespaces: %w", err)
 	}
 	return ns, nil

@@ -81,7 +81,7 @@ func readPage[O any, P object[O]](body io.Reader, v visitor[P]) (next string, er
 }
 
 // headFields are a name, a namespace, a UID and owner references. They are all that it takes to tell
-// whether a share wants an object, and reading them costs a tenth of what the whole object does.
+// whether a share wants an object, so the rest of an unwanted one need not be decoded.
 var headFields = []protowire.Number{1, 3, 5, 13}
 
 func readItem[O any, P object[O]](protobuf []byte, v visitor[P]) error {

@@ -3,7 +3,6 @@ package kube
 import (
 	"context"
 	"fmt"
-	"io"
 
 	batchv1 "k8s.io/api/batch/v1"
 )
@@ -19,11 +18,7 @@ type Container struct {
 
 // CronJob reads the containers of a CronJob.
 func (c *Client) CronJob(ctx context.Context, namespace, name string) (containers []Container, err error) {
-	err = c.send(ctx, &call{request: cronJobs.in(c.rest.Get(), namespace).Name(name), namespace: namespace, read: func(body io.Reader) (err error) {
-		containers, err = readObject(body, containersOf)
-		return err
-	}})
-	if err != nil {
+	if containers, err = get(ctx, c, cronJobs.in(c.rest.Get(), namespace).Name(name), namespace, containersOf); err != nil {
 		return nil, fmt.Errorf("get the CronJob %s/%s: %w", namespace, name, err)
 	}
 	return containers, nil

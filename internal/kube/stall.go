@@ -78,7 +78,7 @@ func podStall(pod *corev1.Pod, r *policy.Record) *policy.Stall {
 		return stall(policy.NoImage, changed.Time, image)
 	case (!started || misconfigured) && pod.Status.Phase == corev1.PodPending: // a missing Secret may show only after an init container
 		return stall(policy.NotStarting, changed.Time, waiting)
-	case slices.ContainsFunc(r.Owners, func(o policy.Owner) bool { return o.Kind == policy.JobOwner }):
+	case r.HasJobOwner():
 		return sidecarsOnly(pod, changed.Time)
 	}
 	return nil

@@ -82,7 +82,11 @@ func proposals(settings Settings) (all []proposal) {
 			Advice{Changes: []Change{{key, advisedJobTTL.String()}}, About: "that " + outcome.String() + " with no TTL", Risk: rerunRisk},
 			settings, func(v *Verdict) bool { return v.Reason == NeverDue && v.Key == key },
 		}
-		*map[Outcome]*TTL{Succeeded: &p.settings.Jobs.SucceededTTL, Failed: &p.settings.Jobs.FailedTTL}[outcome] = advisedJobTTL
+		if outcome == Succeeded {
+			p.settings.Jobs.SucceededTTL = advisedJobTTL
+		} else {
+			p.settings.Jobs.FailedTTL = advisedJobTTL
+		}
 		jobTTLs = append(jobTTLs, p)
 	}
 	all = slices.Clone(jobTTLs)

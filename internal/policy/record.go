@@ -3,6 +3,7 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -135,6 +136,11 @@ func (r *Record) CronJob() *Owner {
 		}
 	}
 	return nil
+}
+
+// HasJobOwner reports whether a Job is among the object's owners.
+func (r *Record) HasJobOwner() bool {
+	return slices.ContainsFunc(r.Owners, func(o Owner) bool { return o.Kind == JobOwner })
 }
 
 // MainOwner returns the controller, or else the first owner, or nil.

@@ -18,7 +18,7 @@ type Journal struct {
 	mu       sync.Mutex
 	summary  Summary
 	refusing map[string]bool // by namespace
-	short    map[string]bool
+	short    map[string]bool // the namespaces, and "" for the threshold, whose shortfall has had its warning
 	misspelt map[string]bool // the namespaces whose own mistake has had its warning
 }
 

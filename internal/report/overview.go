@@ -86,11 +86,22 @@ func (o *Overview) Add(plan *policy.Plan, advice []policy.Advice, now time.Time)
 		o.namespaces, o.advice, o.stuck, o.owners = map[string]*namespaceTally{}, map[string]*adviceTally{}, map[stuckKey]*stuckTally{}, map[string]int{}
 	}
 	o.now = now
+	stuckJobs := map[*policy.Verdict]bool{} // finding that out takes a look at each of a Job's pods
 	for i := range plan.Verdicts {
-		if v := &plan.Verdicts[i]; v.Outcome != policy.NotFinished {
+		if v := &plan.Verdicts[i]; v.Kind == policy.Job && v.Outcome == policy.NotFinished && !leftOut(v) {
+			stall, _ := v.Stuck(now)
+			stuckJobs[v] = stall != nil
+		}
+	}
+	for i := range plan.Verdicts {
+		v := &plan.Verdicts[i]
+		finished := v.Outcome != policy.NotFinished
+		if finished {
 			o.addFinished(v)
 		}
-		o.addStuck(&plan.Verdicts[i])
+		if finished || !stuckJobs[v.Job] { // a stuck Job is counted, and not its unfinished pods as well
+			o.addStuck(v)
+		}
 	}
 	for _, a := range advice {
 		tally := entry(o.advice, a.About, func() *adviceTally { return &adviceTally{} })
@@ -139,7 +150,10 @@ func (o *Overview) addFinished(v *policy.Verdict) {
 		ns.Due++
 	}
 
-	from := source{cause: cmp.Or(v.Evidence.Cause, map[bool]string{true: "Failed", false: "Completed"}[v.Failure])}
+	from := source{cause: cmp.Or(v.Evidence.Cause, "Completed")}
+	if v.Failure {
+		from.cause = cmp.Or(v.Evidence.Cause, "Failed")
+	}
 	owner := v.MainOwner()
 	if v.Job != nil {
 		owner = cmp.Or(v.Job.MainOwner(), owner)
@@ -166,16 +180,10 @@ func leftOut(v *policy.Verdict) bool {
 	return v.Reason == policy.OutOfScope && (v.Outcome != policy.NotFinished || v.FailsLabelSelector)
 }
 
-// addStuck counts a stuck Job, and not its pods as well.
 func (o *Overview) addStuck(v *policy.Verdict) {
 	stall, shownBy := v.Stuck(o.now)
 	if stall == nil || leftOut(v) {
 		return
-	}
-	if job := v.Job; job != nil && !leftOut(job) && v.Outcome == policy.NotFinished && job.Outcome == policy.NotFinished {
-		if whole, _ := job.Stuck(o.now); whole != nil {
-			return
-		}
 	}
 	key := stuckKey{namespace: v.Namespace, owner: ownerOf(v.Record), kind: v.Kind, state: stall.State}
 	if key.owner == "" {

@@ -24,7 +24,7 @@ func (e OutOfScopeError) Error() string {
 
 // Explain judges the target as a run would, and adds each verdict to the explanation.
 func (s Sweeper) Explain(ctx context.Context, target config.Target, e *report.Explanation) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(s.Config.Timeout), errTimeout)
+	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
 	err := s.explain(ctx, target, e)
 	switch setting := s.Config.LeftOutBy(policy.Namespace{Name: target.Namespace, Selected: true}); {

@@ -17,7 +17,7 @@ var ErrNothingRead = errors.New("the cluster could not be read")
 
 // Overview judges all that a run would, and adds it to the overview. It logs each fault, and reports whether there was none.
 func (s Sweeper) Overview(signalled context.Context, o *report.Overview) (success bool, err error) {
-	ctx, cancel := context.WithTimeoutCause(signalled, time.Duration(s.Config.Timeout), errTimeout)
+	ctx, cancel := s.withTimeout(signalled)
 	defer cancel()
 	began := time.Now()
 	journal := report.NewJournal(s.Logger, true, began)

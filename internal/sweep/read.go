@@ -145,8 +145,7 @@ func (r *reader) readObjects(ctx context.Context, namespace string) error {
 			switch {
 			case !covered(record):
 				r.passOver(record)
-			case !r.findsStuck || record.Kind == policy.Job || record.Outcome != policy.NotFinished || record.Stall != nil,
-				slices.ContainsFunc(record.Owners, func(o policy.Owner) bool { return o.Kind == policy.JobOwner }):
+			case !r.findsStuck || record.Kind == policy.Job || record.Outcome != policy.NotFinished || record.Stall != nil || record.HasJobOwner():
 				r.shares.take(record)
 			}
 		},

@@ -48,7 +48,7 @@ type Sweeper struct {
 // Run cleans the cluster once, and returns its summary. Ending ctx stops it early.
 func (s Sweeper) Run(ctx context.Context) report.Summary {
 	s.Logger.Info("started", "server", s.Cluster.Server(), "dryRun", bool(s.Config.DryRun))
-	timed, cancel := context.WithTimeoutCause(ctx, time.Duration(s.Config.Timeout), errTimeout)
+	timed, cancel := s.withTimeout(ctx)
 	defer cancel()
 
 	began := time.Now()
@@ -97,6 +97,10 @@ func (s Sweeper) clean(ctx context.Context, r *reader, now time.Time, journal *r
 		return "timeout"
 	}
 	return ""
+}
+
+func (s Sweeper) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, time.Duration(s.Config.Timeout), errTimeout)
 }
 
 func timedOut(ctx context.Context) bool { return errors.Is(context.Cause(ctx), errTimeout) }

@@ -4,14 +4,12 @@ package chart
 
 import (
 	"testing"
-	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	f "pod-cleanup/internal/dev/fixture"
 	"pod-cleanup/internal/dev/testcluster"
 	"pod-cleanup/internal/e2e"
 )
@@ -32,11 +30,7 @@ func TestARunThatIsLostWithItsNodeBlocksNoOther(t *testing.T) {
 		namespace := release.namespace
 		e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}.Do("helm", "install", "c", e2e.Chart, "--namespace", namespace,
 			"--set=fullnameOverride=c,schedule=* * * * *,concurrencyPolicy="+release.policy)
-		// Having missed a run, it starts one at once.
-		cronJob := &batchv1.CronJob{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "c"}}
-		missed := cronJob.DeepCopy()
-		missed.Status.LastScheduleTime = new(metav1.NewTime(f.Ago(2 * time.Minute)))
-		e2e.Check(t, w.Status().Patch(ctx, missed, client.MergeFrom(cronJob)))
+		w.MissRun(&batchv1.CronJob{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "c"}})
 
 		var pods corev1.PodList
 		e2e.Await(t, "a run has its pod", func() bool {

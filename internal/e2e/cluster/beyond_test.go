@@ -24,10 +24,7 @@ func TestACronJobsFailureGoesOnceALaterRunHasSucceeded(t *testing.T) {
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{Controllers: []string{"cronjob", "job", "garbagecollector"}}))
 	cronJob := f.CronJob(w.NS, "minutely")
 	w.Have(cronJob)
-	// Having missed a run, it starts one at once, which saves a minute.
-	missed := cronJob.DeepCopy()
-	missed.Status.LastScheduleTime = new(metav1.NewTime(f.Ago(2 * time.Minute)))
-	e2e.Check(t, w.Status().Patch(t.Context(), missed, client.MergeFrom(cronJob)))
+	w.MissRun(cronJob)
 
 	endNextRun := func(shape f.PodShape, condition batchv1.JobConditionType) string {
 		pod := nextPod(w)
