@@ -52,7 +52,9 @@ func run() (err error) {
 	fmt.Printf("%d cores, %s/%s, %s\n\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
 	fmt.Println("| Workload | Cleaner | Time | CPU | Peak RSS | Requests | Also |\n|---|---|--:|--:|--:|--:|---|")
 	pods, jobs := podWorkload("5,000 pods", 5000, 0), jobWorkload("5,000 Jobs", 5000)
-	lifted := b.podCleanup("pod-cleanup, limiter lifted", "CLEANUP_RATE=1000000", "CLEANUP_BURST=1000000", "CLEANUP_TIMEOUT=1h")
+	noLimit := []string{"CLEANUP_RATE=1000000", "CLEANUP_BURST=1000000", "CLEANUP_TIMEOUT=1h"}
+	lifted := b.podCleanup("pod-cleanup, limiter lifted", noLimit...)
+	withOwners := b.podCleanup("pod-cleanup, lifted, with finishedOwners", append(noLimit, "CLEANUP_FINISHED_OWNERS=Workflow.argoproj.io")...)
 	standard := b.podCleanup("pod-cleanup, default rate")
 	for _, step := range []func() error{
 		func() error { return b.race(ctx, pods, lifted) },
@@ -60,6 +62,9 @@ func run() (err error) {
 		func() error { return b.race(ctx, jobs, lifted) },
 		func() error { return b.each(ctx, jobs, standard) },
 		func() error { return b.each(ctx, podWorkload("2,000 pods of 60 KB", 2000, 56_000), lifted) },
+		func() error {
+			return b.each(ctx, ownerWorkload("5,000 pods, each with an owner of 200 KB", 5000, 200_000), withOwners)
+		},
 		func() error { return b.each(ctx, podWorkload("100,000 pods", 100_000, 0), lifted) },
 	} {
 		if err := step(); err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -142,4 +143,36 @@ func ordinaryPod(shape f.PodShape, padding int, edits ...f.Edit) *corev1.Pod {
 		pod.Status.Conditions = append(pod.Status.Conditions, condition)
 	}
 	return pod
+}
+
+// ownerWorkload is the pods of finished workflows, each with an owner of its own that has that many bytes of nodes in its status.
+func ownerWorkload(name string, size, bytes int) workload {
+	w := workload{name: name, kind: podKind, size: size, namespaces: 20}
+	node := `"step-00000000": {"phase": "Succeeded", "message": "` + strings.Repeat("x", 945) + `"}`
+	var nodes []string
+	for i := range bytes / len(node) {
+		nodes = append(nodes, strings.Replace(node, "00000000", fmt.Sprintf("%08d", i), 1))
+	}
+	status := `{"nodes": {` + strings.Join(nodes, ",") + `},` + f.Argo.Ended[1:]
+	w.fill = func(ctx context.Context, t trial) error {
+		if err := errors.Join(t.AddKinds(f.Argo.GroupVersionKind), t.addNamespaces(ctx)); err != nil {
+			return err
+		}
+		owners := make([]metav1.ObjectMeta, size)
+		if err := testcluster.InParallel(ctx, size, func(i int) error {
+			owner := f.Argo.Owner(w.namespace(i), objectName(i), status, f.Ago(2*f.Day))
+			err := t.Create(ctx, owner)
+			f.ChildOf(owner)(&owners[i])
+			return err
+		}); err != nil {
+			return err
+		}
+		model := ordinaryPod(f.Crashed, 0)
+		return t.multiply(ctx, podKind, model, func(i int) client.Object {
+			pod := model.DeepCopy()
+			pod.UID, pod.OwnerReferences = uid(1, i), owners[i].OwnerReferences
+			return pod
+		})
+	}
+	return w
 }

@@ -123,9 +123,6 @@ func (c *Cluster) Spawn(program string, args ...string) error {
 	return nil
 }
 
-// EtcdURL is where the API server keeps its objects.
-func (c *Cluster) EtcdURL() string { return c.env.ControlPlane.Etcd.URL.String() }
-
 // RestartAPIServer stops the API server, and starts it again at the same address.
 func (c *Cluster) RestartAPIServer() error {
 	server := c.env.ControlPlane.GetAPIServer()

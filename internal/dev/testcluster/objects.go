@@ -4,13 +4,18 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
 // Add creates an object, and then writes a Pod's or Job's status as a kubelet or controller would.
@@ -73,4 +78,27 @@ func (c *Cluster) Names(ctx context.Context, namespace string) (names []string, 
 func Await(ctx context.Context, patience time.Duration, condition func() (bool, error)) error {
 	return wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, patience, true,
 		func(context.Context) (bool, error) { return condition() })
+}
+
+// AddKinds defines custom resources that take any spec and status.
+func (c *Cluster) AddKinds(kinds ...schema.GroupVersionKind) error {
+	var definitions []*apiextensionsv1.CustomResourceDefinition
+	for _, kind := range kinds {
+		plural := strings.ToLower(kind.Kind) + "s"
+		definitions = append(definitions, &apiextensionsv1.CustomResourceDefinition{
+			ObjectMeta: metav1.ObjectMeta{
+				Name:        plural + "." + kind.Group,
+				Annotations: map[string]string{apiextensionsv1.KubeAPIApprovedAnnotation: "unapproved"}, // for groups under k8s.io
+			},
+			Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+				Group: kind.Group, Scope: apiextensionsv1.NamespaceScoped, Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind.Kind, Plural: plural},
+				Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
+					Name: kind.Version, Served: true, Storage: true,
+					Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
+				}},
+			},
+		})
+	}
+	_, err := envtest.InstallCRDs(c.Config, envtest.CRDInstallOptions{CRDs: definitions, MaxTime: time.Minute})
+	return err
 }
