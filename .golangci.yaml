@@ -26,7 +26,7 @@ linters:
         config:
           files: ["**/internal/config/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/kelseyhightower/envconfig, k8s.io/apimachinery, pod-cleanup/internal/policy]
+          allow: [$gostd, github.com/kelseyhightower/envconfig, go.yaml.in/yaml, k8s.io/apimachinery, pod-cleanup/internal/policy]
         kube:
           files: ["**/internal/kube/*.go", "!$test"]
           list-mode: strict

@@ -12,16 +12,19 @@ suspend: false
 dryRun: false
 # Names or globs to clean, such as [staging, "ci-*"]. Empty: all.
 namespaces: []
-# Names or globs to leave alone, such as [kube-system]. It wins over the others.
+# Names or globs to leave alone, such as [kube-system]. It wins over namespaces.
 excludeNamespaces: []
 # A label selector for namespaces, such as team=data. Empty: all.
 namespaceSelector: ""
 # A label selector for pods and Jobs, such as tier!=db. Empty: all.
 labelSelector: ""
-# A field selector for finished pods, such as status.phase=Failed. Empty: all.
+# A field selector for the pods that a run may delete, such as status.phase=Failed. Empty: all.
 podFieldSelector: ""
 # More owner kinds whose finished children may go, such as [ScaledJob.keda.sh].
 owners: []
+# Owner kinds whose children may go once the owner has finished, such as [TaskRun.tekton.dev].
+# The release gets the right to get those kinds.
+finishedOwners: []
 
 # A TTL counts from when the object ended: 0, 90s, 15m, 36h, 7d, 2w, 1d12h or never.
 pods:
@@ -31,6 +34,8 @@ pods:
   succeededTTL: 1h
   # For other pods that failed.
   failedTTL: 24h
+  # For Pending pods, other than a Job's, in which no container has ever started. 5m or more, or never.
+  pendingTTL: never
   # Where more finished pods than this would remain, disrupted and then succeeded ones go early.
   # A failed pod goes early only where this many newer failed ones would remain. 0: off.
   threshold: 0
@@ -41,6 +46,13 @@ jobs:
   failedTTL: never
   # For a CronJob's failed Job, once a later run has succeeded.
   supersededTTL: never
+  # For Jobs none of whose pods has ever started a container. 5m or more, or never.
+  pendingTTL: never
+# The longest TTL that an annotation or a Job's spec may state. never: no limit. 0 makes all of those due at once.
+maxTTL: never
+# Other TTLs and owners for some objects. The first entry that matches applies, such as
+# [{name: payments, namespaces: ["pay-*"], pods: {failedTTL: 7d}}]. At most 200.
+overrides: []
 # The percentage of a count/jobs.batch quota to keep free, by deleting Jobs before the TTLs above. 0: off.
 quotaHeadroom: 0
 

@@ -43,8 +43,11 @@ func (a *app) client(c config.Config, logs *os.File) (*kube.Client, error) {
 		Rate:      float64(c.Rate),
 		Burst:     int(c.Burst),
 		PageSize:  int(c.PageSize),
-		Selectors: kube.Selectors{Namespace: c.NamespaceSelector, Label: c.LabelSelector, PodField: c.PodFieldSelector},
-		Logger:    newLogger(c, logs, slog.LevelInfo), // client-go's debug lines would bury ours
+		Selectors: kube.Selectors{
+			Namespace: c.NamespaceSelector, Label: c.LabelSelector, PodField: c.PodFieldSelector,
+			OverrideNamespace: c.Overrides.NamespaceSelectors, OverrideLabel: c.Overrides.LabelSelectors,
+		},
+		Logger: newLogger(c, logs, slog.LevelInfo), // client-go's debug lines would bury ours
 	})
 }
 

@@ -52,6 +52,8 @@ func (s setting) Set(text string) error {
 		return errEmpty
 	} else if earlier := s.String(); earlier != "" && s.IsList() {
 		text = strings.TrimRight(earlier, ", ") + "," + text
+	} else if earlier != "" && s.IsYAML() {
+		return errors.New("it is given twice: put all the entries into one list")
 	}
 	s.values[s.Name] = config.Value{Text: text, Origin: "--" + s.Flag()}
 	return nil

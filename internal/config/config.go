@@ -17,7 +17,8 @@ type Config struct {
 	policy.Settings
 	NamespaceSelector LabelSelector `split_words:"true" desc:"A label selector for namespaces. If it matches none, nothing is deleted."`
 	LabelSelector     LabelSelector `split_words:"true" desc:"A label selector for pods and Jobs."`
-	PodFieldSelector  FieldSelector `split_words:"true" desc:"As kubectl's --field-selector, among finished pods."`
+	PodFieldSelector  FieldSelector `split_words:"true" desc:"As kubectl's --field-selector, for the pods that a run may delete."`
+	Overrides         OverrideList  `desc:"Other TTLs and owners for some namespaces or labels: a list of entries, in YAML or JSON."`
 
 	Rate         Rate            `role:"pace" default:"50" desc:"API requests a second, lists and retries included."`
 	Burst        policy.Positive `role:"pace" default:"50" desc:"Requests that may go at once after a pause."`

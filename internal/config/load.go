@@ -9,8 +9,6 @@ import (
 	"github.com/kelseyhightower/envconfig"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
-
-	"pod-cleanup/internal/policy"
 )
 
 // Values are settings as they were typed, by their variables' names. An empty one means the default.
@@ -44,7 +42,9 @@ func (values Values) Parse() (Config, error) {
 	// envconfig reads only the environment, and gives no default to a variable that is set but empty.
 	for _, v := range Variables() {
 		err := os.Unsetenv(v.Name)
-		if text := strings.TrimSpace(values[v.Name].Text); text != "" {
+		if text := strings.TrimSpace(values[v.Name].Text); text != "" && v.IsYAML() {
+			err = os.Setenv(v.Name, strings.TrimRight(values[v.Name].Text, " \t\r\n"))
+		} else if text != "" {
 			err = os.Setenv(v.Name, text)
 		}
 		if err != nil {
@@ -54,16 +54,19 @@ func (values Values) Parse() (Config, error) {
 	err := envconfig.Process(prefix, &c)
 	if bad, ok := errors.AsType[*envconfig.ParseError](err); ok && bad.FieldName == "URL" {
 		return c, fmt.Errorf("%s (not shown, as it may hold a password): %w", values[bad.KeyName].Origin, bad.Err)
+	} else if ok && bad.FieldName == "Overrides" { // it is too long to show
+		return c, fmt.Errorf("%s: %w", values[bad.KeyName].Origin, bad.Err)
 	} else if ok {
 		return c, fmt.Errorf("%s=%.200q: %w", values[bad.KeyName].Origin, bad.Value, bad.Err)
 	}
+	c.Settings.Overrides = c.Overrides.Entries
 	return c, err
 }
 
 // Load parses the settings, and checks that they make sense together.
 func (values Values) Load() (Config, error) {
 	c, err := values.Parse()
-	if err == nil && c.QuotaHeadroom > 0 && c.Jobs.SucceededTTL == policy.Never && c.Jobs.FailedTTL == policy.Never {
+	if err == nil && c.QuotaHeadroom > 0 && !c.GivesJobsTTL() {
 		err = fmt.Errorf("%s=\"%d\": it takes only Jobs that wait on a TTL from the settings, so set CLEANUP_JOBS_SUCCEEDED_TTL "+
 			"or CLEANUP_JOBS_FAILED_TTL, or their flags, such as 7d", values[prefix+"_QUOTA_HEADROOM"].Origin, c.QuotaHeadroom)
 	}

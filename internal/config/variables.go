@@ -39,8 +39,11 @@ func (v Variable) Flag() string {
 
 // IsList reports whether the setting has items with commas between them, so that two values add up.
 func (v Variable) IsList() bool {
-	return v.Type.Kind() == reflect.Slice || (v.Type.Kind() == reflect.Struct && v.Type != reflect.TypeFor[URL]())
+	return v.Type.Kind() == reflect.Slice || (v.Type.Kind() == reflect.Struct && v.Type != reflect.TypeFor[URL]() && !v.IsYAML())
 }
+
+// IsYAML reports whether the setting is a document, in which indentation counts.
+func (v Variable) IsYAML() bool { return v.Type == reflect.TypeFor[OverrideList]() }
 
 // Variables lists what Config reads, in its order. envconfig's own listing uses
 // text/template, which makes the linker keep every method: 3 MB more.
@@ -65,6 +68,7 @@ func variablesOf(group reflect.Type, namePrefix, valuePrefix string) (variables 
 			v.ChartValue = ""
 		}
 		switch {
+		case field.Tag.Get("ignored") == "true":
 		case field.Anonymous:
 			variables = append(variables, variablesOf(field.Type, namePrefix, valuePrefix)...)
 		case v.Meaning == "":

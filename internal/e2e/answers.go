@@ -12,11 +12,12 @@ import (
 // Overview is what overview -o json prints, with its keys spelt as the manual spells them.
 type Overview struct {
 	Namespaces []struct {
-		Name     string         `json:"name"`
-		Finished int            `json:"finished"`
-		Due      int            `json:"due"`
-		Kept     map[string]int `json:"kept"`
-		Stuck    int            `json:"stuck"`
+		Name         string         `json:"name"`
+		Finished     int            `json:"finished"`
+		Due          int            `json:"due"`
+		Kept         map[string]int `json:"kept"`
+		Stuck        int            `json:"stuck"`
+		NeverStarted int            `json:"neverStarted"`
 	} `json:"namespaces"`
 	Advice []struct {
 		Count int      `json:"count"`
@@ -46,15 +47,16 @@ func (o Overview) StuckIn(namespace string) (groups []string, messages string) {
 
 // Row is one entry of what explain -o json prints.
 type Row struct {
-	Kind    string    `json:"kind"`
-	Name    string    `json:"name"`
-	Outcome string    `json:"outcome"`
-	Verdict string    `json:"verdict"`
-	Reason  string    `json:"reason"`
-	Why     string    `json:"why"`
-	Due     time.Time `json:"due"`
-	Stuck   string    `json:"stuck"`
-	Owner   string    `json:"owner"`
+	Kind     string    `json:"kind"`
+	Name     string    `json:"name"`
+	Outcome  string    `json:"outcome"`
+	Verdict  string    `json:"verdict"`
+	Reason   string    `json:"reason"`
+	Why      string    `json:"why"`
+	Due      time.Time `json:"due"`
+	Stuck    string    `json:"stuck"`
+	Owner    string    `json:"owner"`
+	Override string    `json:"override"`
 }
 
 // ParseJSON reads a command's whole output.

@@ -27,6 +27,7 @@ type Record struct {
 	Finished  time.Time      `json:"finished"`
 	UID       string         `json:"uid"`
 	Owner     string         `json:"owner"`
+	Override  string         `json:"override"`
 	Node      string         `json:"node"`
 	Cause     string         `json:"cause"`
 	Message   string         `json:"message"`

@@ -98,6 +98,15 @@ func (w *World) Have(objects ...client.Object) {
 	}
 }
 
+// HaveSince adds pods or Jobs as if they had been created then.
+func (w *World) HaveSince(created time.Time, objects ...client.Object) {
+	w.T.Helper()
+	for _, object := range objects {
+		w.Have(object)
+		Check(w.T, w.Backdate(w.T.Context(), object, created))
+	}
+}
+
 // DeadPod builds a pod that is due under the default settings.
 func DeadPod(namespace, name string, edits ...f.Edit) client.Object {
 	return f.Pod(namespace, name, f.Crashed, f.Ago(2*f.Day), edits...)

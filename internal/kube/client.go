@@ -32,9 +32,11 @@ type Options struct {
 type Selectors struct {
 	Namespace, Label labels.Selector
 	PodField         fields.Selector // with its values in lower case
+	// These have one selector for each entry of overrides, or nil.
+	OverrideNamespace, OverrideLabel []labels.Selector
 }
 
-// Client reads from one goroutine, and deletes from many.
+// Client is safe for concurrent use.
 type Client struct {
 	rest     *rest.RESTClient
 	bucket   *bucket

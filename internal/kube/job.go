@@ -23,6 +23,8 @@ func (rec *recorder) job(job *batchv1.Job) *policy.Record {
 
 	if condition := finalCondition(job); condition != nil {
 		recordEnd(r, job, condition)
+	} else {
+		r.Idle = idleJob(job)
 	}
 	r.Stall = jobStall(job, r)
 	return r

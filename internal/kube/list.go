@@ -19,8 +19,15 @@ import (
 // AllNamespaces in place of a namespace makes a list cluster-wide.
 const AllNamespaces = ""
 
-// The server has no "or", so Succeeded and Failed are what is left.
-const finishedPods = "status.phase!=Pending,status.phase!=Running,status.phase!=Unknown"
+// Phases say which pods to list. The server has no "or", so each names the phases that it leaves out.
+type Phases string
+
+// The lists of pods.
+const (
+	AnyPhase          Phases = ""
+	FinishedOrPending Phases = "status.phase!=Running,status.phase!=Unknown"
+	Finished          Phases = "status.phase!=Pending," + FinishedOrPending
+)
 
 // maxExpiries bounds how often in a row a continue token may be replaced.
 const maxExpiries = 5
@@ -69,25 +76,20 @@ type Sieve struct {
 	Take func(*policy.Record)
 }
 
-// FinishedPods lists the pods in phase Succeeded or Failed.
-func (c *Client) FinishedPods(ctx context.Context, namespace string, s Sieve) error {
-	return list(ctx, c, query{pods, namespace, finishedPods}, sift(s, policy.Pod, c.recorder.pod))
-}
-
-// Pods lists every pod.
-func (c *Client) Pods(ctx context.Context, namespace string, s Sieve) error {
-	return list(ctx, c, query{pods, namespace, ""}, sift(s, policy.Pod, c.recorder.pod))
+// Pods lists the pods in those phases.
+func (c *Client) Pods(ctx context.Context, namespace string, phases Phases, s Sieve) error {
+	return list(ctx, c, query{resource: pods, namespace: namespace, fieldSelector: string(phases)}, sift(s, policy.Pod, c.recorder.pod))
 }
 
 // Jobs lists every Job, since no field selector finds the finished ones.
 func (c *Client) Jobs(ctx context.Context, namespace string, s Sieve) error {
-	return list(ctx, c, query{jobs, namespace, ""}, sift(s, policy.Job, c.recorder.job))
+	return list(ctx, c, query{resource: jobs, namespace: namespace}, sift(s, policy.Job, c.recorder.job))
 }
 
 // JobQuotas returns the tightest limit on count/jobs.batch in each namespace that has one.
 func (c *Client) JobQuotas(ctx context.Context, namespace string) (map[string]int, error) {
 	limits := map[string]int{}
-	err := list(ctx, c, query{quotas, namespace, ""}, all(func(quota *corev1.ResourceQuota) {
+	err := list(ctx, c, query{resource: quotas, namespace: namespace}, all(func(quota *corev1.ResourceQuota) {
 		q := jobQuotaOf(quota)
 		if limit, seen := limits[q.namespace]; q.applies && (!seen || q.limit < limit) {
 			limits[q.namespace] = q.limit
@@ -105,19 +107,18 @@ func sift[P any](s Sieve, kind policy.Kind, record func(P) *policy.Record) visit
 }
 
 type query struct {
-	resource      resource
-	namespace     string
-	fieldSelector string
+	resource                     resource
+	namespace                    string
+	fieldSelector, labelSelector string
 }
 
 // page leaves resourceVersion unset, because with "0" the server may ignore the limit.
 func (q query) page(c *Client, token string) *rest.Request {
 	request := q.resource.in(c.rest.Get(), q.namespace).Param("limit", strconv.Itoa(c.pageSize))
-	if q.fieldSelector != "" {
-		request.Param("fieldSelector", q.fieldSelector)
-	}
-	if token != "" {
-		request.Param("continue", token)
+	for name, value := range map[string]string{"fieldSelector": q.fieldSelector, "labelSelector": q.labelSelector, "continue": token} {
+		if value != "" {
+			request.Param(name, value)
+		}
 	}
 	return request
 }

@@ -27,6 +27,8 @@ func (rec *recorder) pod(pod *corev1.Pod) *policy.Record {
 		r.Failure = pod.Status.Phase == corev1.PodFailed
 		r.Finished = podFinishTime(pod)
 		r.Evidence = podEvidence(pod)
+	} else if r.Idle = idlePod(pod); r.Idle != nil {
+		r.Evidence = waitingEvidence(pod)
 	}
 	r.Stall = podStall(pod, r)
 	return r

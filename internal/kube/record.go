@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"pod-cleanup/internal/policy"
 )
@@ -19,29 +20,45 @@ const maxText = 200
 
 // recorder turns objects into records.
 type recorder struct {
-	selectors Selectors
-	// The label keys that the selectors name: under our prefix, they are no misspelling.
-	namespaceKeys, objectKeys []string
+	selectors           Selectors
+	namespaces, objects markReader
 }
 
-func newRecorder(selectors Selectors) *recorder {
-	return &recorder{selectors, keysOf(selectors.Namespace), keysOf(selectors.Label)}
+func newRecorder(s Selectors) *recorder {
+	return &recorder{s, newMarkReader(s.Namespace, s.OverrideNamespace), newMarkReader(s.Label, s.OverrideLabel)}
 }
 
-func keysOf(selector labels.Selector) (keys []string) {
-	requirements, _ := selector.Requirements()
-	for _, r := range requirements {
-		keys = append(keys, r.Key())
+// markReader reads the labels and annotations of namespaces, or of pods and Jobs.
+type markReader struct {
+	overrides []labels.Selector
+	keys      []string // those that the selectors name: under our prefix, they are no misspelling
+}
+
+func newMarkReader(scope labels.Selector, overrides []labels.Selector) markReader {
+	m := markReader{overrides: overrides}
+	for _, selector := range append([]labels.Selector{scope}, overrides...) {
+		if selector != nil {
+			requirements, _ := selector.Requirements()
+			for _, r := range requirements {
+				m.keys = append(m.keys, r.Key())
+			}
+		}
 	}
-	return keys
+	return m
+}
+
+func (m markReader) read(meta *metav1.ObjectMeta) policy.Marks {
+	marks := policy.ReadMarks(meta.Labels, meta.Annotations, m.keys...)
+	for i, selector := range m.overrides {
+		if selector != nil && selector.Matches(labels.Set(meta.Labels)) {
+			marks.Selected.Add(i)
+		}
+	}
+	return marks
 }
 
 func (rec *recorder) namespace(ns *corev1.Namespace) policy.Namespace {
-	return policy.Namespace{
-		Name:     ns.Name,
-		Selected: rec.selectors.Namespace.Matches(labels.Set(ns.Labels)),
-		Marks:    policy.ReadMarks(ns.Labels, ns.Annotations, rec.namespaceKeys...),
-	}
+	return policy.Namespace{Name: ns.Name, Selected: rec.selectors.Namespace.Matches(labels.Set(ns.Labels)), Marks: rec.namespaces.read(&ns.ObjectMeta)}
 }
 
 // head records who an object is, and who owns it.
@@ -49,9 +66,11 @@ func head(kind policy.Kind, meta *metav1.ObjectMeta) *policy.Record {
 	r := &policy.Record{Kind: kind, Namespace: meta.Namespace, Name: meta.Name, UID: policy.UID(meta.UID)}
 	r.Owners = slices.Grow(r.Owners, len(meta.OwnerReferences))
 	for _, o := range meta.OwnerReferences {
+		kind := schema.FromAPIVersionAndKind(o.APIVersion, o.Kind)
 		r.Owners = append(r.Owners, policy.Owner{
-			Kind:       policy.OwnerKind(text(schema.FromAPIVersionAndKind(o.APIVersion, o.Kind).GroupKind().String())),
-			Name:       text(o.Name),
+			Kind:       policy.OwnerKind(text(kind.GroupKind().String())),
+			Version:    text(kind.Version),
+			Name:       cut(o.Name, validation.DNS1123SubdomainMaxLength),
 			UID:        policy.UID(text(string(o.UID))),
 			Controller: o.Controller != nil && *o.Controller,
 		})
@@ -64,7 +83,7 @@ func (rec *recorder) common(kind policy.Kind, meta *metav1.ObjectMeta, managedBy
 	r := head(kind, meta)
 	r.Namespace = shared(r.Namespace)
 	for i, o := range r.Owners {
-		r.Owners[i].Kind, r.Owners[i].Name, r.Owners[i].UID = shared(o.Kind), shared(o.Name), shared(o.UID)
+		r.Owners[i] = policy.Owner{Kind: shared(o.Kind), Version: shared(o.Version), Name: shared(o.Name), UID: shared(o.UID), Controller: o.Controller}
 	}
 	r.ResourceVersion, r.Deleting = meta.ResourceVersion, meta.DeletionTimestamp != nil
 	r.FailsLabelSelector = !rec.selectors.Label.Matches(labels.Set(meta.Labels))
@@ -73,7 +92,7 @@ func (rec *recorder) common(kind policy.Kind, meta *metav1.ObjectMeta, managedBy
 	} else if slices.Contains(meta.Finalizers, metav1.FinalizerDeleteDependents) {
 		r.Propagation = policy.Foreground
 	}
-	marks := policy.ReadMarks(meta.Labels, meta.Annotations, rec.objectKeys...)
+	marks := rec.objects.read(meta)
 	marks.ManagedBy, marks.SpecTTL, marks.DeployTool = managedBy, specTTL, deployTool(kind, meta)
 	if r.Deleting {
 		marks.Finalizers = policy.Finalizers(text(strings.Join(meta.Finalizers, ", ")))
@@ -88,9 +107,11 @@ func (rec *recorder) common(kind policy.Kind, meta *metav1.ObjectMeta, managedBy
 func shared[T ~string](s T) T { return unique.Make(s).Value() }
 
 // text bounds free text.
-func text(s string) string {
-	if len(s) > maxText {
-		return strings.ToValidUTF8(s[:maxText], "") + "..."
+func text(s string) string { return cut(s, maxText) }
+
+func cut(s string, limit int) string {
+	if len(s) > limit {
+		return strings.ToValidUTF8(s[:limit], "") + "..."
 	}
 	return s
 }

@@ -26,7 +26,7 @@ func after(seconds int) metav1.Time {
 }
 
 func testRecorder() *recorder {
-	return newRecorder(Selectors{labels.Everything(), labels.Everything(), fields.Everything()})
+	return newRecorder(Selectors{Namespace: labels.Everything(), Label: labels.Everything(), PodField: fields.Everything()})
 }
 
 // aged is an object that is a month old, and was written to after it ended.
@@ -234,9 +234,9 @@ func TestAnOwnerIsKnownByGroupAndKind(t *testing.T) {
 		{APIVersion: "v1", Kind: "Node", Name: "c", UID: "3"},
 	}
 	want := []policy.Owner{
-		{Kind: policy.JobOwner, Name: "a", UID: "1", Controller: true},
-		{Kind: "Job.batch.volcano.sh", Name: "b", UID: "2"},
-		{Kind: "Node", Name: "c", UID: "3"},
+		{Kind: policy.JobOwner, Version: "v1", Name: "a", UID: "1", Controller: true},
+		{Kind: "Job.batch.volcano.sh", Version: "v1alpha1", Name: "b", UID: "2"},
+		{Kind: "Node", Version: "v1", Name: "c", UID: "3"},
 	}
 	if diff := cmp.Diff(want, testRecorder().pod(pod).Owners); diff != "" {
 		t.Error(diff)

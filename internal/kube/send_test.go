@@ -47,7 +47,7 @@ func (s *script) RoundTrip(r *http.Request) (*http.Response, error) {
 func (s *script) client(t *testing.T, rate float64) *Client {
 	t.Helper()
 	c, err := newClient(&rest.Config{Host: "http://cluster.invalid", Transport: s}, Options{
-		Rate: rate, Burst: 1, Selectors: Selectors{labels.Everything(), labels.Everything(), fields.Everything()},
+		Rate: rate, Burst: 1, Selectors: Selectors{Namespace: labels.Everything(), Label: labels.Everything(), PodField: fields.Everything()},
 	})
 	if err != nil {
 		t.Fatal(err)

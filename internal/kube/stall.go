@@ -57,13 +57,11 @@ func podStall(pod *corev1.Pod, r *policy.Record) *policy.Stall {
 	if changed.IsZero() {
 		changed.see(&pod.CreationTimestamp)
 	}
-	var started, misconfigured bool
+	var misconfigured bool
 	var image, waiting string
 	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		started = started || c.State.Running != nil || c.RestartCount > 0
 		for _, ended := range []*corev1.ContainerStateTerminated{c.State.Terminated, c.LastTerminationState.Terminated} {
 			if ended != nil {
-				started = true
 				changed.see(&ended.FinishedAt)
 			}
 		}
@@ -76,7 +74,7 @@ func podStall(pod *corev1.Pod, r *policy.Record) *policy.Stall {
 	switch {
 	case image != "":
 		return stall(policy.NoImage, changed.Time, image)
-	case (!started || misconfigured) && pod.Status.Phase == corev1.PodPending: // a missing Secret may show only after an init container
+	case (!everStarted(pod) || misconfigured) && pod.Status.Phase == corev1.PodPending: // a missing Secret may show only after an init container
 		return stall(policy.NotStarting, changed.Time, waiting)
 	case r.HasJobOwner():
 		return sidecarsOnly(pod, changed.Time)
@@ -127,7 +125,7 @@ func jobStall(job *batchv1.Job, r *policy.Record) *policy.Stall {
 // LastWarning returns the message of an object's newest warning event, if it has one.
 func (c *Client) LastWarning(ctx context.Context, r *policy.Record) (message string, err error) {
 	var newest time.Time
-	q := query{events, r.Namespace, "type=Warning,involvedObject.uid=" + string(r.UID)}
+	q := query{resource: events, namespace: r.Namespace, fieldSelector: "type=Warning,involvedObject.uid=" + string(r.UID)}
 	err = list(ctx, c, q, all(func(event *corev1.Event) {
 		if message == "" || event.LastTimestamp.After(newest) {
 			message, newest = text(event.Message), event.LastTimestamp.Time

@@ -19,6 +19,7 @@ func advise(change func(*Settings), records ...*Record) (lines []string) {
 
 func TestAdvice(t *testing.T) {
 	same := func(*Settings) {}
+	stalled := edit(func(r *Record) { r.Stall = &Stall{State: NoImage, Since: r.Idle.Since} })
 	runner := owned("EphemeralRunner.actions.github.com", "r", true)
 	for name, c := range map[string]struct{ got, want []string }{
 		"Jobs with no TTL, due or not yet": {
@@ -33,8 +34,17 @@ func TestAdvice(t *testing.T) {
 			advise(same, job("bad", Failed, 9*day, history), pod("bad-1", Failed, 9*day, of("bad")), job("good", Succeeded, day, history)),
 			[]string{"[1 1] [{jobs.succeededTTL 7d} {owners CronJob.batch}]", "[1 1] [{jobs.failedTTL 7d} {owners CronJob.batch}]", "[1 1] [{jobs.supersededTTL 1h}]"},
 		},
+		"a workflow's pods only once it has finished": {
+			advise(same, pod("a", Failed, year, workflow), pod("b", Succeeded, year, owned("PyTorchJob.kubeflow.org", "o", true))),
+			[]string{"[0 1] [{finishedOwners Workflow.argoproj.io}]", "[0 1] [{finishedOwners PyTorchJob.kubeflow.org}]"},
+		},
+		"a cap on stated TTLs": {advise(same, job("j", Failed, 9*day, specTTL(year)), pod("p", Failed, day, forever)), []string{"[1 1] [{maxTTL 7d}]"}},
+		"what is stuck and has never started": {
+			advise(same, blocked(), waits("p", day, of("j"), stalled), waits("q", day, stalled)),
+			[]string{"[1 0] [{jobs.pendingTTL 1h}]", "[0 1] [{pods.pendingTTL 1d}]"},
+		},
+		"but not what is only starting, or would be replaced": {advise(same, waits("p", minute), waits("q", day, stalled, owned("ReplicaSet.apps", "web", true))), nil},
 		"nothing that would run again, or is unknown": {advise(same,
-			pod("a", Failed, year, workflow), pod("b", Succeeded, year, owned("PyTorchJob.kubeflow.org", "o", true)),
 			pod("c", Failed, year, owned("StatefulSet.apps", "o", true)), pod("d", Failed, year, owned("Thing.example.com", "o", true)),
 			job("e", Succeeded, year, owned("HelmChart.helm.cattle.io", "o", true)), job("f", Succeeded, year, deployed),
 		), nil},

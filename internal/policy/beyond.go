@@ -43,8 +43,7 @@ func (b beyond) doubt(v *Verdict) {
 
 // supersede takes a CronJob's failed Job once a later run has succeeded.
 func (b beyond) supersede(jobs []*Verdict) {
-	ttl := b.settings.Jobs.SupersededTTL
-	if ttl == Never {
+	if !b.settings.Supersedes() {
 		return
 	}
 	// With the latest start first, and a success first at a tie, each Job follows all that could supersede it.
@@ -58,13 +57,14 @@ func (b beyond) supersede(jobs []*Verdict) {
 		if cronJob == nil {
 			continue
 		}
+		ttl := job.terms.Jobs.SupersededTTL
 		key, due := [2]string{job.Namespace, string(cronJob.UID)}, job.Finished.Add(time.Duration(ttl))
 		switch {
 		case job.Outcome == Succeeded && job.Finished.After(lastSuccess[key]):
 			lastSuccess[key] = job.Finished
-		case job.Outcome != Failed || !b.supersedable(job) || due.After(b.now):
+		case job.Outcome != Failed || ttl == Never || !b.supersedable(job) || due.After(b.now):
 		case lastSuccess[key].After(job.Finished):
-			b.condemn(job, Ruling{Reason: Superseded, Key: "jobs.supersededTTL", TTL: ttl, Due: due})
+			b.condemn(job, Ruling{Reason: Superseded, Key: JobsSupersededTTL, TTL: ttl, Due: due})
 		default:
 			b.doubt(job)
 		}
@@ -114,7 +114,7 @@ func (b beyond) keepUnderThreshold(pods []*Verdict) {
 		return
 	}
 	staying := slices.DeleteFunc(slices.Clone(pods), func(pod *Verdict) bool {
-		return !pod.IsKept() || pod.Reason == OutOfScope || pod.Reason == Unfinished || b.doubtful[pod]
+		return !pod.IsKept() || !pod.Ended() || pod.Reason == OutOfScope || pod.Reason == Unfinished || b.doubtful[pod]
 	})
 	t := trim{b, Ruling{Reason: Threshold, Key: "pods.threshold"}, b.ownersOf(b.all, b.precious), len(staying) - allowed}
 	t.take(staying, Disrupted, Succeeded)
@@ -145,7 +145,7 @@ func (t *trim) take(oldestFirst []*Verdict, outcomes ...Outcome) {
 				continue
 			}
 			for _, gone := range t.condemn(v, t.ruling) {
-				if gone.Kind == v.Kind && gone.Outcome != NotFinished {
+				if gone.Kind == v.Kind && gone.Ended() {
 					t.excess--
 				}
 			}
@@ -168,7 +168,7 @@ func (t *trim) reportShortfall(namespace string) {
 
 // precious reports whether an object must not go early just because its owner does.
 func (b beyond) precious(v *Verdict) bool {
-	return v.IsKept() && v.Outcome != NotFinished && (v.Outcome == Failed || b.young(v) || b.annotated(v))
+	return v.IsKept() && v.Ended() && (v.Outcome == Failed || b.young(v) || b.annotated(v))
 }
 
 func (b beyond) young(v *Verdict) bool { return b.now.Sub(v.clockStart()) < minAge }

@@ -6,7 +6,7 @@ import "slices"
 // own pods and Jobs, as a Spark driver does. This file follows those links.
 
 // link matches objects to their owners by UID, since a name can be used again.
-func (p *Plan) link(all []*Verdict) {
+func (p *Plan) link(all []*Verdict, listsPending bool) {
 	for _, v := range all {
 		for _, o := range v.Owners {
 			if o.IsFamily() {
@@ -15,8 +15,8 @@ func (p *Plan) link(all []*Verdict) {
 		}
 	}
 	for _, v := range all {
-		// A run doesn't list unfinished pods, so explain must not see through them either.
-		if _, owns := p.byUID[v.UID]; owns && (v.Kind == Job || v.Outcome != NotFinished) {
+		// explain must not see through an unfinished pod that a run doesn't list.
+		if _, owns := p.byUID[v.UID]; owns && (v.Kind == Job || v.Ended() || (listsPending && v.Idle != nil)) {
 			p.byUID[v.UID] = v
 		}
 	}

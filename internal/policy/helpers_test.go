@@ -17,8 +17,9 @@ const (
 
 func defaults() Settings {
 	return Settings{
-		Pods: PodSettings{DisruptedTTL: TTL(15 * minute), SucceededTTL: TTL(hour), FailedTTL: TTL(day)},
-		Jobs: JobSettings{SucceededTTL: Never, FailedTTL: Never, SupersededTTL: Never},
+		Pods:   PodSettings{DisruptedTTL: TTL(15 * minute), SucceededTTL: TTL(hour), FailedTTL: TTL(day)},
+		Jobs:   JobSettings{SucceededTTL: Never, FailedTTL: Never, SupersededTTL: Never},
+		MaxTTL: Never,
 	}
 }
 
@@ -64,8 +65,23 @@ func of(job string) edit             { return owned(JobOwner, job, true) }
 func under(pod string) edit { return owned(PodOwner, pod, true) }
 
 func owned(kind OwnerKind, name string, controller bool) edit {
-	return func(r *Record) { r.Owners = append(r.Owners, Owner{kind, name, UID(name), controller}) }
+	return func(r *Record) {
+		r.Owners = append(r.Owners, Owner{Kind: kind, Name: name, UID: UID(name), Controller: controller})
+	}
 }
+
+// idle is for a pod that has waited so long, and for a Job that was made then and counts one pod.
+func idle(d time.Duration) edit {
+	return func(r *Record) {
+		if r.Outcome == NotFinished {
+			r.Idle = &Idle{Created: now.Add(-d), Since: now.Add(-d), Active: 1}
+		}
+	}
+}
+
+func selectedBy(override int) edit { return marked(func(m *Marks) { m.Selected.Add(override) }) }
+
+func ended(ago time.Duration) OwnerEnd { return OwnerEnd{OwnerEnded, now.Add(-ago)} }
 
 var (
 	keep        = marked(func(m *Marks) { m.Keep = true })
@@ -88,6 +104,7 @@ type scenario struct {
 	namespace Marks
 	quota     int
 	partial   bool
+	owners    map[string]OwnerEnd // by name
 	settings  func(*Settings)
 	want      map[*Record]Reason
 }
@@ -100,8 +117,12 @@ func (s scenario) decide() *Plan {
 		s.settings(&settings)
 	}
 	snapshot := Snapshot{Namespaces: map[string]Namespace{}, JobQuotas: map[string]int{"ns": s.quota}, Partial: map[string]bool{"ns": s.partial}}
+	snapshot.OwnerEnds = map[OwnerRef]OwnerEnd{}
 	for r := range s.want {
 		snapshot.Records = append(snapshot.Records, r)
+		for _, o := range r.Owners {
+			snapshot.OwnerEnds[OwnerRef{r.Namespace, o}] = s.owners[o.Name]
+		}
 		snapshot.Namespaces[r.Namespace] = Namespace{Name: r.Namespace, Selected: true, Marks: s.namespace}
 	}
 	return Decide(snapshot, settings, now)

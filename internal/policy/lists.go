@@ -89,11 +89,43 @@ func (o *OwnerKinds) UnmarshalText(text []byte) error {
 	*o = nil
 	for _, kind := range Items(string(text)) {
 		if !kindDotGroup.MatchString(kind) && !slices.Contains(CoreKinds, kind) {
-			return fmt.Errorf("%.80q is not a kind and its group: want Kind.group, such as CronJob.batch,ScaledJob.keda.sh", kind)
+			return notAKind(kind, "CronJob.batch,ScaledJob.keda.sh")
 		}
 		*o = append(*o, OwnerKind(kind))
 	}
 	return nil
+}
+
+// FinishingKinds are kinds of owner that can show an end.
+type FinishingKinds OwnerKinds
+
+// UnmarshalText refuses the core group: none of its kinds shows an end, and the chart would grant the right to read Secrets.
+func (f *FinishingKinds) UnmarshalText(text []byte) error {
+	*f = nil
+	for _, kind := range Items(string(text)) {
+		if !kindDotGroup.MatchString(kind) {
+			return notAKind(kind, "Workflow.argoproj.io,TaskRun.tekton.dev")
+		}
+		*f = append(*f, OwnerKind(kind))
+	}
+	return nil
+}
+
+func notAKind(typed, example string) error {
+	for _, known := range slices.Concat(knownOwners[:]...) {
+		if OwnerKind(typed).resembles(known) && strings.Contains(string(known), ".") {
+			example = string(known)
+		}
+	}
+	return fmt.Errorf("%.80q is not a kind and its group: want Kind.group, such as %s", typed, example)
+}
+
+func (o OwnerKinds) String() string {
+	names := make([]string, len(o))
+	for i, kind := range o {
+		names[i] = string(kind)
+	}
+	return strings.Join(names, ",")
 }
 
 func (o OwnerKinds) has(kind OwnerKind) bool {

@@ -19,6 +19,7 @@ const SpecTTLField = "spec.ttlSecondsAfterFinished"
 // Marks is what people, tools and controllers have put on an object to say how long it is needed.
 type Marks struct {
 	Keep           bool
+	Selected       OverrideSet // the overrides whose selector matches its labels
 	TTL, FailedTTL StatedTTL
 	SpecTTL        StatedTTL // a Job's spec.ttlSecondsAfterFinished
 	Mistake        Mistake

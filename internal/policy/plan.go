@@ -23,19 +23,22 @@ const settleTime = 10 * time.Minute
 // Decide judges every record. It changes none of its arguments.
 func Decide(snapshot Snapshot, settings Settings, now time.Time) *Plan {
 	p := &Plan{Verdicts: make([]Verdict, len(snapshot.Records)), byUID: map[UID]*Verdict{}}
+	termsOf := settings.termsIn(snapshot.Namespaces)
 	for i, r := range snapshot.Records {
 		if r.CountsLivePods && now.Sub(r.Finished) < settleTime {
 			r = new(*r)
 			r.Outcome, r.Failure, r.Finished = NotFinished, false, time.Time{}
 		}
-		p.Verdicts[i].Record = r
+		p.Verdicts[i] = Verdict{Record: r, terms: termsOf(r)}
+		p.Verdicts[i].noteOwnerEnd(snapshot.OwnerEnds)
 	}
 	// Jobs are judged first, because a pod's verdict depends on its Job's.
 	jobs, pods := p.ofKind(Job), p.ofKind(Pod)
 	all := slices.Concat(jobs, pods)
-	p.link(all)
+	p.link(all, settings.JudgesPending())
+	markPending(all)
 
-	s := &subject{settings: &settings, now: now}
+	s := &subject{ownerEnds: snapshot.OwnerEnds, now: now}
 	for _, v := range all {
 		s.Verdict, s.own, s.job, s.namespace = v, v.marks(), Marks{}, snapshot.Namespaces[v.Namespace]
 		if v.Job != nil {

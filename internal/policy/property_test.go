@@ -35,22 +35,22 @@ func drawCluster(t *rapid.T) (Snapshot, Settings) {
 	}
 	traits := rapid.SliceOfN(rapid.SampledFrom([]edit{
 		keep, unreadable, finalizing, deployed, managed, forever, workflow, history, history, unselected, ttl(0), failedTTL(day), in("b"),
-		orphaning, under("pod0"), under("pod1"), under("pod2"), under("pod3"), ttl(0),
+		orphaning, under("pod0"), under("pod1"), under("pod2"), under("pod3"), ttl(0), selectedBy(0), workflow,
 	}), 0, 2)
 	add := func(kind Kind, name string, outcomes []Outcome, edits ...edit) {
 		snapshot.Records = append(snapshot.Records, record(kind, name, rapid.SampledFrom(outcomes).Draw(t, "outcome"),
-			anyAge.Draw(t, "age"), slices.Concat([]edit{in("a")}, edits, traits.Draw(t, "traits"))))
+			anyAge.Draw(t, "age"), slices.Concat([]edit{in("a"), rapid.SampledFrom([]edit{idle(0), idle(year), idle(year), in("a")}).Draw(t, "idle")}, edits, traits.Draw(t, "traits"))))
 	}
 	for i := range rapid.IntRange(0, 6).Draw(t, "jobs") {
 		spec := rapid.SliceOfN(rapid.Just(specTTL(hour)), 0, 1).Draw(t, "spec")
-		add(Job, fmt.Sprint("job", i), []Outcome{Succeeded, Failed, NotFinished}, spec...)
+		add(Job, fmt.Sprint("job", i), []Outcome{Succeeded, Failed, NotFinished, NotFinished}, spec...)
 	}
 	for i := range rapid.IntRange(1, 12).Draw(t, "pods") {
 		var owner []edit
 		if n := rapid.IntRange(-3, 5).Draw(t, "owner"); n >= 0 {
 			owner = append(owner, of(fmt.Sprint("job", n)))
 		}
-		add(Pod, fmt.Sprint("pod", i), []Outcome{Succeeded, Failed, Disrupted, NotFinished}, owner...)
+		add(Pod, fmt.Sprint("pod", i), []Outcome{Succeeded, Failed, Disrupted, NotFinished, NotFinished}, owner...)
 	}
 	var settings Settings
 	for _, ttl := range ttls(&settings) {
@@ -60,6 +60,18 @@ func drawCluster(t *rapid.T) (Snapshot, Settings) {
 	settings.Jobs.SupersededTTL = anyTTL.Draw(t, "superseded")
 	settings.QuotaHeadroom = rapid.SampledFrom([]Percent{0, 50, 100}).Draw(t, "headroom")
 	settings.Pods.Threshold = Count(rapid.IntRange(0, 3).Draw(t, "threshold"))
+	settings.MaxTTL = rapid.SampledFrom([]TTL{Never, Never, TTL(hour)}).Draw(t, "max")
+	if rapid.Bool().Draw(t, "pending") {
+		pendingAnHour(&settings)
+	}
+	settings.Overrides = rapid.SliceOfN(rapid.SampledFrom([]Override{
+		hasty, {Namespaces: Globs{"b"}, Changes: []Change{{PodsPendingTTL, "never"}, {JobsPendingTTL, "5m"}, {MaxTTL, "0"}, {FinishedOwners, ""}}},
+	}), 0, 2).Draw(t, "overrides")
+	awaitWorkflows(&settings)
+	snapshot.OwnerEnds = map[OwnerRef]OwnerEnd{}
+	for _, owner := range OwnersToRead(snapshot.Records, snapshot.Namespaces, settings) {
+		snapshot.OwnerEnds[owner] = rapid.SampledFrom([]OwnerEnd{ended(0), ended(year), {State: NotEnded}, {State: Missing}}).Draw(t, "end")
+	}
 	return snapshot, settings
 }
 
@@ -90,7 +102,7 @@ func TestNothingUnfinishedOrPinnedIsEverDue(t *testing.T) {
 }
 
 // collect does what the run and then the garbage collector would, and returns what is gone.
-func collect(plan *Plan) map[UID]*Record {
+func collect(plan *Plan, settings Settings) map[UID]*Record {
 	gone := map[UID]*Record{}
 	for _, v := range plan.Due {
 		gone[v.UID] = v.Record
@@ -103,7 +115,7 @@ func collect(plan *Plan) map[UID]*Record {
 				owner := gone[o.UID]
 				switch {
 				// A run doesn't see what an unfinished pod owns. The manual names that limit.
-				case owner != nil && owner.Namespace == v.Namespace && owner.Outcome != NotFinished:
+				case owner != nil && owner.Namespace == v.Namespace && (owner.Outcome != NotFinished || (owner.Kind == Pod && owner.Idle != nil && settings.JudgesPending())):
 					taken, left = true, left || owner.Propagation == Orphan
 				case o.Kind != JobOwner || slices.ContainsFunc(plan.Verdicts, func(j Verdict) bool { return j.UID == o.UID && j.Namespace == v.Namespace }):
 					left = true
@@ -122,7 +134,7 @@ func TestNothingReportedAsKeptGoesWithAnOwner(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		snapshot, settings := drawCluster(t)
 		plan := Decide(snapshot, settings, now)
-		gone := collect(plan)
+		gone := collect(plan, settings)
 		for _, v := range plan.Verdicts {
 			if seen[v.Reason]++; v.IsKept() != (gone[v.UID] == nil) {
 				t.Fatalf("%s is %s, and kept is %v", v.Name, v.Reason, v.IsKept())
@@ -132,6 +144,45 @@ func TestNothingReportedAsKeptGoesWithAnOwner(t *testing.T) {
 	if seen[WithOwner] == 0 || seen[HeldByPod] == 0 {
 		t.Errorf("too little was shown: %v", seen)
 	}
+}
+
+func TestWhatHasStartedOrHasAWorkflowThatRunsIsNeverDueByASetting(t *testing.T) {
+	seen := map[string]int{}
+	rapid.Check(t, func(t *rapid.T) {
+		snapshot, settings := drawCluster(t)
+		for _, v := range Decide(snapshot, settings, now).Due {
+			for _, r := range snapshot.Records {
+				itsPod := r.Kind == Pod && r.Namespace == v.Namespace && slices.ContainsFunc(r.Owners, func(o Owner) bool { return o.UID == v.UID && v.Kind == Job })
+				if !v.Ended() && (r.UID == v.UID || itsPod) && (r.Idle == nil || (r.Kind == Pod && now.Sub(r.Idle.Since) < 5*minute) || r.marks().Keep) && v.Propagation != Orphan {
+					t.Fatalf("%s is due, in spite of %s", v.Name, r.Name)
+				}
+			}
+			for _, o := range v.Owners {
+				if o.Name == "flow" && v.Source != FromObject {
+					if seen["child"]++; snapshot.OwnerEnds[OwnerRef{v.Namespace, o}].State != OwnerEnded {
+						t.Fatalf("%s is due, and its workflow has not ended", v.Name)
+					}
+				}
+			}
+			seen[v.Reason.String()+" "+v.Kind.String()]++
+		}
+	})
+	if seen["child"] == 0 || seen["never-started Pod"] == 0 || seen["never-started Job"] == 0 {
+		t.Errorf("too little was shown: %v", seen)
+	}
+}
+
+func TestAnOverrideForEverythingIsTheTopLevel(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		snapshot, top := drawCluster(t)
+		top.Overrides = nil
+		changes := []Change{{PodsFailedTTL, anyTTL.Draw(t, "failed").String()}, {JobsSupersededTTL, "1h"}, {MaxTTL, "1d"}, {JobsPendingTTL, "5m"}, {Owners, "Pod"}}
+		entry := top
+		entry.Overrides = []Override{{Namespaces: Globs{"*"}, Changes: changes}}
+		if diff := cmp.Diff(names(Decide(snapshot, *top.with(changes), now).Due), names(Decide(snapshot, entry, now).Due)); diff != "" {
+			t.Fatal(diff)
+		}
+	})
 }
 
 func TestALongerTTLNeverDeletesSooner(t *testing.T) {

@@ -25,16 +25,18 @@ func (k Kind) Noun() string { return [...]string{"Job", "pod"}[k] }
 // Outcome is how an object ended.
 type Outcome uint8
 
-// The outcomes, from the least worth keeping to the most.
+// The outcomes. Those of an object that has ended run from the least worth keeping to the most.
 const (
 	NotFinished Outcome = iota
+	// Pending is for what has never started, and is judged by a pendingTTL. Only Decide gives it.
+	Pending
 	Disrupted
 	Succeeded
 	Failed
 )
 
 func (o Outcome) String() string {
-	return [...]string{"unfinished", "disrupted", "succeeded", "failed"}[o]
+	return [...]string{"unfinished", "pending", "disrupted", "succeeded", "failed"}[o]
 }
 
 // Propagation is what an object's deletion does to the objects that it owns.
@@ -72,10 +74,14 @@ type Record struct {
 	Owners            []Owner
 	Marks             *Marks // nil where there are none
 	Stall             *Stall // nil where nothing holds it up
+	Idle              *Idle  // nil where something in it has started, or may have
 	Evidence          Evidence
 }
 
-// Evidence says why an object ended. It goes into the log and decides nothing.
+// Ended reports whether the object has finished.
+func (r *Record) Ended() bool { return r.Outcome > Pending }
+
+// Evidence says why an object ended, or why it has not started. It goes into the log and decides nothing.
 type Evidence struct {
 	Node, Cause, Message, Container, Image string
 	ExitCode                               int32
@@ -94,6 +100,7 @@ const (
 // Owner is one owner reference.
 type Owner struct {
 	Kind       OwnerKind
+	Version    string // of its API
 	Name       string
 	UID        UID
 	Controller bool
@@ -126,6 +133,8 @@ type Snapshot struct {
 	// Partial holds the namespaces of which Records has only some families.
 	Partial   map[string]bool
 	JobQuotas map[string]int // the tightest limit on count/jobs.batch, by namespace
+	// OwnerEnds has the owners that were read to see whether they have finished.
+	OwnerEnds map[OwnerRef]OwnerEnd
 }
 
 // CronJob returns the CronJob that controls the object, and so prunes it, or nil.

@@ -17,17 +17,33 @@ var rules = []func(*subject) Ruling{
 	inheritedTTL,
 }
 
+// pendingRules take their place for what has never started. No TTL annotation bears on that.
+var pendingRules = []func(*subject) Ruling{
+	outOfScope,
+	terminating,
+	pinned,
+	badAnnotation,
+	withPendingJob,
+	owner,
+	deployTool,
+	pendingTTL,
+}
+
 // subject is an object and everything that a rule may know about it.
 type subject struct {
 	*Verdict
 	own, job  Marks
 	namespace Namespace
-	settings  *Settings
+	ownerEnds map[OwnerRef]OwnerEnd
 	now       time.Time
 }
 
 func (s *subject) judge() Ruling {
-	for _, rule := range rules {
+	table := rules
+	if s.Outcome == Pending {
+		table = pendingRules
+	}
+	for _, rule := range table {
 		if ruling := rule(s); ruling.Reason != 0 {
 			return ruling
 		}
@@ -36,7 +52,7 @@ func (s *subject) judge() Ruling {
 }
 
 func outOfScope(s *subject) Ruling {
-	switch setting := s.settings.LeftOutBy(s.namespace); {
+	switch setting := s.terms.LeftOutBy(s.namespace); {
 	case setting != "":
 		return Ruling{Reason: OutOfScope, Key: setting}
 	case s.FailsLabelSelector:
@@ -49,7 +65,7 @@ func outOfScope(s *subject) Ruling {
 
 // With no finish time, every TTL would seem to have run out long ago.
 func unfinished(s *subject) Ruling {
-	if s.Outcome == NotFinished || s.Finished.IsZero() {
+	if !s.Ended() || s.Finished.IsZero() {
 		return Ruling{Reason: Unfinished}
 	}
 	return Ruling{}
@@ -90,7 +106,7 @@ func ownTTL(s *subject) Ruling {
 
 // A Job that is retrying has failed pods, and they are what explains the retries.
 func jobRunning(s *subject) Ruling {
-	if s.Job != nil && s.Outcome != Disrupted && s.Job.Outcome == NotFinished {
+	if s.Job != nil && s.Outcome != Disrupted && !s.Job.Ended() {
 		return Ruling{Reason: JobRunning}
 	}
 	return Ruling{}
@@ -110,18 +126,33 @@ func withJob(s *subject) Ruling {
 	return Ruling{Reason: WithJob}
 }
 
+// A Job would only replace its pod, so the pod goes when the Job does.
+func withPendingJob(s *subject) Ruling {
+	if s.Job != nil {
+		return Ruling{Reason: WithJob}
+	}
+	return Ruling{}
+}
+
 // An unknown controller may read its finished children, or run them again. A
 // CronJob is named last, so that its name means that nothing else has a claim.
 func owner(s *subject) Ruling {
 	for i, o := range s.Owners {
-		if o.Kind != CronJobOwner && !s.settings.allows(o.Kind) {
-			return Ruling{Reason: Owned, Claimant: &s.Owners[i]}
+		var end OwnerEnd
+		if o.Kind == CronJobOwner || s.terms.allows(o.Kind) {
+			continue
+		} else if s.terms.awaits(o.Kind) {
+			end = s.ownerEnds[OwnerRef{s.Namespace, o}]
+		}
+		if end.State != OwnerEnded {
+			return Ruling{Reason: Owned, Claimant: &s.Owners[i], OwnerState: end.State}
 		}
 	}
 	if s.own.ManagedBy != "" {
 		return Ruling{Reason: Owned}
 	}
-	if cronJob := s.CronJob(); cronJob != nil && !s.settings.allows(CronJobOwner) {
+	// A CronJob prunes no Job that has never started, and may be waiting for it to go.
+	if cronJob := s.CronJob(); cronJob != nil && !s.terms.allows(CronJobOwner) && (s.Kind != Job || s.Ended()) {
 		return Ruling{Reason: Owned, Claimant: cronJob}
 	}
 	return Ruling{}
@@ -139,8 +170,17 @@ func inheritedTTL(s *subject) Ruling {
 	if ttl, key := s.namespace.Marks.annotation(s.Record); key != "" {
 		return s.clock(s.clockStart(), ttl, FromNamespace, key)
 	}
-	ttl, setting := s.settings.ttl(s.Record)
+	ttl, setting := s.terms.ttl(s.Kind, s.Outcome)
 	return s.clock(s.clockStart(), ttl, FromSettings, setting)
+}
+
+func pendingTTL(s *subject) Ruling {
+	ttl, setting := s.terms.ttl(s.Kind, Pending)
+	ruling := s.clock(s.clockStart(), ttl, FromSettings, setting)
+	if ruling.Reason == Expired {
+		ruling.Reason = NeverStarted
+	}
+	return ruling
 }
 
 // find returns the first marks that match: the object's, its Job's or its namespace's.
@@ -158,8 +198,11 @@ func (s *subject) find(match func(Marks) bool) (Marks, Source) {
 
 func (s *subject) clock(start time.Time, ttl TTL, source Source, key Key) Ruling {
 	ruling := Ruling{Reason: NeverDue, Source: source, Key: key, TTL: ttl}
-	if ttl != Never {
-		ruling.Reason, ruling.Due = Expired, start.Add(time.Duration(ttl))
+	if source != FromSettings && ttl > s.terms.MaxTTL {
+		ruling.TTL, ruling.Capped = s.terms.MaxTTL, true
+	}
+	if ruling.TTL != Never {
+		ruling.Reason, ruling.Due = Expired, start.Add(time.Duration(ruling.TTL))
 		if ruling.Due.After(s.now) {
 			ruling.Reason = Waiting
 		}

@@ -4,27 +4,75 @@ import "slices"
 
 // Settings are the choices that bear on a verdict. config.Config embeds them, and explains the tags.
 type Settings struct {
-	Namespaces        Included   `desc:"Names or globs to clean. Empty: all."`
-	ExcludeNamespaces Globs      `split_words:"true" desc:"Names or globs to leave alone. It wins over the others."`
-	Owners            OwnerKinds `desc:"More owner kinds whose children may go, such as ScaledJob.keda.sh."`
+	Namespaces        Included       `desc:"Names or globs to clean. Empty: all."`
+	ExcludeNamespaces Globs          `split_words:"true" desc:"Names or globs to leave alone, even if another setting names them."`
+	Owners            OwnerKinds     `desc:"More owner kinds whose finished pods and Jobs may go, such as ScaledJob.keda.sh."`
+	FinishedOwners    FinishingKinds `split_words:"true" desc:"Owner kinds whose pods and Jobs may go once the owner has finished, such as TaskRun.tekton.dev."`
 	Pods              PodSettings
 	Jobs              JobSettings
+	MaxTTL            TTL     `split_words:"true" default:"never" desc:"The longest TTL that an annotation or a Job's spec may state. never: no limit."`
 	QuotaHeadroom     Percent `split_words:"true" default:"0" desc:"The percentage of a Job quota to keep free. 0: off."`
+	// Overrides are filled from config's own setting of that name, which also has their selectors.
+	Overrides []Override `ignored:"true"`
 }
 
 // PodSettings are for pods that state no TTL.
 type PodSettings struct {
-	DisruptedTTL TTL   `split_words:"true" default:"15m" desc:"For pods that were evicted, preempted or shut down with their node."`
-	SucceededTTL TTL   `split_words:"true" default:"1h" desc:"For other pods that succeeded."`
-	FailedTTL    TTL   `split_words:"true" default:"24h" desc:"For other pods that failed."`
-	Threshold    Count `default:"0" desc:"Pods go early where more than this many would remain. 0: off."`
+	DisruptedTTL TTL        `split_words:"true" default:"15m" desc:"For pods that were evicted, preempted or shut down with their node."`
+	SucceededTTL TTL        `split_words:"true" default:"1h" desc:"For other pods that succeeded."`
+	FailedTTL    TTL        `split_words:"true" default:"24h" desc:"For other pods that failed."`
+	PendingTTL   PendingTTL `split_words:"true" default:"never" desc:"For Pending pods, other than a Job's, in which no container has ever started. At least 5m."`
+	Threshold    Count      `default:"0" desc:"Pods go early where more than this many would remain. 0: off."`
 }
 
 // JobSettings are for Jobs that state no TTL.
 type JobSettings struct {
-	SucceededTTL  TTL `split_words:"true" default:"never" desc:"For complete Jobs that state no TTL."`
-	FailedTTL     TTL `split_words:"true" default:"never" desc:"For failed Jobs that state no TTL."`
-	SupersededTTL TTL `split_words:"true" default:"never" desc:"For a CronJob's failed Job, once a later run has succeeded."`
+	SucceededTTL  TTL        `split_words:"true" default:"never" desc:"For complete Jobs that state no TTL."`
+	FailedTTL     TTL        `split_words:"true" default:"never" desc:"For failed Jobs that state no TTL."`
+	SupersededTTL TTL        `split_words:"true" default:"never" desc:"For a CronJob's failed Job, once a later run has succeeded."`
+	PendingTTL    PendingTTL `split_words:"true" default:"never" desc:"For Jobs none of whose pods has ever started a container. At least 5m."`
+}
+
+// The settings that an override or a piece of advice can change.
+const (
+	PodsDisruptedTTL  Key = "pods.disruptedTTL"
+	PodsSucceededTTL  Key = "pods.succeededTTL"
+	PodsFailedTTL     Key = "pods.failedTTL"
+	PodsPendingTTL    Key = "pods.pendingTTL"
+	JobsSucceededTTL  Key = "jobs.succeededTTL"
+	JobsFailedTTL     Key = "jobs.failedTTL"
+	JobsSupersededTTL Key = "jobs.supersededTTL"
+	JobsPendingTTL    Key = "jobs.pendingTTL"
+	MaxTTL            Key = "maxTTL"
+	Owners            Key = "owners"
+	FinishedOwners    Key = "finishedOwners"
+)
+
+// Field returns a pointer to one of those settings, and nil for any other key.
+func (s *Settings) Field(key Key) Field {
+	return map[Key]Field{
+		PodsDisruptedTTL: &s.Pods.DisruptedTTL, PodsSucceededTTL: &s.Pods.SucceededTTL, PodsFailedTTL: &s.Pods.FailedTTL, PodsPendingTTL: &s.Pods.PendingTTL,
+		JobsSucceededTTL: &s.Jobs.SucceededTTL, JobsFailedTTL: &s.Jobs.FailedTTL, JobsSupersededTTL: &s.Jobs.SupersededTTL, JobsPendingTTL: &s.Jobs.PendingTTL,
+		MaxTTL: &s.MaxTTL, Owners: &s.Owners, FinishedOwners: &s.FinishedOwners,
+	}[key]
+}
+
+// Field is a setting that can be given a value.
+type Field interface{ UnmarshalText(text []byte) error }
+
+// Change is a setting, and a value that it takes.
+type Change struct {
+	Key   Key
+	Value string
+}
+
+func (s Settings) with(changes []Change) *Settings {
+	for _, c := range changes {
+		if err := s.Field(c.Key).UnmarshalText([]byte(c.Value)); err != nil {
+			panic(err) // whoever made the change has checked it
+		}
+	}
+	return &s
 }
 
 // Covers reports whether a run cleans the namespace.
@@ -44,23 +92,49 @@ func (s Settings) LeftOutBy(ns Namespace) Key {
 }
 
 // ttl returns the TTL for the record's kind and outcome, and the name of that setting.
-func (s Settings) ttl(r *Record) (TTL, Key) {
+func (s *Settings) ttl(kind Kind, outcome Outcome) (TTL, Key) {
 	switch {
-	case r.Kind == Job && r.Outcome == Succeeded:
-		return s.Jobs.SucceededTTL, "jobs.succeededTTL"
-	case r.Kind == Job:
-		return s.Jobs.FailedTTL, "jobs.failedTTL"
-	case r.Outcome == Disrupted:
-		return s.Pods.DisruptedTTL, "pods.disruptedTTL"
-	case r.Outcome == Succeeded:
-		return s.Pods.SucceededTTL, "pods.succeededTTL"
+	case kind == Job && outcome == Pending:
+		return s.Jobs.PendingTTL.ttl(), JobsPendingTTL
+	case kind == Job && outcome == Succeeded:
+		return s.Jobs.SucceededTTL, JobsSucceededTTL
+	case kind == Job:
+		return s.Jobs.FailedTTL, JobsFailedTTL
+	case outcome == Pending:
+		return s.Pods.PendingTTL.ttl(), PodsPendingTTL
+	case outcome == Disrupted:
+		return s.Pods.DisruptedTTL, PodsDisruptedTTL
+	case outcome == Succeeded:
+		return s.Pods.SucceededTTL, PodsSucceededTTL
 	}
-	return s.Pods.FailedTTL, "pods.failedTTL"
+	return s.Pods.FailedTTL, PodsFailedTTL
+}
+
+// JudgesPending reports whether a run has any use for Pending pods.
+func (s Settings) JudgesPending() bool {
+	return s.anywhere(func(s *Settings) bool { return s.Pods.PendingTTL.ttl() != Never || s.Jobs.PendingTTL.ttl() != Never })
+}
+
+// Supersedes reports whether jobs.supersededTTL is set for any Job.
+func (s Settings) Supersedes() bool {
+	return s.anywhere(func(s *Settings) bool { return s.Jobs.SupersededTTL != Never })
+}
+
+// GivesJobsTTL reports whether any finished Job gets a TTL from the settings.
+func (s Settings) GivesJobsTTL() bool {
+	return s.anywhere(func(s *Settings) bool { return s.Jobs.SucceededTTL != Never || s.Jobs.FailedTTL != Never })
 }
 
 // Kubernetes' own controllers replace a dead pod of these kinds, and never read it again.
 var builtInOwners = OwnerKinds{"ReplicaSet.apps", "ReplicationController", JobOwner}
 
-func (s Settings) allows(kind OwnerKind) bool {
-	return slices.Contains(builtInOwners, kind) || s.Owners.has(kind)
+// allows reports whether an owner of that kind never keeps its children.
+func (s *Settings) allows(kind OwnerKind) bool {
+	return slices.Contains(builtInOwners, kind) || (s.Owners.has(kind) && !s.awaits(kind))
+}
+
+// awaits reports whether an owner of that kind keeps its children until it has finished.
+// For a kind that is in both lists, that is the safer reading.
+func (s *Settings) awaits(kind OwnerKind) bool {
+	return OwnerKinds(s.FinishedOwners).has(kind) && !slices.Contains(builtInOwners, kind) && kind != CronJobOwner
 }

@@ -1,12 +1,13 @@
 package policy
 
 // The memory that a record takes with its verdict and its places in a plan's
-// lists, and that its marks, its stall and each owner add.
+// lists, and that its marks, its stall, being idle and each owner add.
 const (
-	recordSize = 512
-	marksSize  = 128
+	recordSize = 544
+	marksSize  = 144
 	stallSize  = 48
-	ownerSize  = 64
+	idleSize   = 64
+	ownerSize  = 80
 	familySize = 64 // what linking an owner costs
 )
 
@@ -20,11 +21,14 @@ func (r *Record) Size() int {
 	if r.Stall != nil {
 		size += stallSize + textSize(r.Stall.Message)
 	}
-	if r.CountsLivePods {
+	if r.Idle != nil {
+		size += idleSize
+	}
+	if r.CountsLivePods || r.Idle != nil {
 		size += recordSize // it may be copied
 	}
 	for _, o := range r.Owners {
-		if size += ownerSize + textSize(string(o.Kind), o.Name, string(o.UID)); o.IsFamily() {
+		if size += ownerSize + textSize(string(o.Kind), o.Version, o.Name, string(o.UID)); o.IsFamily() {
 			size += familySize
 		}
 	}

@@ -44,7 +44,7 @@ type Stall struct {
 func (v *Verdict) Stuck(now time.Time) (*Stall, *Record) {
 	var newest *Record
 	for _, pod := range v.children {
-		if pod.Job != v || pod.Outcome != NotFinished || v.Outcome != NotFinished {
+		if pod.Job != v || pod.Ended() || v.Ended() {
 			continue
 		}
 		if stall, _ := pod.Stuck(now); stall == nil {
@@ -64,7 +64,7 @@ func (v *Verdict) Stuck(now time.Time) (*Stall, *Record) {
 
 // Remedy says what a person can do about an object that is stuck in that state.
 func (r *Record) Remedy(s State) string {
-	if cronJob := r.CronJob(); cronJob != nil && r.Outcome == NotFinished {
+	if cronJob := r.CronJob(); cronJob != nil && !r.Ended() {
 		return states[s].remedy + " It may hold up " + cronJob.String() + " until you delete the Job."
 	}
 	return states[s].remedy

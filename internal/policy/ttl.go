@@ -73,3 +73,25 @@ func (t TTL) String() string {
 	}
 	return text
 }
+
+// PendingTTL is how long an object that has never started stays. Its zero value is never.
+type PendingTTL TTL
+
+// With less, a pod would go while it is still being scheduled, or its image pulled.
+const minPendingTTL = TTL(5 * time.Minute)
+
+// UnmarshalText lets a PendingTTL be a setting.
+func (p *PendingTTL) UnmarshalText(text []byte) error {
+	ttl, err := ParseTTL(string(text))
+	if *p = PendingTTL(ttl); err == nil && ttl < minPendingTTL {
+		return errors.New("that would delete pods that are only starting: want 5m or more, or never")
+	}
+	return err
+}
+
+func (p PendingTTL) ttl() TTL {
+	if p == 0 {
+		return Never
+	}
+	return TTL(p)
+}

@@ -25,7 +25,11 @@ type Key string
 type Ruling struct {
 	Reason Reason
 	Source Source
-	Key    Key // where a setting, an annotation or a field decided
+	// Capped is true where maxTTL has shortened the TTL that Key states.
+	Capped bool
+	// OwnerState is for Owned, where the owner's kind is in finishedOwners.
+	OwnerState OwnerState
+	Key        Key // where a setting, an annotation or a field decided
 	// TTL and Due are set where a clock decided.
 	TTL TTL
 	Due time.Time
@@ -42,6 +46,8 @@ type Verdict struct {
 	Job  *Verdict // a pod's Job, if that still exists
 	With *Verdict // the owner that goes, and takes this object with it
 
+	terms    *terms
+	ownerEnd *time.Time // the latest among its owners in finishedOwners
 	children []*Verdict
 }
 
@@ -58,7 +64,7 @@ func (v *Verdict) IsKept() bool { return !v.IsDue() && v.With == nil }
 // someone asked for that, or it is a Job that may have been running while the pods were listed.
 func (v *Verdict) holdsOwners(now time.Time) bool {
 	switch {
-	case v.Kind == Job && (v.Outcome == NotFinished || v.Finished.After(now)):
+	case v.Kind == Job && (!v.Ended() || v.Finished.After(now)):
 		return true
 	case v.Outcome == NotFinished:
 		return false
@@ -70,10 +76,18 @@ func (v *Verdict) holdsOwners(now time.Time) bool {
 // waitsOnSettings reports whether only a TTL from the settings keeps the object.
 func (v *Verdict) waitsOnSettings() bool { return v.Reason == Waiting && v.Source == FromSettings }
 
-// clockStart is when the object stopped being needed. A Job's attempts are needed until the Job ends.
+// clockStart is when the object stopped being needed. A Job's attempts are needed
+// until the Job ends, and the children of a workflow until that does.
 func (v *Verdict) clockStart() time.Time {
-	if v.Job != nil && v.Outcome != Disrupted && v.Job.Finished.After(v.Finished) {
-		return v.Job.Finished
+	start := v.Finished
+	if v.Outcome == Pending {
+		start = v.Idle.Since
 	}
-	return v.Finished
+	if v.Job != nil && v.Outcome != Disrupted && v.Job.Finished.After(start) {
+		start = v.Job.Finished
+	}
+	if v.ownerEnd != nil && v.ownerEnd.After(start) {
+		start = *v.ownerEnd
+	}
+	return start
 }

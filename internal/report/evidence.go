@@ -26,7 +26,7 @@ func evidence(r *policy.Record) []slog.Attr {
 		optional("container", r.Evidence.Container),
 		optional("image", r.Evidence.Image),
 	)
-	if r.Evidence.Container != "" {
+	if r.Evidence.Container != "" && r.Ended() {
 		attrs = append(attrs, slog.Int("exitCode", int(r.Evidence.ExitCode)))
 	}
 	return attrs

@@ -30,14 +30,15 @@ type Explanation struct {
 
 // likeness is all of a verdict but the names and the times.
 type likeness struct {
-	kind    policy.Kind
-	outcome policy.Outcome
-	ruling  policy.Ruling
-	marks   policy.Marks
-	owner   policy.OwnerKind
-	kept    bool
-	stuck   policy.Stall
-	warning string
+	kind     policy.Kind
+	outcome  policy.Outcome
+	ruling   policy.Ruling
+	marks    policy.Marks
+	owner    policy.OwnerKind
+	kept     bool
+	override string
+	stuck    policy.Stall
+	warning  string
 }
 
 type rows struct {
@@ -55,6 +56,7 @@ type row struct {
 	Why       string    `json:"why"`
 	Due       time.Time `json:"due,omitzero"`
 	Owner     string    `json:"owner,omitempty"`
+	Override  string    `json:"override,omitempty"`
 	Stuck     string    `json:"stuck,omitempty"`
 	Message   string    `json:"message,omitempty"`
 	Remedy    string    `json:"remedy,omitempty"`
@@ -68,9 +70,9 @@ type row struct {
 func (e *Explanation) Add(v *policy.Verdict, now time.Time, warned func(*policy.Record) string) {
 	r := row{
 		Kind: v.Kind.String(), Namespace: v.Namespace, Name: Inert(v.Name), Outcome: v.Outcome.String(), Verdict: "delete",
-		Reason: v.Reason.String(), Why: Inert(v.Why()), Due: v.Due, Owner: ownerOf(v.Record), Warning: warning(v),
+		Reason: v.Reason.String(), Why: Inert(v.Why()), Due: v.Due, Owner: ownerOf(v.Record), Warning: warning(v), Override: Inert(v.Override()),
 	}
-	like := likeness{kind: v.Kind, outcome: v.Outcome, ruling: v.Ruling, kept: v.IsKept(), warning: r.Warning}
+	like := likeness{kind: v.Kind, outcome: v.Outcome, ruling: v.Ruling, kept: v.IsKept(), warning: r.Warning, override: r.Override}
 	like.ruling.Due, like.ruling.Claimant, like.ruling.Holder = time.Time{}, nil, nil
 	if v.Marks != nil {
 		like.marks = *v.Marks
@@ -180,6 +182,9 @@ func (e *Explanation) Text(width int) string {
 }
 
 func (r row) words(now time.Time, width int) string {
+	if r.Override != "" && !strings.Contains(r.Why, "the override "+r.Override) {
+		r.Why += ". The override " + r.Override + " applies to it"
+	}
 	text := wrap(r.Why, indent, width)
 	if r.Stuck != "" {
 		text += wrap(fmt.Sprintf("STUCK for %s (%s): %s. %s", age(r.since, now), r.Stuck, strings.TrimRight(r.Message, ". "), r.Remedy), indent, width)

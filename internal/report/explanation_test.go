@@ -62,7 +62,7 @@ func everyReason(now time.Time) (verdicts []*policy.Verdict) {
 
 	plan := policy.Decide(snapshot, policy.Settings{
 		Pods: policy.PodSettings{DisruptedTTL: hour, SucceededTTL: 24 * hour, FailedTTL: 24 * hour, Threshold: 1},
-		Jobs: policy.JobSettings{SucceededTTL: 24 * hour, FailedTTL: policy.Never, SupersededTTL: hour}, QuotaHeadroom: 100,
+		Jobs: policy.JobSettings{SucceededTTL: 24 * hour, FailedTTL: policy.Never, SupersededTTL: hour}, QuotaHeadroom: 100, MaxTTL: policy.Never,
 	}, now)
 	for i := range plan.Verdicts {
 		verdicts = append(verdicts, &plan.Verdicts[i])

@@ -165,7 +165,7 @@ func (j *Journal) count(update func(*Summary)) {
 
 // leave counts a finished object into or out of what is left in its namespace.
 func (j *Journal) leave(v *policy.Verdict, n int) {
-	if v.Outcome != policy.NotFinished {
+	if v.Ended() {
 		j.count(func(s *Summary) { s.Left[v.Namespace] += n })
 	}
 }
@@ -189,7 +189,7 @@ func (j *Journal) log(level slog.Level, message string, v *policy.Verdict, attrs
 	if ctx := context.Background(); j.logger.Enabled(ctx, level) {
 		j.logger.LogAttrs(ctx, level, message, append([]slog.Attr{
 			slog.String("kind", v.Kind.String()), slog.String("namespace", v.Namespace),
-			slog.String("name", v.Name), slog.String("reason", v.Reason.String()),
+			slog.String("name", v.Name), slog.String("reason", v.Reason.String()), optional("override", v.Override()),
 		}, attrs...)...)
 	}
 }

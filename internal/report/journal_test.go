@@ -25,7 +25,7 @@ func planFor(annotations map[string]string, pods ...*policy.Record) *policy.Plan
 	for _, name := range []string{"a", "b"} {
 		snapshot.Namespaces[name] = policy.Namespace{Name: name, Selected: true, Marks: policy.ReadMarks(nil, annotations)}
 	}
-	return policy.Decide(snapshot, policy.Settings{}, time.Now())
+	return policy.Decide(snapshot, policy.Settings{MaxTTL: policy.Never}, time.Now())
 }
 
 func dead(namespace, name string, outcome policy.Outcome, owners ...policy.Owner) *policy.Record {

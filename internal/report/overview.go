@@ -38,8 +38,10 @@ type namespaceTally struct {
 	Due      int            `json:"due"`
 	Kept     map[string]int `json:"kept"`
 	Stuck    int            `json:"stuck"`
-	Oldest   time.Time      `json:"oldest,omitzero"`
-	Mostly   string         `json:"mostly,omitempty"`
+	// NeverStarted is what a pendingTTL makes due. It has not finished, so it is not in Due.
+	NeverStarted int       `json:"neverStarted"`
+	Oldest       time.Time `json:"oldest,omitzero"`
+	Mostly       string    `json:"mostly,omitempty"`
 
 	sources map[source]*sourceTally
 }
@@ -88,16 +90,18 @@ func (o *Overview) Add(plan *policy.Plan, advice []policy.Advice, now time.Time)
 	o.now = now
 	stuckJobs := map[*policy.Verdict]bool{} // finding that out takes a look at each of a Job's pods
 	for i := range plan.Verdicts {
-		if v := &plan.Verdicts[i]; v.Kind == policy.Job && v.Outcome == policy.NotFinished && !leftOut(v) {
+		if v := &plan.Verdicts[i]; v.Kind == policy.Job && !v.Ended() && !leftOut(v) {
 			stall, _ := v.Stuck(now)
 			stuckJobs[v] = stall != nil
 		}
 	}
 	for i := range plan.Verdicts {
 		v := &plan.Verdicts[i]
-		finished := v.Outcome != policy.NotFinished
+		finished := v.Ended()
 		if finished {
 			o.addFinished(v)
+		} else if v.Reason == policy.NeverStarted {
+			o.namespace(v.Namespace).NeverStarted++
 		}
 		if finished || !stuckJobs[v.Job] { // a stuck Job is counted, and not its unfinished pods as well
 			o.addStuck(v)
@@ -175,9 +179,9 @@ func (o *Overview) addFinished(v *policy.Verdict) {
 	}
 }
 
-// podFieldSelector chooses among finished pods, so it hides no other.
+// podFieldSelector chooses what a run may delete, so it hides no pod that is stuck.
 func leftOut(v *policy.Verdict) bool {
-	return v.Reason == policy.OutOfScope && (v.Outcome != policy.NotFinished || v.FailsLabelSelector)
+	return v.Reason == policy.OutOfScope && (v.Ended() || v.FailsLabelSelector)
 }
 
 func (o *Overview) addStuck(v *policy.Verdict) {

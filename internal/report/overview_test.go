@@ -49,7 +49,7 @@ func messyCluster(teams int) *Overview {
 
 	settings := policy.Settings{
 		Pods: policy.PodSettings{SucceededTTL: policy.TTL(time.Hour)},
-		Jobs: policy.JobSettings{SucceededTTL: policy.Never, FailedTTL: policy.Never, SupersededTTL: policy.Never},
+		Jobs: policy.JobSettings{SucceededTTL: policy.Never, FailedTTL: policy.Never, SupersededTTL: policy.Never}, MaxTTL: policy.Never,
 	}
 	plan := policy.Decide(snapshot, settings, now)
 	o := &Overview{Flag: func(key policy.Key) string { return "--" + string(key) }}
@@ -65,7 +65,7 @@ func TestOverview(t *testing.T) {
 		if lines := strings.Count(o.Text(100), "\n"); lines > screenLines {
 			t.Errorf("%d teams take %d lines", teams, lines)
 		}
-		if f := checkJSON[findings](t, o.WriteJSON); len(f.Namespaces) != 3+teams || len(f.Stuck) != 2+teams || len(f.Advice) != 5 || f.Complete {
+		if f := checkJSON[findings](t, o.WriteJSON); len(f.Namespaces) != 3+teams || len(f.Stuck) != 2+teams || len(f.Advice) != 6 || f.Complete {
 			t.Errorf("%d teams gave %d namespaces, %d stuck and %d pieces of advice", teams, len(f.Namespaces), len(f.Stuck), len(f.Advice))
 		}
 	}

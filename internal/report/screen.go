@@ -40,6 +40,7 @@ func sum(name string, namespaces []*namespaceTally) *namespaceTally {
 	total := &namespaceTally{Name: name, Kept: map[string]int{}}
 	for _, ns := range namespaces {
 		total.Finished, total.Due, total.Stuck = total.Finished+ns.Finished, total.Due+ns.Due, total.Stuck+ns.Stuck
+		total.NeverStarted += ns.NeverStarted
 		for reason, n := range ns.Kept {
 			total.Kept[reason] += n
 		}
@@ -81,7 +82,10 @@ func (o *Overview) totals(namespaces []*namespaceTally, width int) string {
 	if o.withOwner > 0 {
 		text += ", counting " + Number(o.withOwner) + " that go with an owner"
 	}
-	if text += "."; o.MaxDeletions > 0 && total.Due-o.withOwner > o.MaxDeletions {
+	if total.NeverStarted > 0 {
+		text += ", and " + Number(total.NeverStarted) + " that never started"
+	}
+	if text += "."; o.MaxDeletions > 0 && total.Due-o.withOwner+total.NeverStarted > o.MaxDeletions {
 		text += " But maxDeletions stops each run at " + Number(o.MaxDeletions) + "."
 	}
 	var kept []string

@@ -12,14 +12,14 @@ func warning(v *policy.Verdict) string {
 	if v.Job != nil {
 		job, it = v.Job, "it with its Job"
 	}
-	if job.Kind != policy.Job || !v.IsKept() || !job.IsKept() || v.Reason == policy.Terminating || v.Reason == policy.JobRunning || v.Outcome == policy.NotFinished {
+	if job.Kind != policy.Job || !v.IsKept() || !job.IsKept() || v.Reason == policy.Terminating || v.Reason == policy.JobRunning || !v.Ended() {
 		return ""
 	}
 	if v.Reason == policy.WithJob {
 		v = job // it is kept for as long as its Job is
 	}
 	switch ttl, due, stated := job.KubernetesTTL(); {
-	case stated && (v.Reason != policy.Waiting || (job.Outcome != policy.NotFinished && v.Due.After(due))):
+	case stated && (v.Reason != policy.Waiting || (job.Ended() && v.Due.After(due))):
 		return fmt.Sprintf("WARNING: Kubernetes will delete %s, once the Job's %s of %s has passed", it, policy.SpecTTLField, ttl)
 	case job.CronJob() != nil && !v.IsHistory():
 		return "WARNING: Kubernetes will delete " + it + ", once the CronJob's history limit is passed"

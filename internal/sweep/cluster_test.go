@@ -23,11 +23,12 @@ type memory struct {
 	clock   time.Time
 	// faults fail a request, such as "jobs in a" or "delete a/p".
 	faults map[string]error
-	// delays slow a "list", or the DELETEs in a namespace.
-	delays     map[string]time.Duration
-	quotas     map[string]int
-	reads      int
-	beforeRead func()
+	// delays slow a "list", an "owner", or the DELETEs in a namespace.
+	delays            map[string]time.Duration
+	quotas            map[string]int
+	owners            map[string]policy.OwnerEnd // by name
+	reads, ownerReads int
+	beforeRead        func()
 
 	mu      sync.Mutex
 	deleted []string
@@ -50,11 +51,24 @@ func (m *memory) Namespaces(_ context.Context, visit func(policy.Namespace)) err
 	return nil
 }
 
-func (m *memory) FinishedPods(ctx context.Context, namespace string, s kube.Sieve) error {
-	return m.Pods(ctx, namespace, s)
+func (m *memory) OwnerEnd(ctx context.Context, o policy.OwnerRef) (policy.OwnerEnd, error) {
+	m.mu.Lock()
+	m.ownerReads++
+	m.mu.Unlock()
+	if err := cmp.Or(m.wait(ctx, "owner"), m.faults["owners in "+o.Namespace]); err != nil {
+		return policy.OwnerEnd{State: policy.Unreadable}, err
+	}
+	return cmp.Or(m.owners[o.Name], policy.OwnerEnd{State: policy.Missing}), nil
 }
 
-func (m *memory) Pods(ctx context.Context, namespace string, s kube.Sieve) error {
+func (m *memory) StillIdle(_ context.Context, job *policy.Verdict) error {
+	return m.faults["pods of "+job.Name]
+}
+
+func (m *memory) Pods(ctx context.Context, namespace string, phases kube.Phases, all kube.Sieve) error {
+	s := kube.Sieve{Take: all.Take, Want: func(r *policy.Record) bool {
+		return (r.Ended() || phases == kube.AnyPhase || (r.Idle != nil && phases == kube.FinishedOrPending)) && all.Want(r)
+	}}
 	if m.reads++; m.beforeRead != nil {
 		m.beforeRead()
 	}

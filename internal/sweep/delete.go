@@ -12,20 +12,16 @@ import (
 	"pod-cleanup/internal/report"
 )
 
-// workers is enough to keep an API server busy. The token bucket sets the pace.
-const workers = 16
+// maxWorkers is enough to keep an API server busy. The token bucket sets the pace.
+const maxWorkers = 16
 
 // deleteDue deletes no more than allowed, and stops when ctx ends. It returns an error only where the server can't be used any more.
 func (s Sweeper) deleteDue(ctx context.Context, due []*policy.Verdict, allowed int, journal *report.Journal) (int, error) {
-	allowed = min(allowed, len(due))
+	allowed, workers := min(allowed, len(due)), maxWorkers
 	if s.Config.DryRun {
-		for _, v := range due[:allowed] {
-			journal.Deleted(v)
-		}
-		return allowed, nil
+		workers = 1 // so that the log has the plan's order
 	}
-
-	q, began := newQueue(due, allowed), time.Now()
+	q, began := newQueue(due, allowed, func(v *policy.Verdict) string { return v.Namespace }), time.Now()
 	defer every(progressInterval, func() {
 		done, total := q.progress()
 		journal.Progress(done, total, time.Since(began))
@@ -33,8 +29,8 @@ func (s Sweeper) deleteDue(ctx context.Context, due []*policy.Verdict, allowed i
 	group, ctx := errgroup.WithContext(ctx)
 	for range workers {
 		group.Go(func() error {
-			for v := q.next(); v != nil && ctx.Err() == nil; v = q.next() {
-				err := s.Cluster.Delete(ctx, v.Record)
+			for v, ok := q.next(); ok && ctx.Err() == nil; v, ok = q.next() {
+				err := s.deleteOne(ctx, v)
 				q.finish(v, err == nil)
 				if record(journal, v, err); errors.Is(err, kube.ErrUnusable) && !errors.Is(err, kube.ErrNotSent) {
 					return err
@@ -45,6 +41,19 @@ func (s Sweeper) deleteDue(ctx context.Context, due []*policy.Verdict, allowed i
 	}
 	err := group.Wait()
 	return q.deleted, err
+}
+
+func (s Sweeper) deleteOne(ctx context.Context, v *policy.Verdict) error {
+	// This is the one verdict that a DELETE's preconditions don't cover.
+	if v.Kind == policy.Job && v.Outcome == policy.Pending {
+		if err := s.Cluster.StillIdle(ctx, v); err != nil {
+			return err
+		}
+	}
+	if s.Config.DryRun {
+		return nil
+	}
+	return s.Cluster.Delete(ctx, v.Record)
 }
 
 func record(journal *report.Journal, v *policy.Verdict, err error) {

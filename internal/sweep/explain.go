@@ -54,7 +54,8 @@ func (s Sweeper) explain(ctx context.Context, target config.Target, e *report.Ex
 		} else if err != nil {
 			return err
 		}
-		plan := policy.Decide(read.Snapshot, s.Config.Settings, now)
+		// The verdict says so where an owner can't be read.
+		plan, _ := s.decide(ctx, &read, s.bearingOn(target, read.Records), now, report.NewJournal(s.Logger, true, began))
 		for i := range plan.Verdicts {
 			if v := &plan.Verdicts[i]; target.Matches(v.Record) {
 				e.Add(v, now, warned)
@@ -68,6 +69,30 @@ func (s Sweeper) explain(ctx context.Context, target config.Target, e *report.Ex
 		}
 	}
 	return fault{target.Namespace, context.Cause(ctx)}
+}
+
+// bearingOn saves reading thousands of owners to explain one object: it returns that object and those that own it.
+func (s Sweeper) bearingOn(target config.Target, records []*policy.Record) (line []*policy.Record) {
+	if s.Config.Pods.Threshold > 0 || s.Config.QuotaHeadroom > 0 { // these count everything
+		return records
+	}
+	others := map[policy.UID]*policy.Record{}
+	for _, r := range records {
+		if target.Matches(r) {
+			line = append(line, r)
+		} else {
+			others[r.UID] = r
+		}
+	}
+	for i := 0; i < len(line); i++ {
+		for _, o := range line[i].Owners {
+			if owner := others[o.UID]; owner != nil {
+				line = append(line, owner)
+				delete(others, o.UID)
+			}
+		}
+	}
+	return line
 }
 
 // readerFor returns a reader of one namespace, and of whatever else bears on the verdicts there.

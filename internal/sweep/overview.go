@@ -3,14 +3,20 @@ package sweep
 import (
 	"context"
 	"errors"
+	"maps"
 	"time"
 
+	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 )
 
-// maxEventReads bounds how many stuck objects have their events looked up.
-const maxEventReads = 25
+const (
+	// maxEventReads bounds how many stuck objects have their events looked up.
+	maxEventReads = 25
+	// maxAdviceReads bounds how many owners are read only to count what finishedOwners would let go.
+	maxAdviceReads = 250
+)
 
 // ErrNothingRead means that there is no overview to show. The log has the cause.
 var ErrNothingRead = errors.New("the cluster could not be read")
@@ -27,12 +33,18 @@ func (s Sweeper) Overview(signalled context.Context, o *report.Overview) (succes
 	}
 
 	r, now := s.newReader(scope.Namespaces), s.now(began)
-	r.findsStuck, o.Warned, o.NoneCovered = true, s.warnings(ctx), len(scope.Namespaces) == 0
+	r.phases, o.Warned, o.NoneCovered = kube.AnyPhase, s.warnings(ctx), len(scope.Namespaces) == 0
+	ownerReads := maxAdviceReads
 	for read := range r.all(ctx) {
 		if s.logFaults(read, journal); read.hopeless {
 			break
 		}
-		plan := policy.Decide(read.Snapshot, s.Config.Settings, now)
+		plan, allOwners := s.decide(ctx, &read, read.Records, now, journal)
+		advised := policy.AdvisedOwners(plan)
+		advised = advised[:min(len(advised), ownerReads)]
+		ends, _ := s.readOwners(ctx, advised) // no run with these settings needs the right
+		maps.Copy(read.OwnerEnds, ends)
+		ownerReads, o.Incomplete = ownerReads-len(advised), o.Incomplete || !allOwners
 		o.Add(plan, policy.Advise(plan, read.Snapshot, s.Config.Settings, now), now)
 	}
 	if r.first() {
@@ -42,7 +54,7 @@ func (s Sweeper) Overview(signalled context.Context, o *report.Overview) (succes
 		s.Logger.Warn("time ran out", "hint", "raise --timeout or --rate, or look at one namespace with -n")
 	}
 	success = journal.Summary().Success && signalled.Err() == nil
-	o.Incomplete = !success || !r.done()
+	o.Incomplete = o.Incomplete || !success || !r.done()
 	return success, nil
 }
 

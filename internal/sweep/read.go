@@ -59,20 +59,21 @@ type reader struct {
 	namespaces map[string]policy.Namespace
 	quotas     map[string]int
 	shares     *shares
-	// focus is a namespace that is read by itself, with its unfinished pods too.
+	// phases are the pods to list. Of the unfinished ones, only those that can bear on a verdict or on what is stuck are held.
+	phases kube.Phases
+	// focus is a namespace that is read by itself, and of which every pod is held.
 	focus string
-	// findsStuck lists unfinished pods everywhere, but holds only those that bear on what is stuck.
-	findsStuck bool
 	// passOver gets each record of the other namespaces, once. None is held, so they cost no memory.
 	passOver func(*policy.Record)
 	seen     atomic.Int64
 }
 
 func (s Sweeper) newReader(namespaces map[string]policy.Namespace) *reader {
-	return &reader{
-		Sweeper: s, namespaces: namespaces, quotas: map[string]int{},
-		shares: newShares(s.Room, s.Config, namespaces),
+	r := &reader{Sweeper: s, namespaces: namespaces, quotas: map[string]int{}, shares: newShares(s.Room, s.Config, namespaces), phases: kube.Finished}
+	if s.Config.JudgesPending() {
+		r.phases = kube.FinishedOrPending
 	}
+	return r
 }
 
 func (r *reader) first() bool { return r.shares.reads == 0 }
@@ -82,9 +83,11 @@ func (r *reader) done() bool { return !r.first() && len(r.shares.open()) == 0 }
 // all yields each share, until none is left or ctx ends. It is no fault that time runs out after the first.
 func (r *reader) all(ctx context.Context) iter.Seq[reading] {
 	return func(yield func(reading) bool) {
+		spelling := policy.NewSpelling(r.Config.Settings)
+		defer r.warnOfDoubts(spelling)
 		for !r.done() && (r.first() || ctx.Err() == nil) {
 			read := r.next(ctx)
-			if (read.hopeless && !r.first() && timedOut(ctx)) || !yield(read) {
+			if spelling.See(read.Records); (read.hopeless && !r.first() && timedOut(ctx)) || !yield(read) {
 				return
 			}
 		}
@@ -145,16 +148,16 @@ func (r *reader) readObjects(ctx context.Context, namespace string) error {
 			switch {
 			case !covered(record):
 				r.passOver(record)
-			case !r.findsStuck || record.Kind == policy.Job || record.Outcome != policy.NotFinished || record.Stall != nil || record.HasJobOwner():
+			case record.Namespace == r.focus, record.Kind == policy.Job, record.Ended(), record.Idle != nil, record.Stall != nil, record.HasJobOwner():
 				r.shares.take(record)
 			}
 		},
 	}
-	listPods := r.Cluster.FinishedPods
-	if r.findsStuck || (namespace == r.focus && namespace != kube.AllNamespaces) {
-		listPods = r.Cluster.Pods
+	phases := r.phases
+	if namespace == r.focus && namespace != kube.AllNamespaces {
+		phases = kube.AnyPhase
 	}
-	if err := listPods(ctx, namespace, sieve); err != nil {
+	if err := r.Cluster.Pods(ctx, namespace, phases, sieve); err != nil {
 		return err
 	}
 	return r.Cluster.Jobs(ctx, namespace, sieve)

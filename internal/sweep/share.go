@@ -51,7 +51,7 @@ func newShares(room Room, c config.Config, namespaces map[string]policy.Namespac
 		kin:   kin{seed: room.Seed, size: min(max(room.Bytes/3/slotSize, 1), 1<<24)},
 		parts: make(map[string]*part, len(namespaces)),
 		bytes: room.Bytes, maxObjects: int(c.MaxObjects),
-		prefersWhole: c.QuotaHeadroom > 0 || c.Jobs.SupersededTTL != policy.Never,
+		prefersWhole: c.QuotaHeadroom > 0 || c.Supersedes(),
 	}
 	s.measure()
 	for name := range namespaces {

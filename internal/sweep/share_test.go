@@ -68,8 +68,15 @@ func drawCluster(t *rapid.T) *memory {
 		if r.Kind == policy.Job && rapid.Bool().Draw(t, "cron") {
 			r.Owners = []policy.Owner{{Kind: policy.CronJobOwner, UID: "cron", Controller: true}}
 		}
+		switch rapid.IntRange(0, 7).Draw(t, "trait") {
+		case 0, 1:
+			r.Outcome, r.Idle, r.Finished = policy.NotFinished, &policy.Idle{Since: r.Finished, Active: 1}, time.Time{}
+		case 2:
+			r.Owners = append(r.Owners, policy.Owner{Kind: "Workflow.argoproj.io", Name: rapid.SampledFrom([]string{"ended", "missing"}).Draw(t, "flow")})
+		}
 		m.records = append(m.records, r)
 	}
+	m.owners = map[string]policy.OwnerEnd{"ended": {State: policy.OwnerEnded, At: time.Now().Add(-2 * time.Hour)}}
 	member := rapid.SampledFrom(m.records)
 	for range rapid.IntRange(0, len(m.records)/2).Draw(t, "links") {
 		ownedBy(member.Draw(t, "child"), member.Draw(t, "owner"))
@@ -91,7 +98,8 @@ func judge(t *rapid.T, s Sweeper, now time.Time, slots int) (verdicts map[string
 		if lossy = lossy || len(read.faults) > 0 || r.shares.kin.full; len(read.Records) > int(s.Config.MaxObjects) || r.shares.reads > 200 {
 			t.Fatalf("read %d holds %d records", r.shares.reads, len(read.Records))
 		}
-		for _, v := range policy.Decide(read.Snapshot, s.Config.Settings, now).Verdicts {
+		plan, _ := s.decide(context.Background(), &read, read.Records, now, nil)
+		for _, v := range plan.Verdicts {
 			if _, again := verdicts[v.Name]; again {
 				t.Fatalf("%s is judged twice", v.Name)
 			}
@@ -103,7 +111,8 @@ func judge(t *rapid.T, s Sweeper, now time.Time, slots int) (verdicts map[string
 
 // compare judges a cluster whole and in shares.
 func compare(t *testing.T, settings func(*rapid.T, *Sweeper), check func(t *rapid.T, whole, shares map[string]verdict, lossy bool)) {
-	base, _ := new(memory).sweeper(t, "PODS_FAILED_TTL=1d", "PODS_SUCCEEDED_TTL=1d", "JOBS_FAILED_TTL=1d", "JOBS_SUCCEEDED_TTL=1d")
+	base, _ := new(memory).sweeper(t, "PODS_FAILED_TTL=1d", "PODS_SUCCEEDED_TTL=1d", "JOBS_FAILED_TTL=1d", "JOBS_SUCCEEDED_TTL=1d", awaitWorkflows,
+		"PODS_PENDING_TTL=1h", "JOBS_PENDING_TTL=1h", "OVERRIDES=[{name: b, namespaces: [b], pods: {failedTTL: 1h, pendingTTL: never}}]")
 	rapid.Check(t, func(t *rapid.T) {
 		s := base
 		s.Cluster, s.Room.Seed = drawCluster(t), rapid.Uint64().Draw(t, "seed")
@@ -150,7 +159,7 @@ func TestAShareDeletesNothingThatTheWholeWouldKeep(t *testing.T) {
 			}
 		}
 	})
-	for _, reason := range []string{"superseded", "quota", "threshold", "held-by-pod", "with-owner"} {
+	for _, reason := range []string{"superseded", "quota", "threshold", "held-by-pod", "with-owner", "never-started"} {
 		if seen[reason] == 0 {
 			t.Errorf("no share had an object that is %s", reason)
 		}

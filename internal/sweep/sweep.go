@@ -27,10 +27,11 @@ type Cluster interface {
 	FirstAnswer() time.Time
 	Namespace(ctx context.Context, name string) (policy.Namespace, error)
 	Namespaces(ctx context.Context, visit func(policy.Namespace)) error
-	FinishedPods(ctx context.Context, namespace string, s kube.Sieve) error
-	Pods(ctx context.Context, namespace string, s kube.Sieve) error
+	Pods(ctx context.Context, namespace string, phases kube.Phases, s kube.Sieve) error
 	Jobs(ctx context.Context, namespace string, s kube.Sieve) error
 	JobQuotas(ctx context.Context, namespace string) (map[string]int, error)
+	OwnerEnd(ctx context.Context, owner policy.OwnerRef) (policy.OwnerEnd, error)
+	StillIdle(ctx context.Context, job *policy.Verdict) error
 	LastWarning(ctx context.Context, r *policy.Record) (string, error)
 	Delete(ctx context.Context, r *policy.Record) error
 }
@@ -83,7 +84,7 @@ func (s Sweeper) clean(ctx context.Context, r *reader, now time.Time, journal *r
 		if s.logFaults(read, journal); read.hopeless {
 			return ""
 		}
-		plan := policy.Decide(read.Snapshot, s.Config.Settings, now)
+		plan, _ := s.decide(ctx, &read, read.Records, now, journal)
 		journal.Planned(plan)
 		deleted, err := s.deleteDue(ctx, plan.Due, allowed, journal)
 		if allowed -= deleted; err != nil {

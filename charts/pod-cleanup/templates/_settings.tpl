@@ -23,6 +23,7 @@
 {{- $dryRun := trim $settings.DRY_RUN | required "dryRun is empty: want true or false" | lower }}
 {{- $_ := set $settings "DRY_RUN" (has $dryRun (list "false" "f" "0") | ternary "false" "true") }}
 {{- $_ = set $settings "NAMESPACES" (include "pod-cleanup.namespaces" .) }}
+{{- $_ = set $settings "OVERRIDES" (include "pod-cleanup.overrides" .) }}
 {{- $_ = set $settings "TIMEOUT" (printf "%ds" (div (mul .Values.activeDeadlineSeconds 2) 3)) }}
 {{- toYaml $settings }}
 {{- end }}

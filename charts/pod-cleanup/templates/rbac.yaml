@@ -33,6 +33,12 @@ rules:
     resources: [resourcequotas]
     verbs: [list]
   {{- end }}
+  {{- range include "pod-cleanup.finishedOwners" $ | splitList "," | compact }}
+  {{- $kind := splitn "." 2 . }}
+  - apiGroups: [{{ quote $kind._1 }}]
+    resources: [{{ print $kind._0 "s" | quote }}]
+    verbs: [get]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ $kind }}Binding

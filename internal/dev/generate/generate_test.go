@@ -30,19 +30,21 @@ func TestTheGeneratedFilesAreCurrent(t *testing.T) {
 
 // pieces are joined at random into values that are often nearly right. They are separated by bars.
 var pieces = map[string]string{
-	"Bool":          "true|FALSE|t|F|0|1|y| ",
-	"Format":        "text|JSON| |x",
-	"Level":         "debug|INFO|warn|ing|error|+|-|2| ",
-	"Count":         "0|1|9|+|-|214748364|7|8| |.",
-	"Positive":      "0|1|9|+|-|214748364|7|8| |.",
-	"Percent":       "0|1|9|10|+|-|%| ",
-	"Rate":          "0|5|.|e1|E-2|+|-| ",
-	"TTL":           "0|15251w|16000w|106752d|7d|1|30|m|M|H|s| |Never|-",
-	"Globs":         "a|Z|9|-|*|?|[|]|[a-c]|[z-a]|[z-ab]|[^a]|[a-]|,| |.|" + strings.Repeat("x", 31),
-	"OwnerKinds":    "Job|Node|.|.batch|.k8s|-|9|,| |/",
-	"LabelSelector": "a|B|a.io/|A.io/|-|_|=|!|>|<|7| in | notin |in|(|)|(a, b)|,| |" + strings.Repeat("x", 32),
-	"FieldSelector": "status.phase|Spec.NodeName|status.phase=Failed|=|!|failed|x|*|,| ",
-	"URL":           "http://|http://|HTTPS://a|a|:|9|@|/|%|%2f|?|.| ",
+	"Bool":           "true|FALSE|t|F|0|1|y| ",
+	"Format":         "text|JSON| |x",
+	"Level":          "debug|INFO|warn|ing|error|+|-|2| ",
+	"Count":          "0|1|9|+|-|214748364|7|8| |.",
+	"Positive":       "0|1|9|+|-|214748364|7|8| |.",
+	"Percent":        "0|1|9|10|+|-|%| ",
+	"Rate":           "0|5|.|e1|E-2|+|-| ",
+	"TTL":            "0|15251w|16000w|106752d|7d|1|30|m|M|H|s| |Never|-",
+	"PendingTTL":     "0|4m|5m|59s|299s|300s|h|1| |Never",
+	"FinishingKinds": "Job|Node|.|.batch|.k8s|-|9|,| |/",
+	"Globs":          "a|Z|9|-|*|?|[|]|[a-c]|[z-a]|[z-ab]|[^a]|[a-]|,| |.|" + strings.Repeat("x", 31),
+	"OwnerKinds":     "Job|Node|.|.batch|.k8s|-|9|,| |/",
+	"LabelSelector":  "a|B|a.io/|A.io/|-|_|=|!|>|<|7| in | notin |in|(|)|(a, b)|,| |" + strings.Repeat("x", 32),
+	"FieldSelector":  "status.phase|Spec.NodeName|status.phase=Failed|=|!|failed|x|*|,| ",
+	"URL":            "http://|http://|HTTPS://a|a|:|9|@|/|%|%2f|?|.| ",
 }
 
 // Helm matches patterns with Go's regexp too, and the chart tests put a table of values through Helm itself.
@@ -67,7 +69,7 @@ func TestEachSyntaxTakesWhatItsParserTakes(t *testing.T) {
 					continue
 				}
 				err := parse(typ, strings.TrimSpace(text))
-				if installs := pattern.MatchString(text) && !wrong.MatchString(text); installs != (err == nil) {
+				if installs := pattern.MatchString(text) && !wrong.MatchString(text); installs != (err == nil) && (!s.loose || !installs) {
 					t.Fatalf("%q: the schema takes it: %t, and the parser says: %v", text, installs, err)
 				}
 				seen[err == nil]++

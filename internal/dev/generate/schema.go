@@ -29,7 +29,7 @@ func chartSchema() (string, error) {
 	}
 	groups := map[string]object{}
 	for _, v := range config.Variables() {
-		if v.ChartValue == "" {
+		if v.ChartValue == "" || v.IsYAML() { // _overrides.tpl checks that, since a schema's error can't name an entry
 			continue
 		}
 		syntax, known := syntaxes[v.Type]

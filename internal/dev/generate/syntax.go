@@ -20,6 +20,7 @@ type syntax struct {
 	except   []exception
 	unquoted string // the schema of a value that is a YAML number or boolean
 	list     bool
+	loose    bool // it takes some values that the parser refuses. The manual names them.
 	narrows  bool // an empty list means all, so blank items are refused
 }
 
@@ -30,21 +31,23 @@ type exception struct{ pattern, want string }
 func (s syntax) anchored() string { return `(?i)^\s*(` + s.pattern + `)?\s*$` }
 
 var syntaxes = map[reflect.Type]syntax{
-	reflect.TypeFor[string]():               {pattern: `[\s\S]*`, unquoted: `{"type": ["number", "boolean"]}`, want: "text"},
-	reflect.TypeFor[config.Bool]():          {pattern: `true|false|[tf01]`, unquoted: `{"enum": [true, false, 0, 1]}`, want: "true or false"},
-	reflect.TypeFor[config.Format]():        {pattern: `text|json`, want: "text or json"},
-	reflect.TypeFor[config.Level]():         {pattern: `warning|(debug|info|warn|error)([+-]\d{1,18})?`, want: "debug, info, warn or error"},
-	reflect.TypeFor[policy.Count]():         whole(0, math.MaxInt32, ""),
-	reflect.TypeFor[policy.Positive]():      whole(1, math.MaxInt32, ""),
-	reflect.TypeFor[policy.Percent]():       whole(0, 100, `\s*%?`),
-	reflect.TypeFor[config.Rate]():          rate(),
-	reflect.TypeFor[policy.TTL]():           ttl(),
-	reflect.TypeFor[policy.Globs]():         globs(false),
-	reflect.TypeFor[policy.Included]():      globs(true),
-	reflect.TypeFor[policy.OwnerKinds]():    ownerKinds(),
-	reflect.TypeFor[config.LabelSelector](): labelSelector(),
-	reflect.TypeFor[config.FieldSelector](): fieldSelector(),
-	reflect.TypeFor[config.URL]():           url(),
+	reflect.TypeFor[string]():                {pattern: `[\s\S]*`, unquoted: `{"type": ["number", "boolean"]}`, want: "text"},
+	reflect.TypeFor[config.Bool]():           {pattern: `true|false|[tf01]`, unquoted: `{"enum": [true, false, 0, 1]}`, want: "true or false"},
+	reflect.TypeFor[config.Format]():         {pattern: `text|json`, want: "text or json"},
+	reflect.TypeFor[config.Level]():          {pattern: `warning|(debug|info|warn|error)([+-]\d{1,18})?`, want: "debug, info, warn or error"},
+	reflect.TypeFor[policy.Count]():          whole(0, math.MaxInt32, ""),
+	reflect.TypeFor[policy.Positive]():       whole(1, math.MaxInt32, ""),
+	reflect.TypeFor[policy.Percent]():        whole(0, 100, `\s*%?`),
+	reflect.TypeFor[config.Rate]():           rate(),
+	reflect.TypeFor[policy.TTL]():            ttl(),
+	reflect.TypeFor[policy.Globs]():          globs(false),
+	reflect.TypeFor[policy.Included]():       globs(true),
+	reflect.TypeFor[policy.OwnerKinds]():     ownerKinds(policy.CoreKinds, "CronJob.batch or ScaledJob.keda.sh"),
+	reflect.TypeFor[policy.FinishingKinds](): ownerKinds(nil, "Workflow.argoproj.io or TaskRun.tekton.dev"),
+	reflect.TypeFor[policy.PendingTTL]():     pendingTTL(),
+	reflect.TypeFor[config.LabelSelector]():  labelSelector(),
+	reflect.TypeFor[config.FieldSelector]():  fieldSelector(),
+	reflect.TypeFor[config.URL]():            url(),
 }
 
 // atMost matches the numbers from 0 to limit, with any leading zeros.
@@ -97,6 +100,15 @@ func ttl() syntax {
 	}
 }
 
+// A pattern can't add up the parts of a duration, so this refuses a short one only as people write it.
+func pendingTTL() syntax {
+	s := ttl()
+	s.unquoted, s.loose, s.want = "", true, "5m or more, such as 30m, 36h or 7d, or never"
+	short := oneOf(`0`, `0*[1-4] *m *(`+atMost(59)+` *s)?`, atMost(299)+` *s`)
+	s.except = append(s.except, exception{`(?i)^\s*(0+ *[wdhms] *)*` + oneOf(short, `0+ *[wdhms]`) + `\s*$`, s.want})
+	return s
+}
+
 func globs(narrows bool) syntax {
 	const (
 		alphabet  = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -118,11 +130,9 @@ func globs(narrows bool) syntax {
 
 const dnsLabel = `[a-z0-9]([a-z0-9-]*[a-z0-9])?`
 
-func ownerKinds() syntax {
-	return syntax{
-		pattern: withCommas(oneOf(`[a-z][a-z0-9]*(\.`+dnsLabel+`)+`, oneOf(policy.CoreKinds...))), list: true,
-		want: "Kind.group, such as CronJob.batch or ScaledJob.keda.sh",
-	}
+func ownerKinds(bare []string, examples string) syntax {
+	kinds := append([]string{`[a-z][a-z0-9]*(\.` + dnsLabel + `)+`}, bare...)
+	return syntax{pattern: withCommas(oneOf(kinds...)), list: true, want: "Kind.group, such as " + examples}
 }
 
 func labelSelector() syntax {

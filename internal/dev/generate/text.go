@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
 
 	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/policy"
 )
 
 // variablesTemplate tells the chart's templates which value goes into which variable.
@@ -21,6 +23,19 @@ func variablesTemplate() string {
 		if v.ChartValue != "" {
 			fmt.Fprintf(&text, "%s: {value: %s, default: %q, list: %t}\n",
 				strings.TrimPrefix(v.Name, "CLEANUP_"), v.ChartValue, v.Default, syntaxes[v.Type].list)
+		}
+	}
+	text.WriteString("{{- end }}\n\n{{/* What an entry of overrides may have, and what the binary takes for each. */}}\n")
+	text.WriteString("{{- define \"pod-cleanup.overrideSyntax\" -}}\n")
+	fmt.Fprintf(&text, "entries: %d\nbytes: %d\nnameLength: %d\nkeys:\n", policy.MaxOverrides, config.MaxOverridesBytes, config.MaxNameLength)
+	for _, v := range config.Variables() {
+		if s := syntaxes[v.Type]; v.InOverrides() {
+			except := object{}
+			for _, e := range s.except {
+				except[e.pattern] = encode(e.want)
+			}
+			fmt.Fprintf(&text, "  %s: {list: %t, matcher: %t, want: %q, pattern: %s, except: %s}\n",
+				v.ChartValue, s.list, slices.Contains(config.Matchers, v.ChartValue), s.want, encode(s.anchored()), encode(except))
 		}
 	}
 	return text.String() + "{{- end }}\n"

@@ -59,9 +59,12 @@ func TestTheBinaryTheValuesAndTheSchemaAgree(t *testing.T) {
 		if !regexp.MustCompile(`(?m)^ *#.*\n *` + key + `:`).MatchString(valuesFile) {
 			t.Errorf("%s has no comment in values.yaml", v.ChartValue)
 		}
+		if v.IsYAML() { // it has its own tests
+			continue
+		}
 		// With the schema off, any text will do to follow a value to its variable.
-		env := environment(h.render("--skip-schema-validation", "--set", v.ChartValue+"=x").pod())
-		if !slices.Contains(env, v.Name+"=x") {
+		env := environment(h.render("--skip-schema-validation", "--set", v.ChartValue+"=x.y").pod())
+		if !slices.Contains(env, v.Name+"=x.y") {
 			t.Errorf("%s doesn't reach %s: %v", v.ChartValue, v.Name, env)
 		}
 	}

@@ -51,9 +51,12 @@ func TestTheRecipes(t *testing.T) {
 		"One team's namespaces":                  {{all[3:], usual}},
 		"A very large cluster":                   {{all[:3], usual}, {all[3:], usual}},
 		"Moving from the kubectl chart":          {{all, []string{"old-failure", "new-failure"}}},
+		"A CronJob that keeps too much history":  {{all, append(usual, "nightly-1")}},
 	}
 	for heading, blocks := range e2e.Examples(t, "recipes.md", "yaml") {
-		if len(blocks) != len(recipes[heading]) {
+		if _, tested := situations[heading]; tested {
+			continue
+		} else if len(blocks) != len(recipes[heading]) {
 			t.Fatalf("%q has %d values files, and %d are tested", heading, len(blocks), len(recipes[heading]))
 		}
 		for i, values := range blocks {
@@ -62,7 +65,7 @@ func TestTheRecipes(t *testing.T) {
 					e2e.DeadPod(ns, "old-failure"), f.Pod(ns, "old-success", f.Completed, f.Ago(f.Day)),
 					f.Pod(ns, "new-failure", f.Crashed, f.Ago(7*time.Minute)), f.Pod(ns, "spot", f.ShutDown, f.Ago(6*time.Minute)),
 					f.Job(ns, "job", f.Complete, f.Ago(11*time.Minute)),
-					f.Job(ns, "nightly-1", f.GaveUp, f.Ago(f.Day), cronJobs[ns]), f.Job(ns, "nightly-2", f.Complete, f.Ago(time.Minute), cronJobs[ns]),
+					f.Job(ns, "nightly-1", f.GaveUp, f.Ago(4*f.Day), cronJobs[ns]), f.Job(ns, "nightly-2", f.Complete, f.Ago(time.Minute), cronJobs[ns]),
 				} {
 					e2e.Check(t, client.IgnoreNotFound(w.Delete(t.Context(), object, client.PropagationPolicy(metav1.DeletePropagationBackground))))
 					w.Have(object)

@@ -178,16 +178,17 @@ func TestAReleaseHasOnlyTheRightsThatItsSettingsUse(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, h helm) {
 		const both = " pods[list delete] jobs[list delete]"
 		for set, want := range map[string][]string{
-			"suspend=false":                      {"/ namespaces[list]" + both},
-			"dryRun=true":                        {"/ namespaces[list] pods[list] jobs[list]"},
-			"namespaces={a,b}":                   {"/ namespaces[get a b]" + both},
-			"namespaces={a,b*}":                  {"/ namespaces[list]" + both},
-			"namespaces={a},namespaceSelector=x": {"/ namespaces[list]" + both},
-			"rbac.namespaced=true":               {"/ops namespaces[get ops]" + both},
-			"quotaHeadroom=10,jobs.failedTTL=1d": {"/ namespaces[list]" + both + " resourcequotas[list]"},
-			"dryRun=F":                           {"/ namespaces[list]" + both},
-			"dryRun=1":                           {"/ namespaces[list] pods[list] jobs[list]"},
-			"rbac.create=false":                  nil,
+			"suspend=false":                                    {"/ namespaces[list]" + both},
+			"dryRun=true":                                      {"/ namespaces[list] pods[list] jobs[list]"},
+			"namespaces={a,b}":                                 {"/ namespaces[get a b]" + both},
+			"namespaces={a,b*}":                                {"/ namespaces[list]" + both},
+			"namespaces={a},namespaceSelector=x":               {"/ namespaces[list]" + both},
+			"rbac.namespaced=true":                             {"/ops namespaces[get ops]" + both},
+			"quotaHeadroom=10,jobs.failedTTL=1d":               {"/ namespaces[list]" + both + " resourcequotas[list]"},
+			"finishedOwners={TaskRun.tekton.dev,},dryRun=true": {"/ namespaces[list] pods[list] jobs[list] taskruns[get]"},
+			"dryRun=F":                                         {"/ namespaces[list]" + both},
+			"dryRun=1":                                         {"/ namespaces[list] pods[list] jobs[list]"},
+			"rbac.create=false":                                nil,
 			"rbac.namespaced=true,namespaces={a,B,a,c1},excludeNamespaces={C*}": {"/a namespaces[get a]" + both, "/b namespaces[get b]" + both},
 		} {
 			var got []string

@@ -36,6 +36,7 @@ func TestAnOverviewHasADryRunsNumbersAndItsAdviceIsTrue(t *testing.T) {
 			m.OwnerReferences = []metav1.OwnerReference{{APIVersion: version, Kind: kind, Name: "o", UID: "o", Controller: new(true)}}
 		}
 	}
+	e2e.Check(t, w.AddKinds(f.PyTorch.GroupVersionKind))
 	for i := range 6 {
 		e2e.Check(t, f.Mixture(w.NS, i, func(object client.Object) error { return w.Add(t.Context(), object) }))
 		name, age := func(s string) string { return fmt.Sprint(s, "-", i) }, f.Ago(time.Duration(1+3*i)*f.Day)
@@ -43,16 +44,19 @@ func TestAnOverviewHasADryRunsNumbersAndItsAdviceIsTrue(t *testing.T) {
 			f.Job(w.NS, name("done"), f.Complete, age), f.Job(w.NS, name("broke"), f.GaveUp, age),
 			f.Job(w.NS, name("scaled"), f.Complete, age, of("keda.sh/v1alpha1", "ScaledJob")),
 			f.Pod(w.NS, name("runner"), f.Crashed, age, of("actions.github.com/v1alpha1", "EphemeralRunner")),
-			f.Pod(w.NS, name("worker"), f.Completed, age, of("kubeflow.org/v1", "PyTorchJob")),
 			f.Pod(w.NS, name("serving"), f.Running, age),
 		)
+		runs, ended := f.PyTorch.Owner(w.NS, name("runs"), f.PyTorch.Running, age), f.PyTorch.Owner(w.NS, name("ended"), f.PyTorch.Ended, age)
+		w.Have(runs, ended)
+		w.Have(f.Pod(w.NS, name("worker"), f.Completed, age, f.ChildOf(runs)), f.Pod(w.NS, name("retired"), f.Completed, age, f.ChildOf(ended)))
 	}
+	w.HaveSince(f.Ago(f.Day), f.Pod(w.NS, "huge", f.Unschedulable, f.Ago(f.Day)))
 
 	whole := overview(w)
 	_, dry := w.Run("DRY_RUN=true").Exits(0).Log()
 	delete(dry.Kept, "unfinished")
 	ns := whole.Namespaces[0]
-	if diff := cmp.Diff(dry.Kept, ns.Kept); diff != "" || ns.Due != 6*(f.MixtureSize-f.MixtureStays) || ns.Finished != 6*(f.MixtureSize+4) {
+	if diff := cmp.Diff(dry.Kept, ns.Kept); diff != "" || ns.Due != 6*(f.MixtureSize-f.MixtureStays) || ns.Finished != 6*(f.MixtureSize+5) {
 		t.Errorf("%+v, and against the dry run:\n%s", ns, diff)
 	}
 	if diff := cmp.Diff(whole, overview(w, "--max-objects", "10")); diff != "" {
@@ -73,7 +77,7 @@ func TestAnOverviewHasADryRunsNumbersAndItsAdviceIsTrue(t *testing.T) {
 			t.Errorf("%+v lets %d more go", advice, more)
 		}
 	}
-	if w.WantNoWrites(); len(whole.Advice) != 4 {
+	if w.WantNoWrites(); len(whole.Advice) != 6 {
 		t.Errorf("advice = %+v", whole.Advice)
 	}
 }

@@ -32,10 +32,12 @@ func TestOnARealNode(t *testing.T) {
 		run  func(node)
 	}{
 		{"things get stuck", node.getStuck},
+		{"a CronJob gets blocked", node.getBlocked},
 		{"make release", node.release},
 		{"the released chart cleans on its schedule", node.cleanOnSchedule},
 		{"make image, with Roles only and an assigned user ID", node.cleanWithRoles},
 		{"an upgrade from the kubectl chart", node.upgrade},
+		{"five minutes later, the CronJob recovers", node.unblock},
 		{"ten minutes later, overview names them", node.nameWhatIsStuck},
 	} {
 		if !t.Run(step.name, func(t *testing.T) { step.run(node{n.Cluster, e2e.Shell{T: t, Kubeconfig: n.Shell.Kubeconfig}}) }) {

@@ -135,3 +135,10 @@ func (n node) stopPods() {
 	}
 	_, _, _ = n.Try("kubectl", "delete", "--all-namespaces", "--all", "cronjobs,jobs,pods", "--grace-period=1", "--timeout=1m")
 }
+
+// binary is the one that make has built.
+func (n node) binary() string {
+	path, err := filepath.Abs(e2e.Repository + "/.build/pod-cleanup")
+	e2e.Check(n.T, err)
+	return path
+}

@@ -3,7 +3,6 @@
 package node
 
 import (
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -60,8 +59,7 @@ func (n node) getStuck() {
 }
 
 func (n node) nameWhatIsStuck() {
-	binary, err := filepath.Abs(e2e.Repository + "/.build/pod-cleanup")
-	e2e.Check(n.T, err)
+	binary := n.binary()
 	want := []string{
 		"1 Job/image image", "1 Job/no-pods no-pods", "1 Job/sidecar sidecar", "1 Pod/secret not-starting",
 		"1 Pod/huge unschedulable", "1 Pod/finalizer finalizer", "1 Pod/lost node",

@@ -1,0 +1,50 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestOverridesMeanTheSameHoweverTheyAreWritten(t *testing.T) {
+	read := func(text string) string {
+		c, err := load(t, "CLEANUP_OVERRIDES="+text)
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		return fmt.Sprint(c.Settings.Overrides, c.Overrides.LabelSelectors)
+	}
+	const want = "[{ci [ci-* no] false true [{jobs.failedTTL 0} {owners }]}] [a=b]"
+	for _, text := range []string{
+		`[{"name":"ci","namespaces":["ci-*","no"],"labelSelector":"a\u003db","jobs":{"failedTTL":0},"owners":[]}]`,
+		"[\n\t{\n\t\t\"name\": \"ci\", \"namespaces\": \"ci-*,no\",\n\t\t\"labelSelector\": \"a=b\", \"jobs\": {\"failedTTL\": \"0\"}, \"owners\": []\n\t}\n]",
+		"\n  - name: ' ci '\n    namespaces: [CI-*, no, '']\n    labelSelector: a=b,\n    jobs:\n      failedTTL: 0\n    owners: []\n    pods:\n    maxTTL: ''\n",
+		"---\n- {name: ci, namespaces: 'no, ci-*,', namespaceSelector: , labelSelector: a=b, jobs: {failedTTL: 0}, owners: []} # a comment",
+	} {
+		if got := read(text); got != want {
+			t.Errorf("%q gave %s, want %s", text, got, want)
+		}
+	}
+	for _, text := range []string{"[]", "null", "# none yet"} {
+		if got := read(text); got != "[] []" {
+			t.Errorf("%q gave %s", text, got)
+		}
+	}
+}
+
+func TestNoPartOfTheOverridesIsDroppedSilently(t *testing.T) {
+	const entry = "{name: a, namespaces: [a]}"
+	for text, want := range map[string]string{
+		entry:                                    "one list",
+		"ci":                                     "one list",
+		"[" + entry + "], [" + entry + "]":       "one list",
+		"- " + entry + "\n---\n- " + entry:       "one list",
+		"  - " + entry + "\n- " + entry:          "one list",
+		"- {name: a, maxTTL: 1d, maxTTL: 2d}":    `"maxTTL" already set`,
+		"[" + strings.Repeat(" ", 128_000) + "]": "at most 128000",
+	} {
+		if _, err := load(t, "CLEANUP_OVERRIDES="+text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.80q gave %v, want %q in it", text, err, want)
+		}
+	}
+}

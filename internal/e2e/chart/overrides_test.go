@@ -1,0 +1,101 @@
+//go:build cluster
+
+package chart
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"sigs.k8s.io/yaml"
+
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/e2e"
+)
+
+func TestOverridesMeanTheSameFromEverySource(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		w := e2e.WorldIn(t, e2e.Shared)
+		pay, ci := w.Namespace("pay-eu"), w.Namespace("ci", f.Labelled("pod-cleanup/purpose", "ci"))
+		for _, ns := range []string{w.NS, pay, ci} {
+			w.Have(e2e.DeadPod(ns, "crashed"), f.Job(ns, "done", f.Complete, f.Ago(11*time.Minute)), e2e.DeadPod(ns, "forever", f.Annotated("pod-cleanup/ttl", "never"), f.Labelled("tier", "web")))
+		}
+		const list = `
+- name: payments
+  namespaces: ["*-pay-*"]
+  pods: {failedTTL: 7d}
+- name: ci
+  namespaceSelector: pod-cleanup/purpose=ci
+  jobs: {succeededTTL: 10m}
+- name: web
+  labelSelector: tier in (web, api)
+  maxTTL: 0
+`
+		asJSON, err := yaml.YAMLToJSON([]byte(list))
+		e2e.Check(t, err)
+		for source, env := range map[string][]string{
+			"YAML":          {"CLEANUP_OVERRIDES=" + list},
+			"JSON":          {"CLEANUP_OVERRIDES=" + string(asJSON)},
+			"a values file": environment(h.render("--values", e2e.WriteFile(t, "values.yaml", "overrides:"+list)).pod()),
+			"--set": environment(h.render("--set=overrides[0].name=payments,overrides[0].namespaces={*-pay-*},overrides[0].pods.failedTTL=7d",
+				"--set=overrides[1].name=ci,overrides[1].namespaceSelector=pod-cleanup/purpose=ci,overrides[1].jobs.succeededTTL=10m",
+				`--set=overrides[2].name=web,overrides[2].labelSelector=tier in (web\, api),overrides[2].maxTTL=0`).pod()),
+		} {
+			var got []string
+			for _, r := range w.StartWith(env, "-n", w.Prefix+"*", "--dry-run", "-o", "json").Ends(0, e2e.Counts{Deleted: 4}).With("would delete") {
+				got = append(got, strings.TrimSpace(strings.TrimPrefix(r.Namespace, w.Prefix)+"/"+r.Name+" "+r.Override))
+			}
+			e2e.SameNames(t, source, got, "a/crashed", "a/forever web", "ci/crashed ci", "ci/done ci")
+		}
+		row := e2e.ParseJSON[[]e2e.Row](t, w.Start(nil, "explain", pay+"/crashed", "-o", "json", "--overrides", list).Exits(0).Stdout.String())[0]
+		e2e.Contains(t, row.Override+": "+row.Why, "payments: It stays for 7d", "pods.failedTTL in the override payments")
+		e2e.Contains(t, w.Start(nil, "--overrides", list, "--overrides", "[]").Exits(2).Stderr.String(), "given twice")
+	})
+}
+
+func TestHelmAndTheBinaryAgreeOnOverrides(t *testing.T) {
+	var most strings.Builder
+	for i := range 199 {
+		fmt.Fprintf(&most, "{name: team-%d, namespaces: [a]}, ", i)
+	}
+	withEachHelm(t, func(t *testing.T, h helm) {
+		w := e2e.WorldIn(t, e2e.Shared)
+		// Each follows a good entry. The wanted text is in both refusals, or empty where the entry is good.
+		for entry, want := range map[string]string{
+			"{name: b, namespaces: 'A, b,', pods: , jobs: {failedTTL: '', pendingTTL: 5M0S0m}}":      `2 ("b"): jobs.pendingTTL`,
+			"{name: 7, namespaces: 'A, b,', pods: , jobs: {failedTTL: '', pendingTTL: 300s}}":        "",
+			"{name: \"$(é) \\\"\", labelSelector: 'a>1', owners: [], finishedOwners: a.b, maxTTL: }": "",
+			most.String(): "",
+			most.String() + "{name: b, namespaces: [a]}":                `201 ("b"): there are too many`,
+			"{name: b, namespaces: [a], pod: {failedTTL: 1h}}":          `2 ("b"): it can't have "pod"`,
+			"{name: b, namespaces: [a], pods: {failedTtl: 1h}}":         `2 ("b"): it can't have "pods.failedTtl"`,
+			"{name: b, namespaces: [a], pods: {threshold: 5}}":          `2 ("b"): it can't have "pods.threshold"`,
+			"{name: b, namespaces: [a], pods.failedTTL: 1h}":            `2 ("b"): it can't have "pods.failedTTL`,
+			"{name: b, namespaces: [a], pods: 1h}":                      `2 ("b"): it can't have "pods"`,
+			"{name: b, namespaces: [a], pods: {failedTTL: 3600}}":       `2 ("b"): pods.failedTTL`,
+			"{name: b, namespaces: [a], pods: {pendingTTL: 0}}":         `2 ("b"): pods.pendingTTL`,
+			"{name: b, namespaces: [a], finishedOwners: [Secret]}":      `2 ("b"): finishedOwners`,
+			"{name: b, namespaces: [''], labelSelector: a=b}":           `2 ("b"): namespaces`,
+			"{name: b, namespaces: ['prod;dev']}":                       `2 ("b"): namespaces`,
+			"{name: b, labelSelector: {team: data}}":                    `2 ("b"): labelSelector`,
+			"{name: b, labelSelector: [a=b]}":                           `2 ("b"): labelSelector`,
+			"{name: b, namespaces: [], labelSelector: ' ', maxTTL: 1d}": `2 ("b"): it would match everything`,
+			"{name: ' A', namespaces: [b]}":                             `2 ("A"): an earlier entry`,
+			"{namespaces: [b]}":                                         `2 (""): want a name`,
+			"null":                                                      `2 (""): want a name`,
+		} {
+			list := "[{name: a, namespaces: [a]}, " + entry + "]"
+			t.Logf("%.200s", list)
+			if p := w.StartWith([]string{"CLEANUP_OVERRIDES=" + list}, "explain", w.NS); want != "" {
+				e2e.Contains(t, p.Exits(2).Stderr.String(), "CLEANUP_OVERRIDES: entry "+want)
+				e2e.Contains(t, h.refusal("overrides: "+list), "overrides: entry "+want)
+			} else {
+				p.Exits(0)
+				w.StartWith(environment(h.render("--values", e2e.WriteFile(t, "values.yaml", "overrides: "+list)).pod()), "explain", w.NS).Exits(0)
+			}
+		}
+		quota := h.render("--set=quotaHeadroom=10,overrides[0].name=a,overrides[0].namespaces={a},overrides[0].jobs.failedTTL=1d")
+		w.StartWith(environment(quota.pod()), "explain", w.NS).Exits(0)
+	})
+}

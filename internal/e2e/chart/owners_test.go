@@ -1,0 +1,101 @@
+//go:build cluster
+
+package chart
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/testcluster"
+	"pod-cleanup/internal/e2e"
+)
+
+// withEngines starts a cluster that has the engines' kinds, and no collector to take the children of a missing owner.
+func withEngines(t *testing.T) *testcluster.Cluster {
+	cluster := e2e.StartCluster(t, testcluster.Options{})
+	for _, engine := range append(f.Engines, f.Runner) {
+		e2e.Check(t, cluster.AddKinds(engine.GroupVersionKind))
+	}
+	return cluster
+}
+
+// addChildren gives each engine an owner in each state, and each owner an old pod. It returns the verdicts that those must get.
+func addChildren(w *e2e.World) (kinds, verdicts []string) {
+	day := f.Ago(f.Day)
+	for _, engine := range f.Engines {
+		kinds = append(kinds, engine.GroupKind().String())
+		for state, c := range map[string]struct{ status, reason string }{
+			"runs": {engine.Running, "owner"}, "retried": {engine.Retried, "owner"}, "no-status": {"", "owner"}, "missing": {engine.Ended, "owner"},
+			"replaced": {engine.Ended, "owner"}, "just-ended": {engine.Ended, "waiting"}, strings.Repeat("long.", 45) + "ended": {engine.Ended, "expired"},
+		} {
+			name, end := strings.ToLower(engine.Kind)+"-"+state, day
+			if state == "just-ended" {
+				end = f.Ago(time.Minute)
+			}
+			owner := engine.Owner(w.NS, name, c.status, end)
+			w.Have(owner)
+			w.Have(f.Pod(w.NS, name, f.Completed, day, f.ChildOf(owner)))
+			if state == "missing" || state == "replaced" {
+				e2e.Check(w.T, w.Delete(w.T.Context(), owner))
+			}
+			if state == "replaced" {
+				w.Have(engine.Owner(w.NS, name, c.status, end))
+			}
+			verdicts = append(verdicts, "Pod/"+name+" "+c.reason)
+		}
+	}
+	// A reference is a tenant's own text.
+	w.Have(f.Pod(w.NS, "odd", f.Completed, day, func(m *metav1.ObjectMeta) {
+		m.OwnerReferences = []metav1.OwnerReference{{APIVersion: "tekton.dev/..", Kind: "TaskRun", Name: "a", UID: "a"}, {APIVersion: "tekton.dev/v1", Kind: "TaskRun", Name: "../b", UID: "b"}}
+	}))
+	return kinds, append(verdicts, "Pod/odd owner")
+}
+
+func TestFinishedOwnersWithTheChartsRights(t *testing.T) {
+	t.Parallel()
+	cluster := withEngines(t)
+	for _, namespaced := range []string{"false", "true"} {
+		w := e2e.WorldIn(t, cluster)
+		sh, release := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}, w.Prefix+"pod-cleanup"
+		kinds, want := addChildren(w)
+		install := func(set string) {
+			sh.Do("helm", "upgrade", "--install", release, e2e.Chart, "--namespace", w.NS, "--set=log.level=debug,namespaces={"+w.NS+"},rbac.namespaced="+namespaced+","+set)
+		}
+
+		// The release may not read a kind that it doesn't list.
+		install("finishedOwners={Other.example.com}")
+		log := runAs(w, w.NS, release, "--finished-owners", strings.Join(kinds, ",")).Ends(1, e2e.Counts{})
+		if failed := log.With("read failed"); len(failed) != len(kinds) || !strings.Contains(failed.Errors(), "get taskruns.tekton.dev: refused") {
+			t.Errorf("with no rights: %+v", failed)
+		}
+		e2e.Contains(t, runAs(w, w.NS, release, "explain", w.NS+"/taskrun-runs", "--finished-owners", kinds[1]).Exits(0).Stdout.String(), "can't be read")
+
+		install("finishedOwners={" + strings.Join(kinds, ",") + "}")
+		if namespaced == "true" { // the rights follow an override too
+			install("overrides[0].name=flows,overrides[0].namespaces={*},overrides[0].finishedOwners={" + strings.Join(kinds, ",") + "}")
+		}
+		e2e.Await(t, "the rights count", func() bool { return runAs(w, w.NS, release, "--dry-run").Cmd.Wait() == nil })
+		log = runAs(w, w.NS, release).Ends(0, e2e.Counts{Deleted: len(kinds)})
+		e2e.SameNames(t, "verdicts", slices.Concat(log.With("kept"), log.With("deleted")).Verdicts(), want...)
+		if left := w.Left(w.NS); len(left) != len(want)-len(kinds) {
+			t.Errorf("left: %v", left)
+		}
+	}
+}
+
+func TestADoubtfulOwnerGetsAWarning(t *testing.T) {
+	w := e2e.NewWorld(t)
+	log := w.Run("OWNERS=TaskRuns.tekton.dev,PyTorchJob.kubeflow.org,ScaledJob.keda.sh").Ends(0, e2e.Counts{})
+	var hints []string
+	for _, r := range log {
+		if r.Level == "WARN" {
+			hints = append(hints, r.Hint)
+		}
+	}
+	e2e.SameNames(t, "warnings", hints, "did you mean TaskRun.tekton.dev?", "move it to finishedOwners")
+}

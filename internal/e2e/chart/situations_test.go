@@ -1,0 +1,81 @@
+//go:build cluster
+
+package chart
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/e2e"
+)
+
+// situations are the recipes that need objects of their own. Each adds those, and returns what must then be deleted.
+var situations = map[string]func(w *e2e.World) []string{
+	"Many teams": func(w *e2e.World) []string {
+		w.Have(f.Namespace("pay-eu"), f.Namespace("builds", f.Labelled("purpose", "ci")))
+		for _, ns := range []string{"pay-eu", "builds", w.NS} {
+			w.Have(e2e.DeadPod(ns, "crashed"), f.Job(ns, "done", f.Complete, f.Ago(11*time.Minute)))
+		}
+		w.Have(f.Pod(w.NS, "hoarded", f.Crashed, f.Ago(31*f.Day), f.Annotated("pod-cleanup/ttl", "never")))
+		return []string{"builds/crashed", "builds/done", w.NS + "/crashed", w.NS + "/hoarded"}
+	},
+	"Tekton, Argo Workflows, Spark and Kubeflow": func(w *e2e.World) (deleted []string) {
+		for _, engine := range []f.Engine{f.Tekton, f.Argo, f.Spark, f.PyTorch} {
+			name := strings.ToLower(engine.Kind)
+			runs, ended := engine.Owner(w.NS, "runs", engine.Running, time.Now()), engine.Owner(w.NS, "ended", engine.Ended, f.Ago(2*f.Day))
+			w.Have(runs, ended)
+			w.Have(e2e.DeadPod(w.NS, name+"-needed", f.ChildOf(runs)), e2e.DeadPod(w.NS, name, f.ChildOf(ended)))
+			deleted = append(deleted, w.NS+"/"+name)
+		}
+		return deleted
+	},
+	"Self-hosted CI runners": func(w *e2e.World) []string {
+		hours, runner := f.Ago(3*time.Hour), f.Runner.Owner("arc-runners", "r", "", time.Now())
+		w.Have(f.Namespace("arc-runners"), f.Namespace("gitlab-runner"), runner)
+		w.Have(f.Pod("arc-runners", "runner", f.Crashed, hours, f.ChildOf(runner)), f.Pod(w.NS, "not-ci", f.Crashed, hours))
+		w.HaveSince(hours, f.Pod("gitlab-runner", "build", f.Unschedulable, hours), f.Pod(w.NS, "waits", f.Unschedulable, hours))
+		return []string{"arc-runners/runner", "gitlab-runner/build"}
+	},
+	"A blocked CronJob": func(w *e2e.World) []string {
+		hours, cronJob := f.Ago(2*time.Hour), f.CronJob(w.NS, "nightly")
+		w.Have(cronJob)
+		job := f.Job(w.NS, "nightly-1", f.Active, hours, f.OwnedBy(cronJob))
+		w.HaveSince(hours, job)
+		w.HaveSince(hours, f.Pod(w.NS, "nightly-1-a", f.NoImage, hours, f.OwnedBy(job)))
+		return []string{w.NS + "/nightly-1"}
+	},
+}
+
+func TestTheRecipesForASituation(t *testing.T) {
+	t.Parallel()
+	cluster, recipes := withEngines(t), e2e.Examples(t, "recipes.md", "yaml")
+	for heading, arrange := range situations {
+		w := e2e.WorldIn(t, cluster)
+		sh, want := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}, arrange(w)
+		if len(recipes[heading]) != 1 {
+			t.Fatalf("%q has %d values files", heading, len(recipes[heading]))
+		}
+		sh.Do("helm", "install", "pod-cleanup", e2e.Chart, "--namespace", w.NS, "--values", e2e.WriteFile(t, "values.yaml", recipes[heading][0]))
+		log, _ := runAs(w, w.NS, "pod-cleanup").Exits(0).Log()
+		var got []string
+		for _, r := range log.With("deleted") {
+			got = append(got, r.Namespace+"/"+r.Name)
+		}
+		e2e.SameNames(t, heading, got, want...)
+		sh.Do("kubectl", "delete", "pods,jobs", "--all-namespaces", "--all", "--force", "--cascade=background")
+	}
+
+	// The recipe for an incident is commands.
+	w := e2e.WorldIn(t, cluster)
+	web, recent := f.Labelled("app", "web"), f.Ago(time.Minute)
+	w.Have(f.Namespace("shop"))
+	w.Have(f.Pod("shop", "evicted", f.Evicted, recent, web), f.Pod("shop", "crashed", f.Crashed, f.Ago(9*f.Day), web),
+		f.Pod("shop", "completed", f.Completed, f.Ago(9*f.Day), web), f.Pod("shop", "db", f.Evicted, recent), f.Pod(w.NS, "evicted", f.Evicted, recent, web))
+	script := "PATH=" + filepath.Dir(w.Binary) + ":$PATH\n" + strings.Join(e2e.Examples(t, "recipes.md", "sh")["An incident"], "")
+	e2e.Contains(t, e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}.Do("bash", "-ec", script), "Evicted, with no owner", "would delete kind=Pod namespace=shop name=evicted")
+	w.WantLeft("shop", "Pod/crashed", "Pod/completed", "Pod/db")
+	w.WantLeft(w.NS, "Pod/evicted")
+}

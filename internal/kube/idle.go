@@ -1,0 +1,105 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"pod-cleanup/internal/policy"
+)
+
+// everStarted counts init containers too: a pod is Pending while they run or crash.
+func everStarted(pod *corev1.Pod) bool {
+	status := &pod.Status
+	return slices.ContainsFunc(slices.Concat(status.InitContainerStatuses, status.ContainerStatuses, status.EphemeralContainerStatuses), func(c corev1.ContainerStatus) bool {
+		return c.State.Running != nil || c.State.Terminated != nil || c.LastTerminationState != corev1.ContainerState{} || c.RestartCount > 0
+	})
+}
+
+func idlePod(pod *corev1.Pod) *policy.Idle {
+	// Another DELETE of a pod that waits only for its node would force it off that node.
+	leaving := pod.DeletionTimestamp != nil && len(pod.Finalizers) == 0
+	if pod.Status.Phase != corev1.PodPending || len(pod.Spec.SchedulingGates) > 0 || leaving || everStarted(pod) {
+		return nil
+	}
+	var since latest
+	if !since.see(&pod.CreationTimestamp) {
+		return nil
+	}
+	for i := range pod.Status.Conditions {
+		since.see(&pod.Status.Conditions[i].LastTransitionTime)
+	}
+	controller := metav1.GetControllerOfNoCopy(pod)
+	return &policy.Idle{
+		Created: pod.CreationTimestamp.UTC(), Since: since.Time,
+		Labelled: controller != nil && controller.Kind == "Job" && pod.Labels[batchv1.ControllerUidLabel] == string(controller.UID),
+	}
+}
+
+func waitingEvidence(pod *corev1.Pod) policy.Evidence {
+	e := policy.Evidence{Node: shared(text(pod.Spec.NodeName))}
+	for _, c := range pod.Status.Conditions {
+		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse {
+			e.Cause, e.Message = text(c.Reason), text(c.Message)
+		}
+	}
+	// The containers after the one that is held up only say that they wait for it.
+	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if w := c.State.Waiting; w != nil && (e.Container == "" || (e.Message == "" && w.Message != "")) {
+			e.Cause, e.Message, e.Container, e.Image = text(w.Reason), text(w.Message), text(c.Name), text(imageOf(pod, c.Name))
+		}
+	}
+	return e
+}
+
+// idleJob says what the Job's own status shows. Whether its pods have started is for policy to see.
+func idleJob(job *batchv1.Job) *policy.Idle {
+	spec, status := &job.Spec, &job.Status
+	positive := func(n *int32) bool { return n != nil && *n > 0 }
+	uncounted := status.UncountedTerminatedPods
+	if (spec.Suspend != nil && *spec.Suspend) || status.Succeeded+status.Failed > 0 || positive(status.Ready) || positive(status.Terminating) ||
+		(uncounted != nil && len(uncounted.Succeeded)+len(uncounted.Failed) > 0) {
+		return nil
+	}
+	ignores := spec.PodFailurePolicy != nil && slices.ContainsFunc(spec.PodFailurePolicy.Rules, func(r batchv1.PodFailurePolicyRule) bool {
+		return r.Action == batchv1.PodFailurePolicyActionIgnore
+	})
+	resumed := slices.ContainsFunc(status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobSuspended })
+	return &policy.Idle{Created: job.CreationTimestamp.UTC(), Active: status.Active, Forgets: ignores || resumed}
+}
+
+// StillIdle reads a Job's pods again, and returns ErrGone unless they are the ones that were judged, and as they were.
+// The Job's own version doesn't change when one of them starts.
+func (c *Client) StillIdle(ctx context.Context, job *policy.Verdict) error {
+	q := query{resource: pods, namespace: job.Namespace, labelSelector: batchv1.ControllerUidLabel + "=" + string(job.UID)}
+	judged := map[policy.UID]*policy.Record{}
+	for _, pod := range job.JobPods() {
+		if judged[pod.UID] = pod.Record; !pod.Idle.Labelled {
+			q.labelSelector = "" // the Job has a manual selector
+		}
+	}
+	same := true
+	err := list(ctx, c, q, sift(Sieve{
+		Want: func(head *policy.Record) bool {
+			return slices.ContainsFunc(head.Owners, func(o policy.Owner) bool { return o.UID == job.UID })
+		},
+		Take: func(pod *policy.Record) {
+			same = same && judged[pod.UID] != nil && policy.SameIdlePod(judged[pod.UID], pod)
+			delete(judged, pod.UID)
+		},
+	}, policy.Pod, c.recorder.pod))
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return errors.Join(ErrNotSent, err)
+	case err != nil:
+		return fmt.Errorf("read its pods again: %w", err)
+	case !same || len(judged) > 0:
+		return ErrGone
+	}
+	return nil
+}

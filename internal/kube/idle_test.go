@@ -1,0 +1,76 @@
+package kube
+
+import (
+	"testing"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	f "pod-cleanup/internal/dev/fixture"
+)
+
+func TestAPodIsIdleOnlyIfNothingInItHasEverStarted(t *testing.T) {
+	created, scheduled := f.Ago(f.Day), f.Ago(time.Minute)
+	build := func() *corev1.Pod {
+		pod := f.Pod("ns", "p", f.NoImage, scheduled)
+		pod.CreationTimestamp = metav1.NewTime(created)
+		return pod
+	}
+	if idle := idlePod(build()); idle == nil || !idle.Since.Equal(scheduled) {
+		t.Fatalf("a pod that has just got its node is %+v", idle)
+	}
+	initial := func(c corev1.ContainerStatus) func(*corev1.Pod) {
+		return func(p *corev1.Pod) { p.Status.InitContainerStatuses = []corev1.ContainerStatus{c} }
+	}
+	exited := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{}}
+	for name, change := range map[string]func(*corev1.Pod){
+		"an init container runs":   initial(corev1.ContainerStatus{State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}),
+		"one has ended":            initial(corev1.ContainerStatus{State: exited}),
+		"one is in a crash loop":   initial(corev1.ContainerStatus{LastTerminationState: exited}),
+		"one has been restarted":   initial(corev1.ContainerStatus{RestartCount: 1}),
+		"it is behind a gate":      func(p *corev1.Pod) { p.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "q"}} },
+		"it is leaving its node":   func(p *corev1.Pod) { p.DeletionTimestamp = new(metav1.Now()) },
+		"its phase is not Pending": func(p *corev1.Pod) { p.Status.Phase = corev1.PodUnknown },
+	} {
+		pod := build()
+		if change(pod); idlePod(pod) != nil {
+			t.Errorf("it is idle, although %s", name)
+		}
+	}
+}
+
+func TestAJobIsIdleOnlyIfItCountsNothingButActivePods(t *testing.T) {
+	idle := func(change func(*batchv1.Job)) (is, forgets bool) {
+		job := f.Job("ns", "j", f.Active, time.Now())
+		change(job)
+		i := idleJob(job)
+		return i != nil, i != nil && i.Forgets
+	}
+	for name, c := range map[string]struct {
+		change      func(*batchv1.Job)
+		is, forgets bool
+	}{
+		"one active pod": {func(*batchv1.Job) {}, true, false},
+		"suspended":      {func(j *batchv1.Job) { j.Spec.Suspend = new(true) }, false, false},
+		"a failure":      {func(j *batchv1.Job) { j.Status.Failed = 1 }, false, false},
+		"a success":      {func(j *batchv1.Job) { j.Status.Succeeded = 1 }, false, false},
+		"a ready pod":    {func(j *batchv1.Job) { j.Status.Ready = new(int32(1)) }, false, false},
+		"one is leaving": {func(j *batchv1.Job) { j.Status.Terminating = new(int32(1)) }, false, false},
+		"an end that is not yet counted": {func(j *batchv1.Job) {
+			j.Status.UncountedTerminatedPods = &batchv1.UncountedTerminatedPods{Failed: []types.UID{"u"}}
+		}, false, false},
+		"resumed": {func(j *batchv1.Job) {
+			j.Status.Conditions = []batchv1.JobCondition{{Type: batchv1.JobSuspended, Status: corev1.ConditionFalse}}
+		}, true, true},
+		"it ignores some failures": {func(j *batchv1.Job) {
+			j.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: []batchv1.PodFailurePolicyRule{{Action: batchv1.PodFailurePolicyActionIgnore}}}
+		}, true, true},
+	} {
+		if is, forgets := idle(c.change); is != c.is || forgets != c.forgets {
+			t.Errorf("%s: idle is %t, and forgets is %t", name, is, forgets)
+		}
+	}
+}

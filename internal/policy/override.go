@@ -1,0 +1,77 @@
+package policy
+
+import "slices"
+
+// MaxOverrides is the most entries that the setting overrides may have.
+const MaxOverrides = 200
+
+// Override is other settings for some objects.
+type Override struct {
+	Name       string
+	Namespaces Globs // none: all
+	// Whether it has these selectors. They are matched while reading: see Marks.Selected.
+	HasNamespaceSelector, HasLabelSelector bool
+	Changes                                []Change
+}
+
+// OverrideSet holds overrides by their place in the list.
+type OverrideSet [MaxOverrides / 8]byte
+
+// Add puts one into the set.
+func (s *OverrideSet) Add(i int) { s[i/8] |= 1 << (i % 8) }
+
+func (s *OverrideSet) has(i int) bool { return s[i/8]&(1<<(i%8)) != 0 }
+
+// terms are the settings as they apply to one object.
+type terms struct {
+	*Settings
+	override Override // the zero value at the top level
+}
+
+// sets reports whether the value of a setting is the override's own.
+func (t *terms) sets(key Key) bool {
+	return slices.ContainsFunc(t.override.Changes, func(c Change) bool { return c.Key == key })
+}
+
+// variants returns the terms of each override, and then those of the top level.
+func (s Settings) variants() (all []*terms) {
+	for _, o := range s.Overrides {
+		all = append(all, &terms{s.with(o.Changes), o})
+	}
+	return append(all, &terms{Settings: &s})
+}
+
+func (s Settings) anywhere(holds func(*Settings) bool) bool {
+	return slices.ContainsFunc(s.variants(), func(t *terms) bool { return holds(t.Settings) })
+}
+
+// termsIn returns a function that finds the first override that matches an object, or else the top level.
+func (s Settings) termsIn(namespaces map[string]Namespace) func(*Record) *terms {
+	variants, byNamespace := s.variants(), map[string]OverrideSet{}
+	return func(r *Record) *terms {
+		candidates, known := byNamespace[r.Namespace]
+		if !known && len(s.Overrides) > 0 {
+			selected := namespaces[r.Namespace].Marks.Selected
+			for i, o := range s.Overrides {
+				if (len(o.Namespaces) == 0 || o.Namespaces.Match(r.Namespace)) && (!o.HasNamespaceSelector || selected.has(i)) {
+					candidates.Add(i)
+				}
+			}
+			byNamespace[r.Namespace] = candidates
+		}
+		for i := range s.Overrides {
+			if candidates.has(i) && (!s.Overrides[i].HasLabelSelector || (r.Marks != nil && r.Marks.Selected.has(i))) {
+				return variants[i]
+			}
+		}
+		return variants[len(s.Overrides)]
+	}
+}
+
+// Override names the entry of overrides that applies to the object, if one does.
+func (v *Verdict) Override() string {
+	if v.terms == nil || v.Reason == OutOfScope {
+		return ""
+	}
+	return v.terms.override.Name
+}

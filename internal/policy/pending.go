@@ -1,0 +1,74 @@
+package policy
+
+import (
+	"slices"
+	"time"
+)
+
+// firstPodsWithin is how soon after its creation a Job has made its first pods.
+const firstPodsWithin = time.Minute
+
+// Idle is known of a Pending pod in which no container has ever started, and of a Job that counts only active pods.
+type Idle struct {
+	Created time.Time
+	// Since is a pod's creation or its last change of condition, whichever is later.
+	Since time.Time
+	// Labelled is true of a pod that has its Job's UID as a label, so that a list can select it.
+	Labelled bool
+	// Active is a Job's count of its pods.
+	Active int32
+	// Forgets is true of a Job that can have lost a pod without counting it: by suspension, or by its pod failure policy.
+	Forgets bool
+}
+
+// markPending gives the outcome Pending to what has never started, where a pendingTTL applies to it.
+func markPending(all []*Verdict) {
+	for _, v := range all {
+		clock := v.idleBy()
+		if ttl, _ := v.terms.ttl(v.Kind, Pending); clock == nil || ttl == Never {
+			continue
+		}
+		for _, member := range append(v.JobPods(), v) {
+			member.Record = new(*member.Record)
+			member.Outcome = Pending
+		}
+		v.Idle, v.Evidence = clock.Idle, clock.Evidence
+	}
+}
+
+// idleBy returns the pod by whose clock an object has never started: itself, or a Job's newest. Otherwise it is nil.
+func (v *Verdict) idleBy() *Record {
+	switch {
+	case v.Idle == nil, v.Kind == Pod && v.HasJobOwner():
+		return nil
+	case v.Kind == Pod:
+		return v.Record
+	}
+	// A run lists no running pod, but the Job's own count shows that there is one.
+	pods := v.JobPods()
+	if len(pods) < max(int(v.Idle.Active), 1) || slices.ContainsFunc(pods, func(pod *Verdict) bool { return pod.Idle == nil || pod.Deleting || pod.Job != v }) {
+		return nil
+	}
+	first := slices.MinFunc(pods, func(a, b *Verdict) int { return a.Idle.Created.Compare(b.Idle.Created) })
+	if v.Idle.Forgets && first.Idle.Created.Sub(v.Idle.Created) > firstPodsWithin {
+		return nil // these may have replaced pods that ran
+	}
+	return slices.MaxFunc(pods, func(a, b *Verdict) int { return a.Idle.Since.Compare(b.Idle.Since) }).Record
+}
+
+// JobPods returns the pods of a Job.
+func (v *Verdict) JobPods() (pods []*Verdict) {
+	for _, child := range v.children {
+		if v.Kind == Job && child.Kind == Pod {
+			pods = append(pods, child)
+		}
+	}
+	return pods
+}
+
+// SameIdlePod reports whether a pod that was read again is as it was judged. Its version
+// can't say that, since the status changes each time that the kubelet tries the image again.
+func SameIdlePod(judged, again *Record) bool {
+	return again.Idle != nil && again.Idle.Since.Equal(judged.Idle.Since) && !again.Deleting && again.marks() == judged.marks() &&
+		again.FailsLabelSelector == judged.FailsLabelSelector && again.FailsFieldSelector == judged.FailsFieldSelector
+}

@@ -1,0 +1,84 @@
+package sweep
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/report"
+)
+
+// ownerReaders is few, because each holds an object of up to 1.5 MB.
+const ownerReaders = 4
+
+// decide reads the owners that finishedOwners asks for, of the given records, and then judges the
+// share. It reports whether there was time for all of those owners.
+func (s Sweeper) decide(ctx context.Context, read *reading, records []*policy.Record, now time.Time, journal *report.Journal) (*policy.Plan, bool) {
+	owners := policy.OwnersToRead(records, read.Namespaces, s.Config.Settings)
+	var faults []fault
+	read.OwnerEnds, faults = s.readOwners(ctx, owners)
+	s.logFaults(reading{faults: faults}, journal)
+	left := len(owners) - len(read.OwnerEnds)
+	if left > 0 {
+		s.Logger.Warn("owners not read", "owners", left, "hint", "their pods and Jobs stay until a later run reads them; raise rate or the timeout to get further")
+	}
+	return policy.Decide(read.Snapshot, s.Config.Settings, now), left == 0
+}
+
+// readOwners takes half of the time that is left at most, so that there is time to delete what it finds.
+// After a fault it asks for no more owners of that kind in that namespace.
+func (s Sweeper) readOwners(ctx context.Context, owners []policy.OwnerRef) (ends map[policy.OwnerRef]policy.OwnerEnd, faults []fault) {
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
+		defer cancel()
+	}
+	// Each run has another order, so that owners that never end can't hide the rest.
+	rand.New(rand.NewPCG(s.Room.Seed, 0)).Shuffle(len(owners), func(i, j int) { owners[i], owners[j] = owners[j], owners[i] })
+	q := newQueue(owners, len(owners), func(o policy.OwnerRef) string { return o.Namespace })
+	defer every(progressInterval, func() {
+		done, total := q.progress()
+		s.Logger.Info("reading owners", "done", done, "total", total)
+	})()
+
+	var mu sync.Mutex
+	var readers sync.WaitGroup
+	var failed sync.Map
+	ends = make(map[policy.OwnerRef]policy.OwnerEnd, len(owners))
+	for range ownerReaders {
+		readers.Go(func() {
+			for o, ok := q.next(); ok && ctx.Err() == nil; o, ok = q.next() {
+				end, kind := policy.OwnerEnd{State: policy.Unreadable}, [2]string{o.Namespace, string(o.Kind)}
+				var err error
+				if _, again := failed.Load(kind); !again {
+					end, err = s.Cluster.OwnerEnd(ctx, o)
+				}
+				if q.finish(o, true); err != nil && ctx.Err() != nil {
+					return
+				}
+				mu.Lock()
+				if ends[o] = end; err != nil {
+					if _, again := failed.Swap(kind, true); !again {
+						faults = append(faults, fault{o.Namespace, err})
+					}
+				}
+				mu.Unlock()
+			}
+		})
+	}
+	readers.Wait()
+	return ends, faults
+}
+
+// warnOfDoubts logs the entries of owners and finishedOwners that are probably mistakes.
+func (s Sweeper) warnOfDoubts(spelling *policy.Spelling) {
+	for _, d := range spelling.Doubts() {
+		if d.Meant != "" {
+			s.Logger.Warn("no owner has that kind", "setting", string(d.Setting), "entry", string(d.Entry), "hint", "did you mean "+string(d.Meant)+"?")
+		} else {
+			s.Logger.Warn("that owner may run a deleted pod again", "setting", string(d.Setting), "entry", string(d.Entry), "hint", "move it to finishedOwners")
+		}
+	}
+}
