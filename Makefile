@@ -6,6 +6,8 @@ HELM := kubernetes-helm=3.19.0
 HELM4 := kubernetes-helm=4.2.0
 TEST_TOOLS := $(HELM) flux=2.8.8
 E2E_TOOLS := $(HELM) buildah=1.43.0
+RELEASE_TOOLS := cosign=3.0.4 syft=1.44.0 goreleaser=2.11.2
+GOVULNCHECK := golang.org/x/vuln/cmd/govulncheck@v1.11.0
 LINT_TOOLS := golangci-lint=2.12.2 actionlint=1.7.12 chart-testing=3.14.0 yamale=6.1.0 yamllint=1.38.0 $(HELM)
 
 # Not ?=, because a VERSION in the environment is more likely some other program's.
@@ -14,15 +16,15 @@ IMAGE := localhost/pod-cleanup:$(VERSION)
 WITH := internal/dev/scripts/with-tools
 BIN := .build
 
-.PHONY: help build generate demo test lint e2e bench fuzz image release
+.PHONY: help build generate demo test lint vulncheck e2e bench fuzz image release
 
 help: ## List the targets
-	@awk -F':.*## ' '/^[a-z0-9]+:.*## / { printf "  %-8s %s\n", $$1, $$2 }' Makefile
+	@awk -F':.*## ' '/^[a-z0-9]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build .build/pod-cleanup
 	@CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o $(BIN)/pod-cleanup .
 
-generate: ## Rewrite the chart's schema and variables and the manual's table, after a change of settings
+generate: ## Rewrite the chart's schema, variables and README and the manual's table, after a change of settings
 	go run ./internal/dev/generate
 
 demo: build ## Clean a throwaway cluster, and show what went and what stayed
@@ -46,9 +48,14 @@ lint: ## Vet and lint all code, tagged files too, and the chart and the workflow
 	$(WITH) $(LINT_TOOLS) -- actionlint
 	$(WITH) $(LINT_TOOLS) -- sh -c 'CT_CONFIG_DIR=$${CT_CONFIG_DIR:-$$(dirname "$$(command -v ct)")/../etc} ct lint --config ct.yaml'
 
+vulncheck: ## Look for known vulnerabilities in Go and our modules; it asks Go's public database
+	go run $(GOVULNCHECK) ./...
+
+# The test has no network, so all that a release needs is fetched first.
 e2e: build ## Release to a private registry, and run the chart on a real node (needs root)
+	go mod download
 	go test -c -tags node -o $(BIN)/node.test ./internal/e2e/node
-	cd internal/e2e/node && ../../../$(WITH) --cluster $(E2E_TOOLS) -- \
+	cd internal/e2e/node && ../../../$(WITH) --cluster $(E2E_TOOLS) -- ../../../$(WITH) $(RELEASE_TOOLS) -- \
 		../../../internal/dev/scripts/isolated ../../../$(BIN)/node.test -test.v -test.timeout=30m $(TESTFLAGS)
 
 # The cluster lives in memory, which keeps the disk out of the figures.
@@ -65,5 +72,5 @@ fuzz: ## Fuzz each parser for FUZZTIME
 image: ## Build IMAGE with docker, podman or buildah; ENGINE and BUILD_FLAGS are optional
 	VERSION='$(VERSION)' internal/dev/scripts/image build '$(IMAGE)'
 
-release: ## Push the image and the chart to REGISTRY, as VERSION
-	VERSION='$(VERSION)' internal/dev/scripts/release
+release: ## Build the archives and push the image and the chart to REGISTRY, as VERSION; COSIGN_KEY signs them
+	VERSION='$(VERSION)' $(WITH) $(RELEASE_TOOLS) -- internal/dev/scripts/release

@@ -2,7 +2,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	_ "embed"
 	"os"
 	"os/signal"
 	"syscall"
@@ -10,12 +12,15 @@ import (
 	"pod-cleanup/internal/cli"
 )
 
-// version is set at build time.
-var version = "dev"
+// version is set by make. go install sets nothing, and its binary goes by the chart.
+var version string
+
+//go:embed charts/pod-cleanup/Chart.yaml
+var chart string
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
-	code := cli.Main(ctx, version, os.Args, os.Stdout, os.Stderr)
+	code := cli.Main(ctx, cmp.Or(version, cli.CheckoutVersion(chart)), os.Args, os.Stdout, os.Stderr)
 	stop()
 	os.Exit(int(code))
 }

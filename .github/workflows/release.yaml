@@ -12,17 +12,31 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     permissions:
-      contents: read
+      contents: write # for the archives
       packages: write
+      id-token: write # to sign with no key
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: docker/setup-buildx-action@v3
-      # Helm reads Docker's credentials too.
-      - uses: docker/login-action@v3
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26" # its newest patch, as in the image's builder
+          check-latest: true
+          cache: false # what is signed is built from nothing that another job has left
+      - uses: docker/setup-buildx-action@v4
+      # Helm, cosign and syft read Docker's credentials too.
+      - uses: docker/login-action@v4
         with:
           registry: ghcr.io
           username: ${{ github.actor }}
           password: ${{ secrets.GITHUB_TOKEN }}
-      - run: make release REGISTRY="ghcr.io/$GITHUB_REPOSITORY_OWNER" VERSION="$GITHUB_REF_NAME"
+      - run: PATH="$PATH:$CONDA/bin" make release REGISTRY="ghcr.io/$GITHUB_REPOSITORY_OWNER" VERSION="$GITHUB_REF_NAME" KEYLESS=true
+      - name: Publish the archives
+        working-directory: .build/dist
+        env:
+          GH_TOKEN: ${{ github.token }}
+          PRERELEASE: ${{ contains(github.ref_name, '-') }}
+        run: >-
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes --prerelease="$PRERELEASE"
+          ./*.tar.gz ./*.zip checksums.txt* pod-cleanup.spdx.json krew/pod-cleanup.yaml

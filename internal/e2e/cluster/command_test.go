@@ -53,7 +53,7 @@ func TestWithNoCluster(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.User.Kubeconfig = filepath.Join(t.TempDir(), "absent")
 	e2e.Contains(t, w.Run().Exits(2).Stderr.String(), "no cluster is configured", "KUBECONFIG")
-	e2e.Contains(t, w.Start([]string{"RATE=bad"}, "--version").Exits(0).Stdout.String(), "pod-cleanup dev\n")
+	e2e.Contains(t, w.Start([]string{"RATE=bad"}, "--version").Exits(0).Stdout.String(), "pod-cleanup 1.") // as with go install, nothing has set it
 	help := w.Start([]string{"RATE=bad"}, "--help").Exits(0).Stdout.String()
 	for _, v := range config.Variables() {
 		e2e.Contains(t, help, v.Name, "--"+v.Flag())

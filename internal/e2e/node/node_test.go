@@ -34,9 +34,12 @@ func TestOnARealNode(t *testing.T) {
 		{"things get stuck", node.getStuck},
 		{"a CronJob gets blocked", node.getBlocked},
 		{"make release", node.release},
+		{"the README's way in", node.followTheReadme},
 		{"the released chart cleans on its schedule", node.cleanOnSchedule},
 		{"make image, with Roles only and an assigned user ID", node.cleanWithRoles},
 		{"an upgrade from the kubectl chart", node.upgrade},
+		{"a Pushgateway behind a private CA", node.pushWithPrivateCA},
+		{"a release with no key", node.releaseUnsigned},
 		{"five minutes later, the CronJob recovers", node.unblock},
 		{"ten minutes later, overview names them", node.nameWhatIsStuck},
 	} {
@@ -44,15 +47,6 @@ func TestOnARealNode(t *testing.T) {
 			return
 		}
 	}
-}
-
-func (n node) release() {
-	n.build("make", "release", "REGISTRY="+registry+"/team", "VERSION=v"+version)
-	checkReleasedImage(n.T, version)
-	_, digest := fetch(n.T, "manifests/"+version)
-	template := []string{"template", releasedChart, "--plain-http", "--version", version}
-	e2e.Contains(n.T, n.Do("helm", template...), `"`+registry+"/team/pod-cleanup:"+version+"@"+digest+`"`)
-	e2e.Contains(n.T, n.Do("helm", append(template, "--set=image.tag=other")...), `/team/pod-cleanup:other"`)
 }
 
 func (n node) cleanOnSchedule() {

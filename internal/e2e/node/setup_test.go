@@ -101,22 +101,27 @@ func startNode(t *testing.T) node {
 }
 
 // build runs a program in the checkout, with buildah set up to use the local Go toolchain as its builder.
-func (n node) build(program string, args ...string) {
+func (n node) build(program string, args ...string) string {
 	n.T.Helper()
+	cache, err := os.UserCacheDir()
+	e2e.Check(n.T, err)
 	goEnv, err := exec.Command("go", "env", "GOROOT", "GOMODCACHE", "GOCACHE").Output()
 	e2e.Check(n.T, err)
 	dirs := strings.Fields(string(goEnv))
 	cmd := testcluster.Command(e2e.Interrupted, n.Shell.Kubeconfig, []string{
 		"HOME=/run/node", "TMPDIR=" + os.TempDir(), "ENGINE=" + e2e.Need(n.T, "buildah"),
+		"XDG_CACHE_HOME=" + cache, "GOMODCACHE=" + dirs[1], "GOCACHE=" + dirs[2], "GOPROXY=off",
 		"CONTAINERS_STORAGE_CONF=/run/node/.config/containers/storage.conf",
 		// Without the ulimits, RUN asks for more than some machines allow.
 		fmt.Sprintf("BUILD_FLAGS=--build-arg BUILDER=%s --pull=never --isolation=oci --runtime=runc --network=host "+
 			"--ulimit nofile=20000:20000 --ulimit nproc=4096:4096 -v %s:/usr/local/go:ro -v %s:/modules:ro -v %s:/cache", appImage, dirs[0], dirs[1], dirs[2]),
 	}, e2e.Need(n.T, program), args...)
 	cmd.Dir = e2e.Repository
-	if output, err := cmd.CombinedOutput(); err != nil {
+	output, err := cmd.CombinedOutput()
+	if err != nil {
 		n.T.Fatalf("%s %q: %v\n%s", program, args, err, output)
 	}
+	return string(output)
 }
 
 // load copies an image from buildah to containerd.

@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"regexp"
+	"runtime/debug"
+	"strings"
+)
+
+// For a commit with no tag, Go makes up a version that ends in the commit's time and hash.
+var untagged = regexp.MustCompile(`\d{14}-([0-9a-f]{7})[0-9a-f]{5}(\+dirty)?$`)
+
+// CheckoutVersion is the tag of the commit that was built or, where it has none, the chart's version and that commit.
+func CheckoutVersion(chart string) string {
+	var module string
+	if info, ok := debug.ReadBuildInfo(); ok {
+		module = info.Main.Version
+	}
+	return versionOf(module, chart)
+}
+
+func versionOf(module, chart string) string {
+	_, version, _ := strings.Cut(chart, "\nversion:")
+	version = strings.Fields(version)[0]
+	if commit := untagged.FindStringSubmatch(module); commit != nil {
+		return version + "+" + commit[1] + strings.ReplaceAll(commit[2], "+", ".")
+	} else if tag, tagged := strings.CutPrefix(module, "v"); tagged {
+		return tag
+	}
+	return version
+}

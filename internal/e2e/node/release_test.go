@@ -1,0 +1,124 @@
+//go:build node
+
+package node
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"pod-cleanup/internal/e2e"
+)
+
+const (
+	keys = "/run/node/keys"
+	dist = e2e.Repository + "/.build/dist"
+)
+
+// follow runs commands from the manual in a folder, for our registry and that version.
+func (n node) follow(dir, version string, commands ...string) (output string, err error) {
+	script := strings.NewReplacer("registry.example.com", registry, "1.1.0", version, "linux_amd64", "linux_"+runtime.GOARCH).Replace(strings.Join(commands, ""))
+	path := strings.Join([]string{filepath.Dir(n.binary()), filepath.Dir(e2e.Need(n.T, "kubectl")), "~/.local/bin", "$PATH"}, ":")
+	stdout, stderr, err := n.Try("bash", "-ec", "PATH="+path+"; mkdir -p ~/.local/bin; cd "+dir+"\n"+script)
+	return stdout + stderr, err
+}
+
+func (n node) mustFollow(dir string, commands ...string) string {
+	n.T.Helper()
+	output, err := n.follow(dir, version, commands...)
+	if err != nil {
+		n.T.Fatalf("%v:\n%s\n%s", err, strings.Join(commands, ""), output)
+	}
+	return output
+}
+
+// verification is the manual's commands: the choice of a key, and then those for the image and chart, the bill of materials and the archives.
+func (n node) verification() (byKey string, steps []string) {
+	blocks := e2e.Examples(n.T, "security.md", "sh")["Verify a release"]
+	return blocks[0], blocks[2:]
+}
+
+func (n node) release() {
+	t := n.T
+	n.mustFollow("/", "mkdir -p "+keys+"/other; export COSIGN_PASSWORD=; cd "+keys+"; cosign generate-key-pair; cd other; cosign generate-key-pair")
+	if output := n.build("make", "release", "REGISTRY="+registry+"/team", "VERSION=v"+version, "COSIGN_KEY="+keys+"/cosign.key", "COSIGN_PASSWORD=",
+		"GITHUB_SERVER_URL=https://git.example.com", "GITHUB_REPOSITORY=team/cleaner"); strings.Contains(output, "unsigned") {
+		t.Error(output)
+	}
+	checkReleasedImage(t, version)
+	_, digest := fetch(t, "manifests/"+version)
+	template := []string{"template", releasedChart, "--plain-http", "--version", version}
+	e2e.Contains(t, n.Do("helm", template...), `"`+registry+"/team/pod-cleanup:"+version+"@"+digest+`"`)
+	e2e.Contains(t, n.Do("helm", append(template, "--set=image.tag=other")...), `/team/pod-cleanup:other"`)
+	_, refusal, _ := n.Try("helm", append(template, "--set=image.tag=v1.33.0")...)
+	e2e.Contains(t, refusal, "looks like a version of kubectl")
+
+	downloads := t.TempDir()
+	n.Do("sh", "-ec", "cp "+dist+"/*.tar.gz "+dist+"/*.zip "+dist+"/checksums* "+keys+"/cosign.pub "+downloads)
+	byKey, steps := n.verification()
+	e2e.Contains(t, n.mustFollow(downloads, append([]string{byKey}, steps...)...), digest, "Verified OK", "windows_arm64.zip: OK")
+	e2e.Contains(t, e2e.ReadFile(t, downloads+"/sbom.spdx.json"), `"spdxVersion"`, `"k8s.io/client-go"`, `"stdlib"`)
+	for _, step := range steps {
+		if output, err := n.follow(downloads, version, strings.Replace(byKey, "cosign.pub", keys+"/other/cosign.pub", 1), step); err == nil {
+			t.Errorf("another key passes %s:\n%s", step, output)
+		}
+	}
+
+	plugin := n.mustFollow(downloads, e2e.Examples(t, "install.md", "sh")["The binary"][0], "kubectl pod-cleanup --version")
+	e2e.Contains(t, plugin, "Using the context", "pod-cleanup "+version+"\n")
+	n.checkKrewManifest("https://git.example.com/team/cleaner/releases/download/v" + version + "/")
+}
+
+func (n node) checkKrewManifest(address string) {
+	var manifest struct {
+		Spec struct {
+			Platforms []struct{ URI, Sha256, Bin string }
+		}
+	}
+	e2e.Check(n.T, yaml.Unmarshal([]byte(e2e.ReadFile(n.T, dist+"/krew/pod-cleanup.yaml")), &manifest))
+	for _, p := range manifest.Spec.Platforms {
+		name, there := strings.CutPrefix(p.URI, address)
+		archive, err := os.ReadFile(filepath.Join(dist, name))
+		if err != nil || !there || fmt.Sprintf("%x", sha256.Sum256(archive)) != p.Sha256 || !strings.HasPrefix(p.Bin, "kubectl-pod_cleanup") {
+			n.T.Errorf("%+v: %v", p, err)
+		}
+	}
+	if len(manifest.Spec.Platforms) != 6 {
+		n.T.Errorf("platforms: %+v", manifest.Spec.Platforms)
+	}
+}
+
+func (n node) releaseUnsigned() {
+	const unsigned = "1.2.4"
+	e2e.Contains(n.T, n.build("make", "release", "REGISTRY="+registry+"/team", "VERSION="+unsigned), "This release is unsigned")
+	n.checkKrewManifest("")
+	byKey, steps := n.verification()
+	for command := range strings.Lines(steps[0]) {
+		if output, err := n.follow(keys, unsigned, byKey, command); err == nil || !strings.Contains(output, "no signatures found") {
+			n.T.Errorf("%s gave %v:\n%s", command, err, output)
+		}
+	}
+	e2e.Contains(n.T, n.Do("cosign", "download", "sbom", registry+"/team/pod-cleanup:"+unsigned), "k8s.io/client-go")
+}
+
+// The release is the one that an earlier step has made, and its registry has no TLS.
+func (n node) followTheReadme() {
+	steps := e2e.Examples(n.T, "../README.md", "sh")["Start"]
+	adapt := strings.NewReplacer("go install .\n", "", "make release", "# make release", "charts/pod-cleanup", "charts/pod-cleanup --plain-http")
+	mayDelete := func() bool {
+		_, _, err := n.Try("kubectl", "auth", "can-i", "delete", "pods", "--as=system:serviceaccount:default:pod-cleanup")
+		return err == nil
+	}
+	if e2e.Contains(n.T, n.mustFollow("/", adapt.Replace(steps[0]+steps[1])), "Using the context", "only logs that it would delete", "summary dryRun=true"); mayDelete() {
+		n.T.Error("the dry release may delete")
+	}
+	if e2e.Contains(n.T, n.mustFollow("/", adapt.Replace(steps[2])), `At "0 6 * * *", pod-cleanup deletes`); !mayDelete() {
+		n.T.Error("the real release may not delete")
+	}
+	n.mustFollow("/", "helm uninstall pod-cleanup; kubectl delete pod pod-cleanup-preview")
+}
