@@ -64,7 +64,7 @@ burst: 50
 pageSize: 250
 # A run deletes no more than this many. What is refused or has changed is not counted. 0: no cap.
 maxDeletions: 0
-# Jobs plus finished pods that a run holds at once, if they fit its memory. Past that, it works in shares.
+# How many Jobs and finished pods a run holds in memory at most. With more, it takes one part after another.
 maxObjects: 100000
 log:
   # debug, info, warn or error. debug says why each object stays.
@@ -78,12 +78,19 @@ pushgateway:
   # The job label of those metrics. Give each release its own.
   job: pod-cleanup
 prometheusRule:
-  # Alerts on those metrics, for the Prometheus Operator.
+  # Alerts on those metrics, for the Prometheus Operator. There are none while dryRun or suspend is true.
   enabled: false
   # Labels by which your Prometheus finds rules, such as {release: prometheus}.
   labels: {}
+  # The severity label of the alerts.
+  severity: warning
   # Seconds over which the alerts look for a good run and a growing backlog. Make it span two runs or more.
   windowSeconds: 3600
+dashboard:
+  # A Grafana dashboard of those metrics, in a ConfigMap with the label grafana_dashboard: "1".
+  enabled: false
+  # More labels for it, if your Grafana's sidecar looks for another.
+  labels: {}
 
 # Seconds after which Kubernetes kills a run. The run stops by itself at two thirds of this.
 activeDeadlineSeconds: 900
@@ -97,9 +104,9 @@ failedJobsHistoryLimit: 3
 ttlSecondsAfterFinished: 86400
 
 image:
-  # A released chart has its registry here.
+  # The image. A released chart has its own registry here.
   repository: localhost/pod-cleanup
-  # Empty: the chart's appVersion.
+  # The image's tag. Empty: the chart's appVersion.
   tag: ""
   # sha256:..., which wins over the tag. A released chart's own is dropped if you set another tag.
   digest: ""
@@ -117,20 +124,26 @@ resources:
     memory: 100Mi
 
 serviceAccount:
-  # false: use the one in name.
+  # Create a service account. false: use the one in name.
   create: true
-  # Empty: the CronJob's name.
+  # Its name. Empty: the CronJob's.
   name: ""
   # Annotations for it, such as {example.com/owner: platform}.
   annotations: {}
 rbac:
-  # false: grant the rights yourself.
+  # Grant the rights that these values need. false: grant them yourself.
   create: true
   # Make a Role in each of namespaces (empty: the release's own), and nothing cluster-wide.
   namespaced: false
 
 # More variables for the container, such as [{name: NO_PROXY, value: .svc}].
 extraEnv: []
+# More volumes for the pod, such as [{name: ca, configMap: {name: private-ca}}].
+extraVolumes: []
+# Where the container mounts them, such as [{name: ca, mountPath: /ca}].
+extraVolumeMounts: []
+# More objects to install, such as a NetworkPolicy. An object is taken as it is, and a string as a Helm template.
+extraObjects: []
 # Replaces the chart's name in object names and labels.
 nameOverride: ""
 # Replaces the CronJob's whole name.
@@ -147,22 +160,22 @@ podAnnotations:
   cluster-autoscaler.kubernetes.io/safe-to-evict: "true"
   linkerd.io/inject: disabled
   sidecar.istio.io/inject: "false"
-# The pod's. There is no runAsUser, because OpenShift assigns one.
+# The pod's security context. There is no runAsUser, because OpenShift assigns one.
 podSecurityContext:
   runAsNonRoot: true
   seccompProfile:
     type: RuntimeDefault
-# The container's.
+# The container's security context.
 securityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true
   capabilities:
     drop: [ALL]
-# Such as {cloud.google.com/compute-class: Balanced}.
+# Node labels for the pod, such as {cloud.google.com/compute-class: Balanced}.
 nodeSelector: {}
-# Such as [{key: spot, operator: Exists}].
+# Tolerations for the pod, such as [{key: spot, operator: Exists}].
 tolerations: []
-# As in a pod's spec.
+# The pod's affinity, as in its spec.
 affinity: {}
-# Empty: the cluster's default.
+# The pod's priority class. Empty: the cluster's default.
 priorityClassName: ""

@@ -29,6 +29,7 @@ type Shell struct {
 // sources says how to get the programs that make doesn't fetch.
 var sources = map[string]string{
 	"promtool":               "apt-get install prometheus",
+	"prometheus":             "apt-get install prometheus",
 	"prometheus-pushgateway": "apt-get install prometheus-pushgateway",
 	"script":                 "apt-get install bsdutils",
 	"docker-registry":        "apt-get install docker-registry",

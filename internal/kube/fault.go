@@ -21,8 +21,8 @@ var (
 	ErrNotSent = errors.New("not sent")
 
 	errRejected  = fmt.Errorf("%w: it rejects our credentials (401 Unauthorized)", ErrUnusable)
-	errThrottled = errors.New("throttled")
-	errPassing   = errors.New("no good answer")
+	errThrottled = errors.New("the API server has too many requests (429)")
+	errPassing   = errors.New("the request failed")
 )
 
 // classify wraps the error of one attempt in its kind.

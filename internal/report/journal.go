@@ -45,7 +45,8 @@ func (j *Journal) Planned(plan *policy.Plan) {
 	}
 	for _, s := range plan.Shortfalls {
 		if j.first(j.short, s.Namespace) { // and not again for each share
-			j.logger.Warn("too little can go", "setting", string(s.Setting), optional("namespace", s.Namespace), "excess", s.Excess)
+			j.logger.Warn("too little can go", "setting", string(s.Setting), optional("namespace", s.Namespace), "excess", s.Excess,
+				"hint", "the rest is protected, or ended in the last five minutes; pod-cleanup overview says what keeps it")
 		}
 	}
 	j.count(func(s *Summary) { s.Remaining += len(plan.Due) })

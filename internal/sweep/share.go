@@ -207,7 +207,7 @@ func tooLarge(member *policy.Record, room int) error {
 	if i := slices.IndexFunc(member.Owners, policy.Owner.IsFamily); i >= 0 {
 		head = member.Owners[i].String()
 	}
-	return fmt.Errorf("%s with all that it owns is %w, at more than %d objects, and is left alone; "+
+	return fmt.Errorf("%s with all that it owns is %w in memory, at more than %d objects, so a run leaves it alone: "+
 		"raise maxObjects (CLEANUP_MAX_OBJECTS) and the memory limit, or delete it by hand", head, errTooLarge, room)
 }
 

@@ -7,7 +7,7 @@ This puts back those that the chart can't do without, so templates begin with it
   (list "" "schedule" "*/15 * * * *")
   (list "" "concurrencyPolicy" "Replace")
   (list "" "activeDeadlineSeconds" 900)
-  (list "image" "repository" "localhost/pod-cleanup")
+  (list "image" "repository" (include "pod-cleanup.ownRepository" .))
   (list "serviceAccount" "create" true)
   (list "rbac" "create" true)
   (list "rbac" "namespaced" false)
@@ -23,3 +23,6 @@ This puts back those that the chart can't do without, so templates begin with it
 {{- end }}
 {{- end }}
 {{- end }}
+
+{{/* make release writes its registry here. */}}
+{{- define "pod-cleanup.ownRepository" }}localhost/pod-cleanup{{ end }}

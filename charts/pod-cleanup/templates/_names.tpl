@@ -49,13 +49,3 @@
 {{- define "pod-cleanup.text" -}}
 {{- if kindIs "string" . }}{{ . }}{{ else if not (kindIs "invalid" .) }}{{ toJson . }}{{ end }}
 {{- end }}
-
-{{/* make release records its digest as an annotation too, so that another tag is not overruled by it. */}}
-{{- define "pod-cleanup.image" -}}
-{{- $image := .Values.image }}
-{{- $tag := include "pod-cleanup.text" $image.tag | default .Chart.AppVersion }}
-{{- $image.repository }}:{{ $tag }}
-{{- if and $image.digest (or (eq $tag .Chart.AppVersion) (ne $image.digest (index .Chart.Annotations "pod-cleanup/image-digest"))) -}}
-@{{ $image.digest }}
-{{- end }}
-{{- end }}

@@ -18,6 +18,9 @@ nodeSelector: {{- include "pod-cleanup.strings" (list .) | nindent 2 }}
 {{- with $v.podSecurityContext }}
 securityContext: {{- toYaml . | nindent 2 }}
 {{- end }}
+{{- with $v.extraVolumes }}
+volumes: {{- toYaml . | nindent 2 }}
+{{- end }}
 containers:
   - name: pod-cleanup
     image: {{ include "pod-cleanup.image" $root | quote }}
@@ -27,6 +30,9 @@ containers:
     {{- with $value }}
     {{- toYaml (dict $key .) | nindent 4 }}
     {{- end }}
+    {{- end }}
+    {{- with $v.extraVolumeMounts }}
+    volumeMounts: {{- toYaml . | nindent 6 }}
     {{- end }}
     env:
       {{- range $name, $value := mergeOverwrite (include "pod-cleanup.settings" $root | fromYaml) .override }}

@@ -24,6 +24,10 @@
 {{- $_ := set $settings "DRY_RUN" (has $dryRun (list "false" "f" "0") | ternary "false" "true") }}
 {{- $_ = set $settings "NAMESPACES" (include "pod-cleanup.namespaces" .) }}
 {{- $_ = set $settings "OVERRIDES" (include "pod-cleanup.overrides" .) }}
+{{- /* Values that pin the image of 1.0 must keep working, and it refuses a variable that it doesn't know. */}}
+{{- range list "PODS_PENDING_TTL" "JOBS_PENDING_TTL" "MAX_TTL" }}
+{{- if eq (index $settings .) "never" }}{{ $_ = set $settings . "" }}{{ end }}
+{{- end }}
 {{- $_ = set $settings "TIMEOUT" (printf "%ds" (div (mul .Values.activeDeadlineSeconds 2) 3)) }}
 {{- toYaml $settings }}
 {{- end }}
@@ -47,4 +51,9 @@
 {{- range list (.Values.jobs).succeededTTL (.Values.jobs).failedTTL }}
 {{- include "pod-cleanup.text" . | trim | lower | trimPrefix "never" }}
 {{- end }}
+{{- end }}
+
+{{/* The selector of the release's own metrics. */}}
+{{- define "pod-cleanup.metricsOfRelease" -}}
+{{ include "pod-cleanup.text" (.Values.pushgateway).job | trim | default "pod-cleanup" | toJson | printf "{job=%s}" }}
 {{- end }}

@@ -53,19 +53,19 @@ func run() (err error) {
 	fmt.Println("| Workload | Cleaner | Time | CPU | Peak RSS | Requests | Also |\n|---|---|--:|--:|--:|--:|---|")
 	pods, jobs := podWorkload("5,000 pods", 5000, 0), jobWorkload("5,000 Jobs", 5000)
 	noLimit := []string{"CLEANUP_RATE=1000000", "CLEANUP_BURST=1000000", "CLEANUP_TIMEOUT=1h"}
-	lifted := b.podCleanup("pod-cleanup, limiter lifted", noLimit...)
-	withOwners := b.podCleanup("pod-cleanup, lifted, with finishedOwners", append(noLimit, "CLEANUP_FINISHED_OWNERS=Workflow.argoproj.io")...)
+	unlimited := b.podCleanup("pod-cleanup, no rate limit", noLimit...)
+	withOwners := b.podCleanup("pod-cleanup, no rate limit, with finishedOwners", append(noLimit, "CLEANUP_FINISHED_OWNERS=Workflow.argoproj.io")...)
 	standard := b.podCleanup("pod-cleanup, default rate")
 	for _, step := range []func() error{
-		func() error { return b.race(ctx, pods, lifted) },
+		func() error { return b.race(ctx, pods, unlimited) },
 		func() error { return b.each(ctx, pods, kubectl("--wait=false"), standard) },
-		func() error { return b.race(ctx, jobs, lifted) },
+		func() error { return b.race(ctx, jobs, unlimited) },
 		func() error { return b.each(ctx, jobs, standard) },
-		func() error { return b.each(ctx, podWorkload("2,000 pods of 60 KB", 2000, 56_000), lifted) },
+		func() error { return b.each(ctx, podWorkload("2,000 pods of 60 KB", 2000, 56_000), unlimited) },
 		func() error {
 			return b.each(ctx, ownerWorkload("5,000 pods, each with an owner of 200 KB", 5000, 200_000), withOwners)
 		},
-		func() error { return b.each(ctx, podWorkload("100,000 pods", 100_000, 0), lifted) },
+		func() error { return b.each(ctx, podWorkload("100,000 pods", 100_000, 0), unlimited) },
 	} {
 		if err := step(); err != nil {
 			return err
@@ -78,7 +78,7 @@ func run() (err error) {
 		{evicted, 100_000}, {failedJobs, 100_000}, {awkward, 100_000}, {scattered, 100_000}, {inJSON, 100_000}, {deep, 100_000}, {crowded, 2000},
 		{evicted, 1_000_000}, {failedJobs, 1_000_000}, {awkward, 1_000_000},
 	} {
-		if err := b.large(ctx, row.shape, row.size, lifted, false); err != nil {
+		if err := b.large(ctx, row.shape, row.size, unlimited, false); err != nil {
 			return err
 		}
 	}

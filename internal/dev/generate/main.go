@@ -1,5 +1,5 @@
 // Command generate writes what follows from the declaration of the settings: the
-// chart's schema, its list of variables, and the manual's table. Run it with make generate.
+// chart's schema, its list of variables, its README, and the manual's table. Run it with make generate.
 package main
 
 import (
@@ -12,6 +12,7 @@ const (
 	chart        = "charts/pod-cleanup/"
 	schemaFile   = chart + "values.schema.json"
 	templateFile = chart + "templates/_variables.tpl"
+	readmeFile   = chart + "README.md"
 	manualFile   = "docs/settings.md"
 )
 
@@ -41,6 +42,10 @@ func generate(checkout string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	readme, err := chartReadme(values)
+	if err != nil {
+		return nil, err
+	}
 	manual, err := withTable(string(page), values)
-	return map[string]string{schemaFile: schema, templateFile: variablesTemplate(), manualFile: manual}, err
+	return map[string]string{schemaFile: schema, templateFile: variablesTemplate(), readmeFile: readme, manualFile: manual}, err
 }

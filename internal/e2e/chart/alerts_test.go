@@ -28,8 +28,13 @@ func TestTheAlerts(t *testing.T) {
 		tests := filepath.Join(filepath.Dir(rulesFor()), "alerts.yaml")
 		e2e.Check(t, os.WriteFile(tests, []byte(e2e.ReadFile(t, "testdata/alerts.yaml")), 0o600))
 		h.Do("promtool", "test", "rules", tests)
-		if strings.Contains(h.render().text, "PrometheusRule") {
-			t.Error("the rule is on by default")
+		e2e.Contains(t, e2e.ReadFile(t, rulesFor()), `"severity":"critical"`)
+		e2e.Contains(t, e2e.ReadFile(t, rulesFor("--set=prometheusRule.severity=")), `"severity":"warning"`)
+		for _, quiet := range []string{"--set=dryRun=True", "--set=suspend=true"} {
+			e2e.Contains(t, h.Do("promtool", "check", "rules", rulesFor(quiet)), " 0 rules found")
+		}
+		if text := h.render().text; strings.Contains(text, "PrometheusRule") || strings.Contains(text, "ConfigMap") {
+			t.Error("the rule or the dashboard is on by default")
 		}
 	})
 }

@@ -4,7 +4,6 @@ package chart
 
 import (
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -110,16 +109,26 @@ func TestTheGitOpsExamples(t *testing.T) {
 		e2e.Check(t, yaml.Unmarshal([]byte(document), &object))
 		if values := slices.Concat(object.Spec.Values, object.Spec.Source.Helm.ValuesObject); len(values) > 0 {
 			releases++
-			namespace := w.Namespace(fmt.Sprint(releases), restricted...)
-			notes := sh.Do("helm", "install", "pod-cleanup", e2e.Chart, "--namespace", namespace, "--values", e2e.WriteFile(t, "values.json", string(values)))
-			e2e.Contains(t, notes, `At "0 6 * * *"`)
 			w.Have(e2e.DeadPod(w.NS, "p"))
-			runAs(w, namespace, "pod-cleanup").Ends(0, e2e.Counts{Deleted: 1})
+			install := []string{"upgrade", "--install", "pod-cleanup", e2e.Chart, "--namespace=pod-cleanup", "--create-namespace", "--values", e2e.WriteFile(t, "values.json", string(values))}
+			e2e.Contains(t, sh.Do("helm", install...), `At "0 6 * * *"`, "only logs")
+			runAs(w, "pod-cleanup", "pod-cleanup").Ends(0, e2e.Counts{Deleted: 1})
+			e2e.Contains(t, follow(w, e2e.Examples(t, "install.md", "sh")["From a dry release to a real one"]...), "would delete 1 of 1", "would delete kind=Pod")
+			w.WantLeft(w.NS, "Pod/p")
+
+			sh.Do("helm", append(install, "--set=dryRun=false")...)
+			runAs(w, "pod-cleanup", "pod-cleanup").Ends(0, e2e.Counts{Deleted: 1})
+			w.WantLeft(w.NS)
 		}
 	}
-	if releases != 3 {
-		t.Errorf("%d examples have values, want 3", releases)
+	if releases != 2 {
+		t.Errorf("%d examples have values, want 2", releases)
 	}
+}
+
+// follow runs commands from the manual, with the binary under test.
+func follow(w *e2e.World, commands ...string) string {
+	return e2e.Shell{T: w.T, Kubeconfig: w.Kubeconfig}.Do("bash", "-ec", "PATH="+filepath.Dir(w.Binary)+":$PATH\n"+strings.Join(commands, ""))
 }
 
 func TestExplainNeedsOnlyAReleasesRights(t *testing.T) {

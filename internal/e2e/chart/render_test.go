@@ -154,6 +154,12 @@ func TestBadValuesFailTheInstallAndSayWhatIsRight(t *testing.T) {
 			"labelSelector: {team: data}":                        "as text",
 			"{quotaHeadroom: 10, jobs: }":                        "0 until jobs.succeededTTL",
 			"prometheusRule: {enabled: true}":                    "without a pushgateway.url",
+			"dashboard: {enabled: true}":                         "without a pushgateway.url",
+			"image: {tag: v1.33.0}":                              "looks like a version of kubectl",
+			"image: {tag: ' 1.30.4-debian-12'}":                  "looks like a version of kubectl",
+			"image: {tag: 1.31}":                                 "/image/tag",
+			"extraObjects: [{kind: NetworkPolicy}]":              "apiVersion",
+			"extraVolumeMounts: [{name: a}]":                     "mountPath",
 			"dryRun:":                                            "want true or false",
 			"serviceAccount: {create: false}":                    "the name of an account",
 			"resources: {limits: {memory: 1m}}":                  "such as 100Mi",
@@ -204,6 +210,29 @@ func TestAReleaseHasOnlyTheRightsThatItsSettingsUse(t *testing.T) {
 	})
 }
 
+func TestATagOfOnesOwnBuildInstalls(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		digest := "sha256:" + strings.Repeat("0", 64)
+		for set, want := range map[string]string{
+			"image.tag=v1.1.0-patched": "localhost/pod-cleanup:v1.1.0-patched", "image.tag=20260301": "localhost/pod-cleanup:20260301",
+			"image.tag=v1.33.0,image.repository=a.example/mine": "a.example/mine:v1.33.0",
+			"image.tag=v1.33.0,image.digest=" + digest:          "localhost/pod-cleanup:v1.33.0@" + digest,
+			"image.tag=v1.33.0,image.pullPolicy=Never":          "localhost/pod-cleanup:v1.33.0",
+		} {
+			if got := h.render("--set", set).pod().Containers[0].Image; got != want {
+				t.Errorf("%s gave %s", set, got)
+			}
+		}
+	})
+}
+
+func TestAnExtraObjectStaysAsItIsWritten(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		values := `extraObjects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {text: "{{ $labels.job }}"}}]`
+		e2e.Contains(t, h.render("--values", e2e.WriteFile(t, "values.yaml", values)).text, "text: '{{ $labels.job }}'")
+	})
+}
+
 func TestThePreviewIsADryRunWithTheReleasesSettings(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, h helm) {
 		r := h.render("--set=pods.failedTTL=3d,namespaces={a}")
@@ -234,6 +263,7 @@ func TestTheChartWorksPackagedAndAsADependency(t *testing.T) {
 			"{apiVersion: v2, name: platform, version: 0.1.0, dependencies: [{name: pod-cleanup, version: '~1', condition: pod-cleanup.enabled}]}"))
 		// The version is as Flux writes it.
 		h.Do(h.program, "package", e2e.Chart, "--version=1.2.3+0123abcd", "--destination", parent+"/charts")
+		e2e.Contains(t, h.Do(h.program, "show", "readme", parent+"/charts/pod-cleanup-1.2.3+0123abcd.tgz"), "| `pods.failedTTL` | `\"24h\"` |")
 		r := h.renderAs("platform", parent, "--set=global.region=eu,pod-cleanup.enabled=true,pod-cleanup.schedule=@daily")
 		if job := r.cronJob; job.Name != "platform-pod-cleanup" || job.Spec.Schedule != "@daily" || job.Labels["helm.sh/chart"] != "pod-cleanup-1.2.3_0123abcd" {
 			t.Errorf("rendered:\n%s", r.text)

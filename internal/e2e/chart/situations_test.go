@@ -3,7 +3,6 @@
 package chart
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -74,8 +73,7 @@ func TestTheRecipesForASituation(t *testing.T) {
 	w.Have(f.Namespace("shop"))
 	w.Have(f.Pod("shop", "evicted", f.Evicted, recent, web), f.Pod("shop", "crashed", f.Crashed, f.Ago(9*f.Day), web),
 		f.Pod("shop", "completed", f.Completed, f.Ago(9*f.Day), web), f.Pod("shop", "db", f.Evicted, recent), f.Pod(w.NS, "evicted", f.Evicted, recent, web))
-	script := "PATH=" + filepath.Dir(w.Binary) + ":$PATH\n" + strings.Join(e2e.Examples(t, "recipes.md", "sh")["An incident"], "")
-	e2e.Contains(t, e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}.Do("bash", "-ec", script), "Evicted, with no owner", "would delete kind=Pod namespace=shop name=evicted")
+	e2e.Contains(t, follow(w, e2e.Examples(t, "recipes.md", "sh")["An incident"]...), "Evicted, with no owner", "would delete kind=Pod namespace=shop name=evicted")
 	w.WantLeft("shop", "Pod/crashed", "Pod/completed", "Pod/db")
 	w.WantLeft(w.NS, "Pod/evicted")
 }

@@ -4,6 +4,7 @@ package chart
 
 import (
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -74,4 +75,15 @@ func TestAnInstalledReleaseUpgrades(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A copy of a released values.yaml names that release's image by its digest.
+func TestTheReleasedBinaryTakesThisChartsVariables(t *testing.T) {
+	w, source := e2e.NewWorld(t), e2e.ReleasedSource(t)
+	w.Binary = filepath.Join(t.TempDir(), "pod-cleanup")
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-C", source, "-o", w.Binary, ".").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	h := helm{e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}, "helm"}
+	w.StartWith(environment(h.render("--values", source+"/charts/pod-cleanup/values.yaml").pod()), "explain", w.NS).Exits(0)
 }

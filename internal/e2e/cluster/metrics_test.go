@@ -3,12 +3,9 @@
 package cluster
 
 import (
-	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
-	"net/url"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -19,31 +16,9 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-// startPushgateway returns its address, and a function that scrapes it.
-func startPushgateway(w *e2e.World) (gateway *url.URL, scrape func() string) {
-	program := e2e.Need(w.T, "prometheus-pushgateway")
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	e2e.Check(w.T, err)
-	e2e.Check(w.T, listener.Close())
-	gateway = &url.URL{Scheme: "http", Host: listener.Addr().String()}
-	e2e.Check(w.T, w.Spawn(program, "--web.listen-address="+gateway.Host, "--persistence.file="))
-	scrape = func() string {
-		response, err := http.Get(gateway.String() + "/metrics")
-		if err != nil {
-			return ""
-		}
-		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
-		e2e.Check(w.T, err)
-		return string(body)
-	}
-	e2e.Await(w.T, "the Pushgateway answers", func() bool { return scrape() != "" })
-	return gateway, scrape
-}
-
 func TestARealRunPushesItsSummary(t *testing.T) {
 	w := e2e.NewWorld(t)
-	gateway, scrape := startPushgateway(w)
+	gateway, scrape := w.StartPushgateway()
 	w.AddDeadPods(w.NS, 3)
 	w.Have(f.Job(w.NS, "j", f.Complete, f.Ago(f.Day)))
 	run := func(settings ...string) *e2e.Process {
@@ -72,7 +47,7 @@ func TestARealRunPushesItsSummary(t *testing.T) {
 
 func TestAFailedPushUndoesNothingAndLogsNoPassword(t *testing.T) {
 	w := e2e.NewWorld(t)
-	gateway, _ := startPushgateway(w)
+	gateway, _ := w.StartPushgateway()
 	var pushes atomic.Int32
 	door := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
 		if user, password, _ := r.BasicAuth(); user != "secret-user" || password != "secret/right" {

@@ -75,7 +75,7 @@ func TestAllThatTheReleasedBinaryShowsIsStillThere(t *testing.T) {
 	}
 	// With no garbage collector, the pods of a deleted Job can't change under the next run.
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
-	gateway, scrape := startPushgateway(w)
+	gateway, scrape := w.StartPushgateway()
 	now, admin, elsewhere := f.Ago(0), w.User, w.Namespace("elsewhere")
 	w.AddQuota("jobs", "7")
 	leaving := e2e.DeadPod(elsewhere, "leaving", f.Finalized("example.com/hold"))

@@ -48,3 +48,15 @@ tests:
     promql_expr_test:
       - {eval_time: 70m, expr: *firing, exp_samples: []}
       - {eval_time: 80m, expr: *firing, exp_samples: [{labels: '{alertname="PodCleanupBacklogGrowing"}', value: 1}]}
+
+  - name: someone suspends the CronJob with kubectl after a failed run
+    interval: 5m
+    input_series:
+      - {series: 'pod_cleanup_last_run_timestamp_seconds{job="pod-cleanup"}', values: 1x36}
+      - {series: 'pod_cleanup_last_run_success{job="pod-cleanup"}', values: 0x36}
+      - {series: 'pod_cleanup_last_run_failed{job="pod-cleanup"}', values: 3x36}
+      - {series: 'kube_cronjob_spec_suspend{namespace="ops",cronjob="r-pod-cleanup"}', values: 0x11 1x24}
+      - {series: 'kube_cronjob_spec_suspend{namespace="ops",cronjob="another"}', values: 1x36}
+    promql_expr_test:
+      - {eval_time: 50m, expr: *firing, exp_samples: [*failing, *noGoodRun]}
+      - {eval_time: 3h, expr: *firing, exp_samples: []}
