@@ -53,7 +53,8 @@
 {{- end }}
 {{- end }}
 
-{{/* The selector of the release's own metrics. */}}
+{{/* The selector of the release's own metrics. Prometheus' client pushes a space as a plus, unless the name has a slash. */}}
 {{- define "pod-cleanup.metricsOfRelease" -}}
-{{ include "pod-cleanup.text" (.Values.pushgateway).job | trim | default "pod-cleanup" | toJson | printf "{job=%s}" }}
+{{- $job := include "pod-cleanup.text" (.Values.pushgateway).job | trim | default "pod-cleanup" }}
+{{- contains "/" $job | ternary $job (replace " " "+" $job) | toJson | printf "{job=%s}" }}
 {{- end }}

@@ -55,8 +55,8 @@ tests:
       - {series: 'pod_cleanup_last_run_timestamp_seconds{job="pod-cleanup"}', values: 1x36}
       - {series: 'pod_cleanup_last_run_success{job="pod-cleanup"}', values: 0x36}
       - {series: 'pod_cleanup_last_run_failed{job="pod-cleanup"}', values: 3x36}
-      - {series: 'kube_cronjob_spec_suspend{namespace="ops",cronjob="r-pod-cleanup"}', values: 0x11 1x24}
+      - {series: 'kube_cronjob_spec_suspend{namespace="ops",cronjob="r-pod-cleanup"}', values: 0x17 1x18}
       - {series: 'kube_cronjob_spec_suspend{namespace="ops",cronjob="another"}', values: 1x36}
     promql_expr_test:
-      - {eval_time: 50m, expr: *firing, exp_samples: [*failing, *noGoodRun]}
+      - {eval_time: 85m, expr: *firing, exp_samples: [*failing, *noGoodRun]}
       - {eval_time: 3h, expr: *firing, exp_samples: []}
