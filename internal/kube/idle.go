@@ -31,8 +31,14 @@ func idlePod(pod *corev1.Pod) *policy.Idle {
 	if !since.see(&pod.CreationTimestamp) {
 		return nil
 	}
-	for i := range pod.Status.Conditions {
-		since.see(&pod.Status.Conditions[i].LastTransitionTime)
+	for _, c := range pod.Status.Conditions {
+		if since.see(&c.LastTransitionTime); c.Reason == corev1.PodReasonSchedulingGated {
+			return nil // its gate was lifted a moment ago
+		}
+	}
+	// Lifting a gate changes the spec, but not the time of a condition that stays False.
+	if pod.Generation > 1 && pod.Spec.NodeName == "" {
+		since.seeLastWrite(&pod.ObjectMeta, nil)
 	}
 	controller := metav1.GetControllerOfNoCopy(pod)
 	return &policy.Idle{
@@ -70,7 +76,7 @@ func idleJob(job *batchv1.Job) *policy.Idle {
 		return r.Action == batchv1.PodFailurePolicyActionIgnore
 	})
 	resumed := slices.ContainsFunc(status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobSuspended })
-	return &policy.Idle{Created: job.CreationTimestamp.UTC(), Active: status.Active, Forgets: ignores || resumed}
+	return &policy.Idle{Created: job.CreationTimestamp.UTC(), Active: status.Active, Forgets: ignores || resumed || job.Generation > 1}
 }
 
 // StillIdle reads a Job's pods again, and returns ErrGone unless they are the ones that were judged, and as they were.

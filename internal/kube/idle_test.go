@@ -22,6 +22,12 @@ func TestAPodIsIdleOnlyIfNothingInItHasEverStarted(t *testing.T) {
 	if idle := idlePod(build()); idle == nil || !idle.Since.Equal(scheduled) {
 		t.Fatalf("a pod that has just got its node is %+v", idle)
 	}
+	ungated := f.Pod("ns", "p", f.Unschedulable, created)
+	ungated.CreationTimestamp, ungated.Generation = metav1.NewTime(created), 2
+	ungated.ManagedFields = []metav1.ManagedFieldsEntry{{Subresource: "status", Time: new(metav1.NewTime(scheduled))}}
+	if idle := idlePod(ungated); idle == nil || !idle.Since.Equal(scheduled) {
+		t.Errorf("a pod that the scheduler has only just tried is %+v", idle)
+	}
 	initial := func(c corev1.ContainerStatus) func(*corev1.Pod) {
 		return func(p *corev1.Pod) { p.Status.InitContainerStatuses = []corev1.ContainerStatus{c} }
 	}
@@ -32,6 +38,7 @@ func TestAPodIsIdleOnlyIfNothingInItHasEverStarted(t *testing.T) {
 		"one is in a crash loop":   initial(corev1.ContainerStatus{LastTerminationState: exited}),
 		"one has been restarted":   initial(corev1.ContainerStatus{RestartCount: 1}),
 		"it is behind a gate":      func(p *corev1.Pod) { p.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "q"}} },
+		"its gate was just lifted": func(p *corev1.Pod) { p.Status.Conditions[0].Reason = corev1.PodReasonSchedulingGated },
 		"it is leaving its node":   func(p *corev1.Pod) { p.DeletionTimestamp = new(metav1.Now()) },
 		"its phase is not Pending": func(p *corev1.Pod) { p.Status.Phase = corev1.PodUnknown },
 	} {
@@ -62,6 +69,7 @@ func TestAJobIsIdleOnlyIfItCountsNothingButActivePods(t *testing.T) {
 		"an end that is not yet counted": {func(j *batchv1.Job) {
 			j.Status.UncountedTerminatedPods = &batchv1.UncountedTerminatedPods{Failed: []types.UID{"u"}}
 		}, false, false},
+		"its spec was changed": {func(j *batchv1.Job) { j.Generation = 2 }, true, true},
 		"resumed": {func(j *batchv1.Job) {
 			j.Status.Conditions = []batchv1.JobCondition{{Type: batchv1.JobSuspended, Status: corev1.ConditionFalse}}
 		}, true, true},

@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 )
@@ -10,7 +11,7 @@ import (
 // Container is how a CronJob starts one of its containers.
 type Container struct {
 	Args []string
-	// Env has each variable's value, or nil where that comes from elsewhere, such as a Secret.
+	// Env has each variable's value as the container gets it, or nil where that comes from elsewhere, such as a Secret.
 	Env map[string]*string
 	// EnvFrom has the prefix of each Secret or ConfigMap that adds variables.
 	EnvFrom []string
@@ -28,7 +29,7 @@ func containersOf(cronJob *batchv1.CronJob) (containers []Container) {
 	for _, spec := range cronJob.Spec.JobTemplate.Spec.Template.Spec.Containers {
 		c := Container{Args: append(spec.Command[min(len(spec.Command), 1):], spec.Args...), Env: map[string]*string{}}
 		for _, v := range spec.Env {
-			if c.Env[v.Name] = &v.Value; v.ValueFrom != nil {
+			if c.Env[v.Name] = new(strings.ReplaceAll(v.Value, "$$", "$")); v.ValueFrom != nil {
 				c.Env[v.Name] = nil
 			}
 		}

@@ -27,12 +27,16 @@ type beyond struct {
 	doubtful map[*Verdict]bool
 }
 
-// doubt notes that a step left an object, but might have taken it had it seen the whole namespace. Later
-// steps then neither count nor take its family, so that a share takes nothing that the whole would keep.
+// doubt is for an object that a step left, but might have taken had it seen the whole namespace.
 func (b beyond) doubt(v *Verdict) {
-	if !b.snapshot.Partial[v.Namespace] {
-		return
+	if b.snapshot.Partial[v.Namespace] {
+		b.setAside(v)
 	}
+}
+
+// setAside makes later steps neither count nor take the family of an object that might
+// have been due. Otherwise a run that knows less would delete something else in its place.
+func (b beyond) setAside(v *Verdict) {
 	for queue := []*Verdict{v}; len(queue) > 0; queue = queue[1:] {
 		if v := queue[0]; !b.doubtful[v] {
 			b.doubtful[v] = true

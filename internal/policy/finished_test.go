@@ -1,7 +1,7 @@
 package policy
 
 import (
-	"fmt"
+	"strings"
 	"testing"
 	"time"
 )
@@ -27,6 +27,9 @@ func TestOwnersThatFinish(t *testing.T) {
 		{name: "a kind in both lists waits", owners: owners, settings: func(s *Settings) { awaitWorkflows(s); s.Owners = OwnerKinds(s.FinishedOwners) }, want: reasons{
 			pod("a", Succeeded, year, flow("runs")): Owned,
 		}},
+		{name: "nothing goes in place of what an unread owner keeps", owners: owners, settings: func(s *Settings) { awaitWorkflows(s); s.Pods.Threshold = 1 }, want: reasons{
+			pod("a", Succeeded, year, flow("denied")): Owned, pod("b", Succeeded, year, flow("unread")): Owned, pod("c", Succeeded, 10*minute): Waiting,
+		}},
 		{name: "the threshold leaves the child of an owner that has just ended", owners: owners, settings: func(s *Settings) { awaitWorkflows(s); s.Pods.Threshold = 1 }, want: reasons{
 			pod("a", Succeeded, year, flow("just")): Waiting, pod("b", Succeeded, day, flow("new")): Threshold, pod("c", Succeeded, year, flow("runs")): Owned,
 		}},
@@ -48,17 +51,25 @@ func TestOnlyOwnersThatBearOnAVerdictAreRead(t *testing.T) {
 
 func TestDoubtfulEntries(t *testing.T) {
 	seen := []*Record{pod("a", Failed, 0, owned("Render.example.com", "r", true)), pod("b", Failed, 0, of("j"), owned("Workflow.example.com", "w", true))}
-	for entry, want := range map[OwnerKind]string{
-		"taskruns.tekton.dev":     "[{owners taskruns.tekton.dev TaskRun.tekton.dev}]",
-		"workflow.argoproj":       "[{owners workflow.argoproj Workflow.argoproj.io}]",
-		"renders.example.com":     "[{owners renders.example.com Render.example.com}]",
-		"render.v1.example.com":   "[{owners render.v1.example.com Render.example.com}]",
-		"pytorchjob.kubeflow.org": "[{owners pytorchjob.kubeflow.org }]",
-		"render.example.com":      "[]", "workflow.example.com": "[]", "job.batch.volcano.sh": "[]", "scaledjob.keda.sh": "[]",
-	} {
-		s := NewSpelling(Settings{Owners: OwnerKinds{entry}})
-		if s.See(seen); fmt.Sprint(s.Doubts()) != want {
-			t.Errorf("%s: %v, want %s", entry, s.Doubts(), want)
+	hints := func(s Settings) (text string) {
+		for _, d := range Doubts(s, seen) {
+			text += d.Hint
 		}
+		return text
+	}
+	for entry, want := range map[OwnerKind]string{
+		"taskruns.tekton.dev":     "did you mean TaskRun.tekton.dev? Put it in finishedOwners",
+		"scaledjob.keda":          "did you mean ScaledJob.keda.sh?",
+		"renders.example.com":     "did you mean Render.example.com?",
+		"render.v1.example.com":   "did you mean Render.example.com?",
+		"pytorchjob.kubeflow.org": "move it to finishedOwners",
+		"render.example.com":      "", "workflow.example.com": "", "job.batch.volcano.sh": "", "scaledjob.keda.sh": "",
+	} {
+		if got := hints(Settings{Owners: OwnerKinds{entry}}); got != want {
+			t.Errorf("%s: %q, want %q", entry, got, want)
+		}
+	}
+	if got := hints(Settings{FinishedOwners: FinishingKinds{"cronjob.batch", "taskrun.tekton.dev"}}); strings.Count(got, "remove it") != 1 {
+		t.Errorf("a kind that never finishes: %q", got)
 	}
 }

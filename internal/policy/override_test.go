@@ -71,6 +71,10 @@ func TestMaxTTL(t *testing.T) {
 		{name: "but no pin and no setting", settings: capped, want: reasons{
 			pod("pinned", Failed, year, keep, forever): Pinned, pod("p", Failed, year): NeverDue, job("j", Failed, year): NeverDue,
 		}},
+		{name: "never is no leave to run something again", settings: capped, want: reasons{
+			job("migration", Succeeded, year, forever, deployed): Deployed, pod("worker", Succeeded, year, forever, workflow): Owned,
+			job("history", Succeeded, year, forever, history): Expired, job("operator's", Succeeded, week, specTTL(year), workflow): Expired,
+		}},
 		{name: "a pod holds its Job until its capped TTL has passed", settings: capped, want: reasons{
 			job("j", Failed, day, ttl(0)): HeldByPod, pod("p", Failed, day, of("j"), forever): Waiting,
 		}},

@@ -17,7 +17,7 @@ type Idle struct {
 	Labelled bool
 	// Active is a Job's count of its pods.
 	Active int32
-	// Forgets is true of a Job that can have lost a pod without counting it: by suspension, or by its pod failure policy.
+	// Forgets is true of a Job that can have lost a pod without counting it: by suspension, a lower parallelism, or its pod failure policy.
 	Forgets bool
 }
 
@@ -49,9 +49,8 @@ func (v *Verdict) idleBy() *Record {
 	if len(pods) < max(int(v.Idle.Active), 1) || slices.ContainsFunc(pods, func(pod *Verdict) bool { return pod.Idle == nil || pod.Deleting || pod.Job != v }) {
 		return nil
 	}
-	first := slices.MinFunc(pods, func(a, b *Verdict) int { return a.Idle.Created.Compare(b.Idle.Created) })
-	if v.Idle.Forgets && first.Idle.Created.Sub(v.Idle.Created) > firstPodsWithin {
-		return nil // these may have replaced pods that ran
+	if v.Idle.Forgets && slices.ContainsFunc(pods, func(pod *Verdict) bool { return pod.Idle.Created.Sub(v.Idle.Created) > firstPodsWithin }) {
+		return nil // that pod may have replaced one that ran
 	}
 	return slices.MaxFunc(pods, func(a, b *Verdict) int { return a.Idle.Since.Compare(b.Idle.Since) }).Record
 }

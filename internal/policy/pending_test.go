@@ -39,7 +39,7 @@ func TestWhatHasNeverStarted(t *testing.T) {
 		{name: "also where that pod is not listed", want: reasons{blocked(twoActive): Unfinished, waits("p", day, of("j")): Unfinished}},
 		{name: "a Job with a pod that has ended stays", want: reasons{blocked(): Unfinished, waits("p", day, of("j")): Unfinished, pod("q", Failed, day, of("j")): JobRunning}},
 		{name: "a Job that can forget pods goes only with its first", want: reasons{blocked(forgets): NeverStarted, waits("p", day, of("j")): WithJob}},
-		{name: "and stays with later ones", want: reasons{blocked(forgets): Unfinished, waits("p", 2*hour, of("j")): Unfinished}},
+		{name: "and stays with later ones", want: reasons{blocked(forgets): Unfinished, waits("p", day, of("j")): Unfinished, waits("q", 2*hour, of("j")): Unfinished}},
 		{name: "a Job's pod never goes by itself", want: reasons{waits("p", day, of("gone")): Unfinished}},
 		{name: "a pod is held by what it owns", want: reasons{waits("p", day): HeldByPod, pod("q", Failed, day, under("p"), keep): Pinned}},
 	}

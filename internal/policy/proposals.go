@@ -26,7 +26,7 @@ func proposals(s *Settings, now time.Time) []proposal {
 	}
 	add(s.Jobs.SupersededTTL == Never, propose(JobsSupersededTTL, "1h", "that failed before a later run of the same CronJob succeeded", logsRisk,
 		func(v *Verdict) bool { return v.Outcome == Failed && v.CronJob() != nil }))
-	add(s.MaxTTL == Never, propose(MaxTTL, "7d", "with an annotation or a spec that asks for more than 7d", "Someone may have meant that.",
+	add(s.MaxTTL == Never, propose(MaxTTL, "7d", "with an annotation or a spec that asks for more than 7d", "Someone may have meant that, and a missing Job may be run again.",
 		func(v *Verdict) bool {
 			return (v.Source == FromObject || v.Source == FromNamespace) && v.TTL > TTL(7*day)
 		}))

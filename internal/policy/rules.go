@@ -1,6 +1,9 @@
 package policy
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // rules is the table in docs/rules.md. The first rule that gives a reason decides.
 var rules = []func(*subject) Ruling{
@@ -96,7 +99,12 @@ func badAnnotation(s *subject) Ruling {
 // An object that states its own TTL has told us what to do, so it passes the guards below.
 func ownTTL(s *subject) Ruling {
 	if ttl, key := s.own.annotation(s.Record); key != "" {
-		return s.clock(s.Finished, ttl, FromObject, key)
+		ruling := s.clock(s.Finished, ttl, FromObject, key)
+		if ttl == Never && ruling.Reason == Expired {
+			// maxTTL has cut it short, but nobody has said that it may be run again.
+			return cmp.Or(wouldRunAgain(s), ruling)
+		}
+		return ruling
 	}
 	if s.own.SpecTTL.Stated {
 		return s.clock(s.Finished, s.own.SpecTTL.TTL, FromObject, SpecTTLField)
@@ -164,6 +172,14 @@ func deployTool(s *subject) Ruling {
 		return Ruling{Reason: Deployed}
 	}
 	return Ruling{}
+}
+
+// wouldRunAgain gives the guard's ruling where a deploy tool, or an owner that we know, would replace the object.
+func wouldRunAgain(s *subject) Ruling {
+	if ruling := owner(s); ruling.Claimant != nil && (ruling.Claimant.Kind.fit() >= neededUntilTheEnd || s.terms.awaits(ruling.Claimant.Kind)) {
+		return ruling
+	}
+	return deployTool(s)
 }
 
 func inheritedTTL(s *subject) Ruling {

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -13,70 +14,66 @@ func (k OwnerKind) resembles(other OwnerKind) bool {
 
 // Doubt is an entry of owners or finishedOwners that is probably a mistake.
 type Doubt struct {
-	Setting Key
-	Entry   OwnerKind
-	Meant   OwnerKind // the kind that it nearly matches. Empty where the entry belongs in finishedOwners.
+	Setting       Key
+	Entry         OwnerKind
+	Problem, Hint string
 }
 
-// Spelling holds the entries of owners and finishedOwners against the owners that a run sees.
-type Spelling struct {
-	entries []Doubt
-	matched map[OwnerKind]bool
-}
-
-// NewSpelling begins with what the known kinds show.
-func NewSpelling(settings Settings) *Spelling {
-	s := &Spelling{matched: map[OwnerKind]bool{}}
+// Doubts holds the entries of owners and finishedOwners against the kinds that we know, and against the owners of the records.
+func Doubts(settings Settings, records []*Record) (doubts []Doubt) {
+	var entries []Doubt
 	for _, t := range settings.variants() {
-		for _, kind := range t.Owners {
-			if !t.awaits(kind) {
-				s.add(Owners, kind)
-			}
+		for _, kind := range slices.DeleteFunc(slices.Clone(t.Owners), t.awaits) {
+			entries = append(entries, Doubt{Setting: Owners, Entry: kind})
 		}
 		for _, kind := range t.FinishedOwners {
-			s.add(FinishedOwners, kind)
+			entries = append(entries, Doubt{Setting: FinishedOwners, Entry: kind})
 		}
 	}
-	return s
+	if len(entries) == 0 {
+		return nil
+	}
+	kinds := map[OwnerKind]bool{}
+	for _, r := range records {
+		for _, o := range r.Owners {
+			kinds[o.Kind] = true
+		}
+	}
+	seen := OwnerKinds(slices.Sorted(maps.Keys(kinds)))
+	for _, d := range entries {
+		switch fit, meant := d.Entry.fit(), d.Entry.nearly(seen); {
+		case d.Setting == Owners && fit == neededUntilTheEnd:
+			d.Problem, d.Hint = "that owner may run a deleted pod again", "move it to finishedOwners"
+		case d.Setting == FinishedOwners && (fit == disposable || fit == leftAlone || builtInOwners.has(d.Entry)):
+			d.Problem, d.Hint = "that owner shows no end", "remove it; pod-cleanup explain says what would let its children go"
+		case meant != "":
+			if d.Problem, d.Hint = "no owner has that kind", "did you mean "+string(meant)+"?"; d.Setting == Owners && meant.fit() == neededUntilTheEnd {
+				d.Hint += " Put it in finishedOwners"
+			}
+		default:
+			continue
+		}
+		doubts = append(doubts, d)
+	}
+	return doubts
 }
 
-func (s *Spelling) add(setting Key, entry OwnerKind) {
-	d := Doubt{Setting: setting, Entry: entry}
+// nearly returns the kind that an entry was probably meant to be, unless it is one that we know or have seen.
+func (k OwnerKind) nearly(seen OwnerKinds) OwnerKind {
+	if k.fit() != unknown || seen.has(k) || builtInOwners.has(k) {
+		return ""
+	}
 	for _, known := range slices.Concat(knownOwners[:]...) {
 		// Another group may well have a Workflow of its own.
 		_, group, _ := strings.Cut(string(known), ".")
-		if maker, _, _ := strings.Cut(group, "."); entry.fit() == unknown && entry.resembles(known) && maker != "" && strings.Contains(string(entry), "."+maker) {
-			d.Meant = known
+		if maker, _, _ := strings.Cut(group, "."); k.resembles(known) && maker != "" && strings.Contains(string(k), "."+maker) {
+			return known
 		}
 	}
-	if !slices.Contains(s.entries, d) {
-		s.entries = append(s.entries, d)
-	}
-}
-
-// See takes the owners of some records.
-func (s *Spelling) See(records []*Record) {
-	seen := map[OwnerKind]bool{}
-	for _, r := range records {
-		for _, o := range r.Owners {
-			if len(s.entries) == 0 || seen[o.Kind] || slices.Contains(builtInOwners, o.Kind) {
-				continue
-			}
-			seen[o.Kind] = true
-			for i, d := range s.entries {
-				if strings.EqualFold(string(d.Entry), string(o.Kind)) {
-					s.matched[d.Entry] = true
-				} else if d.Meant == "" && d.Entry.fit() == unknown && d.Entry.resembles(o.Kind) {
-					s.entries[i].Meant = o.Kind
-				}
-			}
+	for _, kind := range seen {
+		if k.resembles(kind) && !builtInOwners.has(kind) {
+			return kind
 		}
 	}
-}
-
-// Doubts returns the entries that match no owner but nearly do, and those in owners that would make a controller run a pod again.
-func (s *Spelling) Doubts() []Doubt {
-	return slices.DeleteFunc(slices.Clone(s.entries), func(d Doubt) bool {
-		return (d.Meant == "" || s.matched[d.Entry]) && (d.Setting != Owners || d.Entry.fit() != neededUntilTheEnd)
-	})
+	return ""
 }

@@ -1,6 +1,9 @@
 package policy
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 const toOverride = "To delete it all the same, give it the annotation " + TTLKey
 
@@ -18,14 +21,16 @@ func (v *Verdict) Why() string {
 func outOfScopeWords(v *Verdict) string { return "It is left out by the setting " + string(v.Key) }
 
 func unfinishedWords(v *Verdict) string {
-	switch {
-	case v.idleBy() != nil:
-		_, key := v.terms.ttl(v.Kind, Pending)
-		return "It has never started. To delete it after a time, change " + v.setting(key)
-	case v.Job != nil && v.Job.idleBy() != nil:
-		return "It has never started. To delete its Job after a time, change " + v.Job.setting(JobsPendingTTL)
+	whole := cmp.Or(v.Job, v) // a Job's pod goes only with its Job
+	if whole.idleBy() == nil {
+		return "It has not finished, so it stays"
 	}
-	return "It has not finished, so it stays"
+	s := &subject{Verdict: whole, own: whole.marks()}
+	if cmp.Or(owner(s), deployTool(s)).Reason != 0 {
+		return "It has never started. An owner or a deploy tool may need it, so a pendingTTL alone would not delete it"
+	}
+	_, key := whole.terms.ttl(whole.Kind, Pending)
+	return "It has never started. To delete it after a time, change " + whole.setting(key)
 }
 
 func terminatingWords(v *Verdict) string {

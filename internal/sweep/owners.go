@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -72,13 +73,12 @@ func (s Sweeper) readOwners(ctx context.Context, owners []policy.OwnerRef) (ends
 	return ends, faults
 }
 
-// warnOfDoubts logs the entries of owners and finishedOwners that are probably mistakes.
-func (s Sweeper) warnOfDoubts(spelling *policy.Spelling) {
-	for _, d := range spelling.Doubts() {
-		if d.Meant != "" {
-			s.Logger.Warn("no owner has that kind", "setting", string(d.Setting), "entry", string(d.Entry), "hint", "did you mean "+string(d.Meant)+"?")
-		} else {
-			s.Logger.Warn("that owner may run a deleted pod again", "setting", string(d.Setting), "entry", string(d.Entry), "hint", "move it to finishedOwners")
+// warnOfDoubts logs, once each, the entries of owners and finishedOwners that are probably mistakes.
+func (r *reader) warnOfDoubts(records []*policy.Record) {
+	for _, d := range policy.Doubts(r.Config.Settings, records) {
+		if !slices.Contains(r.doubts, d) {
+			r.doubts = append(r.doubts, d)
+			r.Logger.Warn(d.Problem, "setting", string(d.Setting), "entry", string(d.Entry), "hint", d.Hint)
 		}
 	}
 }

@@ -65,6 +65,7 @@ type reader struct {
 	focus string
 	// passOver gets each record of the other namespaces, once. None is held, so they cost no memory.
 	passOver func(*policy.Record)
+	doubts   []policy.Doubt
 	seen     atomic.Int64
 }
 
@@ -83,11 +84,9 @@ func (r *reader) done() bool { return !r.first() && len(r.shares.open()) == 0 }
 // all yields each share, until none is left or ctx ends. It is no fault that time runs out after the first.
 func (r *reader) all(ctx context.Context) iter.Seq[reading] {
 	return func(yield func(reading) bool) {
-		spelling := policy.NewSpelling(r.Config.Settings)
-		defer r.warnOfDoubts(spelling)
 		for !r.done() && (r.first() || ctx.Err() == nil) {
 			read := r.next(ctx)
-			if spelling.See(read.Records); (read.hopeless && !r.first() && timedOut(ctx)) || !yield(read) {
+			if r.warnOfDoubts(read.Records); (read.hopeless && !r.first() && timedOut(ctx)) || !yield(read) {
 				return
 			}
 		}

@@ -97,5 +97,5 @@ func TestADoubtfulOwnerGetsAWarning(t *testing.T) {
 			hints = append(hints, r.Hint)
 		}
 	}
-	e2e.SameNames(t, "warnings", hints, "did you mean TaskRun.tekton.dev?", "move it to finishedOwners")
+	e2e.SameNames(t, "warnings", hints, "did you mean TaskRun.tekton.dev? Put it in finishedOwners", "move it to finishedOwners")
 }
