@@ -45,15 +45,14 @@ func (a *app) fromCronJob(ctx context.Context, given config.Values, logs *os.Fil
 
 // releaseSettings refuses whatever could set a verdict without our seeing it.
 func releaseSettings(containers []kube.Container, given config.Values) (config.Values, error) {
-	variablePrefix := "CLEANUP_"
-	ours := func(name string) bool { return strings.HasPrefix(name, variablePrefix) }
+	ours := func(name string) bool { return strings.HasPrefix(name, config.Prefix) }
 	i := slices.IndexFunc(containers, func(c kube.Container) bool { return slices.ContainsFunc(slices.Collect(maps.Keys(c.Env)), ours) })
 	switch {
 	case i < 0:
 		return nil, errors.New("it sets no CLEANUP_ variable, so it is no release of pod-cleanup")
 	case len(containers[i].Args) > 0:
 		return nil, errors.New("it has arguments, which are not read: give the same flags here, without --from-cronjob")
-	case slices.ContainsFunc(containers[i].EnvFrom, func(prefix string) bool { return ours(prefix) || strings.HasPrefix(variablePrefix, prefix) }):
+	case slices.ContainsFunc(containers[i].EnvFrom, func(start string) bool { return strings.HasPrefix(start, config.Prefix[:min(len(start), len(config.Prefix))]) }):
 		return nil, errors.New("it takes variables from a Secret or a ConfigMap with envFrom, which are not read: give its settings as flags, without --from-cronjob")
 	}
 	values, env := maps.Clone(given), containers[i].Env

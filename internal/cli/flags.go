@@ -17,7 +17,7 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-const namespacesVariable = "CLEANUP_NAMESPACES"
+const namespacesVariable = config.Prefix + "NAMESPACES"
 
 // flags holds the command line, but for kubectl's flags that reach the cluster.
 type flags struct {

@@ -28,7 +28,7 @@ func (a *app) runCommand() *cobra.Command {
 			return err
 		}
 		if a.flags.narrow(); a.flags.output != "" {
-			a.flags.values["CLEANUP_LOG_FORMAT"] = config.Value{Text: a.flags.output}
+			a.flags.values[config.Prefix+"LOG_FORMAT"] = config.Value{Text: a.flags.output}
 		}
 		s, _, err := a.connect(cmd.Context(), a.stdout)
 		if err != nil {

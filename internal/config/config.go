@@ -5,7 +5,10 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-const prefix = "CLEANUP"
+// Prefix begins the name of each variable.
+const Prefix = prefix + "_"
+
+const prefix = "CLEANUP" // as envconfig takes it
 
 // Config declares every setting. A field's path is its chart value, and gives its variable and its flag:
 // Pods.FailedTTL is pods.failedTTL, CLEANUP_PODS_FAILED_TTL and --pods-failed-ttl. Its type parses it. The

@@ -68,7 +68,7 @@ func (values Values) Load() (Config, error) {
 	c, err := values.Parse()
 	if err == nil && c.QuotaHeadroom > 0 && !c.GivesJobsTTL() {
 		err = fmt.Errorf("%s=\"%d\": it only deletes Jobs before their TTL, and no Job has one from the settings: set CLEANUP_JOBS_SUCCEEDED_TTL "+
-			"or CLEANUP_JOBS_FAILED_TTL, or their flags, such as 7d", values[prefix+"_QUOTA_HEADROOM"].Origin, c.QuotaHeadroom)
+			"or CLEANUP_JOBS_FAILED_TTL, or their flags, such as 7d", values[Prefix+"QUOTA_HEADROOM"].Origin, c.QuotaHeadroom)
 	}
 	return c, err
 }

@@ -34,7 +34,7 @@ const (
 
 // Flag is the name of the setting's flag, without its dashes.
 func (v Variable) Flag() string {
-	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(v.Name, prefix+"_"), "_", "-"))
+	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(v.Name, Prefix), "_", "-"))
 }
 
 // IsList reports whether the setting has items with commas between them, so that two values add up.
@@ -47,7 +47,7 @@ func (v Variable) IsYAML() bool { return v.Type == reflect.TypeFor[OverrideList]
 
 // Variables lists what Config reads, in its order. envconfig's own listing uses
 // text/template, which makes the linker keep every method: 3 MB more.
-var Variables = sync.OnceValue(func() []Variable { return variablesOf(reflect.TypeFor[Config](), prefix+"_", "") })
+var Variables = sync.OnceValue(func() []Variable { return variablesOf(reflect.TypeFor[Config](), Prefix, "") })
 
 var (
 	wordBreak = regexp.MustCompile(`([a-z])([A-Z])`)
@@ -83,7 +83,7 @@ func variablesOf(group reflect.Type, namePrefix, valuePrefix string) (variables 
 // Lookup returns the setting that a variable holds, or nil if the name is not under our prefix.
 func Lookup(name string) (*Variable, error) {
 	upper, variables := strings.ToUpper(name), Variables()
-	if !strings.HasPrefix(upper, prefix+"_") {
+	if !strings.HasPrefix(upper, Prefix) {
 		return nil, nil
 	}
 	if i := slices.IndexFunc(variables, func(v Variable) bool { return v.Name == name }); i >= 0 {

@@ -10,9 +10,6 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// maxSources bounds what is counted for one namespace's MOSTLY, since a cause can be any text.
-const maxSources = 64
-
 // Overview adds up the verdicts of every share.
 type Overview struct {
 	// Flag returns the flag of a setting, and Warned an object's last warning event.
@@ -46,15 +43,6 @@ type namespaceTally struct {
 	sources map[source]*sourceTally
 }
 
-// source is how objects ended, and what kind of owner made them.
-type source struct{ cause, kind string }
-
-// sourceTally finds the owner that made most of them, by a majority vote that needs no list of owners.
-type sourceTally struct {
-	count, lead int
-	leader      string
-}
-
 type adviceTally struct {
 	Count int      `json:"count"`
 	Text  string   `json:"text"`
@@ -63,48 +51,18 @@ type adviceTally struct {
 	jobs, pods, aimed int
 }
 
-// stuckKey groups by owner, and objects that have none by their message.
-type stuckKey struct {
-	namespace, owner, message string
-	kind                      policy.Kind
-	state                     policy.State
-}
-
-type stuckTally struct {
-	Namespace string    `json:"namespace"`
-	Kind      string    `json:"kind"`
-	Stuck     string    `json:"stuck"`
-	Count     int       `json:"count"`
-	Since     time.Time `json:"since"`
-	Example   string    `json:"example"`
-	Owner     string    `json:"owner,omitempty"`
-	Message   string    `json:"message"`
-	Remedy    string    `json:"remedy"`
-}
-
 // Add takes one share's verdicts, and the advice that was counted on it.
 func (o *Overview) Add(plan *policy.Plan, advice []policy.Advice, now time.Time) {
 	if o.namespaces == nil {
 		o.namespaces, o.advice, o.stuck, o.owners = map[string]*namespaceTally{}, map[string]*adviceTally{}, map[stuckKey]*stuckTally{}, map[string]int{}
 	}
 	o.now = now
-	stuckJobs := map[*policy.Verdict]bool{} // finding that out takes a look at each of a Job's pods
+	o.addAllStuck(plan)
 	for i := range plan.Verdicts {
-		if v := &plan.Verdicts[i]; v.Kind == policy.Job && !v.Ended() && !leftOut(v) {
-			stall, _ := v.Stuck(now)
-			stuckJobs[v] = stall != nil
-		}
-	}
-	for i := range plan.Verdicts {
-		v := &plan.Verdicts[i]
-		finished := v.Ended()
-		if finished {
+		if v := &plan.Verdicts[i]; v.Ended() {
 			o.addFinished(v)
 		} else if v.Reason == policy.NeverStarted {
 			o.namespace(v.Namespace).NeverStarted++
-		}
-		if finished || !stuckJobs[v.Job] { // a stuck Job is counted, and not its unfinished pods as well
-			o.addStuck(v)
 		}
 	}
 	for _, a := range advice {
@@ -153,72 +111,7 @@ func (o *Overview) addFinished(v *policy.Verdict) {
 	default:
 		ns.Due++
 	}
-
-	from := source{cause: cmp.Or(v.Evidence.Cause, "Completed")}
-	if v.Failure {
-		from.cause = cmp.Or(v.Evidence.Cause, "Failed")
-	}
-	owner := v.MainOwner()
-	if v.Job != nil {
-		owner = cmp.Or(v.Job.MainOwner(), owner)
-	}
-	var name string
-	if owner != nil {
-		from.kind, name = owner.Kind.Short(), owner.Name
-	} else if v.Kind == policy.Job {
-		from.kind, name = "Job", v.Name
-	}
-	if ns.sources[from] == nil && len(ns.sources) == maxSources {
-		return
-	}
-	tally := entry(ns.sources, from, func() *sourceTally { return &sourceTally{} })
-	if tally.count++; tally.lead == 0 || tally.leader == name {
-		tally.leader, tally.lead = name, tally.lead+1
-	} else {
-		tally.lead--
-	}
-}
-
-// podFieldSelector chooses what a run may delete, so it hides no pod that is stuck.
-func leftOut(v *policy.Verdict) bool {
-	return v.Reason == policy.OutOfScope && (v.Ended() || v.FailsLabelSelector)
-}
-
-func (o *Overview) addStuck(v *policy.Verdict) {
-	stall, shownBy := v.Stuck(o.now)
-	if stall == nil || leftOut(v) {
-		return
-	}
-	key := stuckKey{namespace: v.Namespace, owner: ownerOf(v.Record), kind: v.Kind, state: stall.State}
-	if key.owner == "" {
-		key.message = stall.Message
-	}
-	tally := entry(o.stuck, key, func() *stuckTally {
-		return &stuckTally{
-			Namespace: v.Namespace, Kind: v.Kind.String(), Stuck: stall.State.String(), Since: stall.Since, Example: Inert(v.Name),
-			Owner: key.owner, Message: stallMessage(stall, shownBy, o.Warned), Remedy: Inert(v.Remedy(stall.State)),
-		}
-	})
-	if tally.Count++; stall.Since.Before(tally.Since) {
-		tally.Since = stall.Since
-	}
-	o.namespace(v.Namespace).Stuck++
-}
-
-func (ns *namespaceTally) mostly() string {
-	if len(ns.sources) == 0 {
-		return ""
-	}
-	top := slices.MinFunc(slices.Collect(maps.Keys(ns.sources)), func(a, b source) int {
-		return cmp.Or(ns.sources[b].count-ns.sources[a].count, cmp.Compare(a.cause, b.cause), cmp.Compare(a.kind, b.kind))
-	})
-	switch tally := ns.sources[top]; {
-	case top.kind == "":
-		return Inert(top.cause + ", with no owner")
-	case 2*tally.lead > tally.count:
-		return Inert(top.cause + ", from " + top.kind + "/" + tally.leader)
-	}
-	return Inert(top.cause + ", from " + top.kind)
+	ns.addSource(v)
 }
 
 // findings are an overview's lists, each with its largest entry first.
@@ -242,10 +135,6 @@ func (o *Overview) findings() findings {
 		sorted(o.stuck, byCount),
 		!o.Incomplete,
 	}
-}
-
-func byCount(a, b *stuckTally) int {
-	return cmp.Or(b.Count-a.Count, a.Since.Compare(b.Since), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Example, b.Example), cmp.Compare(a.Kind, b.Kind))
 }
 
 // sorted is never nil, which JSON would write as null.

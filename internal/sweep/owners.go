@@ -29,8 +29,7 @@ func (s Sweeper) decide(ctx context.Context, read *reading, records []*policy.Re
 }
 
 // readOwners takes half of the time that is left at most, so that there is time to delete what it finds.
-// After a fault it asks for no more owners of that kind in that namespace.
-func (s Sweeper) readOwners(ctx context.Context, owners []policy.OwnerRef) (ends map[policy.OwnerRef]policy.OwnerEnd, faults []fault) {
+func (s Sweeper) readOwners(ctx context.Context, owners []policy.OwnerRef) (map[policy.OwnerRef]policy.OwnerEnd, []fault) {
 	if deadline, ok := ctx.Deadline(); ok {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
@@ -44,33 +43,46 @@ func (s Sweeper) readOwners(ctx context.Context, owners []policy.OwnerRef) (ends
 		s.Logger.Info("reading owners", "done", done, "total", total)
 	})()
 
-	var mu sync.Mutex
+	found := ownerEnds{ends: make(map[policy.OwnerRef]policy.OwnerEnd, len(owners)), failed: map[[2]string]bool{}}
 	var readers sync.WaitGroup
-	var failed sync.Map
-	ends = make(map[policy.OwnerRef]policy.OwnerEnd, len(owners))
 	for range ownerReaders {
 		readers.Go(func() {
 			for o, ok := q.next(); ok && ctx.Err() == nil; o, ok = q.next() {
-				end, kind := policy.OwnerEnd{State: policy.Unreadable}, [2]string{o.Namespace, string(o.Kind)}
-				var err error
-				if _, again := failed.Load(kind); !again {
-					end, err = s.Cluster.OwnerEnd(ctx, o)
-				}
-				if q.finish(o, true); err != nil && ctx.Err() != nil {
-					return
-				}
-				mu.Lock()
-				if ends[o] = end; err != nil {
-					if _, again := failed.Swap(kind, true); !again {
-						faults = append(faults, fault{o.Namespace, err})
-					}
-				}
-				mu.Unlock()
+				found.read(ctx, s.Cluster, o)
+				q.finish(o, true)
 			}
 		})
 	}
 	readers.Wait()
-	return ends, faults
+	return found.ends, found.faults
+}
+
+// ownerEnds is what the readers have found.
+type ownerEnds struct {
+	mu     sync.Mutex
+	ends   map[policy.OwnerRef]policy.OwnerEnd
+	failed map[[2]string]bool // by namespace and kind
+	faults []fault
+}
+
+// read asks for no more owners of a kind in a namespace once one of them has failed.
+func (e *ownerEnds) read(ctx context.Context, cluster Cluster, o policy.OwnerRef) {
+	kind := [2]string{o.Namespace, string(o.Kind)}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.failed[kind] {
+		e.ends[o] = policy.OwnerEnd{State: policy.Unreadable}
+		return
+	}
+	e.mu.Unlock()
+	end, err := cluster.OwnerEnd(ctx, o)
+	e.mu.Lock()
+	if err != nil && ctx.Err() != nil {
+		return // time ran out, which is no fault
+	}
+	if e.ends[o] = end; err != nil && !e.failed[kind] {
+		e.failed[kind], e.faults = true, append(e.faults, fault{o.Namespace, err})
+	}
 }
 
 // warnOfDoubts logs, once each, the entries of owners and finishedOwners that are probably mistakes.

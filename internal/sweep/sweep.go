@@ -118,19 +118,6 @@ func (s Sweeper) now(began time.Time) time.Time {
 	return began.Add(-clockMargin)
 }
 
-func (s Sweeper) logFaults(read reading, journal *report.Journal) {
-	for _, f := range read.faults {
-		switch {
-		case errors.Is(f.err, ErrNoNamespace):
-			s.Logger.Warn("namespace not found", "namespace", f.namespace)
-		case errors.Is(f.err, errNoneCovered):
-			s.Logger.Warn(f.err.Error(), "hint", "check namespaces, excludeNamespaces and namespaceSelector")
-		default:
-			journal.ReadFailed(f.namespace, f.err, f.hint())
-		}
-	}
-}
-
 // every calls tick at each interval, until the function that it returns is called.
 func every(interval time.Duration, tick func()) (stop func()) {
 	ticker, done := time.NewTicker(interval), make(chan struct{})

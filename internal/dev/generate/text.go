@@ -22,7 +22,7 @@ func variablesTemplate() string {
 	for _, v := range config.Variables() {
 		if v.ChartValue != "" {
 			fmt.Fprintf(&text, "%s: {value: %s, default: %q, list: %t}\n",
-				strings.TrimPrefix(v.Name, "CLEANUP_"), v.ChartValue, v.Default, syntaxes[v.Type].list)
+				strings.TrimPrefix(v.Name, config.Prefix), v.ChartValue, v.Default, syntaxes[v.Type].list)
 		}
 	}
 	text.WriteString("{{- end }}\n\n{{/* What an entry of overrides may have, and what the binary takes for each. */}}\n")
