@@ -52,7 +52,9 @@ func releaseSettings(containers []kube.Container, given config.Values) (config.V
 		return nil, errors.New("it sets no CLEANUP_ variable, so it is no release of pod-cleanup")
 	case len(containers[i].Args) > 0:
 		return nil, errors.New("it has arguments, which are not read: give the same flags here, without --from-cronjob")
-	case slices.ContainsFunc(containers[i].EnvFrom, func(start string) bool { return strings.HasPrefix(start, config.Prefix[:min(len(start), len(config.Prefix))]) }):
+	case slices.ContainsFunc(containers[i].EnvFrom, func(start string) bool {
+		return strings.HasPrefix(start, config.Prefix[:min(len(start), len(config.Prefix))])
+	}):
 		return nil, errors.New("it takes variables from a Secret or a ConfigMap with envFrom, which are not read: give its settings as flags, without --from-cronjob")
 	}
 	values, env := maps.Clone(given), containers[i].Env

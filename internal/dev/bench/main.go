@@ -54,7 +54,8 @@ func run() (err error) {
 	pods, jobs := podWorkload("5,000 pods", 5000, 0), jobWorkload("5,000 Jobs", 5000)
 	noLimit := []string{"CLEANUP_RATE=1000000", "CLEANUP_BURST=1000000", "CLEANUP_TIMEOUT=1h"}
 	unlimited := b.podCleanup("pod-cleanup, no rate limit", noLimit...)
-	withOwners := b.podCleanup("pod-cleanup, no rate limit, with finishedOwners", append(noLimit, "CLEANUP_FINISHED_OWNERS=Workflow.argoproj.io")...)
+	withOwners := b.podCleanup("pod-cleanup, no rate limit, with finishedOwners and a pendingTTL",
+		append(noLimit, "CLEANUP_FINISHED_OWNERS=Workflow.argoproj.io", "CLEANUP_PODS_PENDING_TTL=1h")...)
 	standard := b.podCleanup("pod-cleanup, default rate")
 	for _, step := range []func() error{
 		func() error { return b.race(ctx, pods, unlimited) },
@@ -79,6 +80,11 @@ func run() (err error) {
 		{evicted, 1_000_000}, {failedJobs, 1_000_000}, {awkward, 1_000_000},
 	} {
 		if err := b.large(ctx, row.shape, row.size, unlimited, false); err != nil {
+			return err
+		}
+	}
+	for _, sh := range []shape{steps, pending} {
+		if err := b.large(ctx, sh, 100_000, withOwners, false); err != nil {
 			return err
 		}
 	}

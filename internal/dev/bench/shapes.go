@@ -96,6 +96,14 @@ var (
 			}))
 		}
 	})
+	steps = evicted.with("pods with a finished workflow each", func(s *shape) {
+		s.pods = []func(int) corev1.Pod{copies(ordinaryPod(f.Crashed, 0), 1, func(pod *corev1.Pod, i int) {
+			pod.OwnerReferences = []metav1.OwnerReference{owner("argoproj.io/v1alpha1", "Workflow", 2, i)}
+		})}
+	})
+	pending = evicted.with("pods that never started", func(s *shape) {
+		s.pods = []func(int) corev1.Pod{copies(ordinaryPod(f.NoImage, 0), 1, func(pod *corev1.Pod, _ int) { pod.CreationTimestamp = *pod.Status.StartTime })}
+	})
 	crowded = evicted.with("pods with 2,000 owners each", func(s *shape) {
 		var owners []metav1.OwnerReference
 		for i := range 2000 {

@@ -106,13 +106,27 @@ func (s *synthetic) listJobs(w http.ResponseWriter, r *http.Request) {
 	s.write(w, list)
 }
 
+// getWorkflow answers with one that has ended. One in a hundred has a megabyte of status.
+func getWorkflow(w http.ResponseWriter, r *http.Request) {
+	family, _ := familyOf(r)
+	padding := 2000
+	if family%100 == 0 {
+		padding = 1 << 20
+	}
+	fmt.Fprintf(w, `{"metadata": {"uid": %q}, "status": {"message": "%s", "phase": "Failed", "finishedAt": "2020-01-01T00:00:00Z"}}`, uid(2, family), strings.Repeat("x", padding))
+}
+
+func familyOf(r *http.Request) (int, error) {
+	name := r.PathValue("name")
+	return strconv.Atoi(name[strings.LastIndex(name, "-")+1:])
+}
+
 func (s *synthetic) kept(family int) bool { return s.stays != nil && s.stays(family) }
 
 // delete takes a family, and counts as wrong any DELETE that a right run would not send.
 func (s *synthetic) delete(w http.ResponseWriter, r *http.Request) {
 	s.deletes.Add(1)
-	name := r.PathValue("name")
-	family, err := strconv.Atoi(name[strings.LastIndex(name, "-")+1:])
+	family, err := familyOf(r)
 	if err != nil || s.kept(family) || (s.job != nil) != strings.HasPrefix(r.URL.Path, "/apis/batch") || s.gone[family].Swap(true) {
 		s.wrong.Add(1)
 		http.NotFound(w, r)
@@ -126,6 +140,7 @@ func (s *synthetic) routes() http.Handler {
 		mux.HandleFunc("GET /api/v1"+scope+"/pods", s.listPods)
 		mux.HandleFunc("GET /apis/batch/v1"+scope+"/jobs", s.listJobs)
 	}
+	mux.HandleFunc("GET /apis/argoproj.io/v1alpha1/namespaces/{namespace}/workflows/{name}", getWorkflow)
 	mux.HandleFunc("DELETE /api/v1/namespaces/{namespace}/pods/{name}", s.delete)
 	mux.HandleFunc("DELETE /apis/batch/v1/namespaces/{namespace}/jobs/{name}", s.delete)
 	return mux
