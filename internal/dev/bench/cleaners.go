@@ -48,8 +48,8 @@ var floor = cleaner{"the floor: 16 parallel DELETEs", func(ctx context.Context, 
 	if t.kind == jobKind {
 		client, resource = clients.BatchV1().RESTClient(), "jobs"
 	}
-	options := &metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
 	return usage{}, testcluster.InParallel(ctx, t.size, func(i int) error {
+		options := &metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)} // not shared, since encoding writes to it
 		return client.Delete().Namespace(t.namespace(i)).Resource(resource).Name(objectName(i)).Body(options).Do(ctx).Error()
 	})
 }}
