@@ -37,6 +37,7 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           PRERELEASE: ${{ contains(github.ref_name, '-') }}
-        run: >-
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes --prerelease="$PRERELEASE"
-          ./*.tar.gz ./*.zip checksums.txt* pod-cleanup.spdx.json krew/pod-cleanup.yaml
+        # A tag that was made on the web has its release already.
+        run: |
+          gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes --prerelease="$PRERELEASE"
+          gh release upload "$GITHUB_REF_NAME" --clobber ./*.tar.gz ./*.zip checksums.txt* pod-cleanup.spdx.json krew/pod-cleanup.yaml

@@ -78,7 +78,7 @@ pushgateway:
   # The job label of those metrics. Give each release its own.
   job: pod-cleanup
 prometheusRule:
-  # Alerts on those metrics, for the Prometheus Operator. There are none while dryRun or suspend is true.
+  # Alerts on those metrics, for the Prometheus Operator. It needs pushgateway.url. There are none while dryRun or suspend is true.
   enabled: false
   # Labels by which your Prometheus finds rules, such as {release: prometheus}.
   labels: {}
@@ -88,6 +88,7 @@ prometheusRule:
   windowSeconds: 3600
 dashboard:
   # A Grafana dashboard of those metrics, in a ConfigMap with the label grafana_dashboard: "1".
+  # It needs pushgateway.url, and stays empty while dryRun is true.
   enabled: false
   # More labels for it, if your Grafana's sidecar looks for another.
   labels: {}

@@ -59,15 +59,15 @@ func Decide(snapshot Snapshot, settings Settings, now time.Time) *Plan {
 		}
 	}
 
-	b := beyond{p, all, snapshot, settings, now, map[*Verdict]bool{}}
+	e := early{p, all, snapshot, settings, now, map[*Verdict]bool{}}
 	for _, v := range all {
 		if v.Claimant != nil && v.OwnerState <= Unreadable && v.terms.awaits(v.Claimant.Kind) {
-			b.setAside(v)
+			e.setAside(v)
 		}
 	}
-	b.supersede(jobs)
-	b.makeRoom(jobs)
-	b.keepUnderThreshold(pods)
+	e.supersede(jobs)
+	e.makeRoom(jobs)
+	e.keepUnderThreshold(pods)
 
 	p.Due = takeTurns(all)
 	return p

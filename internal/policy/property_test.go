@@ -203,7 +203,7 @@ func TestALongerTTLNeverDeletesSooner(t *testing.T) {
 	})
 }
 
-func TestBeyondTheClockOnlyAddsAndLeavesStatedTTLs(t *testing.T) {
+func TestEarlyDeletionOnlyAddsAndLeavesStatedTTLs(t *testing.T) {
 	taken := map[Reason]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		snapshot, on := drawCluster(t)

@@ -3,6 +3,9 @@ Helm drops the default of a value that is written with nothing after it, such as
 This puts back those that the chart can't do without, so templates begin with it.
 */}}
 {{- define "pod-cleanup.restoreDefaults" -}}
+{{- if not .Values.image }}
+{{- $_ := set .Values "image" (dict "digest" (index .Chart.Annotations "pod-cleanup/image-digest")) }}
+{{- end }}
 {{- $restore := list
   (list "" "schedule" "*/15 * * * *")
   (list "" "concurrencyPolicy" "Replace")

@@ -52,7 +52,7 @@ func TestEachModeInstallsAndUninstalls(t *testing.T) {
 			notes := h.Do(h.program, "upgrade", "--install", release, e2e.Chart, "--namespace", ops, "--values", mode)
 			e2e.Contains(t, notes, "failed 24h", "--from=cronjob/"+release, "WARNING: no cluster can pull localhost/")
 			if strings.Contains(notes, "only logs") != strings.Contains(mode, "dry-run") ||
-				strings.Contains(notes, "Jobs without a TTL stay") == strings.Contains(mode, "beyond-the-clock") || len(h.Leftovers(release)) == 0 {
+				strings.Contains(notes, "Jobs without a TTL stay") == strings.Contains(mode, "early-deletion") || len(h.Leftovers(release)) == 0 {
 				t.Errorf("%s:\n%s", mode, notes)
 			}
 		}

@@ -24,7 +24,7 @@ const (
 func (n node) follow(dir, version string, commands ...string) (output string, err error) {
 	script := strings.NewReplacer("registry.example.com", registry, "1.1.0", version, "linux_amd64", "linux_"+runtime.GOARCH).Replace(strings.Join(commands, ""))
 	path := strings.Join([]string{filepath.Dir(n.binary()), filepath.Dir(e2e.Need(n.T, "kubectl")), "~/.local/bin", "$PATH"}, ":")
-	stdout, stderr, err := n.Try("bash", "-ec", "PATH="+path+"; mkdir -p ~/.local/bin; cd "+dir+"\n"+script)
+	stdout, stderr, err := n.Try("bash", "-ec", "PATH="+path+"; cd "+dir+"\n"+script)
 	return stdout + stderr, err
 }
 
@@ -55,6 +55,7 @@ func (n node) release() {
 	template := []string{"template", releasedChart, "--plain-http", "--version", version}
 	e2e.Contains(t, n.Do("helm", template...), `"`+registry+"/team/pod-cleanup:"+version+"@"+digest+`"`)
 	e2e.Contains(t, n.Do("helm", append(template, "--set=image.tag=other")...), `/team/pod-cleanup:other"`)
+	e2e.Contains(t, n.Do("helm", append(template, "--set=image=null")...), "@"+digest)
 	_, refusal, _ := n.Try("helm", append(template, "--set=image.tag=v1.33.0")...)
 	e2e.Contains(t, refusal, "looks like a version of kubectl")
 
@@ -111,7 +112,7 @@ func (n node) followTheReadme() {
 	steps := e2e.Examples(n.T, "../README.md", "sh")["Start"]
 	adapt := strings.NewReplacer("go install .\n", "", "make release", "# make release", "charts/pod-cleanup", "charts/pod-cleanup --plain-http")
 	mayDelete := func() bool {
-		_, _, err := n.Try("kubectl", "auth", "can-i", "delete", "pods", "--as=system:serviceaccount:default:pod-cleanup")
+		_, _, err := n.Try("kubectl", "auth", "can-i", "delete", "pods", "--as=system:serviceaccount:pod-cleanup:pod-cleanup")
 		return err == nil
 	}
 	if e2e.Contains(n.T, n.mustFollow("/", adapt.Replace(steps[0]+steps[1])), "Using the context", "only logs that it would delete", "summary dryRun=true"); mayDelete() {
@@ -120,5 +121,7 @@ func (n node) followTheReadme() {
 	if e2e.Contains(n.T, n.mustFollow("/", adapt.Replace(steps[2])), `At "0 6 * * *", pod-cleanup deletes`); !mayDelete() {
 		n.T.Error("the real release may not delete")
 	}
-	n.mustFollow("/", "helm uninstall pod-cleanup; kubectl delete pod pod-cleanup-preview")
+	afterwards := e2e.Examples(n.T, "install.md", "sh")["Helm"][0]
+	e2e.Contains(n.T, n.mustFollow("/", afterwards), "the CronJob pod-cleanup/pod-cleanup", "pod-cleanup-now created", "uninstalled")
+	n.Do("kubectl", "delete", "namespace", "pod-cleanup")
 }

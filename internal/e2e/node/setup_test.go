@@ -111,6 +111,7 @@ func (n node) build(program string, args ...string) string {
 	cmd := testcluster.Command(e2e.Interrupted, n.Shell.Kubeconfig, []string{
 		"HOME=/run/node", "TMPDIR=" + os.TempDir(), "ENGINE=" + e2e.Need(n.T, "buildah"),
 		"XDG_CACHE_HOME=" + cache, "GOMODCACHE=" + dirs[1], "GOCACHE=" + dirs[2], "GOPROXY=off",
+		"SUDO_UID=" + os.Getenv("SUDO_UID"), // by which git trusts a checkout that root doesn't own
 		"CONTAINERS_STORAGE_CONF=/run/node/.config/containers/storage.conf",
 		// Without the ulimits, RUN asks for more than some machines allow.
 		fmt.Sprintf("BUILD_FLAGS=--build-arg BUILDER=%s --pull=never --isolation=oci --runtime=runc --network=host "+

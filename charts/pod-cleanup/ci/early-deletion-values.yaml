@@ -1,4 +1,4 @@
-# What goes beyond the clock, and the metrics.
+# The settings that delete before the TTL, and the metrics.
 pods:
   threshold: 500
 jobs:

@@ -17,8 +17,8 @@ type Shortfall struct {
 	Excess    int    // how many more objects would have to go
 }
 
-// beyond looks at the verdicts together, and makes more objects due than their clocks do.
-type beyond struct {
+// early looks at the verdicts together, and makes more objects due than their clocks do.
+type early struct {
 	*Plan
 	all      []*Verdict
 	snapshot Snapshot
@@ -28,26 +28,26 @@ type beyond struct {
 }
 
 // doubt is for an object that a step left, but might have taken had it seen the whole namespace.
-func (b beyond) doubt(v *Verdict) {
-	if b.snapshot.Partial[v.Namespace] {
-		b.setAside(v)
+func (e early) doubt(v *Verdict) {
+	if e.snapshot.Partial[v.Namespace] {
+		e.setAside(v)
 	}
 }
 
 // setAside makes later steps neither count nor take the family of an object that might
 // have been due. Otherwise a run that knows less would delete something else in its place.
-func (b beyond) setAside(v *Verdict) {
+func (e early) setAside(v *Verdict) {
 	for queue := []*Verdict{v}; len(queue) > 0; queue = queue[1:] {
-		if v := queue[0]; !b.doubtful[v] {
-			b.doubtful[v] = true
-			queue = append(append(queue, v.children...), b.owners(v)...)
+		if v := queue[0]; !e.doubtful[v] {
+			e.doubtful[v] = true
+			queue = append(append(queue, v.children...), e.owners(v)...)
 		}
 	}
 }
 
 // supersede takes a CronJob's failed Job once a later run has succeeded.
-func (b beyond) supersede(jobs []*Verdict) {
-	if !b.settings.Supersedes() {
+func (e early) supersede(jobs []*Verdict) {
+	if !e.settings.Supersedes() {
 		return
 	}
 	// With the latest start first, and a success first at a tie, each Job follows all that could supersede it.
@@ -66,44 +66,44 @@ func (b beyond) supersede(jobs []*Verdict) {
 		switch {
 		case job.Outcome == Succeeded && job.Finished.After(lastSuccess[key]):
 			lastSuccess[key] = job.Finished
-		case job.Outcome != Failed || ttl == Never || !b.supersedable(job) || due.After(b.now):
+		case job.Outcome != Failed || ttl == Never || !e.supersedable(job) || due.After(e.now):
 		case lastSuccess[key].After(job.Finished):
-			b.condemn(job, Ruling{Reason: Superseded, Key: JobsSupersededTTL, TTL: ttl, Due: due})
+			e.condemn(job, Ruling{Reason: Superseded, Key: JobsSupersededTTL, TTL: ttl, Due: due})
 		default:
-			b.doubt(job)
+			e.doubt(job)
 		}
 	}
 }
 
 // supersedable reports whether only its CronJob keeps a Job or, with CronJob.batch in owners, only a setting.
-func (b beyond) supersedable(job *Verdict) bool {
+func (e early) supersedable(job *Verdict) bool {
 	onSettings := (job.Reason == Waiting || job.Reason == NeverDue) && job.Source == FromSettings
-	return (job.IsHistory() || onSettings) && !b.annotated(job)
+	return (job.IsHistory() || onSettings) && !e.annotated(job)
 }
 
 // makeRoom counts the Jobs that were listed, because a quota's own count lags.
-func (b beyond) makeRoom(jobs []*Verdict) {
-	if b.settings.QuotaHeadroom == 0 {
+func (e early) makeRoom(jobs []*Verdict) {
+	if e.settings.QuotaHeadroom == 0 {
 		return
 	}
 	staying := map[string][]*Verdict{}
 	for _, job := range jobs {
-		if job.IsKept() && !b.doubtful[job] {
+		if job.IsKept() && !e.doubtful[job] {
 			staying[job.Namespace] = append(staying[job.Namespace], job)
 		}
 	}
 	// A Job's own pods are part of it, whatever their outcome.
-	spared := b.ownersOf(b.all, func(v *Verdict) bool { return v.Job == nil && b.precious(v) })
+	spared := e.ownersOf(e.all, func(v *Verdict) bool { return v.Job == nil && e.precious(v) })
 	for _, namespace := range slices.Sorted(maps.Keys(staying)) {
 		// No deletion makes room in a quota of 0.
-		if quota := b.snapshot.JobQuotas[namespace]; quota > 0 {
-			allowed := quota * (100 - int(b.settings.QuotaHeadroom)) / 100
-			t := trim{b, Ruling{Reason: Quota, Key: "quotaHeadroom"}, spared, len(staying[namespace]) - allowed}
+		if quota := e.snapshot.JobQuotas[namespace]; quota > 0 {
+			allowed := quota * (100 - int(e.settings.QuotaHeadroom)) / 100
+			t := trim{e, Ruling{Reason: Quota, Key: "quotaHeadroom"}, spared, len(staying[namespace]) - allowed}
 			t.take(staying[namespace], Succeeded, Failed)
 			t.reportShortfall(namespace)
 			for _, job := range staying[namespace] {
 				if job.IsKept() && job.waitsOnSettings() {
-					b.doubt(job)
+					e.doubt(job)
 				}
 			}
 		}
@@ -112,20 +112,20 @@ func (b beyond) makeRoom(jobs []*Verdict) {
 
 // keepUnderThreshold takes noise until the threshold is met, but spends no failure to make room for noise,
 // or for what is protected: a failed pod goes only where as many newer ones as the threshold would remain.
-func (b beyond) keepUnderThreshold(pods []*Verdict) {
-	allowed := int(b.settings.Pods.Threshold)
+func (e early) keepUnderThreshold(pods []*Verdict) {
+	allowed := int(e.settings.Pods.Threshold)
 	if allowed == 0 {
 		return
 	}
 	staying := slices.DeleteFunc(slices.Clone(pods), func(pod *Verdict) bool {
-		return !pod.IsKept() || !pod.Ended() || pod.Reason == OutOfScope || pod.Reason == Unfinished || b.doubtful[pod]
+		return !pod.IsKept() || !pod.Ended() || pod.Reason == OutOfScope || pod.Reason == Unfinished || e.doubtful[pod]
 	})
-	t := trim{b, Ruling{Reason: Threshold, Key: "pods.threshold"}, b.ownersOf(b.all, b.precious), len(staying) - allowed}
+	t := trim{e, Ruling{Reason: Threshold, Key: "pods.threshold"}, e.ownersOf(e.all, e.precious), len(staying) - allowed}
 	t.take(staying, Disrupted, Succeeded)
 
 	older := staying
 	for newer := 0; newer < allowed && len(older) > 0; older = older[:len(older)-1] {
-		if pod := older[len(older)-1]; pod.Outcome == Failed && t.mayTake(pod) && b.holders[pod] == nil {
+		if pod := older[len(older)-1]; pod.Outcome == Failed && t.mayTake(pod) && e.holders[pod] == nil {
 			newer++
 		}
 	}
@@ -135,7 +135,7 @@ func (b beyond) keepUnderThreshold(pods []*Verdict) {
 
 // trim takes objects before their time, until no more than a limit would remain.
 type trim struct {
-	beyond
+	early
 	ruling Ruling
 	spared map[*Verdict]*Verdict // the owners of what is precious
 	excess int
@@ -171,15 +171,15 @@ func (t *trim) reportShortfall(namespace string) {
 }
 
 // precious reports whether an object must not go early just because its owner does.
-func (b beyond) precious(v *Verdict) bool {
-	return v.IsKept() && v.Ended() && (v.Outcome == Failed || b.young(v) || b.annotated(v))
+func (e early) precious(v *Verdict) bool {
+	return v.IsKept() && v.Ended() && (v.Outcome == Failed || e.young(v) || e.annotated(v))
 }
 
-func (b beyond) young(v *Verdict) bool { return b.now.Sub(v.clockStart()) < minAge }
+func (e early) young(v *Verdict) bool { return e.now.Sub(v.clockStart()) < minAge }
 
 // annotated reports whether a TTL annotation applies to the object or to its Job.
-func (b beyond) annotated(v *Verdict) bool {
+func (e early) annotated(v *Verdict) bool {
 	_, own := v.marks().annotation(v.Record)
-	_, inherited := b.snapshot.Namespaces[v.Namespace].Marks.annotation(v.Record)
-	return own != "" || inherited != "" || (v.Job != nil && b.annotated(v.Job))
+	_, inherited := e.snapshot.Namespaces[v.Namespace].Marks.annotation(v.Record)
+	return own != "" || inherited != "" || (v.Job != nil && e.annotated(v.Job))
 }
