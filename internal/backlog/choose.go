@@ -55,7 +55,13 @@ func (c *Chooser) matches(by config.Dimension, value string, test func(pattern s
 
 func (c *Chooser) matchesCause(r *policy.Record) bool {
 	test := func(pattern string) bool { return r.HasCause(pattern) }
-	return c.filter[config.ByCause] == nil || c.matches(config.ByCause, r.Cause(), test)
+	if c.filter[config.ByCause] == nil {
+		return true
+	}
+	for _, cause := range r.OtherCauses {
+		c.seen.addValue(config.ByCause, cause)
+	}
+	return c.matches(config.ByCause, r.Cause(), test)
 }
 
 func (c *Chooser) matchesNode(r *policy.Record) bool {

@@ -82,6 +82,9 @@ func (c *codec) record(r *policy.Record) {
 	c.time(&r.Started)
 	c.time(&r.Finished)
 	c.evidence(&r.Evidence)
+	for i := range length(c, &r.OtherCauses) {
+		text(c, &r.OtherCauses[i])
+	}
 	for i := range length(c, &r.Owners) {
 		c.owner(&r.Owners[i])
 	}

@@ -23,7 +23,7 @@ func anchor(r *policy.Record) policy.UID {
 func linksAnchors(r *policy.Record) bool {
 	first := anchor(r)
 	for _, o := range r.Owners {
-		if o.Kind == policy.PodOwner || (o.IsFamily() && o.UID != first) {
+		if o.Kind.Is(policy.PodOwner) || (o.IsFamily() && o.UID != first) {
 			return true
 		}
 	}
@@ -52,7 +52,7 @@ func (s *store) indexFamilies(records iter.Seq[*policy.Record], overflow func(*p
 	index := familyIndex{map[uint64]uint64{}, s.shareRoom.bytes / bytesPerLink}
 	for r := range records {
 		for _, o := range r.Owners {
-			if o.Kind == policy.PodOwner && !index.add(hash(0, o.UID)) {
+			if o.Kind.Is(policy.PodOwner) && !index.add(hash(0, o.UID)) {
 				overflow(r)
 			}
 		}

@@ -43,7 +43,9 @@ func (b *Backlog) EveryNamespace(ctx context.Context) Scope {
 
 func (b *Backlog) listScope(ctx context.Context, scope Scope) {
 	err := b.Cluster.Namespaces(ctx, func(ns policy.Namespace) {
-		if b.Config.Covers(ns) {
+		selected := ns
+		selected.Selected = ns.Selected || ns.OtherView != nil && ns.OtherView.Selected
+		if b.Config.Covers(selected) {
 			scope[ns.Name] = ns
 		}
 	})

@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"strings"
 
@@ -82,13 +81,16 @@ var kubectlNames = map[string]string{
 	"sts": "statefulset", "statefulsets": "statefulset",
 }
 
+// nameGlob leaves out what a shell would read in another way, such as braces and [[:digit:]].
+const nameGlob = `([^][{}\s/]|\[[!^]?[a-z0-9.-]+\])+`
+
 var (
-	nodeSyntax  = regexp.MustCompile(`^[^\s/]+$`)
-	ownerSyntax = regexp.MustCompile(`^[a-z][a-z0-9.-]*(/[^\s/]+)?$`)
+	nodeSyntax  = regexp.MustCompile(`^` + nameGlob + `$`)
+	ownerSyntax = regexp.MustCompile(`^[a-z][a-z0-9.-]*(/` + nameGlob + `)?$`)
 )
 
 func checkPattern(by Dimension, pattern string) error {
-	_, err := path.Match(pattern, "")
+	_, err := policy.MatchGlob(pattern, "")
 	switch {
 	case pattern == None:
 	case by == ByNode && (err != nil || !nodeSyntax.MatchString(pattern)):
@@ -101,7 +103,7 @@ func checkPattern(by Dimension, pattern string) error {
 
 // MatchesName reports whether a name matches a pattern of a filter.
 func MatchesName(pattern, name string) bool {
-	matches, _ := path.Match(pattern, strings.ToLower(name)) // Add has checked the syntax
+	matches, _ := policy.MatchGlob(pattern, strings.ToLower(name)) // Add has checked the syntax
 	return matches
 }
 

@@ -26,9 +26,12 @@ func pairs[T any](items ...T) (all [][]T) {
 	return all
 }
 
-// deciding is a record less what only explains it.
+// deciding is a record less what only explains it. Overrides and filters go by the causes of what has ended.
 func deciding(r *policy.Record) *policy.Record {
-	r.Evidence, r.Obstacle = policy.Evidence{}, nil
+	r.Obstacle = nil
+	if !r.Ended() {
+		r.Evidence = policy.Evidence{}
+	}
 	return r
 }
 
@@ -43,7 +46,8 @@ func TestLaw2OrderMeansNothingAmongAPodsConditionsAndContainers(t *testing.T) {
 	)
 	containers := pairs(
 		terminated("done", "Completed", 0, after(10)), terminated("killed", "OOMKilled", 137, after(30)),
-		terminated("timeless", "Error", 1, metav1.Time{}), waiting("ImagePullBackOff")[0],
+		terminated("timeless", "Error", 1, metav1.Time{}), terminated("unstarted", "StartError", 128, after(10)),
+		terminated("crashed", "Error", 1, after(10)), waiting("ImagePullBackOff")[0],
 	)
 	for _, phase := range []corev1.PodPhase{corev1.PodPending, corev1.PodSucceeded, corev1.PodFailed} {
 		for _, conditions := range conditions {

@@ -27,7 +27,7 @@ func (rec *recorder) pod(pod *corev1.Pod) *policy.Record {
 	if r.Outcome != policy.NotFinished {
 		r.Failure = pod.Status.Phase == corev1.PodFailed
 		r.Finished = podFinishTime(pod)
-		r.Evidence = podEvidence(pod)
+		r.Evidence, r.OtherCauses = podEvidence(pod)
 	} else {
 		r.Unstarted = unstartedPod(pod)
 		if r.Unstarted != nil {
@@ -94,16 +94,26 @@ func podFinishTime(pod *corev1.Pod) time.Time {
 	return end.Time
 }
 
-func podEvidence(pod *corev1.Pod) policy.Evidence {
-	container, exit := culprit(pod)
+// podEvidence tells of the first of a pod's causes, and also returns the others.
+func podEvidence(pod *corev1.Pod) (e policy.Evidence, otherCauses []string) {
 	target := disruption(pod)
-	return policy.Evidence{
-		Cause:     text(cmp.Or(pod.Status.Reason, target.Reason, exit.Reason)),
-		Message:   text(strings.TrimSpace(cmp.Or(pod.Status.Message, target.Message, exit.Message))),
-		Container: text(container),
-		Image:     text(imageOf(pod, container)),
-		ExitCode:  exit.ExitCode,
+	causes := []string{pod.Status.Reason, target.Reason}
+	e.Message = cmp.Or(pod.Status.Message, target.Message)
+	for i, c := range failedContainers(pod) {
+		exit := c.State.Terminated
+		causes = append(causes, exit.Reason)
+		if i == 0 {
+			e.Message = cmp.Or(e.Message, exit.Message)
+			e.Container, e.Image, e.ExitCode = text(c.Name), text(imageOf(pod, c.Name)), exit.ExitCode
+		}
 	}
+	e.Cause, e.Message = text(cmp.Or(causes...)), text(strings.TrimSpace(e.Message))
+	for _, cause := range causes {
+		if cause = text(cause); cause != "" && cause != e.Cause && !slices.Contains(otherCauses, cause) {
+			otherCauses = append(otherCauses, cause)
+		}
+	}
+	return e, otherCauses
 }
 
 // imageOf goes by the spec, since a status may name the image by another of its tags or by a bare digest.
@@ -118,22 +128,27 @@ func imageOf(pod *corev1.Pod, container string) string {
 	return ""
 }
 
-// culprit finds the container that failed a pod. A sidecar is killed when its pod
-// ends, so app containers come first, then init containers from the last to start.
-func culprit(pod *corev1.Pod) (name string, exit corev1.ContainerStateTerminated) {
-	if pod.Status.Phase != corev1.PodFailed {
-		return "", exit
-	}
-	inits := slices.Clone(pod.Status.InitContainerStatuses)
-	slices.Reverse(inits)
-	for _, c := range slices.Concat(pod.Status.ContainerStatuses, inits) {
-		t := c.State.Terminated
-		failed := t != nil && t.ExitCode != 0
-		if failed && (name == "" || t.Reason == "OOMKilled") {
-			name, exit = c.Name, *t
+// failedContainers has the most telling first: one that ran out of memory, and else an app container, since a sidecar
+// is killed when its pod ends. Among those it is the first to have ended, whatever their order in the pod.
+func failedContainers(pod *corev1.Pod) []corev1.ContainerStatus {
+	failed := slices.DeleteFunc(containerStatuses(pod), func(c corev1.ContainerStatus) bool {
+		return pod.Status.Phase != corev1.PodFailed || c.State.Terminated == nil || c.State.Terminated.ExitCode == 0
+	})
+	rank := func(c corev1.ContainerStatus) int {
+		isIt := func(app corev1.Container) bool { return app.Name == c.Name }
+		switch {
+		case c.State.Terminated.Reason == "OOMKilled":
+			return 0
+		case slices.ContainsFunc(pod.Spec.Containers, isIt):
+			return 1
 		}
+		return 2
 	}
-	return name, exit
+	slices.SortFunc(failed, func(a, b corev1.ContainerStatus) int {
+		byEnd := a.State.Terminated.FinishedAt.Compare(b.State.Terminated.FinishedAt.Time)
+		return cmp.Or(rank(a)-rank(b), byEnd, cmp.Compare(a.Name, b.Name))
+	})
+	return failed
 }
 
 // podFields gives the fields that the API server can select by, in lower case.

@@ -18,9 +18,16 @@ func (r *Record) Cause() string {
 	return cmp.Or(r.Evidence.Cause, "Completed")
 }
 
-// HasCause reports whether one of the words, in any letter case, is the object's cause or how it ended.
+// Causes lists Cause, and then any others that a pod has.
+func (r *Record) Causes() []string { return append([]string{r.Cause()}, r.OtherCauses...) }
+
+// HasCause reports whether one of the words, in any letter case, is a cause or its outcome.
 func (r *Record) HasCause(words ...string) bool {
+	causes := r.Causes()
+	if r.Ended() {
+		causes = append(causes, r.Outcome.String())
+	}
 	return slices.ContainsFunc(words, func(word string) bool {
-		return strings.EqualFold(word, r.Cause()) || (r.Ended() && strings.EqualFold(word, r.Outcome.String()))
+		return slices.ContainsFunc(causes, func(cause string) bool { return strings.EqualFold(word, cause) })
 	})
 }

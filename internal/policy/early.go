@@ -211,15 +211,16 @@ func (e early) young(v *Verdict) bool { return e.now.Sub(v.ClockStart()) < minAg
 
 // annotated reports whether a TTL annotation covers the object: its own, its namespace's or its Job's.
 func (e early) annotated(v *Verdict) bool {
-	covers := func(m Marks) bool {
-		_, key := m.annotation(v.Record)
+	namespace := e.snapshot.Namespaces[v.Namespace].Marks
+	covers := func(m Marks, r *Record) bool {
+		_, key := m.annotation(r)
 		return key != ""
 	}
-	for job := range v.jobs() {
+	for job := range v.owningJobs() {
 		// A Job's failed-ttl is for its failed attempts too, even where the Job has succeeded.
-		if covers(job.marks()) || e.annotated(job) {
+		if covers(job.marks(), v.Record) || covers(job.marks(), job.Record) || covers(namespace, job.Record) {
 			return true
 		}
 	}
-	return covers(v.marks()) || covers(e.snapshot.Namespaces[v.Namespace].Marks)
+	return covers(v.marks(), v.Record) || covers(namespace, v.Record)
 }

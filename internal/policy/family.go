@@ -32,12 +32,12 @@ func link(all []*Verdict) {
 func (v *Verdict) linkToOwners(byUID map[UID]*Verdict) {
 	for _, o := range v.Owners {
 		owner := byUID[o.UID]
-		found := owner != nil && owner.Namespace == v.Namespace && owner.Kind.asOwner() == o.Kind
+		found := owner != nil && owner.Namespace == v.Namespace && o.Kind.Is(owner.Kind.asOwner())
 		switch {
 		case v.onlyKeepsBooks(o): // the controller owns that one too, and takes it along
 		case !found:
 			// Every Job is listed, so one that is not found is gone.
-			v.hasOutsideOwner = v.hasOutsideOwner || o.Kind != JobOwner
+			v.hasOutsideOwner = v.hasOutsideOwner || !o.Kind.Is(JobOwner)
 		case !slices.Contains(v.parents, owner):
 			v.parents = append(v.parents, owner)
 			owner.children = append(owner.children, v)
@@ -57,6 +57,17 @@ func (v *Verdict) jobs() iter.Seq[*Verdict] {
 	return func(yield func(*Verdict) bool) {
 		for _, owner := range v.parents {
 			if v.Kind == Pod && owner.Kind == Job && !yield(owner) {
+				return
+			}
+		}
+	}
+}
+
+// owningJobs yields the Jobs that own a pod or a Job. Their marks cover it.
+func (v *Verdict) owningJobs() iter.Seq[*Verdict] {
+	return func(yield func(*Verdict) bool) {
+		for _, owner := range v.parents {
+			if owner.Kind == Job && !yield(owner) {
 				return
 			}
 		}

@@ -56,7 +56,7 @@ func TestOnlyTTLsAndOwnersCanBeChanged(t *testing.T) {
 }
 
 func TestOurBarePrefixIsAMistake(t *testing.T) {
-	if ReadMarks(nil, map[string]string{keyPrefix: "true"}).Mistake == "" {
+	if ReadMarks(nil, map[string]string{"pod-cleanup/": "true"}).Mistake == "" {
 		t.Error("the object would go")
 	}
 }

@@ -23,11 +23,16 @@ func Items(text string) (list []string) {
 	return slices.Compact(list)
 }
 
-// Globs are namespace names or patterns, in the syntax of path.Match.
+// MatchGlob reports whether a name matches a pattern, as it would in a shell. The error is for a malformed pattern.
+func MatchGlob(pattern, name string) (bool, error) {
+	return path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
+}
+
+// Globs are namespace names or patterns.
 type Globs []string
 
 var (
-	wildcard      = regexp.MustCompile(`[*?]|\[\^?[a-z0-9-]+\]`)
+	wildcard      = regexp.MustCompile(`[*?]|\[[!^]?[a-z0-9-]+\]`)
 	namespaceName = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
 )
 
@@ -48,7 +53,7 @@ func (g *Globs) UnmarshalText(text []byte) error {
 // characterMatching returns a character of a name that the wildcard matches, or else the wildcard.
 func characterMatching(wildcard string) string {
 	for _, c := range "abcdefghijklmnopqrstuvwxyz0123456789-" {
-		if ok, _ := path.Match(wildcard, string(c)); ok {
+		if ok, _ := MatchGlob(wildcard, string(c)); ok {
 			return string(c)
 		}
 	}
@@ -63,7 +68,7 @@ func (g Globs) Plain() bool {
 // Match reports whether any entry matches the name.
 func (g Globs) Match(name string) bool {
 	return slices.ContainsFunc(g, func(glob string) bool {
-		ok, _ := path.Match(glob, name) // UnmarshalText has checked the syntax
+		ok, _ := MatchGlob(glob, name) // UnmarshalText has checked the syntax
 		return ok
 	})
 }

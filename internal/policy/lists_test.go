@@ -1,13 +1,10 @@
 package policy
 
-import (
-	"path"
-	"testing"
-)
+import "testing"
 
 // Match ignores path.Match's error, so an exclusion with bad syntax would exclude nothing.
 func FuzzGlobs(f *testing.F) {
-	for _, seed := range []string{"prod, ci-*,", "team-[a-c]?", "x[^a]", "x[a-]", "x[", `a\`} {
+	for _, seed := range []string{"prod, ci-*,", "team-[a-c]?", "x[^a]", "x[!a]", "x[a-]", "x[", `a\`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -17,7 +14,7 @@ func FuzzGlobs(f *testing.F) {
 		}
 		for _, glob := range globs {
 			example := wildcard.ReplaceAllStringFunc(glob, characterMatching)
-			if ok, err := path.Match(glob, example); !ok || err != nil {
+			if ok, err := MatchGlob(glob, example); !ok || err != nil {
 				t.Fatalf("%q was accepted, but doesn't match %q: %v", glob, example, err)
 			}
 		}

@@ -85,17 +85,17 @@ func ReadMarks(labels, annotations map[string]string, selectedBy ...string) Mark
 	return m
 }
 
-const (
-	keyPrefix = "pod-cleanup/"
-	anyKey    = KeepKey + ", " + TTLKey + " or " + FailedTTLKey
-)
+const anyKey = KeepKey + ", " + TTLKey + " or " + FailedTTLKey
 
-// spelling returns the key of ours that was most likely meant, or nothing where the key is not under our prefix.
+// nearlyOurs matches any key under our prefix, and one that has our name in another form and then a word of ours.
+var nearlyOurs = regexp.MustCompile(`(?i)^pod-cleanup/|^pods?[-_.]?clean[-_.]?up.*[-_./](keep|(failed.?)?ttl)$`)
+
+// spelling returns the key of ours that was most likely meant, or nothing where the key is not like ours.
 func spelling(key string) string {
-	if len(key) < len(keyPrefix) || !strings.EqualFold(key[:len(keyPrefix)], keyPrefix) {
+	if !nearlyOurs.MatchString(key) {
 		return ""
 	}
-	switch name := strings.ToLower(key[len(keyPrefix):]); {
+	switch name := strings.ToLower(key); {
 	case strings.Contains(name, "fail"):
 		return FailedTTLKey
 	case strings.Contains(name, "ttl"):

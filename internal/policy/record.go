@@ -78,6 +78,8 @@ type Record struct {
 	Obstacle          *Obstacle  // nil where nothing holds it up
 	Unstarted         *Unstarted // nil where something in it has started, or may have
 	Evidence          Evidence
+	// OtherCauses are those of a pod's end besides Evidence.Cause.
+	OtherCauses []string
 	// OtherView is the object as diff's other selectors see it, where that differs. No rule reads it.
 	OtherView *Record
 }
@@ -116,7 +118,8 @@ type Owner struct {
 func (o Owner) String() string { return o.Kind.Short() + "/" + o.Name }
 
 // IsFamily reports whether the owner is of a kind that a run may delete, taking the object with it.
-func (o Owner) IsFamily() bool { return o.Kind == PodOwner || o.Kind == JobOwner }
+// The garbage collector also follows a reference whose kind is in lower case.
+func (o Owner) IsFamily() bool { return o.Kind.Is(PodOwner) || o.Kind.Is(JobOwner) }
 
 // Namespace is all that a run keeps of a namespace.
 type Namespace struct {
@@ -154,7 +157,7 @@ func (r *Record) CronJob() *Owner {
 
 // HasJobOwner reports whether a Job is among the object's owners.
 func (r *Record) HasJobOwner() bool {
-	return slices.ContainsFunc(r.Owners, func(o Owner) bool { return o.Kind == JobOwner })
+	return slices.ContainsFunc(r.Owners, func(o Owner) bool { return o.Kind.Is(JobOwner) })
 }
 
 // MainOwner returns the controller, or else the first owner, or nil.

@@ -181,7 +181,7 @@ func (s *subject) find(match func(Marks) bool) (Marks, Source) {
 	if match(s.own) {
 		return s.own, FromObject
 	}
-	for job := range s.jobs() {
+	for job := range s.owningJobs() {
 		if match(job.marks()) {
 			return job.marks(), FromJob
 		}

@@ -7,6 +7,7 @@ const (
 	marksSize     = 160
 	obstacleSize  = 64
 	unstartedSize = 64
+	causeSize     = 16
 	ownerSize     = 80
 	familySize    = 64 // what linking an owner costs
 )
@@ -18,6 +19,7 @@ func (r *Record) Size() int {
 	if m := r.Marks; m != nil {
 		size += marksSize + textSize(string(m.Mistake), string(m.KeepMistake), string(m.Finalizers), string(m.ManagedBy))
 	}
+	size += textSize(r.OtherCauses...) + len(r.OtherCauses)*causeSize
 	if r.Obstacle != nil {
 		size += obstacleSize + textSize(r.Obstacle.Message, r.Obstacle.Subject)
 	}
