@@ -98,6 +98,7 @@ func (a *app) execute(ctx context.Context, args []string) error {
 		a.help(cmd, nil)
 		return nil
 	}
+	guardFlags(root, args)
 	root.SetArgs(args)
 	return root.ExecuteContext(ctx)
 }

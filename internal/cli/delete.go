@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -61,12 +62,16 @@ func (a *app) delete(cmd *cobra.Command, _ []string) error {
 	if !a.flags.choosesPods() {
 		return errors.New("say which pods to delete, with --cause, --node, --owner, -l, -n or -A")
 	}
+	if err := refuseIgnoredFlags(a.flags.values); err != nil {
+		return err
+	}
 	dryRun, err := a.asksForDryRun()
 	if err != nil {
 		return err
 	}
 	asks := !bool(dryRun) && !a.flags.yes
-	if asks && !isTerminal(a.stdin) {
+	canAsk := isTerminal(a.stdin) && isTerminal(a.stderr)
+	if asks && !canAsk {
 		return errors.New("there is no terminal to ask on: add --yes to delete, or --dry-run to see what would go")
 	}
 	c, err := a.connect(cmd.Context(), a.stdout)
@@ -107,12 +112,39 @@ func (a *app) asksForDryRun() (config.Bool, error) {
 	return c.DryRun, err
 }
 
+// onlyForRuns reports whether delete ignores a setting, by its name in the chart.
+func onlyForRuns(setting string) bool {
+	return strings.HasPrefix(setting, "pods.") || strings.HasPrefix(setting, "jobs.") || setting == "quotaHeadroom"
+}
+
+// refuseIgnoredFlags is for flags that ask to keep what delete would take all the same. A value of 0 asks for nothing.
+func refuseIgnoredFlags(flags config.Values) error {
+	const problem = "%s has no effect on delete, which goes by no TTL or number from the settings. " +
+		"To leave what is recent, use --older-than"
+	c, err := flags.Parse()
+	if err != nil {
+		return err
+	}
+	for _, v := range config.Variables() {
+		if value, isGiven := flags[v.Name]; isGiven && onlyForRuns(v.ChartValue) && flags.Text(v) != "0" {
+			return fmt.Errorf(problem, value.Origin)
+		}
+	}
+	for _, entry := range c.Overrides.Entries {
+		for _, change := range entry.Changes {
+			if onlyForRuns(string(change.Key)) && change.TTL != 0 {
+				return fmt.Errorf(problem, string(change.Key)+" in --overrides")
+			}
+		}
+	}
+	return nil
+}
+
 // deleteNotes say where the command does less, or more, than what was typed may suggest.
 func deleteNotes(c connection) (notes []string) {
 	for _, v := range config.Variables() {
 		value, isGiven := c.given[v.Name]
-		forRuns := strings.HasPrefix(v.ChartValue, "pods.") || strings.HasPrefix(v.ChartValue, "jobs.")
-		if isGiven && (forRuns || v.ChartValue == "quotaHeadroom") {
+		if isGiven && onlyForRuns(v.ChartValue) {
 			notes = append(notes, value.Origin+" has no effect on delete. To leave recent pods, use --older-than.")
 		}
 	}

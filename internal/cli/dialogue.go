@@ -55,8 +55,12 @@ func (d *dialogue) confirm(ctx context.Context, found sweep.Findings) sweep.Answ
 	return answer
 }
 
-// ask takes only a whole line for a yes.
+// ask takes only a whole line for a yes, and only one that was typed after the question.
 func (d *dialogue) ask(ctx context.Context, question string) sweep.Answer {
+	if err := discardTyped(d.stdin); err != nil {
+		d.say("The terminal can't be used for a question, so nothing was deleted: " + err.Error())
+		return sweep.No
+	}
 	fmt.Fprint(d.stderr, question)
 	line, err := untilStopped(ctx, func() ([]byte, error) { return bufio.NewReader(d.stdin).ReadBytes('\n') })
 	word := strings.ToLower(strings.TrimSpace(string(line)))

@@ -32,11 +32,8 @@ func (a *app) diffCommand() *cobra.Command {
 }
 
 func (f *flags) setManifests(path string) error {
-	switch {
-	case strings.TrimSpace(path) == "":
+	if strings.TrimSpace(path) == "" {
 		return config.ErrEmpty
-	case f.manifests != "":
-		return fmt.Errorf("it is given twice, and was %.200q: pass all the manifests in one file", f.manifests)
 	}
 	f.manifests = path
 	return nil

@@ -18,7 +18,8 @@ var filterHelp = map[config.Dimension]string{
 
 func (a *app) addFilters(cmd *cobra.Command) {
 	for _, by := range config.Dimensions {
-		cmd.Flags().Func(string(by), filterHelp[by], func(text string) error { return a.flags.filter.Add(by, text) })
+		add := func(text string) error { return a.flags.filter.Add(by, text) }
+		cmd.Flags().Var(listFlag(add), string(by), filterHelp[by])
 	}
 }
 

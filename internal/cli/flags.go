@@ -58,12 +58,14 @@ type setting struct {
 
 func (s setting) String() string { return s.values[s.Name].Text }
 
-// Type is what the help shows after the flag.
 func (s setting) Type() string {
-	if s.Variable.Type == reflect.TypeFor[config.Bool]() {
+	switch {
+	case s.Variable.Type == reflect.TypeFor[config.Bool]():
 		return "bool"
+	case s.IsList():
+		return addsUp
 	}
-	return ""
+	return "string"
 }
 
 // Set adds to a list, since a second --exclude-namespaces must not undo the first.
@@ -73,8 +75,6 @@ func (s setting) Set(text string) error {
 		return config.ErrEmpty
 	case earlier != "" && s.IsList():
 		text = strings.TrimRight(earlier, ", ") + "," + text
-	case earlier != "" && s.IsYAML():
-		return errors.New("it is given twice: put all the entries into one list")
 	}
 	s.values[s.Name] = config.Value{Text: text, Origin: "--" + s.Flag()}
 	return nil

@@ -3,12 +3,11 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v2"
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"pod-cleanup/internal/policy"
@@ -49,30 +48,31 @@ type node struct {
 	keys  map[string]node
 }
 
-func (n *node) UnmarshalYAML(unmarshal func(any) error) error {
-	if unmarshal(&n.text) == nil {
+func (n *node) UnmarshalYAML(value *yaml.Node) error {
+	switch value.Kind {
+	case yaml.SequenceNode:
+		return value.Decode(&n.items)
+	case yaml.MappingNode:
+		return value.Decode(&n.keys)
+	default:
+		n.text = value.Value
 		return nil
 	}
-	if err := unmarshal(&n.items); n.items != nil {
-		return err
-	}
-	return unmarshal(&n.keys)
 }
 
 func (n node) isScalar() bool { return n.items == nil && n.keys == nil }
 
 // Decode implements envconfig.Decoder. JSON is YAML too.
 func (l *OverrideList) Decode(text string) error {
-	if err := checkOverridesSize(text); err != nil {
+	document, err := parseYAML(text)
+	if err != nil {
 		return err
 	}
 	var list node
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	decoder.SetStrict(true)
-	if err := decoder.Decode(&list); err != nil && !errors.Is(err, io.EOF) {
+	if err := document.Decode(&list); err != nil {
 		return fmt.Errorf("%s (%w)", wantOneList, err)
 	}
-	if list.text != "" || list.keys != nil || !errors.Is(decoder.Decode(new(node)), io.EOF) {
+	if list.text != "" || list.keys != nil {
 		return errors.New(wantOneList)
 	}
 	for i, entry := range list.items {

@@ -38,13 +38,18 @@ func TestOverridesMeanTheSameHoweverTheyAreWritten(t *testing.T) {
 func TestNoPartOfTheOverridesIsDroppedSilently(t *testing.T) {
 	const entry = "{name: a, namespaces: [a]}"
 	for text, want := range map[string]string{
-		entry:                                    "one list",
-		"ci":                                     "one list",
-		"[" + entry + "], [" + entry + "]":       "one list",
-		"- " + entry + "\n---\n- " + entry:       "one list",
-		"  - " + entry + "\n- " + entry:          "one list",
-		"- {name: a, maxTTL: 1d, maxTTL: 2d}":    `"maxTTL" already set`,
-		"[" + strings.Repeat(" ", 128_000) + "]": "at most 128000",
+		entry:                                 "one list",
+		"ci":                                  "one list",
+		"[" + entry + "], [" + entry + "]":    "one list",
+		"- " + entry + "\n---\n- " + entry:    "one list",
+		"  - " + entry + "\n- " + entry:       "one list",
+		"- {name: a, maxTTL: 1d, maxTTL: 2d}": `"maxTTL" already defined`,
+		"- name: a\n  namespaces: [a]\n  labelSelector: !retain": "quote it",
+		"- name: é\n  labelSelector: ! retain":                   "quote it",
+		"- name: a\n  labelSelector: &s ! retain":                "quote it",
+		"- name: a\r\n  namespaces:\r\n  - a\r\n  - !prod\r\n":   "quote it",
+		"[{name: a, namespaces: [a], labelSelector: !retain}]":   "quotes around",
+		"[" + strings.Repeat(" ", 128_000) + "]":                 "at most 128000",
 	} {
 		if _, err := load(t, "CLEANUP_OVERRIDES="+text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q gave %v, want %q in it", text, err, want)

@@ -26,7 +26,7 @@ func TestOverridesThatExpandPastTheLimitAreRefusedAtOnce(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		"a long value":      {"- {name: a, namespaces: [&a " + long + "," + aliases + "]}", tooLarge},
 		"a long key":        {"- &a {? " + long + " : b}\n- {<<: [" + aliases + "]}", tooLarge},
-		"a second document": {"[]\n---\n- &a {? " + long + " : b}\n- {<<: [" + aliases + "]}", tooLarge},
+		"a second document": {"[]\n---\n- &a {? " + long + " : b}\n- {<<: [" + aliases + "]}", "one list"},
 		"nested aliases":    {doubling("[]", "[*a%d, *a%d]", 80), tooLarge},
 		"nested merges":     {doubling("{}", "{<<: [*a%d, *a%d]}", 80), tooLarge},
 		"a cycle":           {"&a [*a]", "an alias is inside its own anchor"},
