@@ -10,15 +10,15 @@ suspend: false
 
 # Only log what would be deleted. The release then gets no right to delete.
 dryRun: false
-# Names or globs to clean, such as [staging, "ci-*"]. Empty: all.
+# Names or globs to clean, such as [staging, "ci-*"]. []: all.
 namespaces: []
 # Names or globs to leave alone, such as [kube-system]. It wins over namespaces.
 excludeNamespaces: []
-# A label selector for namespaces, such as team=data. Empty: all.
+# A label selector for namespaces, such as "team=data". Empty: all.
 namespaceSelector: ""
-# A label selector for pods and Jobs, such as tier!=db. Empty: all.
+# A label selector for pods and Jobs, in quotes, such as "tier!=db" or "!retain". Empty: all.
 labelSelector: ""
-# A field selector for the pods that a run may delete, such as status.phase=Failed. Empty: all.
+# A field selector for the pods that a run may delete, such as "status.phase=Failed". Empty: all.
 # It limits pods only: a due Job with no pods still goes.
 podFieldSelector: ""
 # More owner kinds whose finished children may go, such as [ScaledJob.keda.sh].

@@ -1,6 +1,12 @@
+{{/* Not empty unless enabled is false. Every template begins with it. */}}
+{{- define "pod-cleanup.enabled" -}}
+{{- include "pod-cleanup.restoreDefaults" . }}
+{{- if ne (toString .Values.enabled) "false" }}true{{ end }}
+{{- end }}
+
 {{/*
 Helm drops the default of a value that is written with nothing after it, such as "rbac:".
-This puts back those that the chart can't do without, so templates begin with it.
+This puts back those that the chart can't do without.
 */}}
 {{- define "pod-cleanup.restoreDefaults" -}}
 {{- if not .Values.image }}

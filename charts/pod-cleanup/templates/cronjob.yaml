@@ -1,4 +1,4 @@
-{{- include "pod-cleanup.restoreDefaults" . -}}
+{{- if include "pod-cleanup.enabled" . -}}
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -40,3 +40,4 @@ spec:
           labels: {{- include "pod-cleanup.podLabels" . | nindent 12 }}
           annotations: {{- include "pod-cleanup.strings" (list .Values.podAnnotations) | nindent 12 }}
         spec: {{- include "pod-cleanup.podSpec" (dict "root" . "override" dict) | nindent 10 }}
+{{- end }}

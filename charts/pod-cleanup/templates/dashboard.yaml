@@ -1,3 +1,4 @@
+{{- if include "pod-cleanup.enabled" . -}}
 {{- if (.Values.dashboard).enabled }}
 {{- $name := include "pod-cleanup.fullname" . }}
 {{- $dashboard := .Files.Get "dashboard.yaml" | fromYaml }}
@@ -18,4 +19,5 @@ data:
   {{- /* Grafana's sidecar writes every dashboard into one folder, by this name. */}}
   {{ .Release.Namespace }}_{{ $name }}.json: |
     {{- toPrettyJson $dashboard | nindent 4 }}
+{{- end }}
 {{- end }}

@@ -1,4 +1,6 @@
+{{- if include "pod-cleanup.enabled" . -}}
 {{- range .Values.extraObjects }}
 ---
 {{ if kindIs "string" . }}{{ tpl . $ }}{{ else }}{{ toYaml . }}{{ end }}
+{{- end }}
 {{- end }}

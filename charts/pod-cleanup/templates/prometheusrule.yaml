@@ -1,5 +1,5 @@
+{{- if include "pod-cleanup.enabled" . -}}
 {{- if (.Values.prometheusRule).enabled }}
-{{- include "pod-cleanup.restoreDefaults" . }}
 {{- $name := include "pod-cleanup.fullname" . -}}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
@@ -92,4 +92,5 @@ spec:
             summary: pod-cleanup leaves more work after each run. Raise rate or maxDeletions, or run it more often.
         {{- end }}
   {{- end }}
+{{- end }}
 {{- end }}

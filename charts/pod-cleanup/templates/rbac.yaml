@@ -1,8 +1,8 @@
-{{- include "pod-cleanup.restoreDefaults" . -}}
+{{- if include "pod-cleanup.enabled" . -}}
 {{- $namespaces := include "pod-cleanup.namespaces" . }}
 {{- /* The binary reads plain names one by one, and lists namespaces otherwise. */}}
 {{- $plain := and $namespaces (not (regexMatch `[*?\[]` $namespaces)) (not (trim (default "" .Values.namespaceSelector))) }}
-{{- $excluded := include "pod-cleanup.items" .Values.excludeNamespaces | lower | replace "?" "." | replace "*" ".*" | replace "," "|" | printf "^(%s)$" }}
+{{- $excluded := include "pod-cleanup.items" .Values.excludeNamespaces | lower | replace "[!" "[^" | replace "?" "." | replace "*" ".*" | replace "," "|" | printf "^(%s)$" }}
 {{- $kind := .Values.rbac.namespaced | ternary "Role" "ClusterRole" }}
 {{- $resources := include "pod-cleanup.resources" . | fromYaml }}
 {{- $verbs := eq (include "pod-cleanup.settings" . | fromYaml).DRY_RUN "false" | ternary "[list, delete]" "[list]" }}
@@ -52,5 +52,6 @@ subjects:
   - kind: ServiceAccount
     name: {{ include "pod-cleanup.serviceAccountName" $ | quote }}
     namespace: {{ $.Release.Namespace | quote }}
+{{- end }}
 {{- end }}
 {{- end }}

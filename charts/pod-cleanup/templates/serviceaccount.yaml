@@ -1,4 +1,4 @@
-{{- include "pod-cleanup.restoreDefaults" . -}}
+{{- if include "pod-cleanup.enabled" . -}}
 {{- if .Values.serviceAccount.create -}}
 apiVersion: v1
 kind: ServiceAccount
@@ -9,4 +9,5 @@ metadata:
   {{- with .Values.serviceAccount.annotations }}
   annotations: {{- include "pod-cleanup.strings" (list .) | nindent 4 }}
   {{- end }}
+{{- end }}
 {{- end }}

@@ -1,4 +1,4 @@
-{{- include "pod-cleanup.restoreDefaults" . -}}
+{{- if include "pod-cleanup.enabled" . -}}
 {{- /* An item of a list is one name, because a group's may hold spaces and commas: CN=Data Team,OU=Groups. */}}
 {{- $viewers := .Values.rbac.viewers | default list }}
 {{- if kindIs "string" $viewers }}{{ $viewers = splitList "," $viewers }}{{ end }}
@@ -7,6 +7,12 @@
 {{- with $groups | compact | uniq }}
 {{- if not $.Values.rbac.create }}
 {{- fail "rbac.viewers needs rbac.create=true: set that, or empty rbac.viewers and grant the right yourself" }}
+{{- end }}
+{{- /* They can read the CronJob, and so every value of its variables. */}}
+{{- $urls := list ($.Values.pushgateway).url }}
+{{- range $.Values.extraEnv }}{{ $urls = append $urls .value }}{{ end }}
+{{- if regexMatch `://[^/\s"]*@` (toJson $urls) }}
+{{- fail "rbac.viewers could read the password in a URL of pushgateway.url or extraEnv: take that URL from a Secret, with an entry of extraEnv such as {name: CLEANUP_PUSHGATEWAY_URL, valueFrom: {secretKeyRef: {name: pushgateway, key: url}}}" }}
 {{- end }}
 {{- $name := print (include "pod-cleanup.roleName" $) ":viewers" }}
 {{- $metadata := dict "name" $name "namespace" $.Release.Namespace "labels" (include "pod-cleanup.labels" $ | fromYaml) }}
@@ -32,4 +38,5 @@ subjects:
     kind: Group
     name: {{ toJson . }}
   {{- end }}
+{{- end }}
 {{- end }}

@@ -26,7 +26,7 @@ var pieces = map[string]string{
 	"TTL":            "0|15251w|16000w|106752d|7d|1|30|m|M|H|s| |Never|-",
 	"PendingTTL":     "0|4m|5m|59s|299s|300s|h|1| |Never",
 	"Included":       "a|Z|9|-|*|[a-c]|,| |.",
-	"Globs":          "a|Z|9|-|*|?|[|]|[a-c]|[z-a]|[z-ab]|[^a]|[a-]|,| |.|" + strings.Repeat("x", 31),
+	"Globs":          "a|Z|9|-|*|?|[|]|[a-c]|[z-a]|[z-ab]|[^a]|[!a]|[a-]|,| |.|" + strings.Repeat("x", 31),
 	"FinishingKinds": "Job|Node|.|.batch|.k8s|-|9|,| |/",
 	"OwnerKinds":     "Job|.|.batch|.k8s|-|9|,| |/|" + strings.Join(policy.CoreKinds, "|"),
 	"LabelSelector":  "a|a.io/|=|!|>|7| in |(a, b)|,| ",
@@ -51,7 +51,9 @@ func TestTheSchemaTakesWhatTheBinaryTakes(t *testing.T) {
 		t.Run(typeName, func(t *testing.T) {
 			good := 0
 			for _, text := range randomValues(strings.Split(pieces[typeName], "|")) {
-				if !binaryTakes(v, text) {
+				// A blank list of namespaces is an unset shell variable to the chart, and an unset setting to the binary.
+				blankList := strings.TrimSpace(text) == "" && strings.HasSuffix(v.Name, "NAMESPACES")
+				if blankList || !binaryTakes(v, text) {
 					continue
 				}
 				good++

@@ -1,4 +1,4 @@
-{{- include "pod-cleanup.restoreDefaults" . -}}
+{{- if include "pod-cleanup.enabled" . -}}
 {{- /* Helm reads the log after its hooks have ended, so it can't delete this pod. The TTL lets a run do that. */}}
 {{- $hook := dict "helm.sh/hook" "test" "helm.sh/hook-delete-policy" "before-hook-creation" "pod-cleanup/ttl" "5m" -}}
 apiVersion: v1
@@ -11,3 +11,4 @@ metadata:
 spec:
   activeDeadlineSeconds: {{ int64 .Values.activeDeadlineSeconds }}
   {{- include "pod-cleanup.podSpec" (dict "root" . "override" (dict "DRY_RUN" "true" "LOG_LEVEL" "debug")) | nindent 2 }}
+{{- end }}
