@@ -18,6 +18,7 @@ type Release struct{ Version, Commit string }
 var releases = []Release{
 	{"1.0.0", "bacbd8e"},
 	{"1.1.0", "7e5e281"},
+	{"1.2.0", "16c648e"},
 }
 
 // WithEachRelease runs a subtest for the release of that version, and for each later one.
@@ -32,57 +33,24 @@ func WithEachRelease(t *testing.T, since string, test func(*testing.T, Release))
 	}
 }
 
-// Parallel tests share each release's source and binary.
-var unpacking, building sync.Mutex
+// Parallel tests share each release's source.
+var unpacking sync.Mutex
 
-// Source returns a folder with the released commit. Tests must not change it.
-func (r Release) Source(t *testing.T) string {
+// Chart returns the folder of the released chart. Tests must not change it.
+func (r Release) Chart(t *testing.T) string {
 	t.Helper()
 	unpacking.Lock()
 	defer unpacking.Unlock()
 	source := filepath.Join(Shared.Dir, "release-"+r.Commit)
-	if _, err := os.Stat(source); err == nil {
-		return source
+	chart := filepath.Join(source, "charts", "pod-cleanup")
+	if _, err := os.Stat(chart); err == nil {
+		return chart
 	}
 	archive := filepath.Join(t.TempDir(), "source.tar")
-	if exec.Command("git", "-C", Repository, "archive", "--output", archive, r.Commit).Run() != nil {
+	if exec.Command("git", "-C", Repository, "archive", "--output", archive, r.Commit, "charts").Run() != nil {
 		skip(t, "the commit "+r.Commit+": run git fetch --unshallow")
 	}
 	Check(t, os.Mkdir(source, 0o700))
 	Check(t, exec.Command("tar", "-C", source, "-xf", archive).Run())
-	return source
-}
-
-// Chart returns the folder of the released chart.
-func (r Release) Chart(t *testing.T) string {
-	t.Helper()
-	return filepath.Join(r.Source(t), "charts", "pod-cleanup")
-}
-
-// Binary returns the released program. A commit never changes, so it is kept for other packages and later runs.
-func (r Release) Binary(t *testing.T) string {
-	t.Helper()
-	building.Lock()
-	defer building.Unlock()
-	program, err := filepath.Abs(filepath.Join(Repository, ".build", "released", r.Commit, "pod-cleanup"))
-	Check(t, err)
-	if _, err := os.Stat(program); err == nil {
-		return program
-	}
-	// The rename keeps an interrupted build from passing for a whole one.
-	partial := program + ".partial"
-	build := exec.CommandContext(Interrupted, "go", "build", "-C", r.Source(t), "-race=false", "-o", partial)
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("build %s: %v\n%s", r.Commit, err, output)
-	}
-	Check(t, os.Rename(partial, program))
-	return program
-}
-
-// With returns a copy of the world for a subtest, or for another binary.
-func (w *World) With(t *testing.T, program string) *World {
-	other := *w
-	other.T = t
-	other.Binary = program
-	return &other
+	return chart
 }

@@ -44,7 +44,7 @@ var goodAndBad = []typed{
 	{"owners", `[cronjob.BATCH, Node]`, "cronjob.BATCH,Node", good},
 	{"owners", `[CronJob]`, "CronJob", "Kind.group"},
 	{"owners", `[Job.-batch]`, "Job.-batch", onlyTheBinary},
-	{"finishedOwners", `[taskrun.Tekton.dev, ""]`, "taskrun.Tekton.dev,", good},
+	{"finishedOwners", `["taskrun.Tekton.dev,"]`, "taskrun.Tekton.dev,", good},
 	{"finishedOwners", `[Secret]`, "Secret", "Kind.group"},
 	{"finishedOwners", `[Secret.]`, "Secret.", "Kind.group"},
 	{"finishedOwners", `["*.apps"]`, "*.apps", "Kind.group"},

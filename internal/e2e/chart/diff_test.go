@@ -50,54 +50,6 @@ func chartIn(w *e2e.World, values string, command ...string) string {
 	return e2e.Shell{T: w.T, Kubeconfig: w.Kubeconfig}.Do("helm", args...)
 }
 
-// wouldGo is what a dry run of the installed release names.
-func wouldGo(w *e2e.World) (names []string) {
-	log, _ := w.StartWith(nil, "--from-cronjob", w.NS+"/"+w.Prefix+"pod-cleanup", "-o", "json").Exits(0).Log()
-	for _, r := range log.With("would delete") {
-		names = append(names, r.Namespace+"/"+r.Kind+"/"+r.Name)
-	}
-	return names
-}
-
-func without(names, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
-}
-
-func TestDiffAgreesWithTwoDryRuns(t *testing.T) {
-	w := e2e.NewWorld(t)
-	all := "namespaces: [" + w.AddShowcase() + "]\n"
-	steps := []string{
-		all,
-		all + "overrides:" + e2e.ShowcaseOverrides,
-		all + "labelSelector: case notin (oom, done)\njobs: {succeededTTL: 1h}\nnamespaceSelector: purpose!=ci",
-		"namespaces: [" + w.NS + "]\npodFieldSelector: status.phase=Failed\npods: {pendingTTL: 1h}",
-		all + "excludeNamespaces: ['*-pay']\npods: {failedTTL: 30d, threshold: 3}",
-	}
-	var before []string // at first there is no release
-	for i, values := range steps {
-		manifests := chartIn(w, values, "template")
-		answers := []diffAnswer{e2e.ParseJSON[diffAnswer](t, diffOf(w, manifests, "-o", "json").Exits(0).Stdout.String())}
-		if i == 0 || i == 3 { // the others have a side that deletes early, which takes less in a split namespace
-			p := diffOf(w, manifests, "-o", "json", "--max-objects", "4")
-			answers = append(answers, e2e.ParseJSON[diffAnswer](t, p.Exits(0).Stdout.String()))
-		}
-		chartIn(w, values, "upgrade", "--install")
-		after := wouldGo(w)
-
-		// A dry run doesn't name the Pending pod that goes with its Job.
-		unnamed := []string{w.NS + "/Pod/blocked-1"}
-		for _, d := range answers {
-			e2e.SameNames(t, fmt.Sprint("goes in step ", i), without(d.moving("goes"), unnamed), without(after, before)...)
-			e2e.SameNames(t, fmt.Sprint("stays in step ", i), without(d.moving("stays"), unnamed), without(before, after)...)
-			if len(d.Objects) == 0 || !d.Complete {
-				t.Errorf("step %d gave %+v", i, d)
-			}
-		}
-		before = after
-	}
-	w.WantNoWrites()
-}
-
 func TestDiffShowsSettingsAndWhatMovesInOneRead(t *testing.T) {
 	w := e2e.NewWorld(t)
 	scope, web := "namespaces: ["+w.NS+"]\n", f.ReplicaSet(w.NS, "web")

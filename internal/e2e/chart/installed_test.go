@@ -134,8 +134,8 @@ func TestDeleteStaysWithinAReleasesSelector(t *testing.T) {
 	chartIn(w, "namespaces: ["+w.NS+"]\nlabelSelector: retain!=true", "install")
 	from := "--from-cronjob=" + w.NS + "/" + w.Prefix + "pod-cleanup"
 
-	p := w.StartWith(nil, "delete", from, "-l", "app=web", "--pods-failed-ttl=7d", "--yes").Exits(0)
+	p := w.StartWith([]string{"CLEANUP_PODS_FAILED_TTL=7d"}, "delete", from, "-l", "app=web", "--yes").Exits(0)
 
-	e2e.Contains(t, p.Stderr.String(), "--pods-failed-ttl has no effect on delete")
+	e2e.Contains(t, p.Stderr.String(), "CLEANUP_PODS_FAILED_TTL has no effect on delete")
 	w.WantLeft(w.NS, "Pod/retained", "Pod/db")
 }

@@ -55,7 +55,7 @@ func TestOverridesMeanTheSameFromEverySource(t *testing.T) {
 		explained := w.Start(nil, "explain", pay+"/crashed", "-o", "json", "--overrides", list).Exits(0)
 		row := e2e.ParseJSON[[]e2e.Row](t, explained.Stdout.String())[0]
 		e2e.Contains(t, row.Override+": "+row.Why, "payments: It stays for 7d", "pods.failedTTL in the override payments")
-		e2e.Contains(t, w.Start(nil, "--overrides", list, "--overrides", "[]").Exits(2).Stderr.String(), "given twice")
+		e2e.Contains(t, w.Start(nil, "--overrides", list, "--overrides", "[]").Exits(2).Stderr.String(), "give only one")
 	})
 }
 
@@ -69,7 +69,7 @@ func TestHelmAndTheBinaryAgreeOnOverrides(t *testing.T) {
 	cases := []struct{ entry, binary, helm string }{
 		{"{name: 7, namespaces: 'A, b,', pods: , jobs: {failedTTL: '', pendingTTL: 300s}}", good, good},
 		{`{name: "$(é) \"", labelSelector: 'a>1', owners: [], finishedOwners: a.b, maxTTL: }`, good, good},
-		{"{name: ' " + strings.Repeat("x", 63) + " ', namespaces: [a, null], pods: '', maxTTL: 0}", good, good},
+		{"{name: ' " + strings.Repeat("x", 63) + " ', namespaces: [a], pods: '', maxTTL: 0}", good, good},
 		{most.String(), good, good},
 
 		{most.String() + "{name: b, namespaces: [a]}", `201 ("b"): there are too many`, "got 201, want 200"},

@@ -27,7 +27,7 @@ func TestValuesReachTheBinaryAsTyped(t *testing.T) {
 			"jobs: {failedTTL: ' 7D '}":                 "CLEANUP_JOBS_FAILED_TTL=7D",
 			"dryRun: false":                             "CLEANUP_DRY_RUN=false",
 			"namespaces: ' Prod, ci-*,prod,'":           "CLEANUP_NAMESPACES=prod,ci-*",
-			"excludeNamespaces: [a, ' b', '']":          "CLEANUP_EXCLUDE_NAMESPACES=a,b",
+			"excludeNamespaces: [a, ' b,']":             "CLEANUP_EXCLUDE_NAMESPACES=a,b",
 			"{rbac: {namespaced: true}, namespaces: }":  "CLEANUP_NAMESPACES=ops",
 			"labelSelector: \"a in (b,\\n c)\"":         "CLEANUP_LABEL_SELECTOR=a in (b,\n c)",
 			"activeDeadlineSeconds: 3000000":            "CLEANUP_TIMEOUT=2000000s",
@@ -81,8 +81,14 @@ func TestBadValuesFailTheInstallAndSayWhatIsRight(t *testing.T) {
 			"schedule: TZ=UTC 0 6 * * *":                         "timeZone",
 			"schedule: 0 24 * * *":                               "hours from 0 to 23",
 			"schedule: 0 6 * * 7":                                "weekdays",
-			"namespaces: ['']":                                   "some names",
-			"namespaces: [null]":                                 "some names",
+			"namespaces: ['']":                                   "an item that is not empty",
+			"namespaces: ''":                                     "[] for all namespaces",
+			"excludeNamespaces: ''":                              "unset shell variable",
+			"excludeNamespaces: [null, null, staging]":           "--reuse-values",
+			"excludeNamespaces:\n- a\n- !prod\n":                 "unquoted !word",
+			"overrides: [null, {name: a, causes: [b]}]":          "--reuse-values",
+			"overrides: [{name: a, causes: [null, b]}]":          "--reuse-values",
+			"tolerations: [null, {key: a}]":                      "--reuse-values",
 			"labelSelector: {team: data}":                        "as text",
 			"{quotaHeadroom: 10, jobs: }":                        "0 until jobs.succeededTTL",
 			"dashboard: {enabled: true}":                         "without a pushgateway.url",
@@ -112,6 +118,21 @@ func TestBadValuesFailTheInstallAndSayWhatIsRight(t *testing.T) {
 	})
 }
 
+func TestEnabledFalseRendersNothing(t *testing.T) {
+	withEachHelm(t, func(t *testing.T, h helm) {
+		const everything = `
+enabled: false
+rbac: {viewers: [a]}
+pushgateway: {url: "http://pushgateway"}
+dashboard: {enabled: true}
+prometheusRule: {enabled: true}
+extraObjects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}]`
+		if text := strings.TrimSpace(h.renderValues(everything).text); text != "" {
+			t.Errorf("rendered:\n%s", text)
+		}
+	})
+}
+
 func TestAnOverrideMayMatchByCausesAlone(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, h helm) {
 		for _, causes := range []string{`["OOMKilled"]`, `"OOMKilled, Evicted"`} {
@@ -129,18 +150,18 @@ func TestAReleaseHasOnlyTheRightsThatItsSettingsUse(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, h helm) {
 		const both = " pods[list delete] jobs[list delete]"
 		for set, want := range map[string][]string{
-			"suspend=false":                                    {"/ namespaces[list]" + both},
-			"dryRun=true":                                      {"/ namespaces[list] pods[list] jobs[list]"},
-			"namespaces={a,b}":                                 {"/ namespaces[get a b]" + both},
-			"namespaces={a,b*}":                                {"/ namespaces[list]" + both},
-			"namespaces={a},namespaceSelector=x":               {"/ namespaces[list]" + both},
-			"rbac.namespaced=true":                             {"/ops namespaces[get ops]" + both},
-			"quotaHeadroom=10,jobs.failedTTL=1d":               {"/ namespaces[list]" + both + " resourcequotas[list]"},
-			"finishedOwners={TaskRun.tekton.dev,},dryRun=true": {"/ namespaces[list] pods[list] jobs[list] taskruns[get]"},
-			"dryRun=F":                                         {"/ namespaces[list]" + both},
-			"dryRun=1":                                         {"/ namespaces[list] pods[list] jobs[list]"},
-			"rbac.create=false":                                nil,
-			"rbac.namespaced=true,namespaces={a,B,a,c1},excludeNamespaces={C*}": {
+			"suspend=false":                                   {"/ namespaces[list]" + both},
+			"dryRun=true":                                     {"/ namespaces[list] pods[list] jobs[list]"},
+			"namespaces={a,b}":                                {"/ namespaces[get a b]" + both},
+			"namespaces={a,b*}":                               {"/ namespaces[list]" + both},
+			"namespaces={a},namespaceSelector=x":              {"/ namespaces[list]" + both},
+			"rbac.namespaced=true":                            {"/ops namespaces[get ops]" + both},
+			"quotaHeadroom=10,jobs.failedTTL=1d":              {"/ namespaces[list]" + both + " resourcequotas[list]"},
+			"finishedOwners={TaskRun.tekton.dev},dryRun=true": {"/ namespaces[list] pods[list] jobs[list] taskruns[get]"},
+			"dryRun=F":                                        {"/ namespaces[list]" + both},
+			"dryRun=1":                                        {"/ namespaces[list] pods[list] jobs[list]"},
+			"rbac.create=false":                               nil,
+			"rbac.namespaced=true,namespaces={a,B,a,c1},excludeNamespaces={[!a]1}": {
 				"/a namespaces[get a]" + both, "/b namespaces[get b]" + both,
 			},
 		} {

@@ -14,6 +14,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"pod-cleanup/internal/config"
 	f "pod-cleanup/internal/dev/fixture"
 	"pod-cleanup/internal/dev/testcluster"
 	"pod-cleanup/internal/e2e"
@@ -41,15 +42,20 @@ func writes(w *e2e.World, release string) (rights []string) {
 	return rights
 }
 
-// wantVariablesKept checks that an upgrade has dropped or changed no variable.
-func wantVariablesKept(t *testing.T, what string, before, after corev1.PodSpec) {
+// wantSettingsKept checks that an upgrade has changed no setting.
+func wantSettingsKept(t *testing.T, what string, before, after corev1.PodSpec) {
 	t.Helper()
-	kept := environment(after)
-	for _, variable := range environment(before) {
-		if !slices.Contains(kept, variable) {
-			t.Errorf("%s: %q is gone from %q", what, variable, kept)
+	inEffect := func(pod corev1.PodSpec) (all []string) {
+		for _, v := range config.Variables() {
+			value := v.Default
+			if i := slices.IndexFunc(pod.Containers[0].Env, func(e corev1.EnvVar) bool { return e.Name == v.Name }); i >= 0 {
+				value = pod.Containers[0].Env[i].Value
+			}
+			all = append(all, v.Name+"="+value)
 		}
+		return all
 	}
+	e2e.SameNames(t, what+": settings", inEffect(after), inEffect(before)...)
 }
 
 func TestAnInstalledReleaseUpgrades(t *testing.T) {
@@ -82,7 +88,7 @@ func checkUpgrade(w *e2e.World, h helm, chart, values, how string) {
 
 	e2e.SameNames(t, what+": rights to write", writes(w, release), rights...)
 	after := podOf(w, w.NS, release)
-	wantVariablesKept(t, what, before, after)
+	wantSettingsKept(t, what, before, after)
 	e2e.SameNames(t, what+": storage", storage(after), "spool has 512Mi", "spool at /tmp")
 	if !strings.Contains(values, "own-account") { // its account and rights are made elsewhere
 		w.Have(e2e.DeadPod(w.NS, "due"), f.Pod(w.NS, "recent", f.Crashed, f.Ago(time.Hour)))
@@ -95,12 +101,17 @@ func checkUpgrade(w *e2e.World, h helm, chart, values, how string) {
 	h.Do(h.program, "uninstall", release, "--namespace", w.NS)
 }
 
-// A copy of a released values.yaml names that release's image by its digest.
-func TestTheReleasedBinaryTakesThisChartsVariables(t *testing.T) {
-	w := e2e.NewWorld(t)
+// A copy of a released values.yaml names that release's image by its digest, and a binary refuses unknown variables.
+func TestAReleasedImageKnowsThisChartsVariables(t *testing.T) {
+	t.Parallel()
+	var known string
 	e2e.WithEachRelease(t, "1.0.0", func(t *testing.T, released e2e.Release) {
-		h := helm{e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}, "helm"}
-		pod := h.render("--values", released.Chart(t)+"/values.yaml").pod()
-		w.With(t, released.Binary(t)).StartWith(environment(pod), "explain", w.NS).Exits(0)
+		known += e2e.ReadFile(t, e2e.Repository+"/internal/dev/released/testdata/"+released.Version+".txt")
+		h := helm{e2e.Shell{T: t, Kubeconfig: e2e.Shared.Kubeconfig}, "helm"}
+		for _, v := range h.render("--values", released.Chart(t)+"/values.yaml").pod().Containers[0].Env {
+			if strings.HasPrefix(v.Name, "CLEANUP_") && !strings.Contains(known, `{"variable":"`+v.Name+`"}`) {
+				t.Errorf("it would refuse %s", v.Name)
+			}
+		}
 	})
 }

@@ -32,8 +32,7 @@ func TestViewersAreCleanedOrRefused(t *testing.T) {
 		for viewers, want := range map[string][]string{
 			"":                                 nil,
 			"' , '":                            nil,
-			"['', ' ', null]":                  nil,
-			"[' Devs ', '', Devs, devs]":       {"Devs", "devs"},
+			"[' Devs ', Devs, devs]":           {"Devs", "devs"},
 			"'a, Domain Users,,a'":             {"a", "Domain Users"},
 			"system:authenticated":             {"system:authenticated"},
 			"['CN=Data Team,OU=Groups', '07']": {"CN=Data Team,OU=Groups", "07"},
@@ -52,6 +51,9 @@ func TestViewersAreCleanedOrRefused(t *testing.T) {
 			"{viewers: [{name: devs}]}":     "the name of a group",
 			"{viewers: '[a, b]'}":           "without quotes around it",
 			"{viewers: [a], create: false}": "needs rbac.create=true",
+			"{viewers: [null, a]}":          "an item that is not empty",
+			"{viewers: [a]}\npushgateway: {url: 'http://me:secret@pushgateway'}":               "extraEnv",
+			"{viewers: [a]}\nextraEnv: [{name: HTTPS_PROXY, value: 'http://me:secret@proxy'}]": "from a Secret",
 		} {
 			e2e.Contains(t, h.refusal("rbac: "+rbac), "viewers", want)
 		}

@@ -186,17 +186,24 @@ func TestAMistypedOrEmptyFilterNeverWidens(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.Have(f.Pod(w.NS, "p", f.Evicted, f.Ago(f.Day)))
 	for want, args := range map[string][]string{
-		`"--node" flag: it is empty`:  {"delete", "-y", "-n", w.NS, "--node", ""},
-		`"--cause" flag: it is empty`: {"delete", "-y", "-n", w.NS, "--cause", "Evicted", "--cause", " , "},
-		"want KIND or KIND/NAME":      {"delete", "-y", "-n", w.NS, "--owner", "Deployment/"},
-		"with commas between them":    {"delete", "-y", "--cause", "Evicted OOMKilled"},
-		"no node can match":           {"delete", "-y", "--node", "spot-["},
-		"want 0, or a whole number":   {"delete", "-y", "-A", "--older-than", "5"},
-		"say which pods to delete":    {"delete", "-y"},
-		"add --yes to delete":         {"delete", "-n", w.NS},
-		`unknown arguments "pods"`:    {"delete", "pods", "-y", "-n", w.NS},
-		"use pod-cleanup delete":      {"--cause", "Evicted"},
-		"want node, cause or owner":   {"overview", "--by", "team"},
+		`"--node" flag: it is empty`:      {"delete", "-y", "-n", w.NS, "--node", ""},
+		`"--cause" flag: it is empty`:     {"delete", "-y", "-n", w.NS, "--cause", "Evicted", "--cause", " , "},
+		"want KIND or KIND/NAME":          {"delete", "-y", "-n", w.NS, "--owner", "Deployment/"},
+		"with commas between them":        {"delete", "-y", "--cause", "Evicted OOMKilled"},
+		"no node can match":               {"delete", "-y", "--node", "spot-["},
+		"want 0, or a whole number":       {"delete", "-y", "-A", "--older-than", "5"},
+		"say which pods to delete":        {"delete", "-y"},
+		"add --yes to delete":             {"delete", "-n", w.NS},
+		`unknown arguments "pods"`:        {"delete", "pods", "-y", "-n", w.NS},
+		"use pod-cleanup delete":          {"--cause", "Evicted"},
+		"no owner can match":              {"delete", "-y", "--owner", "Job/a-[![:digit:]]"},
+		"that is the next flag":           {"delete", "-y", "--cause", "Evicted", "--cause", "--dry-run"},
+		"was already given another":       {"delete", "-y", "-A", "--context", "a", "--context", "b"},
+		`"--dry-run" flag: it takes one`:  {"delete", "-y", "-A", "--dry-run", "--dry-run=false"},
+		"--pods-failed-ttl has no effect": {"delete", "-y", "-A", "--pods-failed-ttl", "7d"},
+		"use --older-than":                {"delete", "-y", "-A", "--overrides", "[{name: a, causes: failed, pods: {failedTTL: 7d}}]"},
+		"quote it":                        {"delete", "-y", "-A", "--overrides", "- name: a\n  causes: failed\n  labelSelector: !retain"},
+		"want node, cause or owner":       {"overview", "--by", "team"},
 	} {
 		e2e.Contains(t, w.Start(nil, args...).Exits(2).Stderr.String(), want)
 	}
@@ -204,7 +211,7 @@ func TestAMistypedOrEmptyFilterNeverWidens(t *testing.T) {
 		t.Errorf("it sent %v", requests)
 	}
 
-	const nearest = "Nothing matches --cause evcited. The nearest that exist: Evicted."
+	const nearest = "Nothing matches --cause evcited. The nearest that exist: Evicted, Error."
 	for _, command := range []string{"delete -y", "overview", "explain " + w.NS} {
 		e2e.Contains(t, typed(w, command+" --cause Evcited").Exits(0).Stderr.String(), nearest)
 	}

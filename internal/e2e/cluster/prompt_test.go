@@ -36,17 +36,24 @@ type person struct {
 	screen strings.Builder
 }
 
-// askedToDelete returns once the question is on the screen.
 func askedToDelete(w *e2e.World, flags ...string) *person {
+	return atATerminal(w, w.Binary, append([]string{"delete"}, flags...)...).isAsked()
+}
+
+func atATerminal(w *e2e.World, program string, args ...string) *person {
 	p := &person{t: w.T}
-	p.cmd = testcluster.Command(w.T.Context(), w.User.Kubeconfig, []string{"NO_COLOR=1"}, w.Binary, "delete")
-	p.cmd.Args = append(p.cmd.Args, flags...)
+	p.cmd = testcluster.Command(w.T.Context(), w.User.Kubeconfig, []string{"NO_COLOR=1"}, program, args...)
 	var err error
 	p.terminal, err = pty.StartWithSize(p.cmd, &pty.Winsize{Rows: 40, Cols: 80})
 	e2e.Check(w.T, err)
 	w.T.Cleanup(func() { p.terminal.Close() })
 	p.reading.Go(func() { _, _ = io.Copy(p, p.terminal) }) // Linux ends it with an error, once the process has gone
-	e2e.Await(w.T, "it asks", func() bool { return strings.Contains(p.sees(), "[y/N]") })
+	return p
+}
+
+// isAsked returns once the question is on the screen.
+func (p *person) isAsked() *person {
+	e2e.Await(p.t, "it asks", func() bool { return strings.Contains(p.sees(), "[y/N]") })
 	return p
 }
 
@@ -94,6 +101,19 @@ func TestOnlyYesDeletes(t *testing.T) {
 		t.Errorf("the bar should stand in for the records:\n%s", screen)
 	}
 	w.WantLeft(w.NS)
+}
+
+func TestOnlyWhatIsTypedAfterTheQuestionAnswersIt(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.AddDeadPods(w.NS, 1)
+	for _, early := range []string{"y", "y\n"} {
+		// The shell takes the first line, so the rest has been typed before the command starts.
+		p := atATerminal(w, "sh", "-c", `read -r line && exec "$0" delete -n "$1"`, w.Binary, w.NS)
+		e2e.Contains(t, p.types("\n"+early).isAsked().types("\n").exits(1), "Nothing was deleted.")
+	}
+	unseen := atATerminal(w, "sh", "-c", `exec "$0" delete -n "$1" 2>/dev/null`, w.Binary, w.NS)
+	unseen.exits(2)
+	w.WantNoWrites()
 }
 
 func TestOnlyTheVersionsThatWereShownGo(t *testing.T) {

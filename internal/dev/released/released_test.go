@@ -1,0 +1,73 @@
+package released
+
+import (
+	"encoding/json"
+	"flag"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var (
+	freeze = flag.String("freeze", "", "write the facts that this `version` adds")
+	binary = flag.String("binary", "", "the program to try, in place of one that is built from the checkout")
+)
+
+func frozen(t *testing.T) (facts []fact) {
+	files, _ := filepath.Glob("testdata/*.txt")
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		check(t, err)
+		for line := range strings.Lines(string(text)) {
+			f := fact{}
+			f.line, line, _ = strings.Cut(line, "\t")
+			check(t, json.Unmarshal([]byte(line), &f.values))
+			facts = append(facts, f)
+		}
+	}
+	return facts
+}
+
+// missing returns the facts that the others don't include.
+func missing(facts, others []fact) []fact {
+	return slices.DeleteFunc(facts, func(f fact) bool {
+		return len(f.values) == 0 || slices.ContainsFunc(others, func(other fact) bool { return f.line == other.line && f.isIn(other) })
+	})
+}
+
+func TestAllThatAReleaseShowedIsStillThere(t *testing.T) {
+	if *binary == "" {
+		*binary = filepath.Join(t.TempDir(), "pod-cleanup")
+		build := exec.CommandContext(t.Context(), "go", "build", "-race=false", "-o", *binary, "../../..")
+		build.Stderr = os.Stderr
+		check(t, build.Run())
+	}
+	shown := names(t, *binary)
+	for _, since := range slices.Sorted(maps.Keys(commandLines)) {
+		for _, line := range commandLines[since] {
+			if *freeze == "" || since <= *freeze {
+				facts, _ := run(t, *binary, line)
+				shown = append(shown, facts...)
+			}
+		}
+	}
+	if *freeze != "" {
+		var lines []string
+		for _, f := range missing(shown, frozen(t)) {
+			lines = append(lines, f.String()+"\n")
+		}
+		slices.Sort(lines)
+		check(t, os.WriteFile("testdata/"+*freeze+".txt", []byte(strings.Join(slices.Compact(lines), "")), 0o644))
+		return
+	}
+	if len(frozen(t)) == 0 {
+		t.Fatal("no release is frozen")
+	}
+	for _, f := range missing(frozen(t), shown) {
+		t.Errorf("this is no longer shown: %v", f)
+	}
+}
