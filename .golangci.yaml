@@ -103,6 +103,14 @@ linters:
             - pod-cleanup/internal/kube
             - pod-cleanup/internal/policy
             - pod-cleanup/internal/report
+        # It must be able to disagree with the product.
+        reference:
+          files: ["**/internal/dev/reference/*.go", "**/internal/dev/memserver/*.go"]
+          list-mode: lax
+          allow: [pod-cleanup/internal/dev/memserver]
+          deny:
+            - pkg: pod-cleanup/
+              desc: the reference shares no code with the product
         cli:
           files: ["**/internal/cli/*.go", "${base-path}/main.go", "!$test"]
           list-mode: strict
@@ -111,6 +119,7 @@ linters:
             - github.com/robfig/cron
             - github.com/schollz/progressbar
             - github.com/spf13
+            - golang.org/x/sys
             - golang.org/x/term
             - pod-cleanup/internal/backlog
             - pod-cleanup/internal/cli

@@ -40,8 +40,9 @@ test: export GOFLAGS += -race
 test: export SKIPPED_TESTS := $(CURDIR)/$(BIN)/skipped
 test: ## Run the unit, real-cluster and chart tests; KUBERNETES_VERSION and TESTFLAGS are optional
 	@mkdir -p $(BIN) && : >"$$SKIPPED_TESTS"
-	go test $(TESTFLAGS) $$(go list ./... | grep -v /laws$$)
+	go test $(TESTFLAGS) $$(go list ./... | grep -Ev '/(laws|reference)$$')
 	go test -race=false $(TESTFLAGS) ./internal/dev/laws
+	$(WITH) $(TEST_TOOLS) -- go test -race=false -count=1 $(TESTFLAGS) ./internal/dev/reference
 	KUBE_STATE_METRICS=$$(internal/dev/scripts/go-tool $(KUBE_STATE_METRICS))/kube-state-metrics \
 		OTHER_HELM=$$(internal/dev/scripts/conda-env $(HELM4))/helm $(WITH) --cluster $(TEST_TOOLS) -- \
 		go test -tags cluster -count=1 -p=1 -parallel=8 -timeout=20m $(TESTFLAGS) ./internal/e2e/...

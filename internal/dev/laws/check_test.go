@@ -17,18 +17,11 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// The more a law costs for one example, the fewer it gets.
-var (
-	// deciding is for the laws that need only the policy.
-	deciding = depth{
-		small:  [3]limits{{traits: 3, anyFacts: 2}, {traits: 3, anyFacts: 1}, {traits: 2, anyFacts: 1}},
-		random: 1500,
-	}
-	// commands is for whole commands, which add no rule of their own.
-	commands = depth{small: [3]limits{{traits: 2, anyFacts: 1}, {traits: 1, anyFacts: 1}, {}}, random: 200}
-	// reading is for failed reads. Only the kinds of request matter to those.
-	reading = depth{small: [3]limits{{traits: 1}, {}, {traits: -1}}, random: 40}
-)
+// deciding is how far the laws look.
+var deciding = depth{
+	small:  [3]limits{{traits: 3, anyFacts: 2}, {traits: 3, anyFacts: 1}, {traits: 2, anyFacts: 1}},
+	random: 1500,
+}
 
 var deep = flag.Bool("deep", false, "let no fact stand for another, and try ten times as many random clusters")
 
@@ -68,15 +61,6 @@ func (t *trial) forbid(members set, how string) {
 	if t.broken[how] == "" || len(report) < len(t.broken[how]) {
 		t.broken[how] = report
 	}
-}
-
-// demand is forbid, for a comparison that is not of sets.
-func (t *trial) demand(holds bool, member int, how string) {
-	var broken set
-	if !holds {
-		broken = 1 << member
-	}
-	t.forbid(broken, how)
 }
 
 // check tries a law on every small family, and on random clusters.

@@ -1,0 +1,166 @@
+package reference
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+)
+
+const families = 1200
+
+// A trial is a cluster, settings, and a release that has those.
+type trial struct {
+	reading
+	dice    dice
+	release release
+	install func(settings, *testing.T) release
+}
+
+// drawTrial has the defaults for seed 0. Every third has the settings that delete early, and every fourth the chart.
+func drawTrial(t *testing.T, seed int) trial {
+	d := newDice(seed)
+	tr := trial{reading: reading{cluster: drawCluster(d, families)}, dice: d, install: settings.byHand}
+	if seed > 0 {
+		tr.settings = drawSettings(d, seed%3 == 2)
+	}
+	if seed%4 == 1 {
+		tr.install = settings.byChart
+	}
+	tr.release = tr.install(tr.settings, t)
+	return tr
+}
+
+func (tr trial) run(t *testing.T, flags ...string) *command {
+	return tr.command(t, tr.release.environment(), flags...)
+}
+
+// checkRun holds a real run that has ended against the manual, and returns what went.
+func (tr trial) checkRun(t *testing.T, run *command) set {
+	t.Helper()
+	deleted, went := run.deleted(), run.went()
+	tr.mustStay(t, run, deleted, went)
+	tr.forbid(t, tr.withCollected(tr.due()).without(went), "a run leaves what must go")
+	tr.checkNumbers(t, run, went)
+	return went
+}
+
+// mustStay is the half that also holds for a run that could not do all its work.
+func (tr trial) mustStay(t *testing.T, run *command, deleted, went set) {
+	t.Helper()
+	early := set{}
+	for reason, mayTake := range map[string]func(*object) bool{
+		"superseded": tr.superseded, "quota": tr.quotaMayTake, "threshold": tr.thresholdMayTake,
+	} {
+		taken := run.logged("deleted", reason)
+		maps.Copy(early, taken)
+		tr.forbid(t, tr.where(func(o *object) bool { return taken[o.id()] && !mayTake(o) }), reason+" takes what must stay")
+	}
+	tr.forbid(t, deleted.without(tr.due()).without(early), "a run takes what must stay")
+	tr.forbid(t, tr.where(func(o *object) bool { return went[o.id()] && tr.protected(o) }), "what is protected goes")
+	tr.forbid(t, deleted.without(run.logged("deleted")), "a run deletes with no record")
+	tr.forbid(t, run.logged("deleted").without(went), "a run logs the deletion of what stays")
+}
+
+// checkNumbers is for the settings that delete early: they take just enough, and no less than they can.
+func (tr trial) checkNumbers(t *testing.T, run *command, went set) {
+	t.Helper()
+	left := func(match func(*object) bool) set {
+		return tr.where(func(o *object) bool { return !went[o.id()] && match(o) })
+	}
+	plain := func(o *object) bool { return len(o.children) == 0 && len(o.owners) == 0 }
+	tr.forbid(t, left(tr.superseded), "a run leaves what is superseded")
+
+	byQuota := run.logged("deleted", "quota")
+	for namespace, allowed := range tr.jobsAllowed() {
+		jobs := left(func(o *object) bool { return o.job != nil && o.GetNamespace() == namespace })
+		taken := tr.where(func(o *object) bool { return byQuota[o.id()] && o.GetNamespace() == namespace })
+		if len(jobs) < allowed && len(taken.without(tr.where(plain))) == 0 {
+			tr.forbid(t, taken, fmt.Sprintf("the quota allows %d Jobs, and takes these to leave %d", allowed, len(jobs)))
+		}
+		if len(jobs) > allowed {
+			tr.forbid(t, left(func(o *object) bool { return jobs[o.id()] && plain(o) && tr.quotaMayTake(o) }), "the quota leaves too many")
+		}
+	}
+
+	// > With 500, a run deletes just enough pods to leave 500 finished ones, over all its namespaces
+	threshold, taken := tr.number("pods.threshold"), run.logged("deleted", "threshold")
+	pods := left(func(o *object) bool { return o.pod != nil && o.finished() && !tr.outOfScope(o) })
+	if len(pods) < threshold-2 || threshold == 0 {
+		tr.forbid(t, taken, fmt.Sprintf("the threshold is %d, and takes these to leave %d", threshold, len(pods)))
+	}
+	if len(pods) > threshold && threshold > 0 {
+		noise := func(o *object) bool { return o.outcome() != failed && plain(o) && tr.thresholdMayTake(o) }
+		tr.forbid(t, left(noise), "the threshold leaves too many")
+	}
+	// > A failed pod goes early only if 500 newer, unprotected failed pods would remain
+	tr.forbid(t, tr.where(func(o *object) bool {
+		if !taken[o.id()] || o.outcome() != failed {
+			return false
+		}
+		newer := slices.DeleteFunc(slices.Collect(maps.Keys(pods)), func(other id) bool {
+			return tr.byID[other].outcome() != failed || tr.byID[other].finishTime().Before(o.finishTime())
+		})
+		return len(newer) < threshold
+	}), "the threshold takes a failure with too few newer ones")
+}
+
+func TestARunAndEveryViewOfIt(t *testing.T) {
+	forSeeds(t, 12, func(t *testing.T, seed int) {
+		tr := drawTrial(t, seed)
+		run := tr.run(t).succeeds()
+		went := tr.checkRun(t, run)
+		if len(went) == 0 {
+			t.Error("nothing went, so nothing was tried")
+		}
+
+		dry := tr.command(t, nil, tr.flags()...).succeeds()
+		dry.wroteNothing()
+		tr.same(t, "a dry run", dry.logged("would delete"), run.logged("deleted"))
+
+		rows := tr.explain(t, "-A")
+		tr.same(t, "explain", rows.goes(), went)
+		tr.checkOverview(t, rows)
+		tr.checkExplainOfOne(t, rows)
+		tr.checkDiff(t, went)
+	})
+}
+
+// > A run deletes no more than this many.
+func TestMaxDeletions(t *testing.T) {
+	forSeeds(t, 1, func(t *testing.T, seed int) {
+		tr := drawTrial(t, seed)
+		limit := 1 + tr.dice.IntN(len(tr.due())/3)
+		run := tr.run(t, "--max-deletions", fmt.Sprint(limit)).succeeds()
+		tr.mustStay(t, run, run.deleted(), run.went())
+		if got, summary := len(run.deleted()), run.summary(); got != limit || summary.Deleted != limit || summary.Remaining == 0 {
+			t.Errorf("%d went with a limit of %d, and the summary is %+v", got, limit, summary)
+		}
+	})
+}
+
+// > A larger one is split, but a Job or pod always stays with what it owns, so TTLs and pins work as usual.
+func TestSmallShares(t *testing.T) {
+	forSeeds(t, 3, func(t *testing.T, seed int) {
+		tr := drawTrial(t, seed)
+		run := tr.run(t, "--max-objects=40", "--page-size=70").succeeds()
+		went := run.went()
+		tr.mustStay(t, run, run.deleted(), went)
+		tr.forbid(t, tr.withCollected(tr.due()).without(went), "a run in shares leaves what must go")
+		if !tr.deletesEarly() {
+			tr.same(t, "explain in shares", tr.explain(t, "-A", "--max-objects=40").goes(), went)
+		}
+	})
+}
+
+// > Where the file can't be written or is full, the run judges what it still holds, counts the rest as `unjudged`
+func TestNoRoomOnDisk(t *testing.T) {
+	forSeeds(t, 3, func(t *testing.T, seed int) {
+		tr := drawTrial(t, seed)
+		run := tr.run(t, "--max-objects=600", "--spool-size-limit=0").succeeds()
+		tr.mustStay(t, run, run.deleted(), run.went())
+		if summary := run.summary(); summary.Unjudged == 0 || summary.Deleted == 0 {
+			t.Errorf("want some deleted and some unjudged: %+v", summary)
+		}
+	})
+}

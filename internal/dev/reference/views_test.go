@@ -1,0 +1,139 @@
+package reference
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"testing"
+)
+
+// This file is law 7.
+// > A dry run, a real run, `overview`, `explain` and `diff` name the same objects
+
+type row struct {
+	named
+	Outcome, Verdict, Reason string
+}
+
+type rows map[id]row
+
+func (tr trial) explain(t *testing.T, args ...string) rows {
+	explain := tr.command(t, nil, append([]string{"explain", "--from-cronjob", releaseName}, args...)...)
+	explain.with(tr.release).succeeds().wroteNothing()
+	all := rows{}
+	for _, r := range parse[[]row](t, explain.stdout.Bytes()) {
+		all[r.id()] = r
+	}
+	return all
+}
+
+func (all rows) where(match func(row) bool) set {
+	members := set{}
+	for member, r := range all {
+		if match(r) {
+			members[member] = true
+		}
+	}
+	return members
+}
+
+func (all rows) goes() set { return all.where(func(r row) bool { return r.Verdict == "delete" }) }
+
+func (r row) finished() bool { return r.Outcome != "unfinished" && r.Outcome != "pending" }
+
+func (tr trial) checkExplainOfOne(t *testing.T, all rows) {
+	t.Helper()
+	o := pick(tr.dice, tr.objects...)
+	for _, target := range []string{o.GetNamespace(), o.GetNamespace() + "/" + o.GetName()} {
+		some := tr.explain(t, target)
+		tr.forbid(t, some.where(func(r row) bool { return r != all[r.id()] }), "explain "+target+" differs from explain -A")
+		if _, explained := some[o.id()]; !explained {
+			t.Errorf("explain %s leaves out %s", target, o.id())
+		}
+	}
+}
+
+type overview struct {
+	Namespaces []struct {
+		Name                        string
+		Finished, Due, NeverStarted int
+	}
+	Advice []struct {
+		Count  int
+		Flags  []string
+		AtMost bool
+	}
+}
+
+func (tr trial) overview(t *testing.T) overview {
+	cmd := tr.command(t, nil, append([]string{"overview"}, tr.flags()...)...).succeeds()
+	cmd.wroteNothing()
+	return parse[overview](t, cmd.stdout.Bytes())
+}
+
+func (tr trial) checkOverview(t *testing.T, all rows) {
+	t.Helper()
+	got, want := map[string]int{}, map[string]int{}
+	for _, namespace := range tr.overview(t).Namespaces {
+		if n := namespace.Due + namespace.NeverStarted; n > 0 {
+			got[namespace.Name] = n
+		}
+	}
+	for _, r := range all {
+		if r.Verdict == "delete" && (r.finished() || r.Reason == "never-started") {
+			want[r.Namespace]++
+		}
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("overview counts %v as due, and explain %v", got, want)
+	}
+}
+
+// checkDiff takes what goes under the trial's settings, and compares those with others that are installed.
+func (tr trial) checkDiff(t *testing.T, went set) {
+	t.Helper()
+	old := reading{tr.cluster, drawSettings(tr.dice, false)}
+	wentBefore := old.withCollected(old.due())
+	diff := tr.command(t, nil, "diff", "-f", "-").with(tr.install(old.settings, t))
+	diff.Stdin = bytes.NewReader(toJSON(tr.release))
+	diff.succeeds().wroteNothing()
+
+	moves := map[string]set{"goes": {}, "stays": {}, "sooner": {}, "later": {}}
+	type change struct {
+		named
+		Change string
+	}
+	for _, c := range parse[struct{ Objects []change }](t, diff.stdout.Bytes()).Objects {
+		moves[c.Change][c.id()] = true
+	}
+	tr.same(t, "diff's goes", moves["goes"], went.without(wentBefore))
+	old.same(t, "diff's stays", moves["stays"], wentBefore.without(went))
+}
+
+// > The count beside advice is what following it does.
+func TestAdvice(t *testing.T) {
+	forSeeds(t, 1, func(t *testing.T, seed int) {
+		tr := drawTrial(t, seed)
+		before, advice := tr.explain(t, "-A"), tr.overview(t).Advice
+		if len(advice) == 0 {
+			t.Fatal("there is no advice to try")
+		}
+		for _, piece := range advice {
+			after := tr.explain(t, slices.Concat([]string{"-A"}, piece.Flags)...)
+			// A Job that has never started is counted, and not its pods.
+			counted := func(r row) bool {
+				return r.finished() || (r.Outcome == "pending" && (r.Kind == "Job" || len(tr.byID[r.id()].jobs()) == 0))
+			}
+			// > 40 more would go, at once or when seven days old
+			gained := after.where(func(r row) bool {
+				was := before[r.id()]
+				waitsNow := r.Reason == "waiting" && was.Reason != "waiting"
+				return counted(r) && was.Verdict == "keep" && (r.Verdict == "delete" || waitsNow)
+			})
+			lost := before.where(func(r row) bool { return r.Reason == "threshold" || r.Reason == "quota" }).without(after.goes())
+			if does := len(gained) - len(lost); piece.Count != does && (!piece.AtMost || piece.Count < does) {
+				t.Errorf("%q is said to let %d go, and lets %d go", piece.Flags, piece.Count, does)
+			}
+		}
+	})
+}
