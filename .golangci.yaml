@@ -18,13 +18,28 @@ linters:
     forbidigo:
       forbid:
         - pattern: ^(time\.(Now|Since|Until|Sleep|After)|fmt\.F?[Pp]rint(f|ln)?)$
-          msg: policy is pure, so take the time as an argument and return data
+          msg: facts and policy are pure, so take the time as an argument and return data
     depguard:
       rules:
+        facts:
+          files: ["**/internal/facts/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, k8s.io/api/, k8s.io/apimachinery, k8s.io/utils/ptr, pod-cleanup/internal/catalog]
+          deny: [{pkg: net, desc: facts is pure}, {pkg: os, desc: facts is pure}]
         policy:
           files: ["**/internal/policy/*.go", "!$test"]
           list-mode: strict
-          allow: [cmp$, errors$, fmt$, iter$, maps$, math$, path$, regexp$, slices$, strconv$, strings$, time$, pod-cleanup/internal/catalog]
+          allow:
+            - cmp$
+            - maps$
+            - path$
+            - slices$
+            - strings$
+            - time$
+            - k8s.io/apimachinery/pkg/fields
+            - k8s.io/apimachinery/pkg/labels
+            - pod-cleanup/internal/catalog
+            - pod-cleanup/internal/facts
         catalog:
           files: ["**/internal/catalog/*.go", "!$test"]
           list-mode: strict
@@ -32,16 +47,21 @@ linters:
         config:
           files: ["**/internal/config/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/kelseyhightower/envconfig, go.yaml.in/yaml, k8s.io/apimachinery, pod-cleanup/internal/catalog, pod-cleanup/internal/policy]
+          allow:
+            - $gostd
+            - github.com/kelseyhightower/envconfig
+            - go.yaml.in/yaml
+            - k8s.io/apimachinery
+            - pod-cleanup/internal/catalog
+            - pod-cleanup/internal/facts
+            - pod-cleanup/internal/policy
         kube:
           files: ["**/internal/kube/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - github.com/spf13/pflag
-            - golang.org/x/text
             - golang.org/x/time
-            - google.golang.org/protobuf/encoding/protowire
             - k8s.io/api/
             - k8s.io/apimachinery
             # Typed clients would nearly double the binary.
@@ -51,58 +71,23 @@ linters:
             - k8s.io/klog
             - k8s.io/utils/ptr
             - pod-cleanup/internal/catalog
-            - pod-cleanup/internal/policy
-        report:
-          files: ["**/internal/report/*.go", "!$test"]
-          list-mode: strict
-          allow:
-            - $gostd
-            - github.com/lmittmann/tint
-            - github.com/prometheus/client_golang
-            - github.com/rivo/uniseg
-            - k8s.io/apimachinery/pkg/util/duration
-            - pod-cleanup/internal/catalog
-            - pod-cleanup/internal/policy
-        backlog:
-          files: ["**/internal/backlog/*.go", "!$test"]
-          list-mode: strict
-          allow:
-            - $gostd
-            - github.com/cespare/xxhash
-            - github.com/klauspost/compress/s2
-            - golang.org/x/sync
-            - pod-cleanup/internal/catalog
-            - pod-cleanup/internal/config
-            - pod-cleanup/internal/kube
-            - pod-cleanup/internal/policy
-        # Without kube, sweep or net/http, it has no way to send a DELETE.
-        inspect:
-          files: ["**/internal/inspect/*.go", "!$test"]
-          list-mode: strict
-          allow:
-            - cmp$
-            - context$
-            - errors$
-            - fmt$
-            - maps$
-            - slices$
-            - strings$
-            - time$
-            - pod-cleanup/internal/backlog
-            - pod-cleanup/internal/catalog
-            - pod-cleanup/internal/config
-            - pod-cleanup/internal/policy
-            - pod-cleanup/internal/report
-        sweep:
-          files: ["**/internal/sweep/*.go", "!$test"]
-          list-mode: strict
-          allow:
-            - $gostd
-            - pod-cleanup/internal/backlog
-            - pod-cleanup/internal/config
-            - pod-cleanup/internal/kube
-            - pod-cleanup/internal/policy
-            - pod-cleanup/internal/report
+            - pod-cleanup/internal/facts
+        # Only kube reaches the API server, and only cli starts a command.
+        product:
+          files: ["**/internal/*/*.go", "!**/internal/kube/*.go", "!**/internal/cli/*.go", "!**/internal/e2e/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: k8s.io/client-go, desc: only kube talks to the API server}
+            - {pkg: net/http, desc: only kube talks to the API server}
+            - {pkg: pod-cleanup/internal/cli, desc: nothing but main imports cli}
+            - {pkg: pod-cleanup/internal/dev, desc: dev is never in the binary}
+            - {pkg: pod-cleanup/internal/inspect, desc: only cli starts a command}
+            - {pkg: pod-cleanup/internal/sweep, desc: only cli starts a command}
+        # Without kube, they have no way to send a DELETE.
+        looking:
+          files: ["**/internal/inspect/*.go", "**/internal/report/*.go", "**/internal/store/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: pod-cleanup/internal/kube, desc: this package makes no request of its own}]
         # It must be able to disagree with the product.
         reference:
           files: ["**/internal/dev/reference/*.go", "**/internal/dev/memserver/*.go"]
@@ -113,26 +98,14 @@ linters:
               desc: the reference shares no code with the product
         cli:
           files: ["**/internal/cli/*.go", "${base-path}/main.go", "!$test"]
-          list-mode: strict
-          allow:
-            - $gostd
-            - github.com/robfig/cron
-            - github.com/schollz/progressbar
-            - github.com/spf13
-            - golang.org/x/sys
-            - golang.org/x/term
-            - pod-cleanup/internal/backlog
-            - pod-cleanup/internal/cli
-            - pod-cleanup/internal/config
-            - pod-cleanup/internal/inspect
-            - pod-cleanup/internal/kube
-            - pod-cleanup/internal/policy
-            - pod-cleanup/internal/report
-            - pod-cleanup/internal/sweep
+          list-mode: lax
+          deny:
+            - {pkg: k8s.io/client-go, desc: only kube talks to the API server}
+            - {pkg: pod-cleanup/internal/dev, desc: dev is never in the binary}
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: internal/policy/
+        path-except: internal/(policy|facts)/
       - linters: [forbidigo]
         path: _test\.go
       - linters: [lll] # a struct tag can't be broken

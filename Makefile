@@ -72,7 +72,7 @@ bench: build ## Measure speed and memory beside the alternatives; BENCHFLAGS=-he
 	go test -run '^$$' -bench . -benchmem ./internal/policy
 
 fuzz: ## Fuzz each parser for FUZZTIME
-	for target in policy:ParseTTL kube:ReadPage policy:Globs config:FieldSelector report:Logger; do \
+	for target in facts:ParseTTL kube:ReadPage config:Globs config:FieldSelector report:Logger; do \
 		go test -run '^$$' -fuzz "^Fuzz$${target#*:}$$" -fuzztime $(or $(FUZZTIME),20s) ./internal/$${target%:*} || exit; \
 	done
 

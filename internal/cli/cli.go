@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/report"
 )
@@ -36,8 +37,11 @@ type app struct {
 	name, version string
 	stdout        *output
 	stdin, stderr *os.File
+	logs          stream
 	access        kube.Access
 	flags         flags
+	// given has the variables, with the flags over them.
+	given config.Values
 }
 
 // Main runs the command that args name. The first of them is the program.
@@ -46,7 +50,7 @@ func Main(ctx context.Context, version string, args []string, stdin, stdout, std
 	defer stop(nil)
 	// The log is the only record of a deletion, so whatever can't be written ends the command.
 	out := &output{file: stdout, failed: stop, spare: io.Discard}
-	a := &app{name: "pod-cleanup", version: version, stdin: stdin, stdout: out, stderr: stderr}
+	a := &app{name: "pod-cleanup", version: version, stdin: stdin, stdout: out, stderr: stderr, logs: stderr}
 	err := a.execute(ctx, args)
 	if out.err != nil {
 		err = failure{out.err}

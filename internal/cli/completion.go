@@ -3,11 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/survey"
 )
 
 // commonCauses are the outcomes, and the reasons that the kubelet and the controllers give most.
@@ -58,13 +60,12 @@ func (a *app) completeContexts(*cobra.Command, []string, string) ([]string, cobr
 
 // completeNamespaces offers nothing where they can't be listed: an error would land in the middle of a typed line.
 func (a *app) completeNamespaces(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	cluster, err := a.newFinder(config.Values{}, a.stderr)
+	c, err := a.connectWith(a.given.Parse())
 	if err != nil {
 		return nil, noFiles
 	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), glanceTime)
 	defer cancel()
-	var names []string
-	_ = cluster.Namespaces(ctx, func(ns policy.Namespace) { names = append(names, ns.Name) })
-	return names, noFiles
+	all := survey.ReadNamespaces(ctx, c.client.Reader, survey.Query{Where: []policy.Scope{{}}})
+	return slices.Sorted(maps.Keys(all.Covered)), noFiles
 }

@@ -7,87 +7,69 @@ import (
 
 	"golang.org/x/term"
 
-	"pod-cleanup/internal/backlog"
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/release"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/store"
+	"pod-cleanup/internal/survey"
 )
 
 // A connection is a cluster, and the settings for it.
 type connection struct {
-	backlog.Source // which can only read
-	client         *kube.Client
-	// given has the flags and variables.
-	given config.Values
+	*config.Config
+	client *kube.Client
+	reader survey.Reader
 	// release is nil unless the settings are those of one.
-	release *kube.CronJob
+	release *release.Release
 }
 
 // connect checks the settings and finds the cluster. It sends a request only to read a release.
-func (a *app) connect(ctx context.Context, logs stream) (connection, error) {
-	given, err := a.flags.given()
-	if err != nil {
-		return connection{}, err
+func (a *app) connect(ctx context.Context) (c connection, err error) {
+	values := a.given
+	installed, err := a.namedRelease(ctx)
+	if installed != nil {
+		values, err = installed.Values(a.given)
+		values = a.flags.over(values.Of(config.Decides, config.Pace), a.given)
 	}
-	release, err := a.namedRelease(ctx, given, logs)
-	if err != nil {
-		return connection{}, err
+	if err == nil {
+		c, err = a.connectWith(values.Load())
 	}
-	values := given
-	if release != nil {
-		values, err = releaseSettings(release.Containers, given, a.flags.over)
-		if err != nil {
-			return connection{}, inCronJob(release, err)
-		}
-	}
-	settings, err := values.Load()
-	if err != nil {
-		return connection{}, err
-	}
-	client, err := kube.Connect(a.clientOptions(settings, logs))
-	if err != nil {
-		return connection{}, err
-	}
-	return connection{sourceOf(client, settings, logs), client, given, release}, nil
+	c.release = installed
+	return c, err
 }
 
-func sourceOf(client *kube.Client, c config.Config, logs stream) backlog.Source {
-	return backlog.Source{
-		Config:  c,
-		Cluster: client.Reader,
-		Logger:  newLogger(c, logs, slog.LevelDebug),
-		Room:    backlog.NewRoom(int(c.MaxObjects)),
+// connectWith sends no request.
+func (a *app) connectWith(settings *config.Config, invalid error) (c connection, err error) {
+	if invalid != nil {
+		return c, invalid
 	}
-}
-
-func (a *app) clientOptions(c config.Config, logs stream) kube.Options {
-	return kube.Options{
-		Access:    &a.access,
+	cluster, err := a.access.Config()
+	if err != nil {
+		return c, err
+	}
+	client, err := kube.Connect(cluster, kube.Options{
 		UserAgent: "pod-cleanup/" + a.version,
-		Rate:      float64(c.Rate),
-		Burst:     int(c.Burst),
-		PageSize:  int(c.PageSize),
-		Selectors: selectorsOf(c),
-		Logger:    newLogger(c, logs, slog.LevelInfo), // client-go's debug lines would bury ours
-	}
-}
-
-func selectorsOf(c config.Config) kube.Selectors {
-	return kube.Selectors{
-		Namespace:         c.NamespaceSelector,
-		Label:             c.LabelSelector,
-		PodField:          c.PodFieldSelector,
-		OverrideNamespace: c.Overrides.NamespaceSelectors,
-		OverrideLabel:     c.Overrides.LabelSelectors,
-	}
-}
-
-func newLogger(c config.Config, logs stream, lowest slog.Level) *slog.Logger {
-	return report.NewLogger(logs, report.LogOptions{
-		Level:  max(slog.Level(c.Log.Level), lowest),
-		JSON:   c.Log.Format == config.JSON,
-		Colour: isTerminal(logs) && os.Getenv("NO_COLOR") == "",
+		Rate:      settings.Rate,
+		Burst:     settings.Burst,
+		PageSize:  settings.PageSize,
+		Logger:    a.newLogger(settings, slog.LevelInfo), // client-go's debug lines would bury ours
 	})
+	if err != nil {
+		return c, err
+	}
+	reader := survey.Reader{
+		Reader:  client.Reader,
+		Room:    store.NewRoom(settings.MaxObjects, settings.SpoolLimit),
+		Timeout: settings.Timeout,
+		Logger:  a.newLogger(settings, slog.LevelDebug),
+	}
+	return connection{Config: settings, client: client, reader: reader}, nil
+}
+
+func (a *app) newLogger(c *config.Config, lowest slog.Level) *slog.Logger {
+	colour := isTerminal(a.logs) && os.Getenv("NO_COLOR") == ""
+	return report.NewLogger(a.logs, report.LogOptions{Level: max(c.LogLevel, lowest), JSON: c.LogJSON, Colour: colour})
 }
 
 func isTerminal(file stream) bool { return term.IsTerminal(int(file.Fd())) }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,13 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/inspect"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/sweep"
 )
 
 // noTimeout is longer than any flood takes.
-const noTimeout = config.Timeout(100 * 365 * 24 * time.Hour)
+const noTimeout = 100 * 365 * 24 * time.Hour
 
 func (a *app) deleteCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -31,127 +33,102 @@ func (a *app) deleteCommand() *cobra.Command {
 		RunE: a.delete,
 	}
 	a.addFilters(cmd)
-	a.flags.olderThan = policy.TTL(5 * time.Minute)
-	cmd.Flags().Func("older-than", "Leave what ended less than this `time` ago (default 5m)", a.flags.setOlderThan)
+	a.flags.olderThan = policy.MinAge
+	cmd.Flags().Func("older-than", "Leave what ended less than this `time` ago (default 5m)", func(text string) (err error) {
+		a.flags.olderThan, err = config.ParseAge(text)
+		return err
+	})
 	cmd.Flags().BoolVarP(&a.flags.yes, "yes", "y", false, "Delete without asking")
 	return cmd
 }
 
-func (f *flags) setOlderThan(text string) (err error) {
-	f.olderThan, err = policy.ParseTTL(text)
-	if err != nil || f.olderThan == policy.Never {
-		return errors.New("want 0, or a whole number with a unit, such as 90s, 15m, 36h or 7d")
-	}
-	return nil
-}
-
-// choosesPods goes by flags alone: a variable that was left in the shell is no choice.
-func (f *flags) choosesPods() bool {
-	_, byLabel := f.values[config.Prefix+"LABEL_SELECTOR"]
-	_, byNamespace := f.values[namespacesVariable]
-	return len(f.filter) > 0 || byLabel || byNamespace
-}
-
 func (a *app) delete(cmd *cobra.Command, _ []string) error {
-	if err := a.flags.check(); err != nil {
-		return err
-	}
 	a.flags.narrow()
-	a.flags.logAsOutput()
+	a.logToOutput()
 	a.flags.over = config.Values.NarrowedBy // -l must not bring back what a release leaves out
-	if !a.flags.choosesPods() {
-		return errors.New("say which pods to delete, with --cause, --node, --owner, -l, -n or -A")
-	}
-	if err := refuseIgnoredFlags(a.flags.values); err != nil {
+	if err := cmp.Or(a.readFlags(), a.checkDelete()); err != nil {
 		return err
 	}
-	dryRun, err := a.asksForDryRun()
+	c, err := a.connect(cmd.Context())
 	if err != nil {
 		return err
 	}
-	asks := !bool(dryRun) && !a.flags.yes
-	canAsk := isTerminal(a.stdin) && isTerminal(a.stderr)
-	if asks && !canAsk {
-		return errors.New("there is no terminal to ask on: add --yes to delete, or --dry-run to see what would go")
-	}
-	c, err := a.connect(cmd.Context(), a.stdout)
-	if err != nil {
-		return err
-	}
-	c.Config.DryRun = dryRun
-	if _, limited := c.given[timeoutVariable]; !limited {
-		c.Config.Timeout = noTimeout
-	}
-	if !dryRun {
-		a.keepEveryRecord()
+	if !a.given.Timeout.IsGiven() {
+		c.Timeout = noTimeout
 	}
 	a.introduce(cmd.Context(), c)
-	a.sayAll(narrowingNotes(c))
-	a.sayAll(deleteNotes(c))
+	a.sayWhatIsIgnored(c)
 
+	c.reader = a.showingProgress(c.reader)
 	d := &dialogue{app: a, connection: c, preview: inspect.NewPreview()}
-	order := sweep.Order{Filter: a.flags.filter, OlderThan: a.flags.olderThan, Planned: d.preview.Add, Confirm: d.confirm}
+	order := sweep.Order{
+		Only:      func(r *facts.Record) bool { return r.Kind == facts.Pod },
+		Filter:    a.flags.filter,
+		OlderThan: a.flags.olderThan,
+		Show:      d.preview.Add,
+		Confirm:   d.confirm,
+		Ended:     d.endBar,
+	}
 	if d.showsBar() {
 		order.Done = d.done
-		order.Ended = d.endBar
 	}
-	summary := sweep.Sweeper{Source: a.forPerson(c.Source), Deleter: c.client}.Delete(cmd.Context(), order)
-	if !summary.Success {
+	if !a.sweeper(c).Delete(cmd.Context(), order).Success {
 		return failure{}
 	}
 	return nil
 }
 
-// asksForDryRun is false unless a flag or a variable says so.
-func (a *app) asksForDryRun() (config.Bool, error) {
-	given, err := a.flags.given()
-	if err != nil {
-		return false, err
+// checkDelete also turns the dry run off, unless a flag or a variable says otherwise.
+func (a *app) checkDelete() error {
+	// A variable that was left in the shell is no choice.
+	if f := &a.flags; len(f.filter) == 0 && !f.values.LabelSelector.IsGiven() && !f.values.Namespaces.IsGiven() {
+		return errors.New("say which pods to delete, with --cause, --node, --owner, -l, -n or -A")
 	}
-	c, err := config.Values{dryRunVariable: {Text: "false"}}.With(given).Parse()
-	return c.DryRun, err
+	a.given.DryRun = cmp.Or(a.given.DryRun, config.Value{Text: "false", Origin: "delete"})
+	c, err := a.given.Parse()
+	canAsk := isTerminal(a.stdin) && isTerminal(a.stderr)
+	if err == nil && !c.DryRun && !a.flags.yes && !canAsk {
+		err = errors.New("there is no terminal to ask on: add --yes to delete, or --dry-run to see what would go")
+	}
+	return cmp.Or(refuseIgnoredFlags(a.flags.values), err)
 }
 
-// onlyForRuns reports whether delete ignores a setting, by its name in the chart.
-func onlyForRuns(setting string) bool {
-	return strings.HasPrefix(setting, "pods.") || strings.HasPrefix(setting, "jobs.") || setting == "quotaHeadroom"
+// onlyForRuns reports whether delete ignores a setting.
+func onlyForRuns(setting policy.Key) bool {
+	group, _, _ := strings.Cut(string(setting), ".")
+	return group == "pods" || group == "jobs" || group == "quotaHeadroom"
 }
 
 // refuseIgnoredFlags is for flags that ask to keep what delete would take all the same. A value of 0 asks for nothing.
 func refuseIgnoredFlags(flags config.Values) error {
 	const problem = "%s has no effect on delete, which goes by no TTL or number from the settings. " +
 		"To leave what is recent, use --older-than"
-	c, err := flags.Parse()
-	if err != nil {
-		return err
-	}
-	for _, v := range config.Variables() {
-		if value, isGiven := flags[v.Name]; isGiven && onlyForRuns(v.ChartValue) && flags.Text(v) != "0" {
-			return fmt.Errorf(problem, value.Origin)
+	for _, v := range flags.Given() {
+		if onlyForRuns(v.Key) && v.Text(flags) != "0" {
+			return fmt.Errorf(problem, "--"+v.Flag())
 		}
 	}
-	for _, entry := range c.Overrides.Entries {
-		for _, change := range entry.Changes {
-			if onlyForRuns(string(change.Key)) && change.TTL != 0 {
-				return fmt.Errorf(problem, string(change.Key)+" in --overrides")
+	entries, _ := config.Entries(flags.Overrides.Text) // any error is reported with the other settings
+	for _, entry := range entries {
+		for _, key := range entry.Keys() {
+			if onlyForRuns(key) && entry[key] != "0" {
+				return fmt.Errorf(problem, string(key)+" in --overrides")
 			}
 		}
 	}
 	return nil
 }
 
-// deleteNotes say where the command does less, or more, than what was typed may suggest.
-func deleteNotes(c connection) (notes []string) {
-	for _, v := range config.Variables() {
-		value, isGiven := c.given[v.Name]
-		if isGiven && onlyForRuns(v.ChartValue) {
-			notes = append(notes, value.Origin+" has no effect on delete. To leave recent pods, use --older-than.")
+// sayWhatIsIgnored says where the command does less, or more, than what was typed may suggest.
+func (a *app) sayWhatIsIgnored(c connection) {
+	for _, v := range a.given.Given() {
+		if onlyForRuns(v.Key) {
+			a.say(v.In(&a.given).Origin + " has no effect on delete. To leave recent pods, use --older-than.")
 		}
 	}
-	for _, name := range c.Config.Namespaces.Globs {
-		if c.Config.ExcludeNamespaces.Match(name) {
-			notes = append(notes, "The setting excludeNamespaces leaves out "+name+", so its pods stay.")
+	for _, name := range c.Namespaces {
+		if c.ExcludeNamespaces.Match(name) {
+			a.say("The setting excludeNamespaces leaves out " + name + ", so its pods stay.")
 		}
 	}
-	return notes
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/inspect"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
 	"pod-cleanup/internal/sweep"
 )
 
@@ -23,31 +23,26 @@ type dialogue struct {
 	bar     *progressbar.ProgressBar
 }
 
-func (d *dialogue) confirm(ctx context.Context, found sweep.Findings) sweep.Answer {
-	d.clearProgress()
+func (d *dialogue) confirm(ctx context.Context, found survey.Findings) sweep.Answer {
 	preview := d.preview.Report(found.Now)
-	fmt.Fprint(d.stderr, preview.Text(widthOf(d.stderr, overviewWidth)))
-	d.sayAll(found.Misses)
-	if found.Incomplete {
+	fmt.Fprint(d.stderr, preview.Text(widthOf(d.stderr)))
+	d.sayMisses(found)
+	if !found.Complete() {
 		d.say("Not everything could be read, so more may match than is shown. Only what is shown can go.")
 	}
 	pods := preview.Due()
-	if limit := int(d.Config.MaxDeletions); limit > 0 && pods > limit {
-		d.say("The setting maxDeletions lets only " + report.Number(limit) + " go. To lift it, add --max-deletions 0.")
-		pods = limit
+	if d.MaxDeletions > 0 && pods > d.MaxDeletions {
+		pods = d.MaxDeletions
+		d.say("The setting maxDeletions lets only " + report.Number(pods) + " go. To lift it, add --max-deletions 0.")
 	}
 	if pods == 0 {
 		d.say("No finished pod matches and may go.")
-		if found.Jobs > 0 {
-			jobs := report.Plural(found.Jobs, "finished Job")
-			d.say("delete never takes a Job. For the " + jobs + " here, see " + d.name + " overview.")
-		}
 		return sweep.NotAsked
 	}
 
 	answer := sweep.NotAsked
-	if !d.flags.yes && !bool(d.Config.DryRun) {
-		answer = d.ask(ctx, report.Question(pods, d.clusterName(d.Cluster), float64(d.Config.Rate)))
+	if !d.flags.yes && !d.DryRun {
+		answer = d.ask(ctx, report.Question(report.Plural(pods, "pod"), pods, d.clusterName(d.connection), d.Rate))
 	}
 	if answer != sweep.No && d.showsBar() {
 		d.startBar(pods)
@@ -76,7 +71,7 @@ func (d *dialogue) ask(ctx context.Context, question string) sweep.Answer {
 
 // showsBar is false where the records themselves were asked for: in a dry run, or as JSON.
 func (d *dialogue) showsBar() bool {
-	return isTerminal(d.stdout) && !bool(d.Config.DryRun) && d.Config.Log.Format == config.Text
+	return isTerminal(d.stdout) && !d.DryRun && !d.LogJSON
 }
 
 func (d *dialogue) startBar(pods int) {

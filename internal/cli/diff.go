@@ -1,16 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"pod-cleanup/internal/config"
-	"pod-cleanup/internal/inspect"
-	"pod-cleanup/internal/kube"
-	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/report"
 )
 
@@ -41,91 +44,60 @@ func (f *flags) setManifests(path string) error {
 
 // Here -n only says which namespaces to show. To try another scope, there is --namespaces.
 func (a *app) diff(cmd *cobra.Command, _ []string) error {
-	if err := a.flags.check(); err != nil {
+	only, err := config.Values{Namespaces: config.Value{Text: strings.Join(a.flags.namespaces, ","), Origin: "-n"}}.Parse()
+	if err = cmp.Or(a.readFlags(), err); err != nil {
 		return err
 	}
-	only, err := config.Values{namespacesVariable: {Text: strings.Join(a.flags.namespaces, ","), Origin: "-n"}}.Parse()
+	old, next, err := a.sides(cmd.Context())
 	if err != nil {
 		return err
 	}
-	given, err := a.flags.given()
+	c, err := a.connectWith(next.values.Of(config.Decides, config.Pace).With(a.given).Load())
 	if err != nil {
 		return err
 	}
-	findSides := a.sidesFromFlags
-	if a.flags.manifests != "" {
-		findSides = a.sidesFromManifests
-	}
-	old, next, err := findSides(cmd.Context(), given)
-	if err != nil {
-		return err
-	}
+	a.introduceDiff(cmd.Context(), c, old, next)
 
-	reading, err := next.values.Of(config.Decides, config.Pace).With(given).Load()
-	if err != nil {
-		return err
+	objects := report.NewDiffObjects(a.stdout)
+	if a.flags.output == asText {
+		objects.Out = io.Discard
 	}
-	options := a.clientOptions(reading, a.stderr)
-	options.OtherSelectors = new(selectorsOf(old.Config))
-	client, err := kube.Connect(options)
-	if err != nil {
-		return err
+	ctx, cancel := c.WithTimeout(cmd.Context())
+	defer cancel()
+	d, found := a.inspector(c).Diff(ctx, &old.Settings, only.Namespaces, objects.Add)
+	d.Settings, d.Begins = differences(old, next), beginsToDelete(old, next)
+	isCompared := func(ns *facts.Namespace) bool {
+		return only.Namespaces.Match(ns.Name) && (old.LeavesOut(ns, nil) == nil || next.LeavesOut(ns, nil) == nil)
 	}
-	a.introduceDiff(cmd.Context(), client.Reader, old, next, given)
-
-	in := a.inspector(sourceOf(client, reading, a.stderr))
-	return a.printDiff(cmd.Context(), in, old, next, only.Namespaces.Globs)
+	switch {
+	case found.NothingRead():
+	case len(only.Namespaces) > 0 && !slices.ContainsFunc(slices.Collect(maps.Values(found.Namespaces.Covered)), isCompared):
+		return failure{errors.New("-n matches no namespace that the old or the new settings cover")}
+	case a.flags.output == asJSON:
+		d.EndJSON(objects)
+	default:
+		fmt.Fprint(a.stdout, d.Text(widthOf(a.stdout)))
+	}
+	return a.conclude(cmd.Context(), c, found, found.Complete()) // a review must not pass on part of the answer
 }
 
-func (a *app) introduceDiff(ctx context.Context, cluster *kube.Reader, old, next side, given config.Values) {
+func (a *app) introduceDiff(ctx context.Context, c connection, old, next side) {
 	from, to, hint := "the default settings", "the same", ""
-	if old.cronJob != nil {
-		from = "the settings of the CronJob " + old.cronJob.String()
+	if old.release != nil {
+		from = "the settings of the CronJob " + old.release.String()
 	} else {
-		hint = a.releaseHint(ctx, cluster)
+		hint = a.releaseHint(ctx, c)
 	}
 	if a.flags.manifests != "" {
 		to = "those of the manifests"
+	} else if a.changes() == "" {
+		hint += " Nothing was given to compare: add -f, or a setting such as --pods-failed-ttl 1h."
 	}
-	to += changes(given)
+	a.say(fmt.Sprintf("Using %s, to compare %s with %s%s. %s", a.clusterName(c), from, to, a.changes(), hint))
 	if old.idle != "" {
-		a.say("Using " + a.clusterName(cluster) + ".")
-		a.answer(report.Inert(strings.TrimSpace(old.idle + ", so the old settings delete nothing. " + hint)))
-	} else {
-		a.say(strings.TrimSpace(fmt.Sprintf("Using %s, to compare %s with %s. %s", a.clusterName(cluster), from, to, hint)))
-	}
-	if a.flags.manifests == "" && len(given) == 0 {
-		a.say("Nothing was given to compare: add -f, or a setting such as --pods-failed-ttl 1h.")
-	}
-	if len(a.flags.namespaces) > 0 {
-		a.say("Only what -n names is compared. Leave it out to see all that the change does.")
+		a.answer(old.idle + ", so the old settings delete nothing.")
 	}
 	if next.isPaused() {
 		a.say("The new release is a dry run or is suspended. This shows what it would do if it were not.")
 	}
-}
-
-func (a *app) printDiff(ctx context.Context, in inspect.Inspector, old, next side, only policy.Globs) error {
-	comparison, settings := comparisonOf(old, next), differences(old, next)
-	comparison.Only = only
-	moves, document := inspect.NewMoves(), &report.DiffJSON{Out: a.stdout, Settings: settings}
-	comparison.Changed = moves.Add
-	if a.flags.output == asJSON {
-		comparison.Changed = document.Add
-	}
-	totals, err := in.Diff(ctx, comparison)
-	a.clearProgress()
-	if err != nil {
-		return failure{err}
-	}
-	totals.Begins = beginsToDelete(old, next)
-	if a.flags.output == asJSON {
-		document.End(totals)
-	} else {
-		fmt.Fprint(a.stdout, report.DiffText(settings, moves.Report(), totals, widthOf(a.stdout, overviewWidth)))
-	}
-	if !totals.Complete { // a review must not pass on part of the answer
-		return failure{}
-	}
-	return nil
 }

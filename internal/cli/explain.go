@@ -2,22 +2,19 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"pod-cleanup/internal/backlog"
 	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/inspect"
-	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
 )
-
-const explainWidth = 80
 
 func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -38,58 +35,85 @@ func (a *app) explainCommand() *cobra.Command {
 
 // Here -n and -A only say where to look. They don't bring a namespace into the scope of the settings.
 func (a *app) explain(cmd *cobra.Command, args []string) error {
-	if err := a.flags.check(asNames); err != nil {
+	if err := a.readFlags(asNames); err != nil {
 		return err
 	}
 	targets, err := a.targets(strings.Join(args, " "))
 	if err != nil {
 		return err
 	}
-	c, err := a.connect(cmd.Context(), a.stderr)
+	c, err := a.connect(cmd.Context())
 	if err != nil {
 		return err
 	}
 	a.introduce(cmd.Context(), c)
 	if c.release != nil {
-		a.answer(stateOf(c.release, time.Now()).Sentence())
+		a.answer(c.release.Health(time.Now()).Sentence())
 	}
 
-	table := &report.Explanation{Whole: a.flags.output == asJSON, ManyNamespaces: a.flags.allNamespaces}
-	var rows inspect.Rows = table
-	if a.flags.output == asNames {
-		rows = &report.Names{Out: a.stdout}
+	ctx, cancel := c.WithTimeout(cmd.Context())
+	defer cancel()
+	add, end := a.rowWriter()
+	// The first of the targets that exists, as far as the user may see, or else the last.
+	var target config.Target
+	var e inspect.Explained
+	for _, target = range targets {
+		e = a.inspector(c).Explain(ctx, target, add)
+		if e.Rows > 0 {
+			break
+		}
 	}
-	target, err := explainFirst(cmd.Context(), a.inspector(c.Source), targets, rows)
-	a.clearProgress()
-
-	incomplete := errors.Is(err, inspect.ErrIncomplete) // the rows say what could not be read
-	outOfScope, isOutOfScope := errors.AsType[inspect.OutOfScopeError](err)
-	switch {
-	case isOutOfScope:
-		a.answer(outOfScope.Error())
-	case err != nil && !incomplete:
-		return failure{a.withHint(err, target)}
-	case rows.Len() == 0 && len(a.flags.filter) == 0:
-		a.answer("There are no pods or Jobs in " + cmp.Or(target.Namespace, "the cluster") + ".")
+	if e.ThresholdUnread {
+		a.say("The setting pods.threshold counts pods in other namespaces too, which you may not read. " +
+			"It may take a pod sooner than is shown here.")
 	}
-	if table.Len() > 0 || table.Whole { // JSON gets an empty list
-		if err := a.print(table, explainWidth); err != nil {
+	if e.Rows == 0 {
+		if err := a.explainAbsence(c, target, &e); err != nil {
 			return failure{err}
 		}
 	}
-	if incomplete {
-		return failure{}
+	if e.Rows > 0 || (a.flags.output == asJSON && !e.Failed()) {
+		end()
 	}
-	return nil
+	return a.conclude(cmd.Context(), c, e.Findings, e.Complete())
 }
 
-// answer writes a sentence that is part of the answer, unless a program reads that.
-func (a *app) answer(sentence string) {
-	if a.flags.output == asText {
-		fmt.Fprintln(a.stdout, sentence)
-		return
+func (a *app) rowWriter() (add func(report.Row), end func()) {
+	switch a.flags.output {
+	case asJSON:
+		list := &report.JSONList[report.Row]{Out: a.stdout}
+		return list.Add, func() { list.End("") }
+	case asNames: // kubectl takes each line after -n
+		return func(r report.Row) { fmt.Fprintln(a.stdout, r.Namespace, r.KindAndName()) }, func() {}
+	default:
+		table := &report.Explanation{ManyNamespaces: a.flags.allNamespaces}
+		return table.Add, func() { fmt.Fprint(a.stdout, table.Text(widthOf(a.stdout))) }
 	}
-	a.say(sentence)
+}
+
+// explainAbsence says why there is no row, unless the findings will.
+func (a *app) explainAbsence(c connection, target config.Target, e *inspect.Explained) error {
+	byName := policy.Scope{Namespaces: c.Namespaces, ExcludeNamespaces: c.ExcludeNamespaces}
+	leftOutBy := byName.LeavesOut(&facts.Namespace{Name: target.Namespace}, nil)
+	var hint string
+	if len(a.flags.namespaces) == 0 { // someone may have typed an object as kubectl takes it
+		hint = ". For a pod or Job in another namespace, add -n NAMESPACE"
+	}
+	switch {
+	case e.Refused() && leftOutBy != nil && target.Namespace != "": // a release has no rights where it doesn't clean
+		const text = "The namespace %s is out of scope: the setting %s leaves it out, so a run deletes nothing there."
+		a.answer(fmt.Sprintf(text, target.Namespace, leftOutBy[0]))
+		e.Findings = survey.Findings{}
+	case !e.Complete():
+	case target.Namespace != "" && e.Namespaces.Covered[target.Namespace] == nil:
+		return fmt.Errorf("there is no namespace %s%s", target.Namespace, hint)
+	case len(a.flags.filter) > 0:
+	case target.Name != "":
+		return fmt.Errorf("there is no %s %q in %s%s", target.Noun(), target.Name, target.Namespace, hint)
+	default:
+		a.answer("There are no pods or Jobs in " + cmp.Or(target.Namespace, "the cluster") + ".")
+	}
+	return nil
 }
 
 func (a *app) targets(text string) ([]config.Target, error) {
@@ -103,33 +127,4 @@ func (a *app) targets(text string) ([]config.Target, error) {
 		return []config.Target{target}, err
 	}
 	return config.ParseTargets(text, a.access.Namespace())
-}
-
-// explainFirst explains the first of the targets that exists, as far as the user may see, or else the last.
-func explainFirst(
-	ctx context.Context, in inspect.Inspector, targets []config.Target, rows inspect.Rows,
-) (target config.Target, err error) {
-	for _, target = range targets {
-		err = in.Explain(ctx, target, rows)
-		_, hidden := errors.AsType[inspect.OutOfScopeError](err)
-		absent := errors.Is(err, backlog.ErrNoNamespace) || errors.Is(err, inspect.ErrNoObject)
-		if !absent && !hidden && !errors.Is(err, kube.ErrRefused) {
-			break
-		}
-	}
-	return target, err
-}
-
-// withHint is for someone who typed an object as kubectl takes it, and left out the namespace.
-func (a *app) withHint(err error, target config.Target) error {
-	switch {
-	case len(a.flags.namespaces) > 0:
-	case target.Kind != nil:
-		const hint = "%w. That is the context's namespace. For another, type %s explain %s/%s -n NAMESPACE"
-		return fmt.Errorf(hint, err, a.name, strings.ToLower(target.Kind.String()), target.Name)
-	case target.Name == "" && errors.Is(err, backlog.ErrNoNamespace):
-		const hint = "%w. For a pod or Job of that name, type %s explain %s -n NAMESPACE"
-		return fmt.Errorf(hint, err, a.name, target.Namespace)
-	}
-	return err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -12,10 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"pod-cleanup/internal/config"
-	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/facts"
 )
-
-const namespacesVariable = config.Prefix + "NAMESPACES"
 
 // format is what -o names.
 type format string
@@ -45,42 +42,40 @@ type flags struct {
 	version   bool
 	filter    config.Filter
 	by        config.Dimension
-	olderThan policy.TTL
+	top       int
+	olderThan facts.TTL
 	yes       bool
 	manifests string
 }
 
 // setting is the flag of one setting. It only keeps the text, which is then parsed as a variable's is.
 type setting struct {
-	config.Variable
-	values config.Values
+	variable config.Variable
+	value    *config.Value
 }
 
-func (s setting) String() string { return s.values[s.Name].Text }
+func (s setting) String() string { return s.value.Text }
 
 func (s setting) Type() string {
-	switch {
-	case s.Variable.Type == reflect.TypeFor[config.Bool]():
-		return "bool"
-	case s.IsList():
+	if s.variable.IsList() || s.variable.IsSelector() {
 		return addsUp
 	}
-	return "string"
+	return strings.ToLower(s.variable.Type)
 }
 
 // Set adds to a list, since a second --exclude-namespaces must not undo the first.
 func (s setting) Set(text string) error {
-	switch earlier := s.String(); {
-	case blank(text):
+	if blank(text) {
 		return config.ErrEmpty
-	case earlier != "" && s.IsList():
-		text = strings.TrimRight(earlier, ", ") + "," + text
 	}
-	s.values[s.Name] = config.Value{Text: text, Origin: "--" + s.Flag()}
+	if s.Type() == addsUp {
+		text = config.Join(s.value.Text, text)
+	}
+	*s.value = config.Value{Text: text, Origin: "--" + s.variable.Flag()}
 	return nil
 }
 
-func blank(text string) bool { return len(policy.Items(text)) == 0 }
+func blank(text string) bool { return len(config.Items(text)) == 0 }
 
 // aliases are kubectl's names for our settings.
 var aliases = map[string]string{"selector": "label-selector", "field-selector": "pod-field-selector"}
@@ -89,7 +84,7 @@ var shorthands = map[string]string{"label-selector": "l"}
 
 func (a *app) bindFlags(root *cobra.Command) {
 	f := &a.flags
-	f.values, f.filter, f.over = config.Values{}, config.Filter{}, config.Values.With
+	f.filter, f.over = config.Filter{}, config.Values.With
 	f.common = a.access.Flags()
 	f.common.StringArrayVarP(&f.namespaces, "namespace", "n", nil,
 		"Only this `namespace`. Except in explain, it takes globs and may be repeated")
@@ -98,34 +93,32 @@ func (a *app) bindFlags(root *cobra.Command) {
 	f.common.BoolVar(&f.installed, "installed", false, "Take the settings of the cluster's one release")
 	f.common.StringVar(&f.cronJob, "from-cronjob", "",
 		"Take the settings of the release with the CronJob `NAMESPACE/NAME`")
-	settings := pflag.NewFlagSet("settings", pflag.ContinueOnError)
-	settings.SortFlags = false
-	for _, v := range config.Variables() {
-		flag := settings.VarPF(setting{v, f.values}, v.Flag(), shorthands[v.Flag()], v.Meaning)
-		if flag.Value.Type() == "bool" {
-			flag.NoOptDefVal = "true"
-		}
-	}
 	root.PersistentFlags().AddFlagSet(f.common)
-	root.PersistentFlags().AddFlagSet(settings)
+	for _, v := range config.Variables() {
+		root.PersistentFlags().VarP(setting{v, v.In(&f.values)}, v.Flag(), shorthands[v.Flag()], v.Meaning)
+	}
+	root.PersistentFlags().Lookup("dry-run").NoOptDefVal = "true"
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		name = strings.ToLower(name)
 		return pflag.NormalizedName(cmp.Or(aliases[name], name))
 	})
 }
 
-// check refuses what is empty or contradicts itself. It takes the command's formats besides text and JSON.
-func (f *flags) check(formats ...format) (err error) {
+// readFlags refuses what is empty or contradicts itself, and puts the flags over the variables.
+// It takes the command's formats besides text and JSON.
+func (a *app) readFlags(formats ...format) error {
+	f := &a.flags
+	variables, err := config.FromEnvironment()
+	a.given = f.over(variables, f.values)
 	f.common.VisitAll(func(flag *pflag.Flag) {
 		oneIsBlank := flag.Name == "namespace" && slices.ContainsFunc(f.namespaces, blank)
 		if flag.Changed && (oneIsBlank || blank(flag.Value.String())) {
 			err = fmt.Errorf("--%s: %w", flag.Name, config.ErrEmpty)
 		}
 	})
-	_, named := f.values[namespacesVariable]
 	f.output = cmp.Or(format(strings.ToLower(strings.TrimSpace(string(f.output)))), asText)
 	switch {
-	case f.allNamespaces && (named || len(f.namespaces) > 0):
+	case f.allNamespaces && (f.values.Namespaces.Text != "" || len(f.namespaces) > 0):
 		return errors.New("-n names some namespaces and -A all of them: give only one")
 	case f.installed && f.cronJob != "":
 		return errors.New("--installed finds the release and --from-cronjob names it: give only one")
@@ -135,28 +128,20 @@ func (f *flags) check(formats ...format) (err error) {
 	return err
 }
 
-func (f *flags) namesRelease() bool { return f.installed || f.cronJob != "" }
-
 // narrow makes -n and -A the setting namespaces.
 func (f *flags) narrow() {
-	switch {
-	case f.allNamespaces:
-		f.values[namespacesVariable] = config.Value{}
-	case len(f.namespaces) > 0:
-		all := strings.Join(f.namespaces, ",") + "," + f.values[namespacesVariable].Text
-		f.values[namespacesVariable] = config.Value{Text: all, Origin: "-n"}
+	if f.allNamespaces {
+		f.values.Namespaces.Origin = "-A"
+	}
+	if len(f.namespaces) > 0 {
+		f.values.Namespaces = config.Value{Text: strings.Join(append(f.namespaces, f.values.Namespaces.Text), ","), Origin: "-n"}
 	}
 }
 
-// logAsOutput makes -o the setting log.format.
-func (f *flags) logAsOutput() {
-	if f.common.Changed("output") {
-		f.values[config.Prefix+"LOG_FORMAT"] = config.Value{Text: string(f.output)}
+// logToOutput is for the commands that delete. It makes -o the setting log.format.
+func (a *app) logToOutput() {
+	a.logs = a.stdout
+	if a.flags.common.Changed("output") {
+		a.flags.values.Log.Format = config.Value{Text: string(a.flags.output), Origin: "-o"}
 	}
-}
-
-// given returns the variables, with the flags over them.
-func (f *flags) given() (config.Values, error) {
-	values, err := config.FromEnvironment()
-	return f.over(values, f.values), err
 }

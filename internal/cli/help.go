@@ -49,32 +49,13 @@ func (a *app) help(cmd *cobra.Command, _ []string) {
 	if cmd.Name() == "completion" {
 		return
 	}
-	fmt.Fprint(w, "\nFlags:\n")
-	listFlags(w, cmd.LocalNonPersistentFlags())
-	listFlags(w, a.flags.common)
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.AddFlagSet(cmd.LocalNonPersistentFlags())
+	flags.AddFlagSet(a.flags.common)
+	fmt.Fprint(w, "\nFlags:\n", flags.FlagUsagesWrapped(helpWidth))
 	more := "kubectl's other flags for reaching a cluster work too, and each setting is a flag, " +
 		"such as -l, --dry-run or --rate: see " + a.name + " help settings."
 	fmt.Fprint(w, "\n", report.Wrap(more, "", helpWidth), exitCodes)
-}
-
-func listFlags(w io.Writer, flags *pflag.FlagSet) {
-	const column = 26
-	flags.VisitAll(func(flag *pflag.Flag) {
-		if flag.Hidden || flag.Name == "help" {
-			return
-		}
-		value, usage := pflag.UnquoteUsage(flag)
-		head := "      --" + flag.Name + " " + value
-		if flag.Shorthand != "" {
-			head = "  -" + flag.Shorthand + "," + head[len("  -n,"):]
-		}
-		text := report.Wrap(usage, strings.Repeat(" ", column), helpWidth)
-		if len(head)+2 <= column {
-			fmt.Fprint(w, head, text[len(head):])
-		} else {
-			fmt.Fprint(w, head, "\n", text)
-		}
-	})
 }
 
 func listSettings(w io.Writer) {

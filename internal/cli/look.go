@@ -4,105 +4,90 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"golang.org/x/term"
 
-	"pod-cleanup/internal/backlog"
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/inspect"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
 )
 
-// This file has what the commands for a person share: the first line, progress and tables.
+// This file has what the commands for a person share: the first line, progress and the end.
 
-func (a *app) inspector(source backlog.Source) inspect.Inspector {
-	return inspect.Inspector{Source: a.forPerson(source), Filter: a.flags.filter, By: a.flags.by, Say: a.say}
+func (a *app) inspector(c connection) inspect.Inspector {
+	return inspect.Inspector{Reader: a.showingProgress(c.reader), Settings: &c.Settings, Filter: a.flags.filter}
 }
 
-const clearLine = "\x1b[K"
-
-// forPerson shows the read's progress on a terminal. Without one, that goes into the log.
-func (a *app) forPerson(source backlog.Source) backlog.Source {
-	source.ForPerson = true
+// showingProgress shows it on a terminal. Without one, it goes into the log.
+func (a *app) showingProgress(reader survey.Reader) survey.Reader {
 	if isTerminal(a.stderr) {
-		source.Progress = func(objects int) {
-			fmt.Fprint(a.stderr, "Read ", report.Number(objects), " objects", clearLine, "\r")
-		}
+		reader.Progress = func(objects int) { fmt.Fprint(a.stderr, "Read ", report.Number(objects), " objects\r") }
+		reader.Ended = func() { fmt.Fprint(a.stderr, "\x1b[K") }
 	}
-	return source
-}
-
-func (a *app) clearProgress() {
-	if isTerminal(a.stderr) {
-		fmt.Fprint(a.stderr, clearLine)
-	}
+	return reader
 }
 
 // say writes a sentence beside the answer.
-func (a *app) say(sentence string) {
-	a.clearProgress()
-	fmt.Fprintln(a.stderr, report.Inert(sentence))
-}
+func (a *app) say(sentence string) { fmt.Fprintln(a.stderr, report.Inert(strings.TrimSpace(sentence))) }
 
-func (a *app) sayAll(sentences []string) {
-	for _, sentence := range sentences {
+// answer writes a sentence that is part of the answer, unless a program reads that.
+func (a *app) answer(sentence string) {
+	if a.flags.output == asText {
+		fmt.Fprintln(a.stdout, report.Inert(sentence))
+	} else {
 		a.say(sentence)
 	}
 }
 
 // introduce says which cluster and whose settings are in use.
 func (a *app) introduce(ctx context.Context, c connection) {
-	changed := changes(c.given)
 	if c.release != nil {
-		a.say("Using " + a.clusterName(c.Cluster) + " and the settings of the CronJob " + c.release.String() + changed + ".")
+		a.say("Using " + a.clusterName(c) + " and the settings of the CronJob " + c.release.String() + a.changes() + ".")
 		return
 	}
-	hint := cmp.Or(a.releaseHint(ctx, c.client.Reader), "For a release's, add --from-cronjob.")
-	a.say("Using " + a.clusterName(c.Cluster) + " and the default settings" + changed + ". " + hint)
+	hint := cmp.Or(a.releaseHint(ctx, c), "For a release's, add --from-cronjob.")
+	a.say("Using " + a.clusterName(c) + " and the default settings" + a.changes() + ". " + hint)
 }
 
-func (a *app) clusterName(cluster backlog.Cluster) string {
+func (a *app) clusterName(c connection) string {
 	if current, _ := a.access.Contexts(); current != "" {
 		return "the context " + current
 	}
-	return "the server " + cluster.Server()
+	return "the server " + c.client.Server()
 }
 
 // changes names the flags and variables that bear on a verdict.
-func changes(given config.Values) string {
+func (a *app) changes() string {
 	var origins []string
-	for _, name := range slices.Sorted(maps.Keys(given.Of(config.Decides))) {
-		origins = append(origins, cmp.Or(given[name].Origin, "-A"))
+	for _, v := range a.given.Of(config.Decides).Given() {
+		origins = append(origins, v.In(&a.given).Origin)
 	}
-	if len(origins) > 3 {
-		origins = append(origins[:2], fmt.Sprint("and ", len(origins)-2, " more"))
-	}
-	if len(origins) == 0 {
+	if origins == nil {
 		return ""
 	}
 	return ", changed by " + strings.Join(origins, ", ")
 }
 
-// widthOf is the terminal's, or else the given one.
-func widthOf(file stream, otherwise int) int {
-	width, _, _ := term.GetSize(int(file.Fd()))
-	return cmp.Or(max(width, 0), otherwise)
-}
-
-type printable interface {
-	Text(width int) string
-	WriteJSON(io.Writer) error
-}
-
-// print writes in the format that -o names. The width is for output that goes to no terminal.
-func (a *app) print(p printable, width int) error {
-	if a.flags.output == asJSON {
-		return p.WriteJSON(a.stdout)
+// conclude logs what a survey has found, and returns an error unless the command has done its work.
+func (a *app) conclude(ctx context.Context, c connection, found survey.Findings, done bool) error {
+	report.LogFindings(c.reader.Logger, found)
+	a.sayMisses(found)
+	if !done || ctx.Err() != nil {
+		return failure{context.Cause(ctx)}
 	}
-	_, err := fmt.Fprint(a.stdout, p.Text(widthOf(a.stdout, width)))
-	return err
+	return nil
+}
+
+func (a *app) sayMisses(found survey.Findings) {
+	for _, miss := range found.Misses {
+		a.say(report.MissWords(miss))
+	}
+}
+
+// widthOf is the terminal's, or else 100.
+func widthOf(file stream) int {
+	width, _, _ := term.GetSize(int(file.Fd()))
+	return cmp.Or(max(width, 0), 100)
 }

@@ -4,81 +4,59 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/release"
 )
 
-// This file finds the installed release.
-
-// A finder reads CronJobs, before the settings for the rest of a command are known.
-type finder struct {
-	*kube.Reader
-	timeout time.Duration
-}
-
-func (a *app) newFinder(given config.Values, logs stream) (finder, error) {
-	c, err := given.Parse()
-	if err != nil {
-		return finder{}, err
-	}
-	client, err := kube.Connect(a.clientOptions(c, logs))
-	if err != nil {
-		return finder{}, err
-	}
-	return finder{client.Reader, time.Duration(c.Timeout)}, nil
-}
+// This file chooses the release that a command goes by.
 
 // namedRelease returns the one that --from-cronjob or --installed names, or nil without those flags.
-func (a *app) namedRelease(ctx context.Context, given config.Values, logs stream) (*kube.CronJob, error) {
-	if !a.flags.namesRelease() {
+func (a *app) namedRelease(ctx context.Context) (*release.Release, error) {
+	if a.flags.installed {
+		return a.onlyRelease(ctx)
+	}
+	if a.flags.cronJob == "" {
 		return nil, nil
 	}
-	target, err := config.ParseTarget(a.flags.cronJob, "")
-	malformed := err != nil || target.Name == "" || strings.Count(a.flags.cronJob, "/") != 1
-	if malformed && !a.flags.installed {
-		return nil, fmt.Errorf("--from-cronjob %.200q: want NAMESPACE/NAME, such as ops/pod-cleanup", a.flags.cronJob)
+	named, err := a.getRelease(ctx, a.flags.cronJob)
+	if err == nil && named == nil {
+		err = failure{fmt.Errorf("the CronJob %s was not found: kubectl get cronjobs -A lists them", a.flags.cronJob)}
 	}
-	f, err := a.newFinder(given, logs)
+	return named, err
+}
+
+// getRelease returns nil where there is no such CronJob.
+func (a *app) getRelease(ctx context.Context, name string) (*release.Release, error) {
+	target, err := config.ParseTarget(name, "")
+	if err != nil || target.Name == "" || strings.Count(name, "/") != 1 {
+		return nil, fmt.Errorf("no CronJob can be called %.200q: want NAMESPACE/NAME, such as ops/pod-cleanup", name)
+	}
+	c, err := a.connectWith(a.given.Parse())
 	if err != nil {
 		return nil, err
 	}
-	if a.flags.installed {
-		return f.onlyRelease(ctx)
-	}
-	release, err := f.get(ctx, target.Namespace, target.Name)
-	if err == nil && release == nil {
-		const problem = "the CronJob %s/%s was not found: kubectl get cronjobs -A lists them"
-		return nil, failure{fmt.Errorf(problem, target.Namespace, target.Name)}
-	}
-	return release, err
-}
-
-// get returns nil where there is no such CronJob.
-func (f finder) get(ctx context.Context, namespace, name string) (*kube.CronJob, error) {
-	ctx, cancel := context.WithTimeout(ctx, f.timeout)
+	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
-	cronJob, err := f.CronJob(ctx, namespace, name)
-	switch {
-	case errors.Is(err, kube.ErrGone):
-		return nil, nil
-	case errors.Is(err, kube.ErrRefused):
-		return nil, failure{fmt.Errorf("%w. The chart's value rbac.viewers gives a group that right", err)}
-	case err != nil:
+	found, err := release.Get(ctx, c.client.Reader, target.Namespace, target.Name)
+	if err != nil {
 		return nil, failure{err}
 	}
-	return &cronJob, nil
+	return found, nil
 }
 
-func (f finder) onlyRelease(ctx context.Context) (*kube.CronJob, error) {
-	ctx, cancel := context.WithTimeout(ctx, f.timeout)
+func (a *app) onlyRelease(ctx context.Context) (*release.Release, error) {
+	c, err := a.connectWith(a.given.Parse())
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
 	const nameIt = "--from-cronjob NAMESPACE/NAME"
-	releases, err := f.CronJobs(ctx, kube.AllNamespaces, isRelease)
-	switch {
+	switch releases, err := release.List(ctx, c.client.Reader, kube.AllNamespaces); {
 	case errors.Is(err, kube.ErrRefused):
 		const problem = "--installed must list all CronJobs, which you may not: name the release with %s (%w)"
 		return nil, failure{fmt.Errorf(problem, nameIt, err)}
@@ -88,21 +66,22 @@ func (f finder) onlyRelease(ctx context.Context) (*kube.CronJob, error) {
 		return nil, failure{errors.New("no release of pod-cleanup is installed. For another CronJob, use " + nameIt)}
 	case len(releases) > 1:
 		const problem = "%d releases are installed: %s. Name one with %s"
-		return nil, failure{fmt.Errorf(problem, len(releases), namesOf(releases), nameIt)}
+		return nil, failure{fmt.Errorf(problem, len(releases), release.Names(releases), nameIt)}
+	default:
+		return releases[0], nil
 	}
-	return &releases[0], nil
 }
 
 // glanceTime is all that a hint may take.
 const glanceTime = 5 * time.Second
 
 // releaseHint names the releases that the user can see, and is empty where there are none. No failure matters here.
-func (a *app) releaseHint(ctx context.Context, cluster *kube.Reader) string {
+func (a *app) releaseHint(ctx context.Context, c connection) string {
 	ctx, cancel := context.WithTimeout(ctx, glanceTime)
 	defer cancel()
-	releases, err := cluster.CronJobs(ctx, kube.AllNamespaces, isRelease)
+	releases, err := release.List(ctx, c.client.Reader, kube.AllNamespaces)
 	if errors.Is(err, kube.ErrRefused) {
-		releases, _ = cluster.CronJobs(ctx, a.access.Namespace(), isRelease)
+		releases, _ = release.List(ctx, c.client.Reader, a.access.Namespace())
 	}
 	switch {
 	case len(releases) == 0:
@@ -110,18 +89,5 @@ func (a *app) releaseHint(ctx context.Context, cluster *kube.Reader) string {
 	case len(releases) == 1 && err == nil:
 		return "For those of the release " + releases[0].String() + ", add --installed."
 	}
-	return "For those of a release, add --from-cronjob with " + namesOf(releases) + "."
-}
-
-func namesOf(cronJobs []kube.CronJob) string {
-	const shown = 10
-	var names []string
-	for _, cronJob := range cronJobs {
-		names = append(names, cronJob.String())
-	}
-	slices.Sort(names)
-	if len(names) > shown {
-		names = append(names[:shown], "others")
-	}
-	return strings.Join(names, ", ")
+	return "For those of a release, add --from-cronjob with " + release.Names(releases) + "."
 }

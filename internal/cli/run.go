@@ -34,19 +34,16 @@ func (a *app) run(cmd *cobra.Command, args []string) error {
 		a.printVersion(cmd, args)
 		return nil
 	}
-	if err := a.flags.check(); err != nil {
+	a.flags.narrow()
+	a.logToOutput()
+	if err := a.readFlags(); err != nil {
 		return err
 	}
-	a.flags.narrow()
-	a.flags.logAsOutput()
-	c, err := a.connect(cmd.Context(), a.stdout)
+	c, err := a.connect(cmd.Context())
 	if err != nil {
 		return err
 	}
-	if !c.Config.DryRun {
-		a.keepEveryRecord()
-	}
-	summary := sweep.Sweeper{Source: c.Source, Deleter: c.client}.Run(cmd.Context())
+	summary := a.sweeper(c).Run(cmd.Context())
 	if !summary.Success {
 		return failure{}
 	}
@@ -57,8 +54,11 @@ func (a *app) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// keepEveryRecord lets the DELETEs in flight get their records: a closed pipe fails a write, and kills nothing.
-func (a *app) keepEveryRecord() {
-	a.stdout.spare = a.stderr
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+// sweeper lets the DELETEs in flight get their records: a closed pipe then fails a write, and kills nothing.
+func (a *app) sweeper(c connection) sweep.Sweeper {
+	if !c.DryRun {
+		a.stdout.spare = a.stderr
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	}
+	return sweep.Sweeper{Reader: c.reader, Client: c.client, Config: c.Config}
 }

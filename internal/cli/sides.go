@@ -4,151 +4,124 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
+	"io"
+	"math"
+	"os"
+
+	"k8s.io/utils/ptr"
 
 	"pod-cleanup/internal/config"
-	"pod-cleanup/internal/inspect"
-	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/release"
 	"pod-cleanup/internal/report"
 )
 
 // This file finds the two sets of settings that diff compares.
 
 type side struct {
-	config.Config
+	*config.Config
 	values  config.Values
-	cronJob *kube.CronJob // nil where the settings are no CronJob's
+	release *release.Release // nil where the settings are no CronJob's
 	// idle says why the side deletes nothing, whatever its values.
 	idle string
 }
 
-// isRefused reports whether the values can't be parsed, so that Config has the defaults.
-func (s side) isRefused() bool { return s.cronJob != nil && s.idle != "" }
-
-// sideOf takes nil for the defaults. No flag can stand in for a value in a Secret: it would hide a change.
-func sideOf(cronJob *kube.CronJob) (s side, err error) {
-	s.cronJob = cronJob
-	if cronJob != nil {
-		s.values, err = allSettings(cronJob.Containers, nil)
-		if err != nil {
-			return s, inCronJob(cronJob, err)
+func (a *app) sides(ctx context.Context) (old, next side, err error) {
+	changes := a.given
+	if a.flags.manifests != "" {
+		changes = a.given.Of(config.Decides) // the others are for this command, such as --rate
+		if next.release, err = a.releaseInManifests(ctx); err != nil {
+			return old, next, fmt.Errorf("-f %.200s: %w", a.flags.manifests, err)
 		}
 	}
-	return s, nil
-}
-
-func (s side) with(changes config.Values) (side, error) {
-	var err error
-	s.values = s.values.With(changes)
-	s.Config, err = s.values.Load()
-	return s, err
-}
-
-// asOld forgives settings that a run refuses, since the change may be what mends them.
-func (s side) asOld() side {
-	s, err := s.with(nil)
-	if err != nil {
-		s.Config, _ = config.Values{}.Load()
-		s.idle = fmt.Sprintf("A run refuses the settings of %s (%v)", s.cronJob, err)
+	if next.release != nil && !a.flags.installed && a.flags.cronJob == "" {
+		old.release, err = a.getRelease(ctx, next.release.String())
+	} else {
+		old.release, err = a.namedRelease(ctx)
 	}
-	return s
-}
-
-func comparisonOf(old, next side) inspect.Comparison {
+	if next.release != nil && old.release == nil {
+		old.idle = "No CronJob " + next.release.String() + " is installed"
+	}
+	next.release = cmp.Or(next.release, old.release)
+	if err = cmp.Or(err, old.read(), next.read()); err != nil {
+		return old, next, err
+	}
+	next.values = next.values.With(changes)
+	if next.Config, err = next.values.Load(); err != nil {
+		return old, next, err
+	}
+	// The old settings may be wrong, since the change may be what mends them.
+	if old.Config, err = old.values.Load(); err != nil {
+		old.idle = fmt.Sprintf("A run refuses the settings of %s (%v)", old.release, err)
+	}
 	if old.idle != "" {
-		old.Namespaces = next.Namespaces // so that nothing more is read
-		old.ExcludeNamespaces = policy.Globs{"*"}
+		old.Config = &config.Config{}
+		old.Scope = policy.Scope{Namespaces: next.Namespaces, ExcludeNamespaces: policy.Globs{"*"}}
 	}
-	return inspect.Comparison{Old: old.Settings, New: next.Settings}
+	return old, next, nil
 }
 
-func (s side) isPaused() bool { return s.cronJob != nil && (bool(s.DryRun) || s.cronJob.Suspended) }
-
-// beginsToDelete reports whether more is deleted although no verdict need change.
-func beginsToDelete(old, next side) bool {
-	capRaised := old.MaxDeletions > 0 && (next.MaxDeletions == 0 || next.MaxDeletions > old.MaxDeletions)
-	return !next.isPaused() && (old.isPaused() || capRaised) && old.idle == ""
+// read lets no flag stand in for a value in a Secret: it would hide a change.
+func (s *side) read() (err error) {
+	if s.release != nil {
+		s.values, err = s.release.Values(config.Values{})
+	}
+	return err
 }
 
-func (a *app) sidesFromFlags(ctx context.Context, given config.Values) (old, next side, err error) {
-	release, err := a.namedRelease(ctx, given, a.stderr)
-	if err != nil {
-		return old, next, err
-	}
-	old, err = sideOf(release)
-	if err != nil {
-		return old, next, err
-	}
-	next, err = old.with(given)
-	return old.asOld(), next, err
-}
-
-func (a *app) sidesFromManifests(ctx context.Context, given config.Values) (old, next side, err error) {
-	rendered, err := a.releaseInManifests(ctx)
-	if err != nil {
-		return old, next, fmt.Errorf("-f %.200s: %w", a.flags.manifests, err)
-	}
-	next, err = sideOf(rendered)
-	if err == nil {
-		next, err = next.with(given.Of(config.Decides)) // the others are for this command, such as --rate
-	}
-	if err != nil {
-		return old, next, err
-	}
-	release, err := a.releaseReplacedBy(ctx, rendered, given)
-	if err != nil {
-		return old, next, err
-	}
-	old, err = sideOf(release)
-	if release == nil {
-		old.idle = "No CronJob " + rendered.String() + " is installed"
-	}
-	return old.asOld(), next, err
-}
-
-func (a *app) releaseReplacedBy(ctx context.Context, next *kube.CronJob, given config.Values) (*kube.CronJob, error) {
-	if a.flags.namesRelease() {
-		return a.namedRelease(ctx, given, a.stderr)
-	}
-	target, err := config.ParseTarget(next.String(), "")
-	if err != nil || target.Name == "" {
-		return nil, fmt.Errorf("the manifests' CronJob is called %.200q, which no CronJob can be", next.String())
-	}
-	f, err := a.newFinder(given, a.stderr)
+// releaseInManifests returns the one CronJob of ours in the file that -f names.
+func (a *app) releaseInManifests(ctx context.Context) (*release.Release, error) {
+	file, err := untilStopped(ctx, func() (text []byte, err error) {
+		input := a.stdin
+		if a.flags.manifests != "-" {
+			if input, err = os.Open(a.flags.manifests); err != nil {
+				return nil, err
+			}
+			defer input.Close()
+		}
+		return io.ReadAll(io.LimitReader(input, release.MaxManifests+1))
+	})
 	if err != nil {
 		return nil, err
 	}
-	return f.get(ctx, target.Namespace, target.Name)
+	r, err := release.FromManifests(file)
+	if err == nil {
+		r.Namespace = cmp.Or(r.Namespace, a.access.Namespace()) // as kubectl apply has it
+	}
+	return r, err
+}
+
+func (s side) isPaused() bool { return s.release != nil && (s.DryRun || s.release.IsSuspended()) }
+
+// beginsToDelete reports whether more is deleted although no verdict need change.
+func beginsToDelete(old, next side) bool {
+	capRaised := cmp.Or(next.MaxDeletions, math.MaxInt) > cmp.Or(old.MaxDeletions, math.MaxInt)
+	return !next.isPaused() && (old.isPaused() || capRaised) && old.idle == ""
 }
 
 // differences has the settings in their declared order, and then what only a CronJob has.
-func differences(old, next side) (all []report.SettingChange) {
+func differences(old, next side) []report.SettingChange {
+	all := []report.SettingChange{}
 	add := func(name, from, to string) {
-		all = append(all, report.NewSettingChange(name, from, to))
+		if from != to {
+			all = append(all, report.SettingChange{Name: name, From: facts.Inert(from, math.MaxInt), To: facts.Inert(to, math.MaxInt)})
+		}
 	}
 	for _, v := range config.Variables() {
-		name := cmp.Or(v.ChartValue, v.Flag())
-		from, to := old.values.Text(v), next.values.Text(v)
-		switch {
-		case from == to, !old.isRefused() && v.Same(old.Config, next.Config):
+		switch from, to := v.Text(old.values), v.Text(next.values); {
+		case v.Same(from, to):
 		case v.IsSecret():
-			add(name, "(not shown)", "(not shown)")
+			add(string(v.Key), "(not shown)", "(another)")
 		default:
-			add(name, from, to)
+			add(string(v.Key), from, to)
 		}
 	}
-	if old.cronJob == nil || next.cronJob == nil {
-		return all
-	}
-	for _, field := range [][3]string{
-		{"suspend", strconv.FormatBool(old.cronJob.Suspended), strconv.FormatBool(next.cronJob.Suspended)},
-		{"schedule", old.cronJob.Schedule, next.cronJob.Schedule},
-		{"timeZone", old.cronJob.TimeZone, next.cronJob.TimeZone},
-	} {
-		if field[1] != field[2] {
-			add(field[0], field[1], field[2])
-		}
+	if old.release != nil && next.release != nil {
+		from, to := &old.release.Spec, &next.release.Spec
+		add("suspend", fmt.Sprint(old.release.IsSuspended()), fmt.Sprint(next.release.IsSuspended()))
+		add("schedule", from.Schedule, to.Schedule)
+		add("timeZone", ptr.Deref(from.TimeZone, ""), ptr.Deref(to.TimeZone, ""))
 	}
 	return all
 }

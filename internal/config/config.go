@@ -1,44 +1,137 @@
-// Package config turns flags, variables and a CronJob's variables into checked settings.
+// Package config has all parsing: it turns flags, variables and a CronJob's variables into checked settings.
 package config
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"net/url"
+	"reflect"
+	"strings"
+	"time"
+
 	"pod-cleanup/internal/policy"
 )
 
-// Prefix begins the name of each variable.
-const Prefix = prefix + "_"
-
-const prefix = "CLEANUP" // as envconfig takes it
-
-// Config declares every setting. A field's path is its chart value, and gives its variable and its flag:
-// Pods.FailedTTL is pods.failedTTL, CLEANUP_PODS_FAILED_TTL and --pods-failed-ttl. Its type parses it. The
-// help follows from it, and so do the chart's schema and variables and the manual's table, by make generate.
-//
-// The role tag is for --from-cronjob: see Role. No field has an envconfig tag, which would also read
-// the name without the prefix.
+// Config is checked settings. Values says what each means.
 type Config struct {
-	DryRun Bool `role:"own" split_words:"true" default:"true" desc:"Send no write, and log what a real run would delete."`
 	policy.Settings
-	NamespaceSelector LabelSelector `split_words:"true" desc:"A label selector for namespaces. If it matches none, nothing is deleted."`
-	LabelSelector     LabelSelector `split_words:"true" desc:"A label selector for pods and Jobs."`
-	PodFieldSelector  FieldSelector `split_words:"true" desc:"As kubectl's --field-selector, for pods only: a due Job with no pods still goes."`
-	Overrides         OverrideList  `desc:"Other TTLs and owners for some namespaces, labels or causes: a list of entries, in YAML or JSON."`
+	DryRun                                    bool
+	Rate                                      float64
+	Burst, PageSize, MaxDeletions, MaxObjects int
+	Timeout                                   time.Duration
+	SpoolLimit                                int64
+	LogLevel                                  slog.Level
+	LogJSON                                   bool
+	Pushgateway                               *url.URL
+	PushgatewayJob                            string
+}
 
-	Rate         Rate            `role:"pace" default:"50" desc:"API requests a second, lists and retries included."`
-	Burst        policy.Positive `role:"pace" default:"50" desc:"Requests that may go at once after a pause."`
-	PageSize     policy.Positive `role:"pace" split_words:"true" default:"250" desc:"Objects in one list request."`
-	MaxDeletions policy.Count    `split_words:"true" default:"0" desc:"A run deletes no more than this many. What is refused or has changed is not counted. 0: no cap."`
-	MaxObjects   policy.Positive `role:"pace" split_words:"true" default:"100000" desc:"The most objects that a run judges at a time, if they fit its memory. With more, it uses a temporary file."`
-	Timeout      Timeout         `role:"pace" chart:"-" default:"10m" desc:"When to stop and report. The chart sets 2/3 of activeDeadlineSeconds."`
-	Spool        struct {
-		SizeLimit Size `role:"own" split_words:"true" default:"512Mi" desc:"The most that a run writes to its temporary file. 0: no file."`
+// WithTimeout ends a context at the setting timeout.
+func (c *Config) WithTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, c.Timeout, ErrTimeout)
+}
+
+// ErrTimeout is the cause with which that context ends.
+var ErrTimeout = errors.New("the timeout was reached")
+
+// newConfig has no setting, not even a default.
+func newConfig() *Config {
+	c := &Config{}
+	c.Rules = c.With(policy.Rules{})
+	return c
+}
+
+// Parse reads each setting by itself. An error names the flag or variable, its value and what would be right.
+func (values Values) Parse() (*Config, error) {
+	c := newConfig()
+	for _, v := range Variables() {
+		text, origin := v.Text(values), v.In(&values).Origin
+		switch err := c.set(v, text); {
+		case err == nil:
+		case v.IsSecret():
+			return c, fmt.Errorf("%s (not shown, as it may hold a password): %w", origin, err)
+		case v.IsYAML(): // it is too long to show
+			return c, fmt.Errorf("%s: %w", origin, err)
+		default:
+			return c, fmt.Errorf("%s=%.200q: %w", origin, text, err)
+		}
 	}
-	Log struct {
-		Level  Level  `role:"own" default:"info" desc:"debug, info, warn or error."`
-		Format Format `role:"own" default:"text" desc:"text, coloured only on a terminal, or json."`
+	return c, nil
+}
+
+// Load parses the settings, and checks that they make sense together.
+func (values Values) Load() (*Config, error) {
+	c, err := values.Parse()
+	if err == nil && c.QuotaHeadroom > 0 && !c.Sets(policy.JobsSucceededTTL, policy.JobsFailedTTL) {
+		const problem = `%s="%d": it only deletes Jobs before their TTL, and no Job has one from the settings: ` +
+			"set CLEANUP_JOBS_SUCCEEDED_TTL or CLEANUP_JOBS_FAILED_TTL, or their flags, such as 7d"
+		return c, fmt.Errorf(problem, values.QuotaHeadroom.Origin, c.QuotaHeadroom)
 	}
-	Pushgateway struct {
-		URL URL    `role:"own" desc:"Where a real run pushes its metrics."`
-		Job string `role:"own" default:"pod-cleanup" desc:"The job label of those metrics."`
+	return c, err
+}
+
+// set parses one setting. An empty text leaves it as it is.
+func (c *Config) set(v Variable, text string) (err error) {
+	if text == "" {
+		return nil
 	}
+	switch v.Key {
+	case "dryRun":
+		c.DryRun, err = parseBool(text)
+	case "namespaces":
+		c.Namespaces, err = parseIncluded(text)
+	case "excludeNamespaces":
+		c.ExcludeNamespaces, err = parseNamespaces(text)
+	case "namespaceSelector":
+		c.NamespaceSelector, err = parseLabelSelector(text)
+	case "labelSelector":
+		c.LabelSelector, err = parseLabelSelector(text)
+	case "podFieldSelector":
+		c.PodFieldSelector, err = parseFieldSelector(text)
+	case policy.Owners, policy.FinishedOwners:
+		c.Lists[v.Key], err = ParseKinds(v.Key, text)
+	case "overrides":
+		c.Overrides, err = parseOverrides(text)
+	case "pods.threshold":
+		c.Threshold, err = ParseCount(text)
+	case "quotaHeadroom":
+		c.QuotaHeadroom, err = parseInt(strings.TrimSpace(strings.TrimSuffix(text, "%")), 0, 100)
+	case "maxDeletions":
+		c.MaxDeletions, err = ParseCount(text)
+	case "rate":
+		c.Rate, err = parseRate(text)
+	case "burst":
+		c.Burst, err = parseInt(text, 1, math.MaxInt32)
+	case "pageSize":
+		c.PageSize, err = parseInt(text, 1, math.MaxInt32)
+	case "maxObjects":
+		c.MaxObjects, err = parseInt(text, 1, math.MaxInt32)
+	case "timeout":
+		c.Timeout, err = parseTimeout(text)
+	case "spool.sizeLimit":
+		c.SpoolLimit, err = parseSize(text)
+	case "log.level":
+		c.LogLevel, err = parseLevel(text)
+	case "log.format":
+		c.LogJSON, err = parseFormat(text)
+	case "pushgateway.url":
+		c.Pushgateway, err = parseURL(text)
+	case "pushgateway.job":
+		c.PushgatewayJob = text
+	default:
+		c.TTLs[v.Key], err = parseTTL(v, text)
+	}
+	return err
+}
+
+// Same reports whether two texts mean the same for the setting, however they were typed.
+func (v Variable) Same(a, b string) bool {
+	if v.Key.IsList() {
+		return reflect.DeepEqual(Items(a), Items(b))
+	}
+	first, second := newConfig(), newConfig()
+	return a == b || (errors.Join(first.set(v, a), second.set(v, b)) == nil && reflect.DeepEqual(first, second))
 }

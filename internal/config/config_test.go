@@ -10,14 +10,15 @@ import (
 
 	"github.com/kelseyhightower/envconfig"
 
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 )
 
 // load reads the given NAME=value pairs, and none of the developer's own.
-func load(t *testing.T, env ...string) (c Config, err error) {
+func load(t *testing.T, env ...string) (c *Config, err error) {
 	t.Run("load", func(t *testing.T) {
 		for _, entry := range os.Environ() {
-			if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(strings.ToUpper(name), prefix+"_") {
+			if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(strings.ToUpper(name), Prefix) {
 				t.Setenv(name, "")
 				_ = os.Unsetenv(name)
 			}
@@ -41,23 +42,23 @@ func describe(t *testing.T, env ...string) string {
 	if err != nil {
 		t.Fatalf("%q: %v", env, err)
 	}
-	return fmt.Sprintf("%+v", c)
+	return strings.ToLower(fmt.Sprintf("%+v", c))
 }
 
 func TestTheDefaultsAreHarmless(t *testing.T) {
 	c, err := load(t, "DRY_RUN=false", "TIMEOUT=1s") // without the prefix they mean nothing
-	if err != nil || !c.DryRun || c.Timeout != Timeout(10*time.Minute) {
+	if err != nil || !c.DryRun || c.Timeout != 10*time.Minute {
 		t.Errorf("config = %+v, %v", c, err)
 	}
-	if got := c.Settings; got.Jobs.SucceededTTL != policy.Never || got.Jobs.FailedTTL != policy.Never ||
-		got.Jobs.SupersededTTL != policy.Never || got.QuotaHeadroom != 0 || got.Pods.Threshold != 0 {
+	jobsGo := c.Sets(policy.JobsSucceededTTL, policy.JobsFailedTTL, policy.JobsSupersededTTL)
+	if got := c.Settings; jobsGo || got.JudgesPending() || got.QuotaHeadroom != 0 || got.Threshold != 0 {
 		t.Errorf("Jobs have a TTL: %+v", got)
 	}
 }
 
 func TestVariablesAreThoseThatEnvconfigReads(t *testing.T) {
 	var want, got strings.Builder
-	err := envconfig.Usagef(prefix, &Config{}, &want, "{{range .}}{{usage_key .}} {{end}}")
+	err := envconfig.Usagef("CLEANUP", &Values{}, &want, "{{range .}}{{usage_key .}} {{end}}")
 	for _, v := range Variables() {
 		got.WriteString(v.Name + " ")
 	}
@@ -123,6 +124,7 @@ func TestAnErrorNamesTheVariableItsValueAndTheCure(t *testing.T) {
 		{"POD_FIELD_SELECTOR", "metadata.namespace!=kube-*", "wildcards"},
 		{"PODS_FAILED_TTL", "3600", "15m"},
 		{"PODS_FAILED_TTL", "-1h", "15m"},
+		{"PODS_PENDING_TTL", "4m59s", "5m or more"},
 		{"QUOTA_HEADROOM", "101", "to 100"},
 		{"QUOTA_HEADROOM", "20", "CLEANUP_JOBS_SUCCEEDED_TTL"},
 		{"PODS_THRESHOLD", "-5", "from 0"},
@@ -183,14 +185,14 @@ func TestOnlyWhatIsNearIsSuggested(t *testing.T) {
 }
 
 func TestTargets(t *testing.T) {
-	web, pod := Target{Namespace: "shop", Name: "web"}, Target{"shop", "web", new(policy.Pod)}
+	web, pod := Target{Namespace: "shop", Name: "web"}, Target{"shop", "web", new(facts.Pod)}
 	for typed, want := range map[[2]string]Target{
 		{"Shop/", ""}:      {Namespace: "shop"},
 		{"", " Shop"}:      {Namespace: "shop"},
 		{"pod/web", ""}:    {Namespace: "pod", Name: "web"},
 		{"shop / web", ""}: web, {"web", "shop"}: web, {"shop/web", "shop"}: web,
 		{"shop/pod/web", ""}: web, {"Pods/web", "shop"}: pod, {"po web", "shop"}: pod,
-		{"job.batch/web", "shop"}: {"shop", "web", new(policy.Job)},
+		{"job.batch/web", "shop"}: {"shop", "web", new(facts.Job)},
 		{"", ""}:                  {}, {"a b", ""}: {}, {"a/b/c", ""}: {}, {"other/web", "shop"}: {}, {"web", "a,b"}: {},
 	} {
 		got, err := ParseTarget(typed[0], typed[1])
@@ -202,8 +204,8 @@ func TestTargets(t *testing.T) {
 
 func TestTwoSetsOfValuesLeaveEachOtherAndTheEnvironmentAlone(t *testing.T) {
 	t.Setenv("CLEANUP_BURST", "7")
-	first, firstErr := Values{"CLEANUP_RATE": {Text: "1"}}.Load()
-	second, secondErr := Values{"CLEANUP_BURST": {Text: "2"}}.Load()
+	first, firstErr := Values{Rate: Value{Text: "1"}}.Load()
+	second, secondErr := Values{Burst: Value{Text: "2"}}.Load()
 	if firstErr != nil || secondErr != nil || first.Burst != 50 || second.Rate != 50 || second.Burst != 2 {
 		t.Errorf("%+v, %v\n%+v, %v", first, firstErr, second, secondErr)
 	}

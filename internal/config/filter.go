@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
+	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/policy"
 )
 
@@ -29,47 +31,27 @@ const None = "<none>"
 // The patterns are in lower case.
 type Filter map[Dimension][]string
 
-// A cause is one word, so "Evicted OOMKilled" lacks its comma.
-var causeSyntax = regexp.MustCompile(`^[^\s*?]+$`)
-
-// ParseCauses reads a list of causes and outcomes.
-func ParseCauses(text string) ([]string, error) {
-	causes := policy.Items(text)
-	for _, cause := range causes {
-		if !causeSyntax.MatchString(cause) {
-			return nil, errors.New("want whole words with commas between them, such as Evicted,OOMKilled")
-		}
-	}
-	if len(causes) == 0 {
-		return nil, ErrEmpty
-	}
-	return causes, nil
-}
-
 // ErrEmpty is for what an unset shell variable gives. That must not widen a command, or send it to another cluster.
 var ErrEmpty = errors.New("it is empty: give it a value, or leave it out")
 
 // Add takes the value of one flag.
 func (f Filter) Add(by Dimension, text string) error {
-	if by == ByCause {
-		causes, err := ParseCauses(text)
-		f[by] = append(f[by], causes...)
-		return err
-	}
-	patterns := policy.Items(text)
-	if len(patterns) == 0 {
-		return ErrEmpty
-	}
-	for i, pattern := range patterns {
-		if err := checkPattern(by, pattern); err != nil {
-			return err
-		}
-		if kind, _, _ := strings.Cut(pattern, "/"); by == ByOwner && kubectlNames[kind] != "" {
-			patterns[i] = kubectlNames[kind] + pattern[len(kind):]
-		}
-	}
+	patterns, err := by.parse(text)
 	f[by] = append(f[by], patterns...)
-	return nil
+	return err
+}
+
+// nameGlob leaves out what a shell would read in another way, such as braces and [[:digit:]].
+const nameGlob = `([^][{}\s/]|\[[!^]?[a-z0-9.-]+\])+`
+
+var syntaxes = map[Dimension]struct {
+	*regexp.Regexp
+	right string
+}{
+	// A cause is one word, so "Evicted OOMKilled" lacks its comma.
+	ByCause: {regexp.MustCompile(`^[^\s*?]+$`), "whole words with commas between them, such as Evicted,OOMKilled"},
+	ByNode:  {regexp.MustCompile(`^` + nameGlob + `$`), "names or globs with commas between them, such as spot-*"},
+	ByOwner: {regexp.MustCompile(`^<none>$|^[a-z][a-z0-9.-]*(/` + nameGlob + `)?$`), "KIND or KIND/NAME, such as Deployment/web"},
 }
 
 // kubectlNames are kubectl's other words for the usual owners.
@@ -81,35 +63,39 @@ var kubectlNames = map[string]string{
 	"sts": "statefulset", "statefulsets": "statefulset",
 }
 
-// nameGlob leaves out what a shell would read in another way, such as braces and [[:digit:]].
-const nameGlob = `([^][{}\s/]|\[[!^]?[a-z0-9.-]+\])+`
-
-var (
-	nodeSyntax  = regexp.MustCompile(`^` + nameGlob + `$`)
-	ownerSyntax = regexp.MustCompile(`^[a-z][a-z0-9.-]*(/` + nameGlob + `)?$`)
-)
-
-func checkPattern(by Dimension, pattern string) error {
-	_, err := policy.MatchGlob(pattern, "")
-	switch {
-	case pattern == None:
-	case by == ByNode && (err != nil || !nodeSyntax.MatchString(pattern)):
-		return fmt.Errorf("no node can match %.80q: want names or globs with commas between them, such as spot-*", pattern)
-	case by == ByOwner && (err != nil || !ownerSyntax.MatchString(pattern)):
-		return fmt.Errorf("no owner can match %.80q: want KIND or KIND/NAME, such as Deployment/web", pattern)
+func (by Dimension) parse(text string) ([]string, error) {
+	patterns := Items(text)
+	if len(patterns) == 0 {
+		return nil, ErrEmpty
 	}
-	return nil
+	for i, pattern := range patterns {
+		if _, err := policy.MatchGlob(pattern, ""); err != nil || !syntaxes[by].MatchString(pattern) {
+			return nil, fmt.Errorf("no %s can match %.80q: want %s", by, pattern, syntaxes[by].right)
+		}
+		if kind, _, _ := strings.Cut(pattern, "/"); by == ByOwner && kubectlNames[kind] != "" {
+			patterns[i] = kubectlNames[kind] + pattern[len(kind):]
+		}
+	}
+	return patterns, nil
 }
 
-// MatchesName reports whether a name matches a pattern of a filter.
-func MatchesName(pattern, name string) bool {
-	matches, _ := policy.MatchGlob(pattern, strings.ToLower(name)) // Add has checked the syntax
-	return matches
-}
-
-// MatchesOwner takes a kind with or without its group.
-func MatchesOwner(pattern string, owner policy.Owner) bool {
-	kind, name, hasName := strings.Cut(pattern, "/")
-	sameKind := strings.EqualFold(kind, owner.Kind.Short()) || owner.Kind.Is(policy.OwnerKind(kind))
-	return sameKind && (!hasName || MatchesName(name, owner.Name))
+// Matches reports whether a pattern matches one of an object's values. An owner is written Kind.group/name,
+// and a pattern may leave out the group.
+func (by Dimension) Matches(pattern string, values []string) bool {
+	if len(values) == 0 {
+		return pattern == None
+	}
+	return slices.ContainsFunc(values, func(value string) bool {
+		switch by {
+		case ByCause:
+			return strings.EqualFold(pattern, value)
+		case ByNode:
+			return policy.Globs{pattern}.Match(value)
+		default:
+			wantedKind, glob, hasGlob := strings.Cut(pattern, "/")
+			kind, name, _ := strings.Cut(value, "/")
+			sameKind := strings.EqualFold(wantedKind, kind) || strings.EqualFold(wantedKind, catalog.Kind(kind).Short())
+			return sameKind && (!hasGlob || policy.Globs{glob}.Match(name))
+		}
+	})
 }

@@ -2,6 +2,8 @@ package config
 
 import (
 	"testing"
+
+	"pod-cleanup/internal/facts"
 )
 
 func FuzzFieldSelector(f *testing.F) {
@@ -9,15 +11,15 @@ func FuzzFieldSelector(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		var selector FieldSelector
-		if selector.Decode(text) != nil {
+		selector, err := parseFieldSelector(text)
+		if err != nil {
 			return
 		}
 		if selector.Empty() {
 			t.Fatalf("%q selects everything", text)
 		}
 		for _, requirement := range selector.Requirements() {
-			if _, known := PodFields[requirement.Field]; !known {
+			if _, known := facts.PodFields[requirement.Field]; !known {
 				t.Fatalf("%q selects by %q", text, requirement.Field)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"pod-cleanup/internal/policy"
 )
@@ -16,29 +15,19 @@ import (
 const (
 	// MaxOverridesBytes is just under what Linux allows one variable. It also bounds what aliases expand to.
 	MaxOverridesBytes = 128_000
-	// MaxNameLength bounds an entry's name, which is in every log record.
-	MaxNameLength = 63
+	maxOverrides      = 200
+	// maxNameLength bounds an entry's name, which is in every log record.
+	maxNameLength = 63
 )
 
-const wantOneList = "want one list of entries in YAML or JSON, " +
-	"such as [{name: ci, namespaces: [ci], pods: {failedTTL: 1h}}]"
+const wantOneList = "want one list of entries in YAML or JSON, such as [{name: ci, namespaces: [ci], pods: {failedTTL: 1h}}]"
 
-// OverrideList is the setting overrides.
-type OverrideList struct {
-	Entries []policy.Override
-	// The selectors of each entry, or nil where it has none.
-	NamespaceSelectors, LabelSelectors []labels.Selector
-}
-
-// Matchers are the keys by which an entry chooses its objects.
-var Matchers = []string{"namespaces", "namespaceSelector", "labelSelector", causesKey}
-
-// causesKey is the one matcher that the top level lacks.
-const causesKey = "causes"
+// matchers are the keys by which an entry chooses its objects.
+var matchers = []policy.Key{"namespaces", "namespaceSelector", "labelSelector", "causes"}
 
 // InOverrides reports whether an entry of overrides may have the setting.
 func (v Variable) InOverrides() bool {
-	return slices.Contains(Matchers, v.ChartValue) || policy.Key(v.ChartValue).Changeable()
+	return slices.Contains(matchers, v.Key) || strings.HasSuffix(v.Type, "TTL") || strings.HasSuffix(v.Type, "Kinds")
 }
 
 // node is a YAML value, with each scalar as it was typed. The zero node is null.
@@ -55,144 +44,123 @@ func (n *node) UnmarshalYAML(value *yaml.Node) error {
 	case yaml.MappingNode:
 		return value.Decode(&n.keys)
 	default:
-		n.text = value.Value
+		n.text = strings.TrimSpace(value.Value)
 		return nil
 	}
 }
 
-func (n node) isScalar() bool { return n.items == nil && n.keys == nil }
+// An Entry is one of overrides, as it was typed. Its keys are such as pods.failedTTL, and a list has commas.
+// An empty value is left out, and an empty list is a comma.
+type Entry map[policy.Key]string
 
-// Decode implements envconfig.Decoder. JSON is YAML too.
-func (l *OverrideList) Decode(text string) error {
+// Entries reads the setting overrides, and checks no value. JSON is YAML too.
+func Entries(text string) (entries []Entry, err error) {
 	document, err := parseYAML(text)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var list node
 	if err := document.Decode(&list); err != nil {
-		return fmt.Errorf("%s (%w)", wantOneList, err)
+		return nil, fmt.Errorf("%s (%w)", wantOneList, err)
 	}
 	if list.text != "" || list.keys != nil {
-		return errors.New(wantOneList)
+		return nil, errors.New(wantOneList)
 	}
-	for i, entry := range list.items {
-		name := strings.TrimSpace(entry.keys["name"].text)
-		if err := l.add(name, entry); err != nil {
-			return fmt.Errorf("entry %d (%.80q): %w", i+1, name, err)
+	for i, item := range list.items {
+		entries = append(entries, Entry{})
+		if err := entries[i].add("", item); err != nil {
+			return nil, inEntry(i, item.keys["name"].text, err)
 		}
 	}
-	return nil
+	return entries, nil
 }
 
-func (l *OverrideList) add(name string, entry node) error {
-	switch {
-	case len(l.Entries) == policy.MaxOverrides:
-		return fmt.Errorf("there are too many entries: want at most %d", policy.MaxOverrides)
-	case name == "" || len(name) > MaxNameLength:
-		return fmt.Errorf("want a name of 1 to %d characters", MaxNameLength)
-	case slices.ContainsFunc(l.Entries, func(o policy.Override) bool { return strings.EqualFold(o.Name, name) }):
-		return errors.New("an earlier entry has that name: want a name of its own")
-	}
-	o := override{Override: policy.Override{Name: name}}
-	delete(entry.keys, "name")
-	if err := o.setAll("", entry); err != nil {
-		return err
-	}
-	o.HasNamespaceSelector, o.HasLabelSelector = o.namespaceSelector.Selector != nil, o.labelSelector.Selector != nil
-	hasSelector := o.HasNamespaceSelector || o.HasLabelSelector
-	if len(o.Namespaces) == 0 && len(o.Causes) == 0 && !hasSelector {
-		return fmt.Errorf("it would match everything: want one of %s", strings.Join(Matchers, ", "))
-	}
-	l.Entries = append(l.Entries, o.Override)
-	l.NamespaceSelectors = append(l.NamespaceSelectors, o.namespaceSelector.Selector)
-	l.LabelSelectors = append(l.LabelSelectors, o.labelSelector.Selector)
-	return nil
+func inEntry(place int, name string, err error) error {
+	return fmt.Errorf("entry %d (%.80q): %w", place+1, name, err)
 }
 
-// override is an entry while it is being read.
-type override struct {
-	policy.Override
-	namespaceSelector, labelSelector LabelSelector
-}
-
-// setAll takes the keys of an entry, or of its group pods or jobs.
-func (o *override) setAll(group string, mapping node) error {
-	known := slices.DeleteFunc(slices.Clone(Variables()), func(v Variable) bool { return !v.InOverrides() })
+// add takes the keys of an entry, or of its group pods or jobs.
+func (e Entry) add(group policy.Key, mapping node) error {
+	known := []string{"name", "causes"}
+	for _, v := range Variables() {
+		if v.InOverrides() {
+			known = append(known, string(v.Key))
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(mapping.keys)) {
-		key, value := group+name, mapping.keys[name]
-		i := slices.IndexFunc(known, func(v Variable) bool { return v.ChartValue == key })
+		key, value := group+policy.Key(name), mapping.keys[name]
+		isGroup := (key == "pods" || key == "jobs") && value.text == "" && value.items == nil
+		var err error
 		switch {
-		case (key == "pods" || key == "jobs") && value.text == "" && value.items == nil:
-			if err := o.setAll(key+".", value); err != nil {
-				return err
-			}
-		case key == causesKey:
-			if err := o.setCauses(value); err != nil {
-				return fmt.Errorf("%s: %w", key, err)
-			}
-		case i < 0 || strings.Contains(name, "."):
-			keys := "name, " + causesKey
-			for _, v := range known {
-				keys += ", " + v.ChartValue
-			}
-			return fmt.Errorf("it can't have %.80q: want %s, where pods.failedTTL is written pods: {failedTTL: 7d}", key, keys)
+		case isGroup:
+			err = e.add(key+".", value)
+		case !slices.Contains(known, string(key)) || strings.Contains(name, "."):
+			const problem = "it can't have %.80q: want %s, where pods.failedTTL is written pods: {failedTTL: 7d}"
+			err = fmt.Errorf(problem, key, strings.Join(known, ", "))
 		default:
-			if err := o.set(known[i], value); err != nil {
-				return fmt.Errorf("%s: %w", key, err)
-			}
+			err = e.addValue(key, value)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// joined is a scalar, or the items of a list with commas between them.
-func (n node) joined() string {
-	texts := []string{n.text}
-	for _, item := range n.items {
-		texts = append(texts, item.text)
+func (e Entry) addValue(key policy.Key, value node) error {
+	takesList := strings.HasSuffix(string(key), "s")
+	isNested := func(n node) bool { return n.keys != nil || n.items != nil }
+	if value.keys != nil || slices.ContainsFunc(value.items, isNested) || (value.items != nil && !takesList) {
+		return fmt.Errorf("%s: want it as the top level has it, and a selector as text such as team=data", key)
 	}
-	return strings.TrimSpace(strings.Join(texts, ","))
-}
-
-func (n node) isNested() bool {
-	return n.keys != nil || slices.ContainsFunc(n.items, func(item node) bool { return !item.isScalar() })
-}
-
-func (o *override) setCauses(value node) (err error) {
-	switch text := value.joined(); {
-	case value.isNested():
-		return errors.New("want a list such as [OOMKilled]")
-	case text != "":
-		o.Causes, err = ParseCauses(text)
+	text := value.text
+	for _, item := range value.items {
+		text += item.text + ","
 	}
-	return err
-}
-
-// set leaves an empty value to the top level. An empty list is a value, and replaces the top level's.
-func (o *override) set(v Variable, value node) (err error) {
-	text := value.joined()
-	switch takesList := v.IsList() && !strings.HasSuffix(v.ChartValue, "Selector"); {
-	case value.isNested(), value.items != nil && !takesList:
-		return errors.New("want it as the top level has it, and a selector as text such as team=data")
-	case text == "" && (value.items == nil || v.ChartValue == "namespaces"):
-		return nil
+	if value.items != nil && text == "" && !slices.Contains(matchers, key) {
+		text = "," // an empty list replaces the top level's
 	}
-	switch v.ChartValue {
-	case "namespaces":
-		var included policy.Included
-		err = included.UnmarshalText([]byte(text))
-		o.Namespaces = included.Globs
-	case "namespaceSelector":
-		err = o.namespaceSelector.Decode(text)
-	case "labelSelector":
-		err = o.labelSelector.Decode(text)
-	default:
-		var change policy.Change
-		change, err = policy.ParseChange(policy.Key(v.ChartValue), text)
-		o.Changes = append(o.Changes, change)
-	}
-	if err != nil {
-		return fmt.Errorf("%.80q: %w", strings.TrimPrefix(text, ","), err)
+	if text != "" {
+		e[key] = text
 	}
 	return nil
+}
+
+func parseOverrides(text string) (overrides []policy.Override, err error) {
+	entries, err := Entries(text)
+	for i, entry := range entries {
+		o, err := entry.parse()
+		sameName := func(other policy.Override) bool { return strings.EqualFold(other.Name, o.Name) }
+		switch {
+		case i == maxOverrides:
+			err = fmt.Errorf("there are too many entries: want at most %d", maxOverrides)
+		case o.Name == "" || len(o.Name) > maxNameLength:
+			err = fmt.Errorf("want a name of 1 to %d characters", maxNameLength)
+		case slices.ContainsFunc(overrides, sameName):
+			err = errors.New("an earlier entry has that name: want a name of its own")
+		case !slices.ContainsFunc(matchers, func(key policy.Key) bool { return entry[key] != "" }):
+			err = errors.New("it would match everything: want one of namespaces, namespaceSelector, labelSelector, causes")
+		}
+		if err != nil {
+			return nil, inEntry(i, o.Name, err)
+		}
+		overrides = append(overrides, o)
+	}
+	return overrides, err
+}
+
+// parse reads each value as the top level reads that setting.
+func (e Entry) parse() (o policy.Override, err error) {
+	o.Name = e["name"]
+	c := newConfig()
+	for _, v := range Variables() {
+		if err := c.set(v, e[v.Key]); err != nil {
+			return o, fmt.Errorf("%s: %.80q: %w", v.Key, strings.TrimSuffix(e[v.Key], ","), err)
+		}
+	}
+	o.Scope, o.Rules = c.Scope, c.Rules
+	if e["causes"] != "" {
+		o.Causes, err = ByCause.parse(e["causes"])
+	}
+	return o, err
 }

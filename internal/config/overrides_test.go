@@ -12,9 +12,9 @@ func TestOverridesMeanTheSameHoweverTheyAreWritten(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%q: %v", text, err)
 		}
-		return fmt.Sprint(c.Settings.Overrides, c.Overrides.LabelSelectors)
+		return fmt.Sprint(c.Overrides)
 	}
-	const want = "[{ci [ci-* no] [] false true [{jobs.failedTTL 0 } {owners 0 }]}] [a=b]"
+	const want = "[{ci {[ci-* no] [] <nil> a=b <nil>} [] {map[jobs.failedTTL:0] map[owners:[]]}}]"
 	for _, text := range []string{
 		`[{"name":"ci","namespaces":["ci-*","no"],"labelSelector":"a\u003db","jobs":{"failedTTL":0},"owners":[]}]`,
 		"[\n\t{\n\t\t\"name\": \"ci\", \"namespaces\": \"ci-*,no\",\n" +
@@ -29,7 +29,7 @@ func TestOverridesMeanTheSameHoweverTheyAreWritten(t *testing.T) {
 		}
 	}
 	for _, text := range []string{"[]", "null", "# none yet"} {
-		if got := read(text); got != "[] []" {
+		if got := read(text); got != "[]" {
 			t.Errorf("%q gave %s", text, got)
 		}
 	}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"log/slog"
 	"math"
 	"net/url"
@@ -9,91 +10,87 @@ import (
 	"strings"
 	"time"
 
-	"pod-cleanup/internal/policy"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"pod-cleanup/internal/facts"
 )
 
-// Bool is true or false.
-type Bool bool
+// want gives the error that says what would be right, unless the value is good.
+func want(good bool, right string) error {
+	if good {
+		return nil
+	}
+	return errors.New("want " + right)
+}
 
-// Decode implements envconfig.Decoder.
-func (b *Bool) Decode(text string) error {
+func parseBool(text string) (bool, error) {
 	value, err := strconv.ParseBool(strings.ToLower(text))
-	if err != nil {
-		return errors.New("want true or false")
-	}
-	*b = Bool(value)
-	return nil
+	return value, want(err == nil, "true or false")
 }
 
-// Rate is a number of requests a second.
-type Rate float64
+// parseInt reads base 10 only: envconfig would take 010 for 8.
+func parseInt(text string, low, high int) (int, error) {
+	n, err := strconv.Atoi(text)
+	return n, want(err == nil && low <= n && n <= high, fmt.Sprintf("a whole number from %d to %d", low, high))
+}
 
-// Decode implements envconfig.Decoder.
-func (r *Rate) Decode(text string) error {
+// ParseCount reads a number that may be 0.
+func ParseCount(text string) (int, error) { return parseInt(strings.TrimSpace(text), 0, math.MaxInt32) }
+
+func parseRate(text string) (float64, error) {
 	n, err := strconv.ParseFloat(text, 64)
-	if err != nil || n <= 0 || math.IsNaN(n) || math.IsInf(n, 0) {
-		return errors.New("want a number of requests a second above 0, such as 50 or 0.5")
-	}
-	*r = Rate(n)
-	return nil
+	return n, want(err == nil && n > 0 && !math.IsInf(n, 0), "a number of requests a second above 0, such as 50 or 0.5")
 }
 
-// Timeout is a duration that is neither 0 nor never.
-type Timeout time.Duration
+// With less, a pod would go while it is still being scheduled, or its image pulled.
+const minPendingTTL = facts.TTL(5 * time.Minute)
 
-// Decode implements envconfig.Decoder.
-func (t *Timeout) Decode(text string) error {
-	ttl, err := policy.ParseTTL(text)
-	if err != nil || ttl == 0 || ttl == policy.Never {
-		return errors.New("want a whole number above 0 with a unit, such as 90s, 10m or 1h")
+func parseTTL(v Variable, text string) (facts.TTL, error) {
+	ttl, err := facts.ParseTTL(text)
+	if v.Type == "PendingTTL" && ttl < minPendingTTL {
+		return ttl, errors.New("that would delete pods that are only starting: want 5m or more, or never")
 	}
-	*t = Timeout(ttl)
-	return nil
+	return ttl, err
 }
 
-// Level is the lowest level that is logged.
-type Level slog.Level
+// ParseAge reads a TTL that is not never.
+func ParseAge(text string) (facts.TTL, error) {
+	age, _ := facts.ParseTTL(text) // never, where it can't be read
+	return age, want(age != facts.Never, "0, or a whole number with a unit, such as 90s, 15m, 36h or 7d")
+}
 
-// Decode implements envconfig.Decoder.
-func (l *Level) Decode(text string) error {
+func parseTimeout(text string) (time.Duration, error) {
+	age, err := ParseAge(text)
+	return time.Duration(age), want(err == nil && age > 0, "a whole number above 0 with a unit, such as 90s, 10m or 1h")
+}
+
+// A smaller size is more likely a missing unit, or an m that was meant as M.
+const minSize = 1 << 20
+
+func parseSize(text string) (int64, error) {
+	quantity, err := resource.ParseQuantity(text)
+	hasNumber := strings.ContainsAny(text, "0123456789") // a bare Mi would be read as 0
+	largeEnough := quantity.IsZero() || quantity.Value() >= minSize
+	return quantity.Value(), want(err == nil && hasNumber && largeEnough, "a size of 1Mi or more, such as 512Mi or 2Gi, or 0")
+}
+
+func parseLevel(text string) (level slog.Level, err error) {
 	if strings.EqualFold(text, "warning") {
 		text = "warn"
 	}
-	if (*slog.Level)(l).UnmarshalText([]byte(text)) != nil {
-		return errors.New("want debug, info, warn or error")
-	}
-	return nil
+	err = level.UnmarshalText([]byte(text))
+	return level, want(err == nil, "debug, info, warn or error")
 }
 
-// Format is how log records are written.
-type Format string
-
-// The formats.
-const (
-	Text Format = "text"
-	JSON Format = "json"
-)
-
-// Decode implements envconfig.Decoder.
-func (f *Format) Decode(text string) error {
-	*f = Format(strings.ToLower(text))
-	if *f != Text && *f != JSON {
-		return errors.New("want text or json")
-	}
-	return nil
+func parseFormat(text string) (isJSON bool, err error) {
+	isJSON = strings.EqualFold(text, "json")
+	return isJSON, want(isJSON || strings.EqualFold(text, "text"), "text or json")
 }
 
-// URL is an HTTP address. Its Host is empty where none is set.
-type URL url.URL
-
-// Decode implements envconfig.Decoder.
-func (u *URL) Decode(text string) error {
+func parseURL(text string) (*url.URL, error) {
 	parsed, err := url.Parse(text)
 	isHTTP := err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != ""
 	// An @ in the path ends a password with a slash in it, which would be logged as part of the address.
-	if !isHTTP || strings.ContainsAny(text, "?#") || strings.Contains(parsed.Path, "@") {
-		return errors.New("want a URL with no query, such as http://pushgateway:9091, and any password in it percent-encoded")
-	}
-	*u = URL(*parsed)
-	return nil
+	good := isHTTP && !strings.ContainsAny(text, "?#") && !strings.Contains(parsed.Path, "@")
+	return parsed, want(good, "a URL with no query, such as http://pushgateway:9091, and any password in it percent-encoded")
 }

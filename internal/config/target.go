@@ -4,22 +4,22 @@ import (
 	"fmt"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
+	"pod-cleanup/internal/facts"
 
-	"pod-cleanup/internal/policy"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // Target is what explain is asked about.
 type Target struct {
-	Namespace string       // empty for all
-	Name      string       // empty for all
-	Kind      *policy.Kind // nil for both
+	Namespace string      // empty for all
+	Name      string      // empty for all
+	Kind      *facts.Kind // nil for both
 }
 
 // kinds are the words for a pod and a Job that kubectl takes.
-var kinds = map[string]policy.Kind{
-	"po": policy.Pod, "pod": policy.Pod, "pods": policy.Pod,
-	"job": policy.Job, "jobs": policy.Job, "job.batch": policy.Job, "jobs.batch": policy.Job,
+var kinds = map[string]facts.Kind{
+	"po": facts.Pod, "pod": facts.Pod, "pods": facts.Pod,
+	"job": facts.Job, "jobs": facts.Job, "job.batch": facts.Job, "jobs.batch": facts.Job,
 }
 
 // ParseTargets reads explain's argument where no flag names a namespace, and returns what it may mean, to be tried in
@@ -103,7 +103,7 @@ func (t Target) check(text string) error {
 func (t Target) Covers(namespace string) bool { return t.Namespace == "" || t.Namespace == namespace }
 
 // Matches reports whether the object is one that was asked about.
-func (t Target) Matches(r *policy.Record) bool {
+func (t Target) Matches(r *facts.Record) bool {
 	named := t.Name == "" || r.Name == t.Name
 	return t.Covers(r.Namespace) && named && (t.Kind == nil || r.Kind == *t.Kind)
 }

@@ -14,16 +14,18 @@ import (
 
 // Variable describes one setting.
 type Variable struct {
-	Name             string
-	ChartValue       string // empty where the chart works it out
+	Name string
+	// Key is its value in the chart. The chart works out timeout itself.
+	Key              policy.Key
 	Default, Meaning string
-	Type             reflect.Type
-	Role             Role
+	// Type names the form of its text, and its definition in the chart's schema.
+	Type string
+	Role Role
 
-	field []int // its place in Config
+	field []int // its place in Values
 }
 
-// Role says what --from-cronjob does with a setting.
+// Role says what a command takes of a release's settings.
 type Role string
 
 // The roles.
@@ -36,67 +38,84 @@ const (
 	Own Role = "own"
 )
 
-// Flag is the name of the setting's flag, without its dashes.
-func (v Variable) Flag() string {
-	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(v.Name, Prefix), "_", "-"))
+// In returns the setting's place among some values.
+func (v Variable) In(values *Values) *Value {
+	return reflect.ValueOf(values).Elem().FieldByIndex(v.field).Addr().Interface().(*Value)
 }
 
-// IsList reports whether the setting has items with commas between them, so that two values add up.
-func (v Variable) IsList() bool {
-	return v.Type.Kind() == reflect.Slice ||
-		(v.Type.Kind() == reflect.Struct && v.Type != reflect.TypeFor[URL]() && !v.IsYAML())
+// Text is the setting's value without the space around it, or else its default.
+func (v Variable) Text(values Values) string {
+	typed := v.In(&values).Text
+	if v.IsYAML() {
+		return strings.TrimRight(typed, " \t\r\n") // the first line's indentation counts
+	}
+	return cmp.Or(strings.TrimSpace(typed), v.Default)
 }
+
+// Flag is the name of the setting's flag, without its dashes.
+func (v Variable) Flag() string { return FlagOf(v.Key) }
+
+// FlagOf returns the flag of a setting, without its dashes.
+func FlagOf(key policy.Key) string {
+	return strings.ToLower(wordBreak.ReplaceAllString(string(key), "$1-$2"))
+}
+
+// IsList reports whether the setting is names with commas between them.
+func (v Variable) IsList() bool {
+	return slices.Contains([]string{"Included", "Globs", "OwnerKinds", "FinishingKinds"}, v.Type)
+}
+
+// IsSelector reports whether the setting is a selector, in which commas add requirements.
+func (v Variable) IsSelector() bool { return strings.HasSuffix(v.Type, "Selector") }
 
 // IsYAML reports whether the setting is a document, in which indentation counts.
-func (v Variable) IsYAML() bool { return v.Type == reflect.TypeFor[OverrideList]() }
+func (v Variable) IsYAML() bool { return v.Type == "Overrides" }
 
-// Variables lists what Config reads, in its order. envconfig's own listing uses
+// IsSecret reports whether the setting may hold a password, and so is never shown.
+func (v Variable) IsSecret() bool { return v.Type == "URL" }
+
+// Variables lists the fields of Values, in their order. envconfig's own listing uses
 // text/template, which makes the linker keep every method: 3 MB more.
-var Variables = sync.OnceValue(func() []Variable { return variablesOf(reflect.TypeFor[Config](), Prefix, "", nil) })
+var Variables = sync.OnceValue(func() []Variable { return variablesOf(reflect.TypeFor[Values](), "", nil) })
 
 var (
-	wordBreak = regexp.MustCompile(`([a-z])([A-Z])`)
+	wordBreak = regexp.MustCompile(`([a-z])([A-Z])|\.`)
 	firstWord = regexp.MustCompile(`^[A-Z]+`)
 )
 
-func variablesOf(group reflect.Type, namePrefix, valuePrefix string, path []int) (variables []Variable) {
+func variablesOf(group reflect.Type, prefix policy.Key, path []int) (variables []Variable) {
 	for field := range group.Fields() {
-		v := Variable{
-			Name:       namePrefix + strings.ToUpper(wordBreak.ReplaceAllString(field.Name, "${1}_$2")),
-			ChartValue: valuePrefix + firstWord.ReplaceAllStringFunc(field.Name, strings.ToLower),
-			Default:    field.Tag.Get("default"),
-			Meaning:    field.Tag.Get("desc"),
-			Type:       field.Type,
-			Role:       Role(field.Tag.Get("role")),
-			field:      slices.Concat(path, field.Index),
+		key := prefix + policy.Key(firstWord.ReplaceAllStringFunc(field.Name, strings.ToLower))
+		place := slices.Concat(path, field.Index)
+		if field.Tag == "" {
+			variables = append(variables, variablesOf(field.Type, key+".", place)...)
+			continue
 		}
-		if field.Tag.Get("chart") == "-" {
-			v.ChartValue = ""
-		}
-		switch {
-		case field.Tag.Get("ignored") == "true":
-		case field.Anonymous:
-			variables = append(variables, variablesOf(field.Type, namePrefix, valuePrefix, v.field)...)
-		case v.Meaning == "":
-			variables = append(variables, variablesOf(field.Type, v.Name+"_", v.ChartValue+".", v.field)...)
-		default:
-			variables = append(variables, v)
-		}
+		variables = append(variables, Variable{
+			Name:    Prefix + strings.ToUpper(strings.ReplaceAll(FlagOf(key), "-", "_")),
+			Key:     key,
+			Default: field.Tag.Get("usual"),
+			Meaning: field.Tag.Get("desc"),
+			Type:    field.Tag.Get("type"),
+			Role:    Role(field.Tag.Get("role")),
+			field:   place,
+		})
 	}
 	return variables
 }
 
 // Lookup returns the setting that a variable holds, or nil if the name is not under our prefix.
 func Lookup(name string) (*Variable, error) {
-	upper, variables := strings.ToUpper(name), Variables()
-	if !strings.HasPrefix(upper, Prefix) {
+	typed, isOurs := strings.CutPrefix(strings.ToUpper(name), Prefix)
+	if !isOurs {
 		return nil, nil
 	}
+	variables := Variables()
 	if i := slices.IndexFunc(variables, func(v Variable) bool { return v.Name == name }); i >= 0 {
 		return &variables[i], nil
 	}
 	// The value is left out: it may be a secret that was meant for something else.
-	likeness := func(v Variable) float64 { return Likeness(v.Name[len(prefix):], upper[len(prefix):]) }
+	likeness := func(v Variable) float64 { return Likeness("_"+strings.TrimPrefix(v.Name, Prefix), "_"+typed) }
 	nearest := slices.MaxFunc(variables, func(a, b Variable) int { return cmp.Compare(likeness(a), likeness(b)) })
 	if likeness(nearest) < 0.45 {
 		const problem = "%.200q is not a setting. See help settings for those, and --help for flags such as --context"
@@ -115,11 +134,4 @@ func Likeness(known, typed string) float64 {
 		}
 	}
 	return float64(2*shared) / float64(max(len(known)+len(typed)-4, 1))
-}
-
-// FlagOf returns the flag of a setting that is named as in the chart.
-func FlagOf(key policy.Key) string {
-	variables := Variables()
-	i := slices.IndexFunc(variables, func(v Variable) bool { return v.ChartValue == string(key) })
-	return "--" + variables[i].Flag()
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -37,7 +36,7 @@ func TestOverridesThatExpandPastTheLimitAreRefusedAtOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			err := new(OverrideList).Decode(c.text)
+			_, err := parseOverrides(c.text)
 			runtime.ReadMemStats(&after)
 
 			if err == nil || !strings.Contains(err.Error(), c.want) {
@@ -54,10 +53,10 @@ func TestTheLimitIsOnTheExpandedSize(t *testing.T) {
 	twice := func(length int) string {
 		return "- {name: a, namespaces: [&a '" + strings.Repeat(" ", length) + "ci', *a]}"
 	}
-	if err := new(OverrideList).Decode(twice(63_950)); err != nil {
+	if _, err := parseOverrides(twice(63_950)); err != nil {
 		t.Errorf("just under the limit: %.200v", err)
 	}
-	if err := new(OverrideList).Decode(twice(64_000)); err == nil {
+	if _, err := parseOverrides(twice(64_000)); err == nil {
 		t.Error("just over the limit, it was accepted")
 	}
 }
@@ -69,8 +68,8 @@ func TestAliasesAndMergeKeysMeanWhatTheyStandFor(t *testing.T) {
 	const full = `
 - {name: a, namespaces: [no, 010], maxTTL: 7d, pods: {failedTTL: 0}}
 - {name: b, namespaces: [no, 010], maxTTL: 7d, pods: {failedTTL: 0}}`
-	var got, want OverrideList
-	if err := errors.Join(got.Decode(short), want.Decode(full)); err != nil || !reflect.DeepEqual(got, want) {
+	got, err := parseOverrides(short)
+	if want, _ := parseOverrides(full); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v and %v, want %+v", got, err, want)
 	}
 }

@@ -1,157 +1,64 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"maps"
-	"slices"
-	"time"
 
-	"pod-cleanup/internal/backlog"
-	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
 )
 
-// Comparison is two sets of settings. The cluster's records must have the old one's selectors as their other view.
-type Comparison struct {
-	Old, New policy.Settings
-	// Only has the namespaces to show. None means all.
-	Only policy.Globs
-	// Changed is told of each object whose fate differs.
-	Changed func(report.Change)
-}
-
-// Diff reads once, and judges each share by both.
-func (in Inspector) Diff(signalled context.Context, c Comparison) (totals report.DiffTotals, err error) {
-	ctx, cancel := in.WithTimeout(signalled)
-	defer cancel()
-	journal := report.NewJournal(in.Logger, true, time.Now())
-	in.Config = c.forReading(in.Config)
-	read := in.Open(journal)
-	defer read.Close()
-	scope, ok := read.Scope(ctx)
-	if !ok || (len(scope) == 0 && !journal.Summary().Success) {
-		return totals, ErrNothingRead
+// Diff reads once, and judges each share by the old settings and by the inspector's. It compares only the namespaces
+// that the globs match, unless there are none, and tells changed of each object whose fate differs.
+func (in Inspector) Diff(
+	ctx context.Context, old *policy.Settings, only policy.Globs, changed func(report.Change),
+) (*report.Diff, survey.Findings) {
+	query := survey.Query{Where: []policy.Scope{old.Scope, in.Settings.Scope}, Settings: []*policy.Settings{old, in.Settings}}
+	countsAcrossNamespaces := old.Threshold > 0 || in.Settings.Threshold > 0
+	if len(only) > 0 && !countsAcrossNamespaces {
+		query.Where = []policy.Scope{{Namespaces: only}}
 	}
-	oldScope := oldViewOf(scope)
-	maps.DeleteFunc(scope, func(name string, ns policy.Namespace) bool {
-		return !c.New.Covers(ns) && !c.Old.Covers(oldScope[name])
+	d := &report.Diff{
+		Only:        only,
+		Total:       map[report.Move]int{},
+		ByNamespace: map[string]map[report.Move]int{},
+		Groups:      map[report.MoveGroup]int{},
+	}
+	found := survey.Survey(ctx, in.Reader, query, func(share survey.Share) {
+		// Only the fates are kept of the first plan, so that two plans are never held at once.
+		var before []report.Fate
+		for _, v := range policy.Decide(share.Snapshot, old, nil).Verdicts {
+			before = append(before, report.FateOf(v))
+		}
+		for i, v := range policy.Decide(share.Snapshot, in.Settings, nil).Verdicts {
+			if len(only) == 0 || only.Match(v.Namespace) {
+				compare(d, before[i], v, changed)
+			}
+		}
 	})
-
-	if len(c.Only) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(scope)), c.Only.Match) {
-		return totals, errors.New("-n matches no namespace that the old or the new settings cover")
-	}
-
-	ownersLeft := false
-	for share := range read.Shares(ctx, backlog.Request{Scope: scope}) {
-		old := share
-		old.Namespaces, old.Records = oldScope, oldViewOfAll(share.Records)
-		owners := union(
-			policy.OwnersToRead(old.Records, old.Namespaces, c.Old),
-			policy.OwnersToRead(share.Records, share.Namespaces, c.New),
-		)
-		share.OwnerEnds = read.ReadOwners(ctx, owners, journal)
-		old.OwnerEnds = share.OwnerEnds
-		ownersLeft = ownersLeft || len(share.OwnerEnds) < len(owners)
-		totals.Due += c.compare(old, share, read.Now())
-	}
-	if read.NothingRead() {
-		return totals, ErrNothingRead
-	}
-	leftOut := ownersLeft || len(read.Unjudged()) > 0
-	if leftOut && read.NoRoom() == nil {
-		in.Logger.Warn("time ran out", "hint", timeHint)
-	}
-	totals.Only = c.Only
-	totals.Complete = journal.Summary().Success && signalled.Err() == nil && !leftOut
-	return totals, nil
+	d.Time, d.Complete = found.Now, found.Complete()
+	return d, found
 }
 
-// forReading returns settings by which all is listed that either side would list. They judge nothing.
-func (c Comparison) forReading(reading config.Config) config.Config {
-	reading.Settings = c.New
-	reading.ExcludeNamespaces = slices.DeleteFunc(slices.Clone(c.New.ExcludeNamespaces), func(glob string) bool {
-		return !slices.Contains(c.Old.ExcludeNamespaces, glob)
-	})
-	reading.NamespaceSelector = config.AnyLabels // each namespace still says whether it is selected
-	reading.QuotaHeadroom = max(c.Old.QuotaHeadroom, c.New.QuotaHeadroom)
-	if c.Old.JudgesPending() {
-		reading.Pods.PendingTTL = policy.PendingTTL(hour)
+func compare(d *report.Diff, from report.Fate, v *policy.Verdict, changed func(report.Change)) {
+	to := report.FateOf(v)
+	if to.Goes {
+		d.Due++
 	}
-	countsAcrossNamespaces := c.Old.Pods.Threshold > 0 || c.New.Pods.Threshold > 0
-	switch oldNames, newNames := c.Old.Namespaces.Globs, c.New.Namespaces.Globs; {
-	case len(c.Only) > 0 && !countsAcrossNamespaces:
-		reading.Namespaces.Globs = c.Only
-	case len(oldNames) == 0 || len(newNames) == 0:
-		reading.Namespaces.Globs = nil
-	default:
-		reading.Namespaces.Globs = union(oldNames, newNames)
+	move := moveBetween(from, to)
+	if move == "" {
+		return
 	}
-	return reading
-}
-
-func union[T comparable](a, b []T) (all []T) {
-	seen := map[T]bool{}
-	for _, item := range slices.Concat(a, b) {
-		if !seen[item] {
-			seen[item] = true
-			all = append(all, item)
-		}
+	changed(report.Change{Kind: v.Kind.String(), Namespace: v.Namespace, Name: v.Name, Move: move, From: from, To: to})
+	if d.ByNamespace[v.Namespace] == nil {
+		d.ByNamespace[v.Namespace] = map[report.Move]int{}
 	}
-	return all
-}
-
-func oldViewOf(scope backlog.Scope) backlog.Scope {
-	old := maps.Clone(scope)
-	for name, ns := range scope {
-		if ns.OtherView != nil {
-			old[name] = *ns.OtherView
-		}
-	}
-	return old
-}
-
-func oldViewOfAll(records []*policy.Record) []*policy.Record {
-	old := slices.Clone(records)
-	for i, r := range records {
-		if r.OtherView != nil {
-			old[i] = r.OtherView
-		}
-	}
-	return old
-}
-
-// compare returns how many objects go under the new settings.
-func (c Comparison) compare(old, share backlog.Share, now time.Time) (due int) {
-	// Only the fates are kept of the first plan, so that two plans are never held at once.
-	before := make([]report.Fate, 0, len(old.Records))
-	for v := range policy.Decide(old, c.Old, now).All() {
-		before = append(before, report.FateOf(v))
-	}
-	after := policy.Decide(share, c.New, now)
-	for i := range after.Verdicts {
-		v := &after.Verdicts[i]
-		from, to := before[i], report.FateOf(v)
-		if len(c.Only) > 0 && !c.Only.Match(v.Namespace) {
-			continue
-		}
-		if to.Goes {
-			due++
-		}
-		if move := moveBetween(from, to); move != "" {
-			c.Changed(report.Change{
-				Kind:      v.Kind.String(),
-				Namespace: v.Namespace,
-				Name:      report.Inert(v.Name),
-				Owner:     groupOf(v),
-				Move:      move,
-				From:      from,
-				To:        to,
-			})
-		}
-	}
-	return due
+	d.ByNamespace[v.Namespace][move]++
+	d.Total[move]++
+	makeRoom(d.Groups, func(count int) int { return count })
+	owner := cmp.Or(makerOf(v).String(), "(no owner)")
+	d.Groups[report.MoveGroup{Move: move, Namespace: v.Namespace, Kind: v.Kind.String(), Owner: owner}]++
 }
 
 // moveBetween is empty where only the reason differs, or nothing does.
@@ -161,21 +68,10 @@ func moveBetween(from, to report.Fate) report.Move {
 		return report.Goes
 	case from.Goes && !to.Goes:
 		return report.Stays
-	case to.Goes, from.Due.Equal(to.Due.Time):
+	case to.Goes, from.Due.Equal(to.Due):
 		return ""
-	case from.Due.IsZero(), !to.Due.IsZero() && to.Due.Before(from.Due.Time):
+	case report.Earliest(from.Due, to.Due).Equal(to.Due):
 		return report.Sooner
 	}
 	return report.Later
-}
-
-// groupOf puts all Jobs that have no owner into one group, and their pods into another.
-func groupOf(v *policy.Verdict) string {
-	switch kind, _ := makerOf(v); {
-	case kind == "Job" && v.Kind == policy.Pod:
-		return "(of Jobs with no owner)"
-	case kind == "Job", kind == "":
-		return "(no owner)"
-	}
-	return nameBy(config.ByOwner, v)
 }

@@ -1,37 +1,41 @@
 package inspect
 
 import (
-	"errors"
+	"context"
+	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"pod-cleanup/internal/config"
-	"pod-cleanup/internal/dev/model"
-	"pod-cleanup/internal/kube"
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/memserver"
+	"pod-cleanup/internal/dev/simulated"
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
 )
 
-func inspector(t *testing.T, m *model.Cluster, settings ...string) (Inspector, *strings.Builder) {
+func inspector(t *testing.T, m *simulated.Cluster, settings ...string) Inspector {
 	t.Helper()
-	source, log := m.Source(t, settings...)
-	return Inspector{Source: source}, log
+	c := m.Connect(t, settings...)
+	return Inspector{Reader: c.Reader, Settings: &c.Config.Settings}
 }
 
-func explainText(t *testing.T, in Inspector, name string) (string, error) {
-	var e report.Explanation
-	err := in.Explain(t.Context(), config.Target{Namespace: "a", Name: name}, &e)
-	return e.Text(80), err
+func explain(t *testing.T, in Inspector, name string) (rows []report.Row, text string, e Explained) {
+	var table report.Explanation
+	e = in.Explain(t.Context(), config.Target{Namespace: "a", Name: name}, func(r report.Row) {
+		rows = append(rows, r)
+		table.Add(r)
+	})
+	return rows, table.Text(100), e
 }
 
-func overviewText(t *testing.T, in Inspector) (text string, success bool) {
-	o, success, err := in.Overview(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return o.Text(80), success
+func overview(t *testing.T, in Inspector) (*report.Overview, survey.Findings) {
+	return in.Overview(t.Context(), in.Settings.Scope, "")
 }
 
 func wantIn(t *testing.T, text string, wants ...string) {
@@ -44,83 +48,99 @@ func wantIn(t *testing.T, text string, wants ...string) {
 }
 
 func TestExplainAndOverviewListAFloodOnce(t *testing.T) {
-	m := model.NewCluster()
+	m := simulated.New()
 	m.AddPods("a", 500)
-	in, _ := inspector(t, m, "MAX_OBJECTS=50")
+	in := inspector(t, m, "MAX_OBJECTS=50", "PAGE_SIZE=1000")
 	for name, want := range map[string]string{"p0123": "pod/p0123", "": "And 499 more like it"} {
-		text, err := explainText(t, in, name)
-		if err != nil {
-			t.Error(err)
-		}
+		_, text, _ := explain(t, in, name)
 		wantIn(t, text, want)
 	}
-	text, success := overviewText(t, in)
-	wantIn(t, text, "would delete 500 of 500.")
-	if !success || m.Count("pods in") != 3 {
-		t.Errorf("success is %v after %v", success, m.Sent())
+	if o, _ := overview(t, in); !o.Complete || o.Namespaces[0].Due != 500 || m.Count("list pods") != 3 {
+		t.Errorf("%+v after %d lists", o.Namespaces[0], m.Count("list pods"))
 	}
 }
 
 func TestWithNoRoomTheyDoNotPassAPartForTheWhole(t *testing.T) {
-	m := model.NewCluster()
+	m := simulated.New()
 	m.AddPods("a", 500)
-	in, log := inspector(t, m, "MAX_OBJECTS=50", "SPOOL_SIZE_LIMIT=0")
-	text, _ := overviewText(t, in)
-	wantIn(t, text, "true numbers are higher")
-	wantIn(t, log.String(), "no room for all objects", "spool.sizeLimit")
-	if _, err := explainText(t, in, ""); !errors.Is(err, ErrIncomplete) {
-		t.Errorf("a namespace: %v", err)
+	in := inspector(t, m, "MAX_OBJECTS=50", "SPOOL_SIZE_LIMIT=0")
+	if o, found := overview(t, in); o.Complete || found.NoRoom == nil {
+		t.Errorf("overview: %+v", found.Gaps)
 	}
-	if _, err := explainText(t, in, "absent"); err == nil || strings.Contains(err.Error(), "there is no") {
-		t.Errorf("it can't know that there is no such pod: %v", err)
+	for _, name := range []string{"", "absent"} {
+		if _, _, e := explain(t, in, name); e.Complete() {
+			t.Errorf("explain of %q is complete", name)
+		}
 	}
 }
 
 func TestAnOverviewShowsTheOthersWhereOneListHangs(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := model.NewCluster()
-		m.Delays["pods in a"] = time.Hour
+		m := simulated.New()
+		m.Delays["list pods a"] = time.Hour
 		m.AddPods("a", 1)
 		m.AddPods("b", 7)
-		in, _ := inspector(t, m, "NAMESPACES=a,b")
-		text, success := overviewText(t, in)
-		wantIn(t, text, "true numbers are higher", "would delete 7 of 7")
-		if success {
-			t.Error("it is a success")
+		o, found := overview(t, inspector(t, m, "NAMESPACES=a,b"))
+		if o.Complete || !found.Failed() || len(o.Namespaces) != 1 || o.Namespaces[0].Due != 7 {
+			t.Errorf("%+v, %+v", o, found.Gaps)
 		}
 	})
 }
 
 func TestLookingReadsFewOwners(t *testing.T) {
-	m := model.NewCluster()
-	m.AddSteps("a", 1000)
-	in, _ := inspector(t, m, model.AwaitWorkflows)
-	text, err := explainText(t, in, "p0007")
-	wantIn(t, text, "expired")
-	if err != nil || m.Count("owners") != 1 {
-		t.Errorf("%v after %d reads", err, m.Count("owners"))
+	m := simulated.New()
+	m.AddSteps("a", 1000, f.Argo.Running)
+	if rows, _, _ := explain(t, inspector(t, m, simulated.AwaitWorkflows), "p0007"); len(rows) != 1 || m.Count("get workflows") != 1 {
+		t.Errorf("%v after %d reads", rows, m.Count("get workflows"))
 	}
-
-	in, _ = inspector(t, m)
-	for name := range m.Owners {
-		m.Owners[name] = policy.OwnerEnd{State: policy.NotEnded}
-	}
-	text, _ = overviewText(t, in)
-	wantIn(t, text, "Up to 750 pods of Workflows")
-	if m.Count("owners") != 1+maxAdviceReads {
-		t.Errorf("%d reads", m.Count("owners"))
+	o, _ := overview(t, inspector(t, m))
+	if advice := o.Advice[0]; !advice.AtMost || advice.Count != 1000-maxAdviceReads || m.Count("get workflows") != 1+maxAdviceReads {
+		t.Errorf("%+v after %d reads", advice, m.Count("get workflows"))
 	}
 }
 
-func TestExplainOfANamespaceThatItMayNotRead(t *testing.T) {
-	m := model.NewCluster(model.Dead(policy.Pod, "a/p", 0))
-	m.Faults["namespace a"] = kube.ErrRefused
-	in, _ := inspector(t, m, "NAMESPACES=b")
-	if _, err := explainText(t, in, ""); !errors.Is(err, OutOfScopeError{"a", "namespaces"}) {
-		t.Errorf("outside the scope: %v", err)
+func TestExplainWithAThresholdThatCountsWhatItMayNotRead(t *testing.T) {
+	for _, scope := range []string{"NAMESPACES=", "NAMESPACES=a,b"} {
+		m := simulated.New()
+		m.AddPods("a", 1)
+		m.AddPods("b", 1)
+		m.Intercept = func(_ context.Context, request memserver.Request) error {
+			if request.Resource == "pods" && request.Namespace != "a" {
+				return memserver.Status(http.StatusForbidden, "refused")
+			}
+			return nil
+		}
+		if rows, _, e := explain(t, inspector(t, m, scope, "PODS_THRESHOLD=1"), ""); len(rows) != 1 || !e.ThresholdUnread || e.Failed() {
+			t.Errorf("%s: %d rows, and %+v", scope, len(rows), e.Gaps)
+		}
 	}
-	in, _ = inspector(t, m, "NAMESPACES=a")
-	if _, err := explainText(t, in, ""); !errors.Is(err, kube.ErrRefused) {
-		t.Errorf("inside it: %v", err)
+}
+
+func TestAFloodIsFoundAmongMoreGroupsThanAreHeld(t *testing.T) {
+	const total = 3 * maxGroups
+	groups := tallies{}
+	for i := range total {
+		v := &policy.Verdict{Record: &facts.Record{Version: facts.Version{Kind: facts.Pod}}}
+		v.Evidence.Node = fmt.Sprint("node-", i)
+		if i >= 2*maxGroups && i%10 == 0 {
+			v.Evidence.Node = "bad"
+		}
+		groups.addBy(config.ByNode, v)
 	}
+	rows := groups.rows()
+	bad := groups["bad"]
+	if bad == nil || bad.Finished != maxGroups/10 || report.Sum("", rows...).Finished != total || len(rows) > maxGroups+1 {
+		t.Errorf("%d rows count %d, and the bad node has %+v", len(rows), report.Sum("", rows...).Finished, bad)
+	}
+}
+
+func TestExplainFoldsRowsWhoseCausesAllDiffer(t *testing.T) {
+	m := simulated.New()
+	for i := range 1000 {
+		pod := f.Pod("a", fmt.Sprint("p", i), f.Evicted, f.Ago(f.Day))
+		pod.Status.Reason = fmt.Sprint("Reason", i)
+		m.Add(pod)
+	}
+	_, text, _ := explain(t, inspector(t, m), "")
+	wantIn(t, text, "And 799 more like it", "For all 1,000, add -o json")
 }

@@ -5,15 +5,37 @@ import (
 	"maps"
 	"slices"
 
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
-	"pod-cleanup/internal/report"
 )
+
+// A maker is the owner by which people know an object. The zero maker is none.
+type maker struct{ kind, name string }
+
+func (m maker) String() string {
+	if m.kind == "" {
+		return ""
+	}
+	return m.kind + "/" + m.name
+}
+
+// makerOf is the object's owner or, for a Job's pod, that Job's. A Job with no owner stands for itself.
+func makerOf(v *policy.Verdict) maker {
+	whole := cmp.Or(v.Job, v)
+	switch owner := whole.MainOwner(); {
+	case owner != nil:
+		return maker{owner.Kind.Short(), owner.Name}
+	case whole.Kind == facts.Job:
+		return maker{"Job", whole.Name}
+	}
+	return maker{}
+}
 
 // maxSources bounds what is counted for one row's MOSTLY, since a cause can be any text.
 const maxSources = 64
 
-// source is how objects ended, and what kind of owner made them.
-type source struct{ cause, kind string }
+// sources count objects by how they ended and what kind of owner made them, in words.
+type sources map[string]*vote
 
 // vote finds the owner that made most of them, by a majority vote that needs no list of owners.
 type vote struct {
@@ -21,36 +43,19 @@ type vote struct {
 	leader      string
 }
 
-type sources map[source]*vote
-
-// makerOf is the object's owner or, for a Job's pod, that Job's. A Job with no owner stands for itself.
-func makerOf(v *policy.Verdict) (kind, name string) {
-	owner := v.MainOwner()
-	if v.Job != nil {
-		owner = cmp.Or(v.Job.MainOwner(), owner)
-	}
-	switch {
-	case owner != nil:
-		return owner.Kind.Short(), owner.Name
-	case v.Kind == policy.Job:
-		return "Job", v.Name
-	}
-	return "", ""
-}
-
 func (s sources) add(v *policy.Verdict) {
-	kind, name := makerOf(v)
-	from := source{v.Cause(), kind}
-	if s[from] == nil {
-		if len(s) == maxSources {
-			return
-		}
-		s[from] = &vote{}
+	maker := makerOf(v)
+	source := v.Cause() + ", from " + maker.kind
+	if maker.kind == "" {
+		source = v.Cause() + ", with no owner"
 	}
-	votes := s[from]
+	if s[source] == nil && len(s) < maxSources {
+		s[source] = &vote{}
+	}
+	votes := cmp.Or(s[source], &vote{})
 	votes.count++
-	if votes.lead == 0 || votes.leader == name {
-		votes.leader = name
+	if votes.lead == 0 || votes.leader == maker.name {
+		votes.leader = maker.name
 		votes.lead++
 	} else {
 		votes.lead--
@@ -62,14 +67,9 @@ func (s sources) mostly() string {
 	if len(s) == 0 {
 		return ""
 	}
-	top := slices.MinFunc(slices.Collect(maps.Keys(s)), func(a, b source) int {
-		return cmp.Or(s[b].count-s[a].count, cmp.Compare(a.cause, b.cause), cmp.Compare(a.kind, b.kind))
-	})
-	switch votes := s[top]; {
-	case top.kind == "":
-		return report.Inert(top.cause + ", with no owner")
-	case 2*votes.lead > votes.count:
-		return report.Inert(top.cause + ", from " + top.kind + "/" + votes.leader)
+	top := slices.MaxFunc(slices.Sorted(maps.Keys(s)), func(a, b string) int { return s[a].count - s[b].count })
+	if votes := s[top]; votes.leader != "" && 2*votes.lead > votes.count {
+		return top + "/" + votes.leader
 	}
-	return report.Inert(top.cause + ", from " + top.kind)
+	return top
 }

@@ -1,93 +1,70 @@
-// Package inspect is the commands that only look: overview, explain and diff. They judge with a run's own code.
-// Their view of the cluster, backlog.Cluster, has no Delete.
 package inspect
 
 import (
 	"context"
-	"errors"
 	"maps"
-	"time"
+	"slices"
 
-	"pod-cleanup/internal/backlog"
+	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
 )
 
-// maxAdviceReads bounds how many owners are read only to count what finishedOwners would let go.
-const maxAdviceReads = 250
+// Overview judges some namespaces as a run would. It also groups by a dimension, unless that is empty.
+func (in Inspector) Overview(ctx context.Context, where policy.Scope, by config.Dimension) (*report.Overview, survey.Findings) {
+	o := &report.Overview{By: string(by), Filtered: len(in.Filter) > 0, KeptByOwner: report.Counts{}}
+	namespaces, groups, unknown := tallies{}, tallies{}, report.Counts{}
+	stuck, quotas, adviser := in.newStuck(ctx), quotas{}, newAdviser(in.Settings)
+	query := in.query(where)
+	query.Quotas = true
+	found := survey.Survey(ctx, in.Reader, query, func(share survey.Share) {
+		quotas.add(share, in.Settings)
+		plan := policy.Decide(share.Snapshot, in.Settings, nil)
+		for _, v := range plan.Verdicts {
+			if !share.Chosen(v.Record) {
+				continue
+			}
+			if stuck.add(v, share) {
+				namespaces.of(v.Namespace).Stuck++
+			}
+			if v.Reason == policy.NeverStarted {
+				namespaces.of(v.Namespace).NeverStarted++
+			}
+			if v.Ended() {
+				namespaces.of(v.Namespace).add(v)
+				groups.addBy(by, v)
+				countOwners(o, unknown, v)
+			}
+		}
+		adviser.try(share, plan)
+	})
 
-const timeHint = "raise --timeout or --rate, or look at one namespace with -n"
-
-// ErrNothingRead means that there is nothing to show. The log has the cause.
-var ErrNothingRead = errors.New("the cluster could not be read")
-
-// Inspector holds what the commands need.
-type Inspector struct {
-	backlog.Source
-	// Filter chooses what overview and explain show. It changes no verdict.
-	Filter config.Filter
-	// By is what overview groups by, besides the namespace. It may be empty.
-	By config.Dimension
-	// Say, if set, gets the sentences that go beside an answer.
-	Say func(string)
+	o.Time, o.Complete = found.Now, found.Complete()
+	o.Namespaces, o.Quotas, o.Advice = namespaces.rows(), quotas.rows(found.Namespaces.Covered), adviser.advice()
+	o.Stuck = slices.AppendSeq([]*report.StuckGroup{}, maps.Values(stuck.groups))
+	slices.SortFunc(o.Stuck, report.LargestFirst)
+	if by != "" {
+		o.Groups = groups.rows()
+	}
+	for _, kind := range unknown.MostFirst() {
+		o.UnknownOwners = append(o.UnknownOwners, report.UnknownOwner{Kind: kind, Count: unknown[kind]})
+	}
+	return o, found
 }
 
-func (in Inspector) say(sentences ...string) {
-	for _, sentence := range sentences {
-		if in.Say != nil {
-			in.Say(sentence)
+func countOwners(o *report.Overview, unknown report.Counts, v *policy.Verdict) {
+	switch {
+	case v.With != nil:
+		o.WithOwner++
+	case v.Reason == policy.Owned && v.Owner != nil:
+		o.KeptByOwner.Add(v.Owner.Kind.Short())
+		if catalog.Find(v.Owner.Kind).Class == catalog.Unknown && !v.Rules.Awaits(v.Owner.Kind) {
+			unknown.Add(string(v.Owner.Kind))
 		}
 	}
 }
 
-// Overview judges all that a run would. It logs each fault, and reports whether there was none.
-func (in Inspector) Overview(signalled context.Context) (o *report.Overview, success bool, err error) {
-	ctx, cancel := in.WithTimeout(signalled)
-	defer cancel()
-	journal := report.NewJournal(in.Logger, true, time.Now())
-	read := in.Open(journal)
-	defer read.Close()
-	scope, ok := read.Scope(ctx)
-	if !ok || (len(scope) == 0 && !journal.Summary().Success) {
-		return nil, false, ErrNothingRead
-	}
-
-	tallies := newTallies(read.Now(), in.lastWarnings(ctx, journal))
-	adviser := newAdviser(in.Config.Settings, read.Now())
-	groups := newGroups(in.By)
-	quotas := newQuotas(read.Quotas(ctx, scope))
-	chooser := read.NewChooser(in.Filter, journal)
-	adviceReads := maxAdviceReads
-	for share := range read.Shares(ctx, backlog.Request{Scope: scope, Unfinished: true}) {
-		plan := read.Decide(ctx, &share, share.Records, journal)
-		chosen := chooser.Choose(ctx, share.Records)
-		tallies.add(plan, chosen)
-		groups.add(plan, chosen)
-		quotas.add(plan)
-
-		owners := ownersToAdviseOn(plan)
-		owners = owners[:min(len(owners), adviceReads)]
-		adviceReads -= len(owners)
-		maps.Copy(share.OwnerEnds, read.ReadOwners(ctx, owners, backlog.Optional{Faults: journal}))
-		adviser.try(share, plan, chosen)
-	}
-	if read.NothingRead() {
-		return nil, false, ErrNothingRead
-	}
-	unjudged := len(read.Unjudged()) > 0
-	if unjudged && backlog.TimedOut(ctx) {
-		in.Logger.Warn("time ran out", "hint", timeHint)
-	}
-
-	success = journal.Summary().Success && signalled.Err() == nil
-	o = tallies.overview()
-	in.say(chooser.Misses()...)
-	o.Filtered = len(in.Filter) > 0
-	o.By, o.Groups = string(in.By), groups.rows()
-	o.Quotas = quotas.rows()
-	o.Advice = adviser.advice()
-	o.Complete = success && !unjudged && !read.OwnersLeft()
-	o.NoneCovered = len(scope) == 0
-	o.MaxDeletions = int(in.Config.MaxDeletions)
-	return o, success, nil
-}
+func everything(*facts.Record) bool { return true }

@@ -2,95 +2,72 @@ package inspect
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
-	"pod-cleanup/internal/backlog"
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
 )
 
-// nearlyFull is the percentage from which a quota is shown.
-const nearlyFull = 80
-
-// quotas has those that are nearly full, by what they count.
-type quotas map[counted][]*report.Quota
+// quotas says what pod-cleanup delete would do where a quota is nearly full.
+type quotas map[counted]*report.Quota
 
 type counted struct {
 	namespace string
-	kind      policy.Kind
+	kind      facts.Kind
 }
 
-func newQuotas(all []backlog.Quota) quotas {
-	full := quotas{}
-	for _, q := range all {
-		if q.Used == 0 || 100*int64(q.Used) < nearlyFull*int64(q.Hard) {
-			continue
-		}
-		key := counted{q.Namespace, q.Kind}
-		full[key] = append(full[key], &report.Quota{
-			Namespace: q.Namespace,
-			Name:      report.Inert(q.Name),
-			Resource:  q.Resource,
-			Used:      q.Used,
-			Hard:      q.Hard,
-			Holds:     report.Holds{},
-		})
+func isNearlyFull(q facts.Quota) bool { return q.Used > 0 && 5*int64(q.Used) >= 4*int64(q.Hard) }
+
+func (all quotas) of(key counted) *report.Quota {
+	if all[key] == nil {
+		all[key] = &report.Quota{Staying: report.Counts{}}
 	}
-	return full
+	return all[key]
 }
 
 // add goes by no filter, since a quota counts everything.
-func (full quotas) add(plan *policy.Plan) {
-	for v := range plan.All() {
-		for _, q := range full[counted{v.Namespace, v.Kind}] {
-			if !v.Ended() {
-				continue
-			}
-			q.Finished++
-			if v.IsKept() {
-				addHold(q.Holds, quotaHold(v))
+func (all quotas) add(share survey.Share, settings *policy.Settings) {
+	for _, kind := range []facts.Kind{facts.Job, facts.Pod} {
+		isFull := func(q facts.Quota) bool { return q.Kind == kind && isNearlyFull(q) }
+		chosen := func(r *facts.Record) bool {
+			return r.Kind == kind && r.Ended() && slices.ContainsFunc(share.Namespaces[r.Namespace].Quotas, isFull)
+		}
+		if !slices.ContainsFunc(share.Records, chosen) {
+			continue
+		}
+		for _, v := range policy.Decide(share.Snapshot, settings, &policy.Request{Chosen: chosen, OlderThan: policy.MinAge}).Verdicts {
+			if chosen(v.Record) {
+				countIn(all.of(counted{v.Namespace, kind}), v)
 			}
 		}
 	}
 }
 
-// quotaHold has all that it takes to make room, where one setting would only lead to the next.
-func quotaHold(v *policy.Verdict) report.Hold {
-	hold := holdOf(v)
-	if v.Source == policy.FromObject || v.Source == policy.FromNamespace {
-		if hold.Cure != "" {
-			hold.Cure = "shorten that, or cap it with --max-ttl"
-		}
-		return hold
+func countIn(q *report.Quota, v *policy.Verdict) {
+	q.Finished++
+	if v.IsKept() {
+		q.Staying.Add(report.Why(v))
+	} else {
+		q.Freed++
 	}
-	if v.Kind != policy.Job || hold.Cure == "" {
-		return hold
-	}
-	if ttl, key := v.Effective.TTLFor(v.Kind, v.Outcome); v.Reason == policy.Owned && ttl == policy.Never {
-		hold.Cure += ", " + change(v, policy.Change{Key: key, TTL: week})
-	}
-	if v.Effective.QuotaHeadroom == 0 {
-		hold.Cure += ", and keep room with --quota-headroom 20"
-	}
-	return hold
 }
 
 // rows has the fullest first.
-func (full quotas) rows() []*report.Quota {
-	all := []*report.Quota{}
-	for _, ofKind := range full {
-		all = append(all, ofKind...)
+func (all quotas) rows(namespaces map[string]*facts.Namespace) []*report.Quota {
+	rows := []*report.Quota{}
+	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
+		for _, q := range namespaces[name].Quotas {
+			if isNearlyFull(q) {
+				row := *all.of(counted{name, q.Kind})
+				row.Namespace, row.Name, row.Resource, row.Used, row.Hard = name, q.Name, q.Resource, q.Used, q.Hard
+				row.Finished = min(row.Finished, q.Used) // a quota with scopes counts only some pods
+				rows = append(rows, &row)
+			}
+		}
 	}
-	for _, q := range all {
-		q.Finished = min(q.Finished, q.Used) // a quota with scopes counts only some pods
-	}
-	slices.SortFunc(all, func(a, b *report.Quota) int {
-		return cmp.Or(
-			cmp.Compare(a.Hard-a.Used, b.Hard-b.Used),
-			cmp.Compare(a.Namespace, b.Namespace),
-			cmp.Compare(a.Name, b.Name),
-			cmp.Compare(a.Resource, b.Resource),
-		)
-	})
-	return all
+	slices.SortStableFunc(rows, func(a, b *report.Quota) int { return cmp.Compare(a.Hard-a.Used, b.Hard-b.Used) })
+	return rows
 }

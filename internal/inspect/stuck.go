@@ -1,21 +1,26 @@
 package inspect
 
 import (
-	"cmp"
+	"context"
 	"time"
 
-	"pod-cleanup/internal/backlog"
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
 )
 
-// stuckAfter is how long an obstacle must last before we call its object stuck.
-const stuckAfter = 10 * time.Minute
+const (
+	// stuckAfter is how long an obstacle must last before we call its object stuck.
+	stuckAfter = 10 * time.Minute
+	// maxEventReads bounds how many stuck objects have their events looked up.
+	maxEventReads = 25
+)
 
 // stuckBy returns the object whose obstacle has held v up for that long, or nil. That is v itself or,
 // for a Job all of whose unfinished pods are stuck, the newest of those.
-func stuckBy(v *policy.Verdict, now time.Time) *policy.Record {
-	var newest *policy.Record
+func stuckBy(v *policy.Verdict, now time.Time) *facts.Record {
+	var newest *facts.Record
 	for _, pod := range v.JobPods() {
 		if pod.Job != v || pod.Ended() || v.Ended() {
 			continue
@@ -32,90 +37,96 @@ func stuckBy(v *policy.Verdict, now time.Time) *policy.Record {
 		return newest
 	case v.Obstacle == nil, now.Sub(v.Obstacle.Since) < stuckAfter:
 		return nil
-	case v.Obstacle.Kind == policy.NoPods && v.HasChildren(): // it has a pod that it has not counted yet
+	case v.Obstacle.Kind == facts.NoPods && len(v.Children()) > 0: // it has a pod that it has not counted yet
 		return nil
 	}
 	return v.Record
 }
 
-// lastWarning gives the message of an object's last warning event, if it has one.
-type lastWarning func(*policy.Record) string
-
-// describeStuck is for an object and what stuckBy has returned for it.
-func describeStuck(r, shownBy *policy.Record, warned lastWarning) *report.Stuck {
-	stuck := &report.Stuck{Obstacle: *shownBy.Obstacle, Words: shownBy.Obstacle.Message}
-	if stuck.Words == "" {
-		plain := "None of its containers has started"
-		if stuck.Kind == policy.NoPods {
-			plain = "It has never had a pod"
-		}
-		stuck.Words = cmp.Or(warned(shownBy), plain)
-	}
-	stuck.Remedy = remedy(stuck, r.Kind)
-	if cronJob := r.CronJob(); cronJob != nil && !r.Ended() {
-		stuck.Remedy += " It may hold up " + cronJob.String() + " until you delete the Job."
-	}
-	stuck.Words, stuck.Remedy = report.Inert(stuck.Words), report.Inert(stuck.Remedy)
-	return stuck
+// stuck describes and groups what is stuck.
+type stuck struct {
+	lastWarning func(*facts.Record) string
+	groups      map[stuckKey]*report.StuckGroup
+	// jobs remembers which of the share's Jobs are stuck, since a Job can have thousands of pods.
+	jobs map[facts.UID]bool
 }
 
 // stuckKey groups by owner, and objects that have none by their message.
 type stuckKey struct {
 	namespace, owner, message string
-	kind                      policy.Kind
-	obstacle                  policy.ObstacleKind
+	kind                      facts.Kind
+	obstacle                  facts.ObstacleKind
 }
 
-// addAllStuck counts a stuck Job, and not its unfinished pods as well.
-func (t *tallies) addAllStuck(plan *policy.Plan, chosen backlog.Chosen) {
-	stuckJobs := map[*policy.Verdict]bool{}
-	for v := range plan.All() {
-		if v.Kind != policy.Job || !chosen(v.Record) {
-			continue
+// Only an event says why a Job has no pods. That is a detail, so a failure only ends the looking.
+func (in Inspector) newStuck(ctx context.Context) *stuck {
+	left := maxEventReads
+	lastWarning := func(r *facts.Record) string {
+		if left == 0 {
+			return ""
 		}
-		if isStuck := t.addStuck(v); isStuck && !v.Ended() {
-			stuckJobs[v] = true
+		left--
+		message, err := in.LastWarning(ctx, r.Version)
+		if err != nil {
+			left = 0
 		}
+		return message
 	}
-	for v := range plan.All() {
-		counted := !v.Ended() && stuckJobs[v.Job]
-		if v.Kind == policy.Pod && !counted && chosen(v.Record) {
-			t.addStuck(v)
-		}
-	}
+	return &stuck{lastWarning, map[stuckKey]*report.StuckGroup{}, map[facts.UID]bool{}}
 }
 
-func (t *tallies) addStuck(v *policy.Verdict) (isStuck bool) {
-	shownBy := stuckBy(v, t.now)
+// describe is for an object and what stuckBy has returned for it.
+func (s *stuck) describe(r, shownBy *facts.Record) *report.Stuck {
+	if shownBy == nil {
+		return nil
+	}
+	obstacle := *shownBy.Obstacle
+	if obstacle.Message == "" {
+		obstacle.Message = s.lastWarning(shownBy)
+	}
+	return report.StuckOf(r, obstacle)
+}
+
+// add counts a stuck Job, and not its unfinished pods as well. It reports whether it has counted the object.
+func (s *stuck) add(v *policy.Verdict, share survey.Share) bool {
+	shownBy := stuckBy(v, share.Now)
 	// podFieldSelector chooses what a run may delete, so it hides no pod that is stuck.
-	leftOut := v.Reason == policy.OutOfScope && (v.Ended() || v.FailsLabelSelector)
-	if shownBy == nil || leftOut {
+	leftOut := v.Reason == policy.OutOfScope && (v.Ended() || v.Key != "podFieldSelector")
+	if shownBy == nil || leftOut || (!v.Ended() && s.countsJobOf(v, share)) {
 		return false
 	}
 	obstacle := shownBy.Obstacle
-	key := stuckKey{namespace: v.Namespace, owner: report.OwnerOf(v.Record), kind: v.Kind, obstacle: obstacle.Kind}
+	key := stuckKey{namespace: v.Namespace, owner: report.ObjectOf(v).Owner, kind: v.Kind, obstacle: obstacle.Kind}
 	if key.owner == "" {
 		key.message = obstacle.Message
 	}
-	if obstacle.Kind == policy.Unschedulable { // each node has its own cure
+	if obstacle.Kind == facts.Unschedulable { // each node has its own cure
 		key.message += obstacle.Subject
 	}
-	group := t.stuck[key]
-	if group == nil {
-		stuck := describeStuck(v.Record, shownBy, t.warned)
-		group = &report.StuckGroup{
+	if s.groups[key] == nil {
+		described := s.describe(v.Record, shownBy)
+		s.groups[key] = &report.StuckGroup{
 			Namespace: v.Namespace,
 			Kind:      v.Kind.String(),
-			Stuck:     obstacle.Kind.String(),
-			Example:   report.Inert(v.Name),
+			Stuck:     string(obstacle.Kind),
+			Example:   v.Name,
 			Owner:     key.owner,
-			Message:   stuck.Words,
-			Remedy:    stuck.Remedy,
+			Message:   described.Message,
+			Remedy:    described.Remedy,
 		}
-		t.stuck[key] = group
 	}
-	group.Count++
-	group.Since.KeepEarliest(obstacle.Since)
-	t.namespace(v.Namespace).Stuck++
+	s.groups[key].Count++
+	s.groups[key].Since = report.Earliest(s.groups[key].Since, obstacle.Since)
 	return true
+}
+
+func (s *stuck) countsJobOf(pod *policy.Verdict, share survey.Share) bool {
+	job := pod.Job
+	if job == nil || job.Ended() || pod.Kind == facts.Job {
+		return false
+	}
+	if _, known := s.jobs[job.UID]; !known {
+		s.jobs[job.UID] = share.Chosen(job.Record) && !job.Has(policy.LeftOut) && stuckBy(job, share.Now) != nil
+	}
+	return s.jobs[job.UID]
 }

@@ -1,43 +1,48 @@
 package inspect
 
 import (
-	"maps"
-	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
-	"pod-cleanup/internal/policy"
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/simulated"
 )
 
 func TestWhatIsStuck(t *testing.T) {
-	const (
-		running    = policy.NotFinished
-		tenMinutes = policy.TTL(stuckAfter)
-	)
-	want := map[*policy.Record]policy.ObstacleKind{
-		pod("before", running, 0, heldUp(policy.NoImage, tenMinutes-policy.TTL(time.Second))): 0,
-		pod("at", running, 0, heldUp(policy.NoImage, tenMinutes)):                             policy.NoImage,
-
-		job("all", running, 0): policy.NoImage,
-		pod("all-1", running, 0, of("all"), heldUp(policy.Unschedulable, day)): policy.Unschedulable,
-		pod("all-2", running, 0, of("all"), heldUp(policy.NoImage, hour)):      policy.NoImage,
-		pod("all-3", policy.Failed, day, of("all")):                            0,
-
-		job("some", running, 0): 0,
-		pod("some-1", running, 0, of("some"), heldUp(policy.Unschedulable, day)): policy.Unschedulable,
-		pod("some-2", running, 0, of("some")):                                    0,
-
-		job("podless", running, 0, heldUp(policy.NoPods, hour)):   policy.NoPods,
-		job("uncounted", running, 0, heldUp(policy.NoPods, hour)): 0,
-		pod("uncounted-1", policy.Failed, 0, of("uncounted")):     0,
-	}
-	for v := range policy.Decide(snapshotOf(slices.Collect(maps.Keys(want))...), defaults(), now).All() {
-		var got policy.ObstacleKind
-		if shownBy := stuckBy(v, now); shownBy != nil {
-			got = shownBy.Obstacle.Kind
+	synctest.Test(t, func(t *testing.T) {
+		const margin = 2 * time.Second // by which a command's clock is behind
+		m, want := simulated.New(), map[string]string{}
+		job := func(name string, shape f.JobShape, stuck string) f.Edit {
+			j := f.Job("a", name, shape, f.Ago(time.Hour))
+			m.Add(j)
+			want[name] = stuck
+			return f.OwnedBy(j)
 		}
-		if got != want[v.Record] {
-			t.Errorf("%s is stuck as %q, want %q", v.Name, got, want[v.Record])
+		pod := func(name string, shape f.PodShape, ago time.Duration, stuck string, edits ...f.Edit) {
+			m.Add(f.Pod("a", name, shape, f.Ago(ago), edits...))
+			want[name] = stuck
 		}
-	}
+		pod("before", f.NoImage, stuckAfter+margin-time.Second, "")
+		pod("at", f.NoImage, stuckAfter+margin, "image")
+		all, some := job("all", f.Active, "image"), job("some", f.Active, "")
+		pod("all-1", f.Unschedulable, f.Day, "unschedulable", all)
+		pod("all-2", f.NoImage, time.Hour, "image", all)
+		pod("all-3", f.Crashed, f.Day, "", all)
+		pod("some-1", f.Unschedulable, f.Day, "unschedulable", some)
+		pod("some-2", f.Running, 0, "", some)
+		job("podless", f.Started, "no-pods")
+		pod("uncounted-1", f.Crashed, 0, "", job("uncounted", f.Started, ""))
+
+		rows, _, _ := explain(t, inspector(t, m), "")
+		for _, row := range rows {
+			if row.Stuck != want[row.Name] {
+				t.Errorf("%s is stuck as %q, want %q", row.Name, row.Stuck, want[row.Name])
+			}
+		}
+		// It counts a stuck Job, and not its pods.
+		if o, _ := overview(t, inspector(t, m)); len(rows) != len(want) || o.Namespaces[0].Stuck != 4 {
+			t.Errorf("%d rows, and %d are stuck", len(rows), o.Namespaces[0].Stuck)
+		}
+	})
 }

@@ -4,111 +4,91 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
-	"pod-cleanup/internal/backlog"
+	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 )
 
-// tallies add up the verdicts of every share.
-type tallies struct {
-	now    time.Time
-	warned lastWarning
-
-	namespaces    map[string]*tally
-	stuck         map[stuckKey]*report.StuckGroup
-	keptByOwner   map[string]int
-	keptByUnknown nameCounts
-	withOwner     int
-}
-
-// A tally is one row of the table.
+// A tally is one row of a table.
 type tally struct {
-	report.Tally
+	*report.Tally
 	sources sources
 }
 
-func newTallies(now time.Time, warned lastWarning) *tallies {
-	return &tallies{
-		now:           now,
-		warned:        warned,
-		namespaces:    map[string]*tally{},
-		stuck:         map[stuckKey]*report.StuckGroup{},
-		keptByOwner:   map[string]int{},
-		keptByUnknown: nameCounts{},
-	}
-}
+// tallies count finished objects by a name.
+type tallies map[string]*tally
 
-func (t *tallies) namespace(name string) *tally {
-	if t.namespaces[name] == nil {
-		t.namespaces[name] = newTally(name)
+func (all tallies) of(name string) *tally {
+	if all[name] == nil {
+		all[name] = &tally{report.Sum(name), sources{}}
 	}
-	return t.namespaces[name]
-}
-
-func newTally(name string) *tally {
-	return &tally{report.Tally{Name: name, Kept: map[string]int{}}, sources{}}
-}
-
-func (t *tallies) add(plan *policy.Plan, chosen backlog.Chosen) {
-	t.addAllStuck(plan, chosen)
-	for v := range plan.All() {
-		switch {
-		case !chosen(v.Record):
-		case v.Ended():
-			t.addFinished(v)
-		case v.Reason == policy.NeverStarted:
-			t.namespace(v.Namespace).NeverStarted++
-		}
-	}
-}
-
-func (t *tallies) addFinished(v *policy.Verdict) {
-	t.namespace(v.Namespace).add(v)
-	t.keptByUnknown.add(unknownOwner(v))
-	if v.With != nil {
-		t.withOwner++
-	}
-	if v.IsKept() && v.Claimant != nil {
-		t.keptByOwner[report.Inert(v.Claimant.Kind.Short())]++
-	}
+	return all[name]
 }
 
 func (t *tally) add(v *policy.Verdict) {
 	t.Finished++
-	t.Oldest.KeepEarliest(v.Finished)
+	t.Oldest = report.Earliest(t.Oldest, v.Finished)
 	t.sources.add(v)
 	if v.IsKept() {
-		t.Kept[v.Reason.String()]++
+		t.Kept.Add(string(v.Reason))
 	} else {
 		t.Due++
 	}
 }
 
-// rows has the largest first. Like each list of an overview it is never nil, which JSON would write as null.
-func rows(byName map[string]*tally) []*report.Tally {
-	all := []*report.Tally{}
-	for _, t := range byName {
-		t.Mostly = t.sources.mostly()
-		all = append(all, &t.Tally)
+// addBy counts the object under a word that the filter of that dimension takes.
+func (all tallies) addBy(by config.Dimension, v *policy.Verdict) {
+	var name string
+	switch {
+	case by == config.ByCause:
+		name = v.Cause()
+	case by == config.ByOwner:
+		name = cmp.Or(makerOf(v).String(), config.None)
+	case by == config.ByNode && v.Kind == facts.Pod:
+		name = cmp.Or(v.Evidence.Node, config.None)
+	default:
+		return
 	}
-	slices.SortFunc(all, func(a, b *report.Tally) int {
-		return cmp.Or(b.Finished+b.Stuck-a.Finished-a.Stuck, cmp.Compare(a.Name, b.Name))
-	})
-	return all
+	const others = "(others)"
+	for _, small := range makeRoom(all, func(t *tally) int { return t.Finished }) {
+		all.of(others).Tally = report.Sum(others, all.of(others).Tally, small.Tally)
+	}
+	group := all.of(name)
+	if group.Finished == 0 {
+		group.Namespace = v.Namespace
+	} else if group.Namespace != v.Namespace {
+		group.Namespace = ""
+	}
+	group.add(v)
 }
 
-func (t *tallies) overview() *report.Overview {
-	stuck := slices.AppendSeq([]*report.StuckGroup{}, maps.Values(t.stuck))
-	slices.SortFunc(stuck, report.LargestFirst)
-	return &report.Overview{
-		Namespaces:    rows(t.namespaces),
-		Stuck:         stuck,
-		UnknownOwners: unknownOwners(t.keptByUnknown),
-		Complete:      true,
-		Now:           t.now,
-		KeptByOwner:   t.keptByOwner,
-		WithOwner:     t.withOwner,
+// maxGroups bounds the groups that are counted apart, since each of a million pods can have an owner of its own.
+const maxGroups = 10_000
+
+// makeRoom removes and returns the smaller half of the groups, once there are maxGroups.
+func makeRoom[K comparable, V any](all map[K]V, size func(V) int) (removed []V) {
+	if len(all) < maxGroups {
+		return nil
 	}
+	smallestFirst := slices.SortedFunc(maps.Keys(all), func(a, b K) int { return size(all[a]) - size(all[b]) })
+	for _, key := range smallestFirst[:maxGroups/2] {
+		removed = append(removed, all[key])
+		delete(all, key)
+	}
+	return removed
+}
+
+// rows has the largest first. Like each list of an overview it is never nil, which JSON would write as null.
+func (all tallies) rows() []*report.Tally {
+	rows := []*report.Tally{}
+	for _, t := range all {
+		t.Mostly = t.sources.mostly()
+		rows = append(rows, t.Tally)
+	}
+	slices.SortFunc(rows, func(a, b *report.Tally) int {
+		return cmp.Or(b.Finished+b.Stuck-a.Finished-a.Stuck, cmp.Compare(a.Name, b.Name))
+	})
+	return rows
 }

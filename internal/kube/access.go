@@ -49,7 +49,8 @@ func (a *Access) Namespace() string {
 	return cmp.Or(namespace, "default")
 }
 
-func (a *Access) config() (*rest.Config, error) {
+// Config finds the cluster as kubectl does.
+func (a *Access) Config() (*rest.Config, error) {
 	config, err := a.loader().ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no cluster is configured: set KUBECONFIG, " +

@@ -16,20 +16,21 @@ type bucket struct {
 	burst   int
 
 	// queue lets one request at a time hold a reservation, so that a new rate applies at once.
-	queue sync.Mutex
+	queue chan struct{}
 
 	mu              sync.Mutex
 	halved, changed time.Time
 }
 
 func newBucket(perSecond float64, burst int) *bucket {
-	return &bucket{limiter: rate.NewLimiter(rate.Limit(perSecond), burst), full: rate.Limit(perSecond), burst: burst}
+	full := rate.Limit(perSecond)
+	return &bucket{limiter: rate.NewLimiter(full, burst), full: full, burst: burst, queue: make(chan struct{}, 1)}
 }
 
 func (b *bucket) take(ctx context.Context) error {
 	defer countWait(ctx, time.Now())
-	b.queue.Lock()
-	defer b.queue.Unlock()
+	b.queue <- struct{}{}
+	defer func() { <-b.queue }()
 	if b.limiter.Wait(ctx) != nil {
 		<-ctx.Done() // Wait gives up early when the token would come after the deadline
 	}

@@ -35,7 +35,7 @@ func TestTheRateHalvesOnceASecondAndClimbsBack(t *testing.T) {
 		want  rate.Limit
 	}{{b.slowDown, 1}, {b.speedUp, 40}} {
 		for second := range 20 {
-			c.event(after(100*(i+1) + second).Time)
+			c.event(end.Add(time.Duration(100*(i+1)+second) * time.Second))
 		}
 		if got := b.limiter.Limit(); got != c.want {
 			t.Errorf("the rate settled at %v, want %v", got, c.want)

@@ -1,5 +1,5 @@
 // Package kube is the product's only way to the API server. It pages through
-// lists, turns objects into records, deletes, and paces and retries every request.
+// lists, deletes, and paces and retries every request.
 package kube
 
 import (
@@ -8,8 +8,6 @@ import (
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
@@ -19,23 +17,11 @@ import (
 
 // Options say how a Client talks to the server.
 type Options struct {
-	Access    *Access
 	UserAgent string
 	Rate      float64
 	Burst     int
 	PageSize  int
-	Selectors Selectors
-	// OtherSelectors, if set, give each record and namespace its OtherView.
-	OtherSelectors *Selectors
-	Logger         *slog.Logger // for client-go's own lines
-}
-
-// Selectors are matched here and not by the server, so that a pod outside them can still hold its Job.
-type Selectors struct {
-	Namespace, Label labels.Selector
-	PodField         fields.Selector // with its values in lower case
-	// These have one selector for each entry of overrides, or nil.
-	OverrideNamespace, OverrideLabel []labels.Selector
+	Logger    *slog.Logger // for client-go's own lines
 }
 
 // Client can read and delete. It is safe for concurrent use.
@@ -43,30 +29,18 @@ type Client struct{ *Reader }
 
 // Reader is a Client's reads, for the commands that must not delete.
 type Reader struct {
-	rest                    *rest.RESTClient
-	bucket                  *bucket
-	headers                 headers
-	pageSize                int
-	recorder, otherRecorder *recorder
+	rest     *rest.RESTClient
+	bucket   *bucket
+	headers  headers
+	pageSize int
 	// failing holds the namespaces in which retries have not helped since the last success.
 	failing sync.Map
 }
 
-// Connect finds the cluster as kubectl does. It sends nothing.
-func Connect(o Options) (*Client, error) {
+// Connect sends nothing.
+func Connect(config *rest.Config, o Options) (c *Client, err error) {
 	klog.SetSlogLogger(o.Logger)
-	config, err := o.Access.config()
-	if err != nil {
-		return nil, err
-	}
-	return newClient(config, o)
-}
-
-func newClient(config *rest.Config, o Options) (c *Client, err error) {
-	c = &Client{&Reader{bucket: newBucket(o.Rate, o.Burst), pageSize: o.PageSize, recorder: newRecorder(o.Selectors)}}
-	if o.OtherSelectors != nil {
-		c.otherRecorder = newRecorder(*o.OtherSelectors)
-	}
+	c = &Client{&Reader{bucket: newBucket(o.Rate, o.Burst), pageSize: o.PageSize}}
 	// Lists are decoded in page.go, so the scheme needs only Status and DeleteOptions.
 	scheme, v1 := runtime.NewScheme(), schema.GroupVersion{Version: "v1"}
 	metav1.AddToGroupVersion(scheme, v1)

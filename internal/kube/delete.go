@@ -4,34 +4,31 @@ import (
 	"context"
 	"time"
 
+	"pod-cleanup/internal/facts"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-
-	"pod-cleanup/internal/policy"
 )
 
 // deleteGrace is how long a DELETE in flight may take once the run has stopped, so that it gets its record.
 const deleteGrace = 5 * time.Second
 
-// Unless a policy is named a Job's pods are orphaned, and Foreground holds its quota until they
-// are gone. So it is Background, except where a finalizer asks for another: that would get a 409.
-var propagations = [...]metav1.DeletionPropagation{
-	policy.Background: metav1.DeletePropagationBackground,
-	policy.Foreground: metav1.DeletePropagationForeground,
-	policy.Orphan:     metav1.DeletePropagationOrphan,
-}
-
-// Delete deletes the very version of the object that the record describes.
-func (c *Client) Delete(ctx context.Context, r *policy.Record) error {
-	resource := pods
-	if r.Kind == policy.Job {
-		resource = jobs
+// Delete deletes that very version of an object.
+func (c *Client) Delete(ctx context.Context, r facts.Version) error {
+	// Unless a policy is named a Job's pods are orphaned, and Foreground holds its quota until they
+	// are gone. So it is Background, except where a finalizer asks for another: that would get a 409.
+	propagation := metav1.DeletePropagationBackground
+	if r.Orphans {
+		propagation = metav1.DeletePropagationOrphan
+	} else if r.Foreground {
+		propagation = metav1.DeletePropagationForeground
 	}
 	options := &metav1.DeleteOptions{
 		Preconditions:     &metav1.Preconditions{UID: new(types.UID(r.UID)), ResourceVersion: &r.ResourceVersion},
-		PropagationPolicy: new(propagations[r.Propagation]),
+		PropagationPolicy: &propagation,
 	}
+	resource := [...]path{facts.Job: Jobs.path, facts.Pod: Pods.path}[r.Kind]
 	if r.Deleting {
 		// The server removes a finished pod at once, unless a grace period began while it ran.
 		// Then it answers 200 and goes on waiting for a kubelet that may be gone.

@@ -20,8 +20,6 @@ var (
 	// ErrNotSent means that the run stopped before the server accepted the request.
 	ErrNotSent = errors.New("not sent")
 
-	// ErrUnconfirmed means that the read which must come before a DELETE has failed.
-	ErrUnconfirmed = errors.New("read its pods again")
 	// ErrNoTime means that the run stopped during a request, and that no attempt at it had failed.
 	ErrNoTime = errors.New("cut short")
 

@@ -11,38 +11,31 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"pod-cleanup/internal/catalog"
-	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/facts"
 )
 
 // OwnerEnd reads an owner, and keeps only whether and when it has ended, and what owns it.
-func (c *Reader) OwnerEnd(ctx context.Context, ref policy.OwnerRef) (policy.OwnerEnd, error) {
+func (c *Reader) OwnerEnd(ctx context.Context, ref facts.OwnerRef) (end facts.OwnerEnd, err error) {
 	// A tenant can write anything into a reference, and it must not choose another path.
-	if len(validation.IsDNS1123Label(ref.Version)) > 0 || len(validation.IsDNS1123Subdomain(ref.Name)) > 0 {
-		return policy.OwnerEnd{State: policy.Missing}, nil
-	}
 	ending, group := catalog.Find(ref.Kind).Ending(), strings.ToLower(ref.Kind.Group())
-	kind := resource{"/apis/" + group + "/" + ref.Version, ending.Resource}
+	for _, part := range []string{group, ref.Version, ending.Resource, ref.Name} {
+		if len(validation.IsDNS1123Subdomain(part)) > 0 {
+			return facts.OwnerEnd{State: facts.Missing}, nil
+		}
+	}
+	kind := path{"/apis/" + group + "/" + ref.Version, ending.Resource}
 	request := kind.in(c.rest.Get(), ref.Namespace).Name(ref.Name).SetHeader("Accept", runtime.ContentTypeJSON)
-	var o owner
 	read := func(body io.Reader) (err error) {
-		o, err = readOwner(body)
+		end, err = facts.ReadOwner(ref.Owner, body)
 		return err
 	}
 	// A broken conversion webhook fails a kind, and must not cost a namespace's DELETEs their retries.
-	faultsCountAgainst := ending.Resource + "." + group
-	err := c.send(ctx, &call{request: request, namespace: faultsCountAgainst, read: read})
-	switch {
-	case errors.Is(err, ErrGone), err == nil && o.Metadata.UID != ref.UID:
-		return policy.OwnerEnd{State: policy.Missing}, nil
+	resource := ending.Resource + "." + group
+	switch err := c.send(ctx, &call{request: request, namespace: resource, read: read}); {
+	case errors.Is(err, ErrGone):
+		return facts.OwnerEnd{State: facts.Missing}, nil
 	case err != nil:
-		return policy.OwnerEnd{State: policy.Unreadable}, fmt.Errorf("get %s.%s: %w", ending.Resource, group, err)
+		return facts.OwnerEnd{State: facts.Unreadable}, fmt.Errorf("get %s: %w", resource, err)
 	}
-	found := policy.OwnerEnd{State: policy.NotEnded, At: o.end(ending)}
-	if !found.At.IsZero() {
-		found.State = policy.OwnerEnded
-	}
-	if parents := ownersOf(o.Metadata.OwnerReferences); len(parents) > 0 {
-		found.Parent = (&policy.Record{Owners: parents}).MainOwner()
-	}
-	return found, nil
+	return end, nil
 }

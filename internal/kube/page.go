@@ -9,6 +9,7 @@ import (
 	"io"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 )
 
 // client-go holds a page three times over while it decodes it, which for large
@@ -27,11 +28,11 @@ type object[O any] interface {
 	Unmarshal(protobuf []byte) error
 }
 
-// readPage reads one page of a list, in either of the encodings that we accept, and returns its continue token.
-func readPage[O any, P object[O]](body io.Reader, visit func(P)) (next string, err error) {
+// readPage reads one page of a list, in either of the encodings that we accept, and returns its metadata.
+func readPage[O any, P object[O]](body io.Reader, visit func(P)) (metav1.ListMeta, error) {
 	var meta *metav1.ListMeta
 	var buffer bytes.Buffer
-	err = decode(body, func(list *json.Decoder) error {
+	err := decode(body, func(list *json.Decoder) error {
 		return eachMember(list, func(key json.Token) error {
 			switch key {
 			case "metadata":
@@ -64,14 +65,11 @@ func readPage[O any, P object[O]](body io.Reader, visit func(P)) (next string, e
 			return nil
 		})
 	})
-	if err != nil {
-		return "", err
-	}
-	if meta == nil {
+	if err == nil && meta == nil {
 		// Taken for an empty list, this would make every Job look deleted.
-		return "", errors.New("the answer is not a list")
+		err = errors.New("the answer is not a list")
 	}
-	return meta.Continue, nil
+	return ptr.Deref(meta, metav1.ListMeta{}), err
 }
 
 func readItem[O any, P object[O]](protobuf []byte, visit func(P)) error {
@@ -87,11 +85,11 @@ func readItem[O any, P object[O]](protobuf []byte, visit func(P)) error {
 }
 
 // readObject reads a single object.
-func readObject[O any, P object[O], R any](body io.Reader, record func(P) R) (R, error) {
+func readObject[O any, P object[O]](body io.Reader) (P, error) {
 	item := new(O)
 	err := decode(body, func(d *json.Decoder) error { return d.Decode(item) }, func(payload *bufio.Reader) error {
 		protobuf, err := io.ReadAll(payload)
 		return errors.Join(err, P(item).Unmarshal(protobuf))
 	})
-	return record(item), err
+	return item, err
 }

@@ -22,7 +22,10 @@ type page struct {
 }
 
 func podNames(body io.Reader) (p page, err error) {
-	p.next, err = readPage(body, func(pod *corev1.Pod) { p.records = append(p.records, pod.Name) })
+	meta, err := readPage(body, func(pod *corev1.Pod) { p.records = append(p.records, pod.Name) })
+	if err == nil {
+		p.next = meta.Continue
+	}
 	return p, err
 }
 

@@ -30,6 +30,7 @@ type call struct {
 	request   *rest.Request
 	namespace string
 	read      func(body io.Reader) error // nil to discard the body
+	once      bool                       // a fault is not tried again
 	grace     time.Duration              // how long an attempt may outlive the run
 
 	last       exchange
@@ -57,7 +58,7 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 				return fmt.Errorf("%w: %w", context.Cause(ctx), cmp.Or(failure, fmt.Errorf("%w: %w", ErrNoTime, err)))
 			}
 			// A broken webhook fails a whole namespace, and retries there would tie up every worker.
-			if _, failing := c.failing.Load(call.namespace); failing && faults == 0 {
+			if _, failing := c.failing.Load(call.namespace); call.once || (failing && faults == 0) {
 				return err
 			}
 			faults++

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"net/http"
 	"strings"
 	"syscall"
@@ -11,12 +12,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/rest"
+	"pod-cleanup/internal/facts"
 
-	"pod-cleanup/internal/policy"
+	"k8s.io/client-go/rest"
 )
+
+var end = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 // answer is a status code and its headers, or a connection that failed.
 type answer struct {
@@ -46,18 +47,16 @@ func (s *script) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func (s *script) client(t *testing.T, rate float64) *Client {
 	t.Helper()
-	c, err := newClient(&rest.Config{Host: "http://cluster.invalid", Transport: s}, Options{
-		Rate: rate, Burst: 1,
-		Selectors: Selectors{Namespace: labels.Everything(), Label: labels.Everything(), PodField: fields.Everything()},
-	})
+	options := Options{Rate: rate, Burst: 1, Logger: slog.New(slog.DiscardHandler)}
+	c, err := Connect(&rest.Config{Host: "http://cluster.invalid", Transport: s}, options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return c
 }
 
-func deadPod(namespace string) *policy.Record {
-	return &policy.Record{Kind: policy.Pod, Namespace: namespace, Name: "p"}
+func deadPod(namespace string) facts.Version {
+	return facts.Version{Kind: facts.Pod, Namespace: namespace, Name: "p"}
 }
 
 func TestWhatIsRetriedAndHowOften(t *testing.T) {
@@ -134,7 +133,7 @@ func TestTheServersTimeIsThatOfItsFirstAnswer(t *testing.T) {
 		dated := func(code int, at time.Time) answer {
 			return answer{code: code, header: http.Header{"Date": {at.Format(http.TimeFormat)}}}
 		}
-		c := (&script{answers: []answer{dated(500, end), dated(200, lastWrite)}}).client(t, 50)
+		c := (&script{answers: []answer{dated(500, end), dated(200, end.Add(time.Hour))}}).client(t, 50)
 		if err := c.Delete(t.Context(), deadPod("ns")); err != nil || !c.FirstAnswer().Equal(end) {
 			t.Errorf("%v, and the time is %v", err, c.FirstAnswer())
 		}
@@ -159,7 +158,7 @@ func TestTheTimeoutDoesNotHideThatARequestWasFailing(t *testing.T) {
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			defer cancel()
-			_, err := client.Namespace(ctx, "ns")
+			_, err := Namespaces.Get(ctx, client.Reader, AllNamespaces, "ns")
 			if err == nil || errors.Is(err, ErrNoTime) != c.onlyNoTime {
 				t.Errorf("%s: %v", name, err)
 			}

@@ -1,18 +1,20 @@
-// Package policy decides what is deleted: records, settings and a time go in, and verdicts in deletion order
-// come out. It does no I/O and never reads a clock, and no other package makes an object due.
+// Package policy decides what is deleted: records, settings and a time go in, and verdicts come out.
+// It does no I/O, reads no clock and has no sentences, and no other package makes an object due.
 //
-// An object gets a DELETE only if its verdict has one of the last reasons in reason.go. It can also go without
-// one, when the garbage collector takes it with a pod or Job that owns it. Read in this order:
+// A hold is a reason to keep an object, and every hold is asked of every object. A claim is a way to be deleted, and
+// names the holds that it passes. An object is due, and gets a DELETE, only if a claim wants it and passes all its holds.
+// It can also go with no DELETE of its own, when the garbage collector takes it with a pod or Job that owns it.
 //
-//	plan.go      Decide, which is the steps below in their order
-//	rules.go     the table of rules for one object, and the rules that keep it
-//	clock.go     the rules that go by a TTL, which make it Expired or NeverStarted
-//	pending.go   what counts as never having started
-//	finished.go  which owners are read to see whether they have ended
-//	family.go    what goes with an owner, and what makes an owner stay
-//	early.go     the three settings that delete before the TTL
-//	request.go   DecideRequest, which pod-cleanup delete uses in place of Decide
+// Read in this order:
 //
-// The other files are the inputs (record.go, marks.go, cause.go, settings.go, override.go, and the types of their
-// values) and the outputs (verdict.go, deletion.go).
+//	claims.go   the table of claims, and the one function that makes an object due
+//	holds.go    the table of holds, and those that go by scope, pins and Jobs
+//	clocks.go   the holds that go by a TTL
+//	owners.go   the holds of owners and deploy tools
+//	family.go   the holds of what an object owns, and what goes with it
+//	plan.go     Decide, which makes the claims in their order
+//	pending.go  what counts as never having started
+//	early.go    which objects the three settings that delete early choose
+//
+// settings.go has the inputs, and verdict.go the outputs.
 package policy

@@ -5,72 +5,77 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"pod-cleanup/internal/facts"
 )
 
 func startedAgo(d time.Duration) edit { return func(r *Record) { r.Started = now.Add(-d) } }
 
 func TestSuperseded(t *testing.T) {
-	on := func(s *Settings) { s.Jobs.SupersededTTL = TTL(hour) }
-	success := func() *Record { return job("success", Succeeded, 10*minute, history) }
+	on := func(s *Settings) { s.TTLs[JobsSupersededTTL] = TTL(hour) }
+	success := func() *Record { return job("success", Succeeded, 10*minute, ofCronJob) }
 	check(t, []scenario{
-		{name: "it is off by default", want: reasons{job("j", Failed, day, history): Owned, success(): Owned}},
+		{name: "it is off by default", want: reasons{job("j", Failed, day, ofCronJob): Owned, success(): Owned}},
 		{name: "a failure goes once its own TTL has passed", settings: on, want: reasons{
 			success(): Owned,
-			job("before", Failed, hour-time.Second, history): Owned,
-			job("at", Failed, hour, history):                 Superseded,
-			pod("at-1", Failed, hour, of("at")):              WithJob,
-			job("old-success", Succeeded, day, history):      Owned,
+			job("before", Failed, hour-time.Second, ofCronJob): Owned,
+			job("at", Failed, hour, ofCronJob):                 Superseded,
+			pod("at-1", Failed, hour, of("at")):                WithJob,
+			job("old-success", Succeeded, day, ofCronJob):      Owned,
 		}},
 		{name: "the success must start no earlier and end later", settings: on, want: reasons{
-			job("success", Succeeded, 2*hour, history, startedAgo(5*hour)):    Owned,
-			job("same-start", Failed, 3*hour, history, startedAgo(5*hour)):    Superseded,
-			job("started-later", Failed, 3*hour, history, startedAgo(4*hour)): Owned,
-			job("same-end", Failed, 2*hour, history, startedAgo(6*hour)):      Owned,
-			job("ended-later", Failed, hour, history, startedAgo(6*hour)):     Owned,
+			job("success", Succeeded, 2*hour, ofCronJob, startedAgo(5*hour)):    Owned,
+			job("same-start", Failed, 3*hour, ofCronJob, startedAgo(5*hour)):    Superseded,
+			job("started-later", Failed, 3*hour, ofCronJob, startedAgo(4*hour)): Owned,
+			job("same-end", Failed, 2*hour, ofCronJob, startedAgo(6*hour)):      Owned,
+			job("ended-later", Failed, hour, ofCronJob, startedAgo(6*hour)):     Owned,
 		}},
 		{name: "only a success of the same CronJob counts", settings: on, want: reasons{
-			job("j", Failed, day, history):                                   Owned,
-			job("failed-again", Failed, hour, history):                       Owned,
-			job("running", NotFinished, 0, history):                          Unfinished,
-			job("other", Succeeded, 0, owned(CronJobOwner, "other", true)):   Owned,
-			job("abroad", Succeeded, 0, history, in("other")):                Owned,
-			job("by-hand", Succeeded, 0, owned(CronJobOwner, "cron", false)): NeverDue,
+			job("j", Failed, day, ofCronJob):                                       Owned,
+			job("failed-again", Failed, hour, ofCronJob):                           Owned,
+			job("running", unfinished, 0, ofCronJob):                               Unfinished,
+			job("other", Succeeded, 0, owned(facts.CronJobOwner, "other", true)):   Owned,
+			job("abroad", Succeeded, 0, ofCronJob, in("other")):                    Owned,
+			job("by-hand", Succeeded, 0, owned(facts.CronJobOwner, "cron", false)): NeverDue,
 		}},
 		{name: "with CronJob.batch in owners",
-			settings: func(s *Settings) { on(s); s.Owners = OwnerKinds{CronJobOwner} },
+			settings: func(s *Settings) { on(s); s.Lists[Owners] = []string{"CronJob.batch"} },
 			want: reasons{
-				success(): NeverDue, job("j", Failed, day, history): Superseded,
-				job("stated", Failed, day, history, forever): NeverDue,
+				success(): NeverDue, job("j", Failed, day, ofCronJob): Superseded,
+				job("stated", Failed, day, ofCronJob, forever): NeverDue,
 			}},
 		{
-			name:     "sooner than jobs.failedTTL",
-			settings: func(s *Settings) { on(s); s.Owners, s.Jobs.FailedTTL = OwnerKinds{CronJobOwner}, TTL(year) },
-			want:     reasons{success(): NeverDue, job("j", Failed, day, history): Superseded},
+			name: "sooner than jobs.failedTTL",
+			settings: func(s *Settings) {
+				on(s)
+				s.Lists[Owners], s.TTLs[JobsFailedTTL] = []string{"CronJob.batch"}, TTL(year)
+			},
+			want: reasons{success(): NeverDue, job("j", Failed, day, ofCronJob): Superseded},
 		},
 		{name: "other claims stand", settings: on, want: reasons{
 			success(): Owned,
-			job("managed", Failed, day, history, managed):    Owned,
-			job("shared", Failed, day, history, workflow):    Owned,
-			job("spec", Failed, day, history, specTTL(year)): Waiting,
-			job("held", Failed, day, history):                HeldByPod,
-			pod("held-1", Failed, day, of("held"), keep):     Pinned,
+			job("managed", Failed, day, ofCronJob, managed):    Owned,
+			job("shared", Failed, day, ofCronJob, workflow):    Owned,
+			job("spec", Failed, day, ofCronJob, specTTL(year)): Waiting,
+			job("held", Failed, day, ofCronJob):                HeldByPod,
+			pod("held-1", Failed, day, of("held"), keep):       Pinned,
 		}},
 		{name: "a namespace's TTL covers it", settings: on, namespace: Marks{FailedTTL: stated(year)}, want: reasons{
-			success(): Owned, job("j", Failed, day, history): Owned,
+			success(): Owned, job("j", Failed, day, ofCronJob): Owned,
 		}},
 	})
 }
 
-func headroom(percent Percent) func(*Settings) {
+func headroom(percent int) func(*Settings) {
 	return func(s *Settings) {
-		s.QuotaHeadroom, s.Jobs.SucceededTTL, s.Jobs.FailedTTL = percent, TTL(year), TTL(year)
+		s.QuotaHeadroom, s.TTLs[JobsSucceededTTL], s.TTLs[JobsFailedTTL] = percent, TTL(year), TTL(year)
 	}
 }
 
 func TestQuota(t *testing.T) {
 	four := func(oldFailure, oldSuccess, newSuccess Reason) reasons {
 		return reasons{
-			job("running", NotFinished, 0):      Unfinished,
+			job("running", unfinished, 0):       Unfinished,
 			job("old-failure", Failed, 3*day):   oldFailure,
 			job("old-success", Succeeded, day):  oldSuccess,
 			job("new-success", Succeeded, hour): newSuccess,
@@ -91,14 +96,14 @@ func TestQuota(t *testing.T) {
 			job("abroad", Succeeded, 9*day, in("b")):   Waiting,
 		}},
 		{name: "only what waits on the settings goes", quota: 1, settings: headroom(100), want: reasons{
-			job("spec", Succeeded, day, specTTL(year)):   Waiting,
-			job("annotated", Succeeded, day, ttl(year)):  Waiting,
-			job("history", Succeeded, day, history):      Owned,
-			job("migration", Succeeded, day, deployed):   Deployed,
-			job("fresh", Succeeded, minAge-time.Second):  Waiting,
-			job("five-minutes", Succeeded, 5*minute):     Quota,
-			job("held", Succeeded, day):                  HeldByPod,
-			pod("held-1", Failed, day, of("held"), keep): Pinned,
+			job("spec", Succeeded, day, specTTL(year)):    Waiting,
+			job("annotated", Succeeded, day, ttl(year)):   Waiting,
+			job("history", Succeeded, day, ofCronJob):     Owned,
+			job("migration", Succeeded, day, deployed):    Deployed,
+			job("fresh", Succeeded, 5*minute-time.Second): Waiting,
+			job("five-minutes", Succeeded, 5*minute):      Quota,
+			job("held", Succeeded, day):                   HeldByPod,
+			pod("held-1", Failed, day, of("held"), keep):  Pinned,
 		}},
 		{name: "a namespace's TTL covers it", quota: 1, settings: headroom(100), namespace: Marks{TTL: stated(year)},
 			want: reasons{
@@ -109,8 +114,8 @@ func TestQuota(t *testing.T) {
 
 func threshold(n int) func(*Settings) {
 	return func(s *Settings) {
-		s.Pods.Threshold, s.Jobs.FailedTTL = Count(n), TTL(year)
-		s.Pods.DisruptedTTL, s.Pods.SucceededTTL, s.Pods.FailedTTL = TTL(year), TTL(year), TTL(year)
+		s.Threshold, s.TTLs[JobsFailedTTL] = int(n), TTL(year)
+		s.TTLs[PodsDisruptedTTL], s.TTLs[PodsSucceededTTL], s.TTLs[PodsFailedTTL] = TTL(year), TTL(year), TTL(year)
 	}
 }
 
@@ -132,7 +137,7 @@ func TestThreshold(t *testing.T) {
 	}
 	check(t, append(scenarios,
 		scenario{name: "only finished pods in scope that would remain count", settings: threshold(2), want: reasons{
-			pod("running", NotFinished, 0):         Unfinished,
+			pod("running", unfinished, 0):          Unfinished,
 			pod("theirs", Failed, day, unselected): OutOfScope,
 			pod("expired", Failed, day, ttl(0)):    Expired,
 			job("j", Failed, day, specTTL(0)):      Expired,
@@ -142,26 +147,26 @@ func TestThreshold(t *testing.T) {
 			pod("newer", Succeeded, hour):          Waiting,
 		}},
 		scenario{name: "it takes some Jobs' pods and leaves the Jobs", settings: threshold(1), want: reasons{
-			job("a", Failed, day):                       Waiting,
-			pod("a1", Failed, day, of("a")):             Threshold,
-			job("b", Failed, day, history):              Owned,
-			pod("b1", Failed, day, of("b")):             Threshold,
-			job("c", Failed, day, specTTL(year)):        Waiting,
-			pod("c1", Failed, day, of("c")):             WithJob,
-			job("d", Failed, day, ttl(year)):            Waiting,
-			pod("d1", Failed, day, of("d")):             WithJob,
-			pod("d2", Disrupted, day, of("d")):          Waiting,
-			job("e", NotFinished, 0):                    Unfinished,
-			pod("e1", Failed, day, of("e")):             JobRunning,
-			job("f", Failed, minute):                    Waiting,
-			pod("f1", Failed, day, of("f")):             WithJob,
-			pod("fresh", Disrupted, minAge-time.Second): Waiting,
-			pod("newest", Failed, 0):                    Waiting,
+			job("a", Failed, day):                         Waiting,
+			pod("a1", Failed, day, of("a")):               Threshold,
+			job("b", Failed, day, ofCronJob):              Owned,
+			pod("b1", Failed, day, of("b")):               Threshold,
+			job("c", Failed, day, specTTL(year)):          Waiting,
+			pod("c1", Failed, day, of("c")):               WithJob,
+			job("d", Failed, day, ttl(year)):              Waiting,
+			pod("d1", Failed, day, of("d")):               WithJob,
+			pod("d2", Disrupted, day, of("d")):            Waiting,
+			job("e", unfinished, 0):                       Unfinished,
+			pod("e1", Failed, day, of("e")):               JobRunning,
+			job("f", Failed, minute):                      Waiting,
+			pod("f1", Failed, day, of("f")):               WithJob,
+			pod("fresh", Disrupted, 5*minute-time.Second): Waiting,
+			pod("newest", Failed, 0):                      Waiting,
 		}},
 		scenario{name: "a namespace's TTL covers a CronJob's pods", settings: threshold(1),
 			namespace: Marks{FailedTTL: stated(year)},
 			want: reasons{
-				job("a", Failed, day, history):   Owned,
+				job("a", Failed, day, ofCronJob): Owned,
 				pod("a1", Failed, day, of("a")):  WithJob,
 				pod("failed", Failed, day):       Waiting,
 				pod("succeeded", Succeeded, day): Threshold,
@@ -170,7 +175,7 @@ func TestThreshold(t *testing.T) {
 }
 
 func TestTheThresholdSpendsNoFailureOnNoise(t *testing.T) {
-	crashesBeside := func(name string, crashes Reason, outcome Outcome, reason Reason, edits ...edit) scenario {
+	crashesBeside := func(name string, crashes Reason, outcome facts.Outcome, reason Reason, edits ...edit) scenario {
 		want := reasons{}
 		for i := range 3 {
 			want[pod(fmt.Sprint("crash", i), Failed, 10*minute)] = crashes
@@ -194,22 +199,18 @@ func TestTheThresholdSpendsNoFailureOnNoise(t *testing.T) {
 	})
 }
 
-func TestWhatGoesEarlyTakesNothingPreciousWithIt(t *testing.T) {
+func TestWhatGoesEarlyTakesOnlyAJobsOwnPodsWithIt(t *testing.T) {
 	owning := func(name string, driver Reason, child *Record, reason Reason) scenario {
 		return scenario{name: name, settings: threshold(1), want: reasons{
 			pod("driver", Succeeded, day): driver, child: reason, pod("other", Succeeded, 0): Waiting,
 		}}
 	}
 	check(t, []scenario{
-		owning("noise", Threshold, pod("c", Succeeded, day, under("driver")), WithOwner),
+		owning("noise", Waiting, pod("c", Succeeded, day, under("driver")), Owned),
 		owning("a failure", Waiting, pod("c", Failed, day, under("driver")), Owned),
 		owning("a failed Job", Waiting, job("c", Failed, day, under("driver")), Owned),
 		owning("what has just ended", Waiting, pod("c", Succeeded, minute, under("driver")), Owned),
 		owning("a pin", HeldByPod, pod("c", Failed, day, under("driver"), keep), Pinned),
-		{name: "what goes with it counts", settings: threshold(1), want: reasons{
-			pod("driver", Succeeded, day): Threshold, pod("c", Succeeded, day, under("driver")): WithOwner,
-			pod("other", Succeeded, hour): Waiting,
-		}},
 		{name: "the quota takes a Job's failed attempts", quota: 1, settings: headroom(100), want: reasons{
 			job("j", Succeeded, day): Quota, pod("attempt", Failed, day, of("j")): WithJob,
 		}},
@@ -219,18 +220,18 @@ func TestWhatGoesEarlyTakesNothingPreciousWithIt(t *testing.T) {
 // In the whole namespace an earlier step may take these Jobs, and so leave a later step nothing to do.
 func TestAShareDoesNotCountWhatAnEarlierStepMightTake(t *testing.T) {
 	for partial, taken := range map[bool][2]Reason{false: {Quota, Threshold}, true: {Waiting, Waiting}} {
-		superseding := func(s *Settings) { s.Jobs.SupersededTTL = 0 }
+		superseding := func(s *Settings) { s.TTLs[JobsSupersededTTL] = 0 }
 		check(t, []scenario{
 			{name: "superseded, then the quota", partial: partial, quota: 4,
 				settings: func(s *Settings) { headroom(50)(s); superseding(s) },
 				want: reasons{
-					job("a", Failed, day, history): Owned, job("b", Failed, day, history): Owned,
+					job("a", Failed, day, ofCronJob): Owned, job("b", Failed, day, ofCronJob): Owned,
 					job("other", Succeeded, day): taken[0],
 				}},
 			{name: "superseded, then the threshold", partial: partial,
 				settings: func(s *Settings) { threshold(1)(s); superseding(s) },
 				want: reasons{
-					job("a", Failed, day, history): Owned, pod("a1", Failed, day, of("a")): WithJob,
+					job("a", Failed, day, ofCronJob): Owned, pod("a1", Failed, day, of("a")): WithJob,
 					pod("other", Succeeded, day): taken[1],
 				}},
 			{name: "the quota, then the threshold", partial: partial, quota: 4,
@@ -243,9 +244,9 @@ func TestAShareDoesNotCountWhatAnEarlierStepMightTake(t *testing.T) {
 }
 
 func TestWhatCannotBeMetIsReported(t *testing.T) {
-	plan := scenario{quota: 2, settings: func(s *Settings) { headroom(50)(s); s.Pods.Threshold = 1 }, want: reasons{
-		job("a", NotFinished, 0): 0, job("b", NotFinished, 0): 0, job("c", Succeeded, day): 0,
-		pod("x", Failed, 0): 0, pod("y", Failed, 0): 0, pod("z", Failed, 0): 0,
+	plan := scenario{quota: 2, settings: func(s *Settings) { headroom(50)(s); s.Threshold = 1 }, want: reasons{
+		job("a", unfinished, 0): "", job("b", unfinished, 0): "", job("c", Succeeded, day): "",
+		pod("x", Failed, 0): "", pod("y", Failed, 0): "", pod("z", Failed, 0): "",
 	}}.decide()
 	if want := []Shortfall{{"quotaHeadroom", "ns", 1}, {"pods.threshold", "", 2}}; !slices.Equal(plan.Shortfalls, want) {
 		t.Errorf("shortfalls = %v, want %v", plan.Shortfalls, want)

@@ -2,8 +2,9 @@ package policy
 
 import (
 	"cmp"
-	"iter"
 	"slices"
+
+	"pod-cleanup/internal/facts"
 )
 
 // Deleting an object deletes what it owns. A Job owns its pods, and a pod can
@@ -11,165 +12,142 @@ import (
 
 // link matches objects to their owners by UID, since a name can be used again.
 func link(all []*Verdict) {
-	byUID := map[UID]*Verdict{} // only those that own something, to save memory
+	byUID := make(map[facts.UID]*Verdict, len(all))
+	for _, v := range all {
+		byUID[v.UID] = v
+	}
 	for _, v := range all {
 		for _, o := range v.Owners {
-			if o.IsFamily() {
-				byUID[o.UID] = nil
-			}
+			v.linkTo(o, byUID[o.UID])
 		}
-	}
-	for _, v := range all {
-		if _, owns := byUID[v.UID]; owns && v.listed {
-			byUID[v.UID] = v
-		}
-	}
-	for _, v := range all {
-		v.linkToOwners(byUID)
-	}
-}
-
-func (v *Verdict) linkToOwners(byUID map[UID]*Verdict) {
-	for _, o := range v.Owners {
-		owner := byUID[o.UID]
-		found := owner != nil && owner.Namespace == v.Namespace && o.Kind.Is(owner.Kind.asOwner())
-		switch {
-		case v.onlyKeepsBooks(o): // the controller owns that one too, and takes it along
-		case !found:
-			// Every Job is listed, so one that is not found is gone.
-			v.hasOutsideOwner = v.hasOutsideOwner || !o.Kind.Is(JobOwner)
-		case !slices.Contains(v.parents, owner):
-			v.parents = append(v.parents, owner)
-			owner.children = append(owner.children, v)
-		}
-	}
-	// The order of the references means nothing.
-	slices.SortFunc(v.parents, func(a, b *Verdict) int { return cmp.Compare(a.UID, b.UID) })
-	for job := range v.jobs() {
-		if v.Job == nil || v.isControlledBy(job.UID) {
-			v.Job = job
-		}
-	}
-}
-
-// jobs yields the Jobs that own a pod. There is seldom more than one.
-func (v *Verdict) jobs() iter.Seq[*Verdict] {
-	return func(yield func(*Verdict) bool) {
-		for _, owner := range v.parents {
-			if v.Kind == Pod && owner.Kind == Job && !yield(owner) {
-				return
+		// The order of the references means nothing.
+		slices.SortFunc(v.jobs, func(a, b *Verdict) int { return cmp.Compare(a.UID, b.UID) })
+		for _, job := range v.jobs {
+			if v.Job == nil || (v.MainOwner().Controller && v.MainOwner().UID == job.UID) {
+				v.Job = job
 			}
 		}
 	}
 }
 
-// owningJobs yields the Jobs that own a pod or a Job. Their marks cover it.
-func (v *Verdict) owningJobs() iter.Seq[*Verdict] {
-	return func(yield func(*Verdict) bool) {
-		for _, owner := range v.parents {
-			if owner.Kind == Job && !yield(owner) {
-				return
-			}
+func (v *Verdict) linkTo(reference facts.Owner, owner *Verdict) {
+	switch {
+	case v.onlyKeepsBooks(reference): // the controller owns that one too, and takes it along
+	case owner == nil || owner.Namespace != v.Namespace || !reference.IsFamily():
+		// Every Job is listed, so one that is not found is gone.
+		v.hasOutsideOwner = v.hasOutsideOwner || !reference.IsJob()
+	case !slices.Contains(v.parents, owner):
+		v.parents = append(v.parents, owner)
+		owner.children = append(owner.children, v)
+		if owner.Kind == facts.Job {
+			v.jobs = append(v.jobs, owner)
 		}
 	}
 }
 
-// takers returns the owners whose deletion can take the object with it.
-func (v *Verdict) takers() (takers []*Verdict) {
-	for _, owner := range v.parents {
-		if owner.Propagation != Orphan {
-			takers = append(takers, owner)
+// addFamilyTo adds the object, and all that is linked to it in either direction.
+func (v *Verdict) addFamilyTo(set map[*Verdict]bool) {
+	for queue := []*Verdict{v}; len(queue) > 0; queue = queue[1:] {
+		if v := queue[0]; !set[v] {
+			set[v] = true
+			queue = append(append(queue, v.children...), v.parents...)
 		}
 	}
-	return takers
 }
 
-// ownersOf maps each object whose deletion could take one that matches, directly or through others, to the first such.
-func ownersOf(all []*Verdict, match func(*Verdict) bool) map[*Verdict]*Verdict {
-	found := map[*Verdict]*Verdict{}
+// mustStay reports whether the object's owners must stay too, because deleting them would delete it.
+func (v *Verdict) mustStay() bool {
+	// A Job that ended after the run began may have had more pods than were listed.
+	liveJob := v.Kind == facts.Job && (!v.Ended() || v.Finished.After(v.plan.Now))
+	livePod := v.Kind == facts.Pod && !v.Ended() && !v.Deleting
+	return liveJob || livePod || v.isProtected()
+}
+
+func (v *Verdict) isProtected() bool {
+	timeless := v.Ended() && v.Finished.IsZero() && len(v.OwnTTLs()) > 0
+	return timeless || len(leftOut(v))+len(hasPin(v))+len(hasMistake(v))+len(ownTTLRuns(v)) > 0
+}
+
+// findDependents gives each object the first thing that it owns, directly or through others, and that must stay.
+// That holds whatever other owners the thing has, but not past an owner that leaves its dependents behind.
+func findDependents(all []*Verdict) {
 	for _, v := range all {
-		if len(v.parents) == 0 || !match(v) {
+		if len(v.parents) == 0 || !v.mustStay() {
 			continue
 		}
-		for queue := v.takers(); len(queue) > 0; queue = queue[1:] {
-			if owner := queue[0]; found[owner] == nil {
-				found[owner] = v
-				queue = append(queue, owner.takers()...)
+		owners := slices.Clone(v.parents)
+		// A Job that has never started goes because of its Pending pods, so only their own guards hold it.
+		if v.isPendingPod() && !v.isProtected() {
+			owners = slices.DeleteFunc(owners, func(owner *Verdict) bool { return owner == v.Job })
+		}
+		for i := 0; i < len(owners); i++ {
+			if owner := owners[i]; !owner.Orphans && owner.dependent == nil {
+				owner.dependent = v
+				owners = append(owners, owner.parents...)
 			}
 		}
 	}
-	return found
 }
 
-// findHolders maps each object that must stay for the sake of something that it owns to one such thing.
-func findHolders(all []*Verdict) map[*Verdict]*Verdict {
-	holders := ownersOf(all, func(v *Verdict) bool { return v.holdsOwners })
-	// A Job that has never started would go because of its pods, so their guards are its own.
-	for _, v := range all {
-		if v.guarded && v.Job != nil && v.Job.Outcome == Pending && holders[v.Job] == nil {
-			holders[v.Job] = v
+func ownsWhatMustStay(v *Verdict) []Ruling {
+	dependent := v.dependent
+	for _, child := range v.children {
+		if dependent == nil && v.Outcome == facts.Pending && child.Job == v && needed(child) != nil {
+			dependent = child
 		}
 	}
-	return holders
+	return when(dependent != nil, Ruling{Reason: HeldByPod, Relative: dependent})
 }
 
-// held saves an object that is about to be made due, if it owns something that must stay.
-func (p *Plan) held(v *Verdict) bool {
-	holder := p.holders[v]
-	if holder != nil {
-		v.Ruling = Ruling{Reason: HeldByPod, Holder: holder.Record}
+// What an object owns besides a Job's own pods would go with it, unseen and before its time.
+func ownsOthers(v *Verdict) []Ruling {
+	for _, child := range v.children {
+		switch {
+		case v.Kind == facts.Pod || child.Kind == facts.Job:
+			return []Ruling{{Reason: HeldByPod, Relative: child}}
+		case len(child.children) > 0:
+			return []Ruling{{Reason: HeldByPod, Relative: child.children[0]}}
+		}
 	}
-	return holder != nil
+	return nil
 }
 
-// condemn makes an object due unless it is held, and marks what goes with it.
-// It returns what had been kept and now goes: the object, and what the garbage collector takes with it.
-func (p *Plan) condemn(root *Verdict, ruling Ruling) (taken []*Verdict) {
-	if p.held(root) {
-		return nil
+// A Job's failed attempt can have a failed-ttl from the Job or the namespace, although the Job has succeeded.
+func podsAnnotationRuns(v *Verdict) []Ruling {
+	for _, child := range v.children {
+		if !child.hasOutsideOwner && len(inheritedAnnotationRuns(child)) > 0 {
+			return []Ruling{{Reason: HeldByPod, Relative: child}}
+		}
 	}
-	root.Ruling, taken = ruling, []*Verdict{root}
-	for queue := []*Verdict{root}; len(queue) > 0; queue = queue[1:] {
+	return nil
+}
+
+// takeDependents marks what the garbage collector takes with an object that has just been made due.
+func (v *Verdict) takeDependents() {
+	for queue := []*Verdict{v}; len(queue) > 0; queue = queue[1:] {
 		for _, child := range queue[0].children {
-			if child == root || child.With != nil || child.outlivesItsOwners() {
-				continue
+			if child != v && child.With == nil && !child.outlivesItsOwners() {
+				child.goWith(queue[0])
+				queue = append(queue, child)
 			}
-			if child.IsKept() {
-				taken = append(taken, child)
-			}
-			child.goWith(queue[0])
-			queue = append(queue, child)
 		}
 	}
-	return taken
 }
 
 // outlivesItsOwners reports whether the garbage collector spares the object:
 // one of its owners will be left, or all of them leave it behind.
 func (v *Verdict) outlivesItsOwners() bool {
-	return v.hasOutsideOwner || slices.ContainsFunc(v.parents, (*Verdict).IsKept) || len(v.takers()) == 0
+	takes := func(owner *Verdict) bool { return !owner.Orphans }
+	return v.hasOutsideOwner || slices.ContainsFunc(v.parents, (*Verdict).IsKept) || !slices.ContainsFunc(v.parents, takes)
 }
 
 func (v *Verdict) goWith(owner *Verdict) {
 	v.With = owner
 	switch {
-	case v.Reason == Terminating, v.Outcome == NotFinished: // that says more
-	case v.Job == owner:
-		v.Ruling = Ruling{Reason: WithJob, Holder: owner.Record}
+	case v.Reason == Terminating, v.Outcome == facts.NotFinished: // that says more
+	case v.Kind == facts.Pod && v.Job != nil:
+		v.Ruling = Ruling{Reason: WithJob}
 	default:
 		v.Ruling = Ruling{Reason: WithOwner}
 	}
-}
-
-// Takes returns what goes with the object, directly or through others.
-func (v *Verdict) Takes() (taken []*Verdict) {
-	for queue := []*Verdict{v}; len(queue) > 0; queue = queue[1:] {
-		for _, child := range queue[0].children {
-			if child.With == queue[0] {
-				taken = append(taken, child)
-				queue = append(queue, child)
-			}
-		}
-	}
-	return taken
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"pod-cleanup/internal/facts"
 )
 
 func TestAPodHoldsItsJob(t *testing.T) {
@@ -52,7 +54,7 @@ func TestWhatMustStayHoldsAllThatOwnsIt(t *testing.T) {
 			pod("leaving", Failed, year, under("driver"), finalizing): Terminating,
 			pod("pinned", Failed, year, under("leaving"), keep):       Pinned,
 		}},
-		{name: "a Job that runs", want: reasons{driver(): HeldByPod, job("j", NotFinished, 0, under("driver")): Unfinished}},
+		{name: "a Job that runs", want: reasons{driver(): HeldByPod, job("j", unfinished, 0, under("driver")): Unfinished}},
 		{name: "a Job that ended during the read", want: reasons{
 			driver(): HeldByPod,
 			job("j", Failed, -time.Second, under("driver")): Owned,
@@ -86,11 +88,11 @@ func TestWhatGoesWithAnOwner(t *testing.T) {
 		due, taken []string
 	}{
 		"pods and Jobs, through each other": {reasons{
-			pod("driver", Failed, year):                     Expired,
-			pod("executor", Succeeded, 0, under("driver")):  WithOwner,
-			expired(under("driver")):                        WithOwner,
-			pod("j-1", Failed, year, of("j")):               WithJob,
-			pod("running", NotFinished, 0, under("driver")): Unfinished,
+			pod("driver", Failed, year):                             Expired,
+			pod("executor", Succeeded, 0, under("driver")):          WithOwner,
+			expired(under("driver")):                                WithOwner,
+			pod("j-1", Failed, year, of("j")):                       WithJob,
+			pod("running", unfinished, 0, under("driver"), leaving): Unfinished,
 		}, []string{"driver"}, []string{"executor", "j", "j-1", "running"}},
 		"nothing, under the finalizer orphan": {reasons{
 			expired(orphaning): Expired, pod("j-1", Failed, year, of("j")): WithJob,
@@ -135,12 +137,12 @@ func TestAPinAtTheEndOfALongChain(t *testing.T) {
 func TestThePodOfTwoJobsBelongsToItsController(t *testing.T) {
 	for _, controller := range []string{"a", "b"} {
 		plan := scenario{want: reasons{
-			job("a", Failed, day): 0,
-			job("b", Failed, day): 0,
-			pod("p", Failed, day, owned(JobOwner, "a", controller == "a"), owned(JobOwner, "b", controller == "b")): 0,
+			job("a", Failed, day): "",
+			job("b", Failed, day): "",
+			pod("p", Failed, day, owned(facts.JobOwner, "a", controller == "a"), owned(facts.JobOwner, "b", controller == "b")): "",
 		}}.decide()
-		for v := range plan.All() {
-			if v.Kind == Pod && v.Job.Name != controller {
+		for v := range slices.Values(plan.Verdicts) {
+			if v.Kind == facts.Pod && v.Job.Name != controller {
 				t.Errorf("its Job is %s, and its controller %s", v.Job.Name, controller)
 			}
 		}

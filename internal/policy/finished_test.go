@@ -3,15 +3,17 @@ package policy
 import (
 	"testing"
 	"time"
+
+	"pod-cleanup/internal/facts"
 )
 
-func awaitWorkflows(s *Settings) { s.FinishedOwners = FinishingKinds{"workflow.argoproj.io"} }
+func awaitWorkflows(s *Settings) { s.Lists[FinishedOwners] = []string{"workflow.argoproj.io"} }
 
 func TestOwnersThatFinish(t *testing.T) {
 	flow := func(name string) edit { return owned("Workflow.argoproj.io", name, true) }
-	owners := map[string]OwnerEnd{
+	owners := map[string]facts.OwnerEnd{
 		"old": ended(hour), "new": ended(hour - time.Second), "just": ended(minute),
-		"runs": {State: NotEnded}, "gone": {State: Missing}, "denied": {State: Unreadable},
+		"runs": {State: facts.NotEnded}, "gone": {State: facts.Missing}, "denied": {State: facts.Unreadable},
 	}
 	check(t, []scenario{
 		{name: "only an end lets a child go, and the clock starts there", owners: owners, settings: awaitWorkflows,
@@ -35,19 +37,19 @@ func TestOwnersThatFinish(t *testing.T) {
 			pod("a", Succeeded, year, flow("old")): Owned,
 		}},
 		{name: "a kind in both lists waits", owners: owners,
-			settings: func(s *Settings) { awaitWorkflows(s); s.Owners = OwnerKinds(s.FinishedOwners) },
+			settings: func(s *Settings) { awaitWorkflows(s); s.Lists[Owners] = []string(s.Lists[FinishedOwners]) },
 			want: reasons{
 				pod("a", Succeeded, year, flow("runs")): Owned,
 			}},
 		{name: "nothing goes in place of what an unread owner keeps", owners: owners,
-			settings: func(s *Settings) { awaitWorkflows(s); s.Pods.Threshold = 1 },
+			settings: func(s *Settings) { awaitWorkflows(s); s.Threshold = 1 },
 			want: reasons{
 				pod("a", Succeeded, year, flow("denied")): Owned,
 				pod("b", Succeeded, year, flow("unread")): Owned,
 				pod("c", Succeeded, 10*minute):            Waiting,
 			}},
 		{name: "the threshold leaves the child of an owner that has just ended", owners: owners,
-			settings: func(s *Settings) { awaitWorkflows(s); s.Pods.Threshold = 1 },
+			settings: func(s *Settings) { awaitWorkflows(s); s.Threshold = 1 },
 			want: reasons{
 				pod("a", Succeeded, year, flow("just")): Waiting,
 				pod("b", Succeeded, day, flow("new")):   Threshold,
@@ -58,14 +60,22 @@ func TestOwnersThatFinish(t *testing.T) {
 
 func TestOnlyOwnersThatBearOnAVerdictAreRead(t *testing.T) {
 	settings := defaults()
-	settings.FinishedOwners = FinishingKinds{"workflow.argoproj.io", "job.batch", "cronjob.batch", "task.example.com"}
-	got := OwnersToRead([]*Record{
+	settings.Lists[FinishedOwners] = []string{"workflow.argoproj.io", "job.batch", "cronjob.batch", "task.example.com"}
+	got := ownersToRead(settings,
 		pod("a", Failed, 0, workflow), pod("b", Failed, 0, workflow), pod("c", Failed, 0, of("j")),
-		job("j", Failed, 0, history),
-		pod("running", NotFinished, 0, in("b"), workflow), pod("theirs", Failed, 0, in("c"), workflow, unselected),
+		job("j", Failed, 0, ofCronJob),
+		pod("running", unfinished, 0, in("b"), workflow), pod("theirs", Failed, 0, in("c"), workflow, unselected),
 		pod("lookalike", Failed, 0, owned("Ta\u017fk.example.com", "t", true)),
-	}, nil, settings)
+	)
 	if len(got) != 1 || got[0].Namespace != "ns" || got[0].Name != "flow" {
 		t.Errorf("it would read %v", got)
 	}
+}
+
+func ownersToRead(settings Settings, records ...*Record) []facts.OwnerRef {
+	snapshot := Snapshot{Records: records, Namespaces: map[string]*facts.Namespace{}}
+	for _, r := range records {
+		snapshot.Namespaces[r.Namespace] = &facts.Namespace{Name: r.Namespace}
+	}
+	return Link(snapshot, &settings).OwnersToRead(func(*Record) bool { return true })
 }

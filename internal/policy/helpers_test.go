@@ -1,10 +1,16 @@
 package policy
 
 import (
+	"strings"
 	"testing"
 	"time"
 
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
+
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 var now = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
@@ -12,32 +18,51 @@ var now = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 const (
 	minute = time.Minute
 	hour   = time.Hour
+	day    = 24 * hour
 	year   = 365 * day
 )
 
+// The tests' own names for the facts.
+type (
+	Record = facts.Record
+	Marks  = facts.Marks
+	TTL    = facts.TTL
+)
+
+const (
+	unfinished = facts.NotFinished
+	Disrupted  = facts.Disrupted
+	Succeeded  = facts.Succeeded
+	Failed     = facts.Failed
+	Never      = facts.Never
+)
+
+// defaults has the default TTLs, and selectors that the edits unselected and otherFields fail.
 func defaults() Settings {
-	return Settings{
-		Pods:   PodSettings{DisruptedTTL: TTL(15 * minute), SucceededTTL: TTL(hour), FailedTTL: TTL(day)},
-		Jobs:   JobSettings{SucceededTTL: Never, FailedTTL: Never, SupersededTTL: Never},
-		MaxTTL: Never,
-	}
+	s := Settings{Rules: Rules{}.With(Rules{TTLs: map[Key]TTL{
+		PodsDisruptedTTL: TTL(15 * minute), PodsSucceededTTL: TTL(hour), PodsFailedTTL: TTL(day),
+	}})}
+	s.LabelSelector, _ = labels.Parse("!unselected")
+	s.PodFieldSelector = fields.OneTermNotEqualSelector("spec.nodeName", "elsewhere")
+	return s
 }
 
-func jobsGoAtOnce(s *Settings) { s.Jobs.SucceededTTL, s.Jobs.FailedTTL = 0, 0 }
+func jobsGoAtOnce(s *Settings) { s.TTLs[JobsSucceededTTL], s.TTLs[JobsFailedTTL] = 0, 0 }
 
 type edit func(*Record)
 
-func pod(name string, outcome Outcome, ago time.Duration, edits ...edit) *Record {
-	return record(Pod, name, outcome, ago, edits)
+func pod(name string, outcome facts.Outcome, ago time.Duration, edits ...edit) *Record {
+	return record(facts.Pod, name, outcome, ago, edits)
 }
 
-func job(name string, outcome Outcome, ago time.Duration, edits ...edit) *Record {
-	return record(Job, name, outcome, ago, edits)
+func job(name string, outcome facts.Outcome, ago time.Duration, edits ...edit) *Record {
+	return record(facts.Job, name, outcome, ago, edits)
 }
 
-func record(kind Kind, name string, outcome Outcome, ago time.Duration, edits []edit) *Record {
-	r := &Record{Kind: kind, Namespace: "ns", Name: name, UID: UID(name), Outcome: outcome, Failure: outcome == Failed}
-	if outcome != NotFinished {
+func record(kind facts.Kind, name string, outcome facts.Outcome, ago time.Duration, edits []edit) *Record {
+	r := &Record{Outcome: outcome, Failure: outcome == Failed}
+	r.Version = facts.Version{Kind: kind, Namespace: "ns", Name: name, UID: facts.UID(name)}
+	if outcome != unfinished {
 		r.Started, r.Finished = now.Add(-ago-minute), now.Add(-ago)
 	}
 	for _, edit := range edits {
@@ -46,55 +71,52 @@ func record(kind Kind, name string, outcome Outcome, ago time.Duration, edits []
 	return r
 }
 
-func marked(change func(*Marks)) edit {
-	return func(r *Record) {
-		marks := r.marks()
-		change(&marks)
-		r.Marks = &marks
-	}
-}
+func marked(change func(*Marks)) edit { return func(r *Record) { change(&r.Marks) } }
 
-func stated(d time.Duration) StatedTTL { return StatedTTL{TTL(d), true} }
+func stated(d time.Duration) facts.StatedTTL { return facts.StatedTTL{Key: "a TTL", TTL: TTL(d)} }
 
 func ttl(d time.Duration) edit       { return marked(func(m *Marks) { m.TTL = stated(d) }) }
 func failedTTL(d time.Duration) edit { return marked(func(m *Marks) { m.FailedTTL = stated(d) }) }
 func specTTL(d time.Duration) edit   { return marked(func(m *Marks) { m.SpecTTL = stated(d) }) }
 func in(namespace string) edit       { return func(r *Record) { r.Namespace = namespace } }
-func of(job string) edit             { return owned(JobOwner, job, true) }
+func of(job string) edit             { return owned(facts.JobOwner, job, true) }
 
-func under(pod string) edit { return owned(PodOwner, pod, true) }
+func under(pod string) edit { return owned(facts.PodOwner, pod, true) }
 
-func owned(kind OwnerKind, name string, controller bool) edit {
+func owned(kind catalog.Kind, name string, controller bool) edit {
 	return func(r *Record) {
-		r.Owners = append(r.Owners, Owner{Kind: kind, Name: name, UID: UID(name), Controller: controller})
+		r.Owners = append(r.Owners, facts.Owner{Kind: kind, Name: name, UID: facts.UID(name), Controller: controller})
 	}
 }
 
 // unstarted is for a pod that has waited so long, and for a Job that was made then and counts one pod.
 func unstarted(d time.Duration) edit {
 	return func(r *Record) {
-		if r.Outcome == NotFinished {
-			r.Unstarted = &Unstarted{Created: now.Add(-d), Since: now.Add(-d), Active: 1}
+		if r.Outcome == unfinished {
+			r.Unstarted = &facts.Unstarted{Created: now.Add(-d), Since: now.Add(-d), Active: 1}
 		}
 	}
 }
 
-func selectedBy(override int) edit { return marked(func(m *Marks) { m.Selected.Add(override) }) }
+func labelled(key string) edit { return marked(func(m *Marks) { m.Labels = labels.Set{key: ""} }) }
 
-func ended(ago time.Duration) OwnerEnd { return OwnerEnd{State: OwnerEnded, At: now.Add(-ago)} }
+func ended(ago time.Duration) facts.OwnerEnd {
+	return facts.OwnerEnd{State: facts.OwnerEnded, At: now.Add(-ago)}
+}
 
 var (
 	keep        = marked(func(m *Marks) { m.Keep = true })
 	unreadable  = marked(func(m *Marks) { m.Mistake = "pod-cleanup/ttl=soon" })
 	finalizing  = marked(func(m *Marks) { m.Finalizers = "example.com/hold" })
-	deployed    = marked(func(m *Marks) { m.DeployTool = "Flux" })
+	deployed    = marked(func(m *Marks) { m.DeployTools = []string{"Flux"} })
 	managed     = marked(func(m *Marks) { m.ManagedBy = "kueue.x-k8s.io/multikueue" })
 	forever     = ttl(time.Duration(Never))
-	history     = owned(CronJobOwner, "cron", true)
+	ofCronJob   = owned(facts.CronJobOwner, "cron", true)
 	workflow    = owned("Workflow.argoproj.io", "flow", true)
-	unselected  = edit(func(r *Record) { r.FailsLabelSelector = true })
-	otherFields = edit(func(r *Record) { r.FailsFieldSelector = true })
-	orphaning   = edit(func(r *Record) { r.Propagation = Orphan })
+	unselected  = labelled("unselected")
+	otherFields = edit(func(r *Record) { r.Fields = fields.Set{"spec.nodeName": "elsewhere"} })
+	leaving     = edit(func(r *Record) { r.Deleting = true })
+	orphaning   = edit(func(r *Record) { r.Orphans = true })
 	phaseFailed = edit(func(r *Record) { r.Failure = true })
 )
 
@@ -104,7 +126,7 @@ type scenario struct {
 	namespace Marks
 	quota     int
 	partial   bool
-	owners    map[string]OwnerEnd // by name
+	owners    map[string]facts.OwnerEnd // by name
 	settings  func(*Settings)
 	request   *Request // nil for a run
 	want      map[*Record]Reason
@@ -118,22 +140,22 @@ func (s scenario) decide() *Plan {
 		s.settings(&settings)
 	}
 	snapshot := Snapshot{
-		Namespaces: map[string]Namespace{},
-		JobQuotas:  map[string]int{"ns": s.quota},
+		Now:        now,
+		Namespaces: map[string]*facts.Namespace{},
 		Partial:    map[string]bool{"ns": s.partial},
+		OwnerEnds:  map[facts.OwnerRef]facts.OwnerEnd{},
 	}
-	snapshot.OwnerEnds = map[OwnerRef]OwnerEnd{}
 	for r := range s.want {
 		snapshot.Records = append(snapshot.Records, r)
 		for _, o := range r.Owners {
-			snapshot.OwnerEnds[OwnerRef{r.Namespace, o}] = s.owners[o.Name]
+			snapshot.OwnerEnds[facts.OwnerRef{Namespace: r.Namespace, Owner: o}] = s.owners[o.Name]
 		}
-		snapshot.Namespaces[r.Namespace] = Namespace{Name: r.Namespace, Selected: true, Marks: s.namespace}
+		snapshot.Namespaces[r.Namespace] = &facts.Namespace{Name: r.Namespace, Marks: s.namespace}
 	}
-	if s.request != nil {
-		return DecideRequest(snapshot, settings, *s.request, now)
+	if s.quota > 0 {
+		snapshot.Namespaces["ns"].Quotas = []facts.Quota{{Kind: facts.Job, Hard: s.quota}}
 	}
-	return Decide(snapshot, settings, now)
+	return Decide(snapshot, &settings, s.request)
 }
 
 func check(t *testing.T, scenarios []scenario) {
@@ -164,10 +186,15 @@ func names(verdicts []*Verdict) (list []string) {
 	return list
 }
 
-func set(key Key, value string) Change {
-	change, err := ParseChange(key, value)
-	if err != nil {
-		panic(err)
+// rulesOf takes keys and their values in turn. A list has commas.
+func rulesOf(pairs ...string) Rules {
+	r := Rules{}.With(Rules{})
+	for i := 0; i < len(pairs); i += 2 {
+		if key := Key(pairs[i]); key.IsList() {
+			r.Lists[key] = strings.FieldsFunc(pairs[i+1], func(c rune) bool { return c == ',' })
+		} else {
+			r.TTLs[key], _ = facts.ParseTTL(pairs[i+1])
+		}
 	}
-	return change
+	return r
 }

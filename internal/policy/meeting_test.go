@@ -1,6 +1,10 @@
 package policy
 
-import "testing"
+import (
+	"testing"
+
+	"pod-cleanup/internal/facts"
+)
 
 // The laws cover these cases among many others. Here they stand by name, with the reason that a user sees.
 func TestWhereTwoRulesMeet(t *testing.T) {
@@ -8,37 +12,37 @@ func TestWhereTwoRulesMeet(t *testing.T) {
 	mpiJob := owned("MPIJob.kubeflow.org", "mpi", true)
 	unknownOwner := owned("Thing.example.com", "thing", false)
 	awaitsMPI := func(s *Settings) {
-		s.FinishedOwners, s.Jobs.SucceededTTL = FinishingKinds{"MPIJob.kubeflow.org"}, week
+		s.Lists[FinishedOwners], s.TTLs[JobsSucceededTTL] = []string{"MPIJob.kubeflow.org"}, week
 	}
-	awaitsWorkflows := func(s *Settings) { s.FinishedOwners = FinishingKinds{"Workflow.argoproj.io"} }
-	runningWorkflow := map[string]OwnerEnd{"flow": {State: NotEnded}}
+	awaitsWorkflows := func(s *Settings) { s.Lists[FinishedOwners] = []string{"Workflow.argoproj.io"} }
+	runningWorkflow := map[string]facts.OwnerEnd{"flow": {State: facts.NotEnded}}
 	launcher := func() reasons {
 		return reasons{job("j", Succeeded, day, mpiJob): Owned, pod("p", Succeeded, day, of("j")): WithJob}
 	}
 	check(t, []scenario{
 		{name: "an owner that can't be read", settings: awaitsMPI, want: launcher(),
-			owners: map[string]OwnerEnd{"mpi": {State: Unreadable}}},
+			owners: map[string]facts.OwnerEnd{"mpi": {State: facts.Unreadable}}},
 		{name: "an owner that there was no time for", settings: awaitsMPI, want: launcher()},
 		{
 			name: "a capped never, and two owners in either order", owners: runningWorkflow,
-			settings: func(s *Settings) { awaitsWorkflows(s); s.MaxTTL = week },
+			settings: func(s *Settings) { awaitsWorkflows(s); s.TTLs[MaxTTL] = week },
 			want: reasons{
 				pod("a", Failed, year, forever, unknownOwner, workflow): Owned,
 				pod("b", Failed, year, forever, workflow, unknownOwner): Owned,
 			},
 		},
 		{
-			name: "a Job's capped never", settings: func(s *Settings) { s.MaxTTL = week },
+			name: "a Job's capped never", settings: func(s *Settings) { s.TTLs[MaxTTL] = week },
 			want: reasons{job("j", Failed, year, forever): NeverDue, pod("p", Failed, year, forever): Expired},
 		},
 		{
-			name: "a namespace's capped never", namespace: Marks{TTL: StatedTTL{Never, true}},
-			settings: func(s *Settings) { s.MaxTTL = week },
+			name: "a namespace's capped never", namespace: Marks{TTL: stated(Never.Duration())},
+			settings: func(s *Settings) { s.TTLs[MaxTTL] = week },
 			want:     reasons{job("j", Failed, year): NeverDue, pod("p", Failed, year): Expired},
 		},
 		{
 			name: "the threshold, and a Job's pod that a running workflow owns too", owners: runningWorkflow,
-			settings: func(s *Settings) { awaitsWorkflows(s); s.Pods.Threshold, s.Jobs.SucceededTTL = 1, week },
+			settings: func(s *Settings) { awaitsWorkflows(s); s.Threshold, s.TTLs[JobsSucceededTTL] = 1, week },
 			want: reasons{
 				job("j", Succeeded, hour): Waiting, pod("p", Succeeded, hour, of("j"), workflow): WithJob,
 				pod("other", Failed, hour): Waiting,
@@ -46,7 +50,7 @@ func TestWhereTwoRulesMeet(t *testing.T) {
 		},
 		{
 			name:     "the threshold, and a failed attempt under its Job's failed-ttl",
-			settings: func(s *Settings) { s.Pods.Threshold, s.Jobs.SucceededTTL = 1, week },
+			settings: func(s *Settings) { s.Threshold, s.TTLs[JobsSucceededTTL] = 1, week },
 			want: reasons{
 				job("j", Succeeded, 2*hour, failedTTL(30*day)): Waiting, pod("attempt", Failed, 2*hour, of("j")): WithJob,
 				pod("newer", Failed, hour): Waiting,
@@ -54,23 +58,23 @@ func TestWhereTwoRulesMeet(t *testing.T) {
 		},
 		{
 			name:     "a pendingTTL, and a Job whose pod Kueue holds",
-			settings: func(s *Settings) { s.Jobs.PendingTTL = PendingTTL(hour) },
+			settings: func(s *Settings) { s.TTLs[JobsPendingTTL] = TTL(hour) },
 			want: reasons{
-				job("j", NotFinished, 0, unstarted(day)):                   HeldByPod,
-				pod("p", NotFinished, 0, unstarted(day), of("j"), managed): WithJob,
+				job("j", unfinished, 0, unstarted(day)):                   HeldByPod,
+				pod("p", unfinished, 0, unstarted(day), of("j"), managed): WithJob,
 			},
 		},
 		{
 			name:     "CronJob.batch in owners, with a TTL only for failed Jobs",
-			settings: func(s *Settings) { s.Owners, s.Jobs.FailedTTL = OwnerKinds{CronJobOwner}, week },
-			want:     reasons{job("j", Succeeded, day, history): NeverDue, pod("p", Succeeded, day, of("j")): WithJob},
+			settings: func(s *Settings) { s.Lists[Owners], s.TTLs[JobsFailedTTL] = []string{"CronJob.batch"}, week },
+			want:     reasons{job("j", Succeeded, day, ofCronJob): NeverDue, pod("p", Succeeded, day, of("j")): WithJob},
 		},
 		{
 			name:     "a pendingTTL, and a pod that waits for its gang",
-			settings: func(s *Settings) { s.Pods.PendingTTL = PendingTTL(hour) },
+			settings: func(s *Settings) { s.TTLs[PodsPendingTTL] = TTL(hour) },
 			want: reasons{
-				pod("gang", NotFinished, 0, unstarted(day), func(r *Record) { r.Unstarted.Queue = InGang }): Unfinished,
-				pod("alone", NotFinished, 0, unstarted(day)):                                                NeverStarted,
+				pod("gang", unfinished, 0, unstarted(day), func(r *Record) { r.Unstarted.Queue = facts.InGang }): Unfinished,
+				pod("alone", unfinished, 0, unstarted(day)):                                                      NeverStarted,
 			},
 		},
 	})
@@ -79,24 +83,24 @@ func TestWhereTwoRulesMeet(t *testing.T) {
 func TestWhatTheCatalogDecides(t *testing.T) {
 	const restoreKind = "Restore.k8s.mariadb.com"
 	restore, gang := owned(restoreKind, "restore", true), owned("PodGroup.scheduling.k8s.io", "gang", false)
-	complete := map[string]OwnerEnd{"restore": ended(year)}
+	complete := map[string]facts.OwnerEnd{"restore": ended(year)}
 	check(t, []scenario{
 		{
 			name: "an owner that runs its Job again after its end", owners: complete,
-			settings: func(s *Settings) { jobsGoAtOnce(s); s.FinishedOwners = FinishingKinds{restoreKind} },
+			settings: func(s *Settings) { jobsGoAtOnce(s); s.Lists[FinishedOwners] = []string{restoreKind} },
 			want:     reasons{job("j", Succeeded, year, restore): Owned},
 		},
 		{
 			name: "also where it is in both lists", owners: complete,
 			settings: func(s *Settings) {
 				jobsGoAtOnce(s)
-				s.Owners, s.FinishedOwners = OwnerKinds{restoreKind}, FinishingKinds{restoreKind}
+				s.Lists[Owners], s.Lists[FinishedOwners] = []string{restoreKind}, []string{restoreKind}
 			},
 			want: reasons{job("j", Succeeded, year, restore): Owned},
 		},
 		{
 			name:     "but owners alone is obeyed",
-			settings: func(s *Settings) { jobsGoAtOnce(s); s.Owners = OwnerKinds{restoreKind} },
+			settings: func(s *Settings) { jobsGoAtOnce(s); s.Lists[Owners] = []string{restoreKind} },
 			want:     reasons{job("j", Succeeded, year, restore): Expired},
 		},
 		{name: "a PodGroup has no claim on what another owner controls", want: reasons{

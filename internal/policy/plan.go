@@ -2,121 +2,122 @@ package policy
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"time"
+
+	"pod-cleanup/internal/facts"
 )
 
-// Plan is the verdict on every record. Dry runs, real runs and explain all work from it.
+// Snapshot is what a command has read: whole families of pods and Jobs, and what bears on them.
+type Snapshot struct {
+	// Now is the time to judge by. It is before the first of the records was read.
+	Now     time.Time
+	Records []*facts.Record
+	// Namespaces has that of each record.
+	Namespaces map[string]*facts.Namespace
+	// Partial holds the namespaces of which Records has only some families.
+	Partial map[string]bool
+	// OwnerEnds has the owners that were read to see whether they have finished.
+	OwnerEnds map[facts.OwnerRef]facts.OwnerEnd
+}
+
+// Request is what a person asks for with pod-cleanup delete: some finished objects, now.
+type Request struct {
+	Chosen    func(*facts.Record) bool
+	OlderThan facts.TTL
+}
+
+// Plan is the verdict on every record. Every command works from it.
 type Plan struct {
-	Verdicts   []Verdict  // one per record, in the records' order
-	Due        []*Verdict // what to delete, in order
+	Snapshot
+	Verdicts   []*Verdict // one for each record, in the records' order
+	Due        []*Verdict // what gets a DELETE: Jobs before pods, and the oldest first
 	Shortfalls []Shortfall
 
-	holders map[*Verdict]*Verdict // by owner: something that it owns, and that must stay
+	settings *Settings
+	request  *Request
 }
 
 // settleTime is how long after its end a Job's count of live pods is believed. Before Kubernetes
 // 1.31 a Job could fail while its pods were shutting down, and the count was then never updated.
 const settleTime = 10 * time.Minute
 
-// Decide judges every record. It changes none of its arguments.
-func Decide(snapshot Snapshot, settings Settings, now time.Time) *Plan {
-	p := &Plan{Verdicts: blankVerdicts(snapshot, &settings, now)}
-	// Jobs come first, because a pod's verdict depends on its Job's.
-	jobs, pods := p.ofKind(Job), p.ofKind(Pod)
-	all := slices.Concat(jobs, pods)
-	link(all)
-	markPending(all)
-
-	s := &subject{ownerEnds: snapshot.OwnerEnds, now: now}
+// Decide judges every record: for a run, or else for the request. It changes none of its arguments.
+func Decide(snapshot Snapshot, settings *Settings, request *Request) *Plan {
+	p := Link(snapshot, settings)
+	p.request = request
+	// Jobs come first, because a pod's holds depend on its Job's.
+	all := slices.Clone(p.Verdicts)
+	slices.SortFunc(all, func(a, b *Verdict) int {
+		byAge := cmp.Or(cmp.Compare(a.Kind, b.Kind), a.Finished.Compare(b.Finished))
+		return cmp.Or(byAge, cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	findDependents(all)
 	for _, v := range all {
-		s.Verdict, s.own, s.namespace = v, v.marks(), snapshot.Namespaces[v.Namespace]
-		v.Ruling = s.judge()
-		v.guarded = guard(s).Reason != 0
-		v.holdsOwners = len(v.parents) > 0 && s.mustStay()
-		v.permanent = v.Kind == Job && len(v.children) > 0 && s.isPermanent()
+		v.askHolds()
 	}
-
-	// Every hold comes first, so that nothing goes with an owner that is saved later.
-	p.holders = findHolders(all)
 	for _, v := range all {
-		if v.IsDue() {
-			p.held(v)
+		if claim := v.usualClaim(); claim.allows(v) {
+			claim.take(v, v.lastClock())
 		}
 	}
-	for _, v := range all {
-		if v.IsDue() && len(v.children) > 0 {
-			p.condemn(v, v.Ruling)
-		}
+	if request == nil {
+		claimEarly(p, all)
 	}
-
-	e := newEarly(p, all, snapshot, &settings, now)
-	e.supersede(jobs)
-	e.makeRoom(jobs)
-	e.keepUnderThreshold(pods)
-
-	p.Due = takeTurns(all)
+	p.Due = slices.DeleteFunc(all, func(v *Verdict) bool { return !v.IsDue() })
 	return p
 }
 
-// All yields the verdicts.
-func (p *Plan) All() iter.Seq[*Verdict] {
-	return func(yield func(*Verdict) bool) {
-		for i := range p.Verdicts {
-			if !yield(&p.Verdicts[i]) {
-				return
+// OwnersToRead lists, once each, the owners whose end bears on the families of the chosen records.
+func (p *Plan) OwnersToRead(chosen func(*facts.Record) bool) (owners []facts.OwnerRef) {
+	bearing, listed := map[*Verdict]bool{}, map[facts.OwnerRef]bool{}
+	for _, v := range p.Verdicts {
+		if chosen(v.Record) {
+			v.addFamilyTo(bearing)
+		}
+	}
+	for _, v := range p.Verdicts {
+		for _, owner := range v.AwaitedOwners() {
+			if bearing[v] && !listed[owner] {
+				listed[owner] = true
+				owners = append(owners, owner)
 			}
 		}
 	}
+	return owners
 }
 
-// blankVerdicts has a verdict for each record, with no ruling yet.
-func blankVerdicts(snapshot Snapshot, settings *Settings, now time.Time) []Verdict {
-	verdicts := make([]Verdict, len(snapshot.Records))
-	effectiveFor, listsPending := settings.effectiveIn(snapshot.Namespaces), settings.JudgesPending()
-	for i, r := range snapshot.Records {
-		if r.CountsLivePods && now.Sub(r.Finished) < settleTime {
+func (v *Verdict) askHolds() {
+	for hold, ask := range holds {
+		if len(ask(v)) > 0 {
+			v.holds |= setOf(Hold(hold))
+		}
+	}
+	if stops := v.Stops(); len(stops) > 0 {
+		v.Ruling = stops[0]
+	}
+}
+
+// Link is the first step of Decide: each record gets its rules, its family and its outcome, and no ruling yet.
+// That is enough to say which owners have to be read.
+func Link(snapshot Snapshot, settings *Settings) *Plan {
+	p := &Plan{Snapshot: snapshot, settings: settings}
+	overridden := make([]*Rules, len(settings.Overrides))
+	for _, r := range snapshot.Records {
+		if r.CountsLivePods && p.Now.Sub(r.Finished) < settleTime {
 			r = new(*r)
-			r.Outcome, r.Failure, r.Finished = NotFinished, false, time.Time{}
+			r.Outcome, r.Failure, r.Finished = facts.NotFinished, false, time.Time{}
 		}
-		verdicts[i] = Verdict{Record: r, Effective: effectiveFor(r), listed: r.isListed(listsPending)}
-		verdicts[i].noteOwnerEnds(snapshot.OwnerEnds)
+		v := &Verdict{Record: r, Rules: &settings.Rules, plan: p, namespace: p.Namespaces[r.Namespace]}
+		if i := slices.IndexFunc(settings.Overrides, func(o Override) bool { return o.matches(r, v.namespace) }); i >= 0 {
+			if overridden[i] == nil {
+				overridden[i] = new(settings.With(settings.Overrides[i].Rules))
+			}
+			v.Rules, v.Override = overridden[i], &settings.Overrides[i]
+		}
+		p.Verdicts = append(p.Verdicts, v)
 	}
-	return verdicts
-}
-
-// ofKind returns the verdicts of one kind, oldest first.
-func (p *Plan) ofKind(kind Kind) (verdicts []*Verdict) {
-	for i := range p.Verdicts {
-		if v := &p.Verdicts[i]; v.Kind == kind {
-			verdicts = append(verdicts, v)
-		}
-	}
-	slices.SortFunc(verdicts, func(a, b *Verdict) int {
-		if c := a.Finished.Compare(b.Finished); c != 0 {
-			return c
-		}
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-	})
-	return verdicts
-}
-
-// takeTurns picks what is due, one object from each namespace in each round, so
-// that a run which is cut short has been fair to all. Each namespace keeps the input's order.
-func takeTurns(verdicts []*Verdict) []*Verdict {
-	var rounds [][]*Verdict
-	next := map[string]int{}
-	for _, v := range verdicts {
-		if !v.IsDue() {
-			continue
-		}
-		round := next[v.Namespace]
-		next[v.Namespace]++
-		if round == len(rounds) {
-			rounds = append(rounds, nil)
-		}
-		rounds[round] = append(rounds[round], v)
-	}
-	return slices.Concat(rounds...)
+	link(p.Verdicts)
+	markPending(p.Verdicts)
+	return p
 }

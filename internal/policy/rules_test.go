@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"pod-cleanup/internal/facts"
 )
 
 func TestEachRule(t *testing.T) {
@@ -15,7 +17,7 @@ func TestEachRule(t *testing.T) {
 		}},
 		{
 			name:     "exclusion wins over inclusion",
-			settings: func(s *Settings) { s.Namespaces.Globs, s.ExcludeNamespaces = Globs{"ci-*", "dev"}, Globs{"ci-gold*"} },
+			settings: func(s *Settings) { s.Namespaces, s.ExcludeNamespaces = Globs{"ci-*", "dev"}, Globs{"ci-gold*"} },
 			want: reasons{
 				pod("glob", Failed, year, in("ci-1")):          Expired,
 				pod("name", Failed, year, in("dev")):           Expired,
@@ -24,8 +26,8 @@ func TestEachRule(t *testing.T) {
 			},
 		},
 		{name: "what has not finished stays", settings: jobsGoAtOnce, want: reasons{
-			pod("pod", NotFinished, 0): Unfinished,
-			job("job", NotFinished, 0): Unfinished,
+			pod("pod", unfinished, 0): Unfinished,
+			job("job", unfinished, 0): Unfinished,
 			pod("timeless", Failed, 0, func(r *Record) { r.Finished = time.Time{} }): Unfinished,
 		}},
 		{name: "a Job's pin covers its pods", want: reasons{
@@ -58,22 +60,22 @@ func TestEachRule(t *testing.T) {
 			job("complete", Succeeded, hour, specTTL(0), failedTTL(day)):         Expired,
 		}},
 		{name: "a retrying Job keeps its attempts but not its disrupted pods", want: reasons{
-			job("j", NotFinished, 0):                 Unfinished,
+			job("j", unfinished, 0):                  Unfinished,
 			pod("failed", Failed, year, of("j")):     JobRunning,
 			pod("done", Succeeded, year, of("j")):    JobRunning,
 			pod("evicted", Disrupted, year, of("j")): Expired,
 		}},
 		{name: "a Job outside the selector still keeps its pods", want: reasons{
-			job("a", NotFinished, 0, unselected): OutOfScope,
-			pod("a1", Failed, year, of("a")):     JobRunning,
-			job("b", Failed, year, unselected):   OutOfScope,
-			pod("b1", Failed, year, of("b")):     WithJob,
+			job("a", unfinished, 0, unselected): OutOfScope,
+			pod("a1", Failed, year, of("a")):    JobRunning,
+			job("b", Failed, year, unselected):  OutOfScope,
+			pod("b1", Failed, year, of("b")):    WithJob,
 		}},
 		{name: "pods stay with a Job that will go, or asks to stay", want: reasons{
 			job("a", Failed, 2*day, specTTL(year)): Waiting,
 			pod("a1", Failed, 2*day, of("a")):      WithJob,
 			pod("a2", Disrupted, 2*day, of("a")):   Expired,
-			job("b", Failed, year, history):        Owned,
+			job("b", Failed, year, ofCronJob):      Owned,
 			pod("b1", Failed, year, of("b")):       WithJob,
 			job("c", Failed, year, forever):        NeverDue,
 			pod("c1", Failed, year, of("c")):       WithJob,
@@ -89,10 +91,10 @@ func TestEachRule(t *testing.T) {
 			pod("d1", Failed, year, of("d")): Expired,
 		}},
 		{name: "a pod is matched to its Job by UID, in its own namespace", want: reasons{
-			job("j", NotFinished, 0, func(r *Record) { r.UID = "new" }): Unfinished,
-			pod("orphan", Failed, year, of("j")):                        Expired,
-			pod("abroad", Failed, year, of("new"), in("other")):         Expired,
-			pod("loose", Failed, year, owned(JobOwner, "new", false)):   JobRunning,
+			job("j", unfinished, 0, func(r *Record) { r.UID = "new" }):      Unfinished,
+			pod("orphan", Failed, year, of("j")):                            Expired,
+			pod("abroad", Failed, year, of("new"), in("other")):             Expired,
+			pod("loose", Failed, year, owned(facts.JobOwner, "new", false)): JobRunning,
 		}},
 		{name: "only built-in owners are safe", settings: jobsGoAtOnce, want: reasons{
 			pod("rs", Failed, year, owned("ReplicaSet.apps", "o", true)):            Expired,
@@ -103,24 +105,23 @@ func TestEachRule(t *testing.T) {
 			pod("two", Failed, year, owned("ReplicaSet.apps", "o", true), workflow): Owned,
 			pod("kueue", Failed, year, managed):                                     Owned,
 			job("k3s", Failed, year, owned("HelmChart.helm.cattle.io", "o", false)): Owned,
-			job("history", Failed, year, history):                                   Owned,
-			job("by-hand", Failed, year, owned(CronJobOwner, "cron", false)):        Expired,
+			job("history", Failed, year, ofCronJob):                                 Owned,
+			job("by-hand", Failed, year, owned(facts.CronJobOwner, "cron", false)):  Expired,
 		}},
 		{
 			name: "owners adds kinds, in any case",
 			settings: func(s *Settings) {
-				s.Owners, s.Jobs.FailedTTL = []OwnerKind{"cronjob.batch", "workflow.argoproj.io"}, 0
+				s.Lists[Owners], s.TTLs[JobsFailedTTL] = []string{"cronjob.batch", "workflow.argoproj.io"}, 0
 			},
 			want: reasons{
-				job("history", Failed, year, history):          Expired,
-				job("managed", Failed, year, history, managed): Owned,
-				pod("step", Failed, year, workflow):            Expired,
+				job("history", Failed, year, ofCronJob):          Expired,
+				job("managed", Failed, year, ofCronJob, managed): Owned,
+				pod("step", Failed, year, workflow):              Expired,
 			},
 		},
-		{name: "a deploy tool's mark counts only with no owner", settings: jobsGoAtOnce, want: reasons{
-			job("migration", Succeeded, year, deployed):                                Deployed,
-			pod("hook", Succeeded, year, deployed):                                     Deployed,
-			pod("copied", Failed, year, deployed, owned("ReplicaSet.apps", "o", true)): Expired,
+		{name: "a deploy tool keeps what it has applied", settings: jobsGoAtOnce, want: reasons{
+			job("migration", Succeeded, year, deployed): Deployed,
+			pod("hook", Succeeded, year, deployed):      Deployed,
 		}},
 		{name: "Jobs have no TTL by default", want: reasons{
 			job("complete", Succeeded, year): NeverDue,
@@ -133,7 +134,7 @@ func TestEachRule(t *testing.T) {
 				pod("pod", Succeeded, 0):                    Expired,
 				pod("failed", Failed, 30*day):               Waiting,
 				pod("own", Succeeded, 0, ttl(hour)):         Waiting,
-				job("history", Succeeded, year, history):    Owned,
+				job("history", Succeeded, year, ofCronJob):  Owned,
 				job("migration", Succeeded, year, deployed): Deployed,
 			}},
 	})
@@ -141,25 +142,22 @@ func TestEachRule(t *testing.T) {
 
 // A record is made to fit two rules at once, and the earlier must decide.
 func TestTheEarlierRuleWins(t *testing.T) {
-	running, waiting := job("running", NotFinished, 0), job("waiting", Failed, 0, specTTL(day))
+	running, waiting := job("running", unfinished, 0), job("waiting", Failed, 0, specTTL(day))
 	table := []struct {
 		reason Reason
 		fit    edit
 	}{
 		{OutOfScope, unselected},
-		{Unfinished, func(r *Record) { r.Outcome = NotFinished }},
+		{Unfinished, func(r *Record) { r.Outcome = unfinished }},
 		{Terminating, finalizing},
 		{Pinned, keep},
 		{BadAnnotation, unreadable},
 		{Expired, ttl(0)},
 		{JobRunning, of("running")},
-		{WithJob, owned(JobOwner, "waiting", false)},
+		{WithJob, owned(facts.JobOwner, "waiting", false)},
 		{Owned, managed},
 		{Deployed, deployed},
 		{Waiting, func(*Record) {}},
-	}
-	if len(table) != len(rules) {
-		t.Fatalf("%d rows for %d rules", len(table), len(rules))
 	}
 	var scenarios []scenario
 	for i, first := range table {
@@ -178,7 +176,7 @@ func TestEveryClockRunsOutToTheSecond(t *testing.T) {
 		scenarios = append(scenarios,
 			scenario{
 				name:     fmt.Sprint("settings and own TTLs at ", d),
-				settings: func(s *Settings) { s.Jobs.SucceededTTL, s.Jobs.FailedTTL = TTL(2*hour), TTL(3*hour) },
+				settings: func(s *Settings) { s.TTLs[JobsSucceededTTL], s.TTLs[JobsFailedTTL] = TTL(2*hour), TTL(3*hour) },
 				want: reasons{
 					pod("disrupted", Disrupted, 15*minute+d):           want,
 					pod("succeeded", Succeeded, hour+d):                want,

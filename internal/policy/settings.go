@@ -1,112 +1,204 @@
 package policy
 
 import (
+	"maps"
+	"path"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
 )
 
-// Settings are the choices that bear on a verdict. config.Config embeds them, and explains the tags.
+// Key is the name of a setting, an annotation or a field: what a person edits to change a verdict.
+type Key string
+
+// The settings that are Rules.
+const (
+	PodsDisruptedTTL  Key = "pods.disruptedTTL"
+	PodsSucceededTTL  Key = "pods.succeededTTL"
+	PodsFailedTTL     Key = "pods.failedTTL"
+	PodsPendingTTL    Key = "pods.pendingTTL"
+	JobsSucceededTTL  Key = "jobs.succeededTTL"
+	JobsFailedTTL     Key = "jobs.failedTTL"
+	JobsSupersededTTL Key = "jobs.supersededTTL"
+	JobsPendingTTL    Key = "jobs.pendingTTL"
+	MaxTTL            Key = "maxTTL"
+	Owners            Key = "owners"
+	FinishedOwners    Key = "finishedOwners"
+)
+
+// IsList reports whether the setting is one of Rules.Lists.
+func (k Key) IsList() bool { return k == Owners || k == FinishedOwners }
+
+// TTLKeys names the setting for each kind and outcome.
+var TTLKeys = [...][facts.Failed + 1]Key{
+	facts.Job: {facts.Pending: JobsPendingTTL, facts.Succeeded: JobsSucceededTTL, facts.Failed: JobsFailedTTL},
+	facts.Pod: {
+		facts.Pending: PodsPendingTTL, facts.Disrupted: PodsDisruptedTTL,
+		facts.Succeeded: PodsSucceededTTL, facts.Failed: PodsFailedTTL,
+	},
+}
+
+// Settings are the choices that bear on a verdict.
 type Settings struct {
-	Namespaces        Included       `desc:"Names or globs to clean. Empty: all."`
-	ExcludeNamespaces Globs          `split_words:"true" desc:"Names or globs to leave alone, even if another setting names them."`
-	Owners            OwnerKinds     `desc:"More owner kinds whose finished pods and Jobs may go, such as ScaledJob.keda.sh."`
-	FinishedOwners    FinishingKinds `split_words:"true" desc:"Owner kinds whose pods and Jobs may go once the owner has finished, such as TaskRun.tekton.dev."`
-	Pods              PodSettings
-	Jobs              JobSettings
-	MaxTTL            TTL     `split_words:"true" default:"never" desc:"The longest TTL that an annotation or a Job's spec may state. never: no limit."`
-	QuotaHeadroom     Percent `split_words:"true" default:"0" desc:"The percentage of a Job quota to keep free. 0: off."`
-	// Overrides are filled from config's own setting of that name, which also has their selectors.
-	Overrides []Override `ignored:"true"`
+	Scope
+	Rules
+	Overrides []Override
+	// Threshold is a number of pods, and QuotaHeadroom a percentage. 0 turns either off.
+	Threshold, QuotaHeadroom int
 }
 
-// PodSettings are for pods that state no TTL.
-type PodSettings struct {
-	DisruptedTTL TTL        `split_words:"true" default:"15m" desc:"For pods that were evicted, preempted or shut down with their node."`
-	SucceededTTL TTL        `split_words:"true" default:"1h" desc:"For other pods that succeeded."`
-	FailedTTL    TTL        `split_words:"true" default:"24h" desc:"For other pods that failed."`
-	PendingTTL   PendingTTL `split_words:"true" default:"never" desc:"For Pending pods, other than a Job's, in which no container has ever started. At least 5m."`
-	Threshold    Count      `default:"0" desc:"Pods go early where more than this many would remain. 0: off."`
+// Rules are the settings that an override or a piece of advice can change.
+type Rules struct {
+	TTLs  map[Key]facts.TTL
+	Lists map[Key][]string
 }
 
-// JobSettings are for Jobs that state no TTL.
-type JobSettings struct {
-	SucceededTTL  TTL        `split_words:"true" default:"never" desc:"For complete Jobs that state no TTL."`
-	FailedTTL     TTL        `split_words:"true" default:"never" desc:"For failed Jobs that state no TTL."`
-	SupersededTTL TTL        `split_words:"true" default:"never" desc:"For a CronJob's failed Job, once a later run has succeeded."`
-	PendingTTL    PendingTTL `split_words:"true" default:"never" desc:"For Jobs none of whose pods has ever started a container. At least 5m."`
+// Has reports whether the rules give a setting a value. An empty list is one.
+func (r Rules) Has(key Key) bool {
+	_, isTTL := r.TTLs[key]
+	_, isList := r.Lists[key]
+	return isTTL || isList
 }
 
-// Covers reports whether a run cleans the namespace.
-func (s *Settings) Covers(ns Namespace) bool { return s.LeftOutBy(ns) == "" }
-
-// LeftOutBy names the setting that leaves the namespace out, if one does.
-func (s *Settings) LeftOutBy(ns Namespace) Key {
-	switch {
-	case s.ExcludeNamespaces.Match(ns.Name):
-		return "excludeNamespaces"
-	case len(s.Namespaces.Globs) > 0 && !s.Namespaces.Match(ns.Name):
-		return "namespaces"
-	case !ns.Selected:
-		return "namespaceSelector"
+// TTL is never where the rules have none.
+func (r Rules) TTL(key Key) facts.TTL {
+	if ttl, isSet := r.TTLs[key]; isSet {
+		return ttl
 	}
-	return ""
+	return facts.Never
 }
 
-// TTLFor returns the TTL for the record's kind and outcome, and the name of that setting.
-func (s *Settings) TTLFor(kind Kind, outcome Outcome) (TTL, Key) {
-	switch {
-	case kind == Job && outcome == Pending:
-		return s.Jobs.PendingTTL.ttl(), JobsPendingTTL
-	case kind == Job && outcome == Succeeded:
-		return s.Jobs.SucceededTTL, JobsSucceededTTL
-	case kind == Job:
-		return s.Jobs.FailedTTL, JobsFailedTTL
-	case outcome == Pending:
-		return s.Pods.PendingTTL.ttl(), PodsPendingTTL
-	case outcome == Disrupted:
-		return s.Pods.DisruptedTTL, PodsDisruptedTTL
-	case outcome == Succeeded:
-		return s.Pods.SucceededTTL, PodsSucceededTTL
+// Names reports whether a list has an entry, in any letter case.
+func (r Rules) Names(key Key, entry catalog.Kind) bool {
+	return slices.ContainsFunc(r.Lists[key], func(item string) bool { return entry.Is(catalog.Kind(item)) })
+}
+
+// With returns a copy that has the others over these.
+func (r Rules) With(others Rules) Rules {
+	all := Rules{map[Key]facts.TTL{}, map[Key][]string{}}
+	for _, rules := range []Rules{r, others} {
+		maps.Copy(all.TTLs, rules.TTLs)
+		maps.Copy(all.Lists, rules.Lists)
 	}
-	return s.Pods.FailedTTL, PodsFailedTTL
+	return all
 }
 
-// JudgesPending reports whether a run has any use for Pending pods.
-func (s *Settings) JudgesPending() bool {
-	return s.anywhere(func(s *Settings) bool {
-		return s.Pods.PendingTTL.ttl() != Never || s.Jobs.PendingTTL.ttl() != Never
+// Override is other rules for the objects that it matches. Only the first that matches applies.
+type Override struct {
+	Name string
+	Scope
+	Causes []string // none: all
+	Rules
+}
+
+func (o *Override) matches(r *facts.Record, ns *facts.Namespace) bool {
+	byCause := len(o.Causes) == 0 || (r.Ended() && slices.ContainsFunc(o.Causes, r.HasCause))
+	return byCause && o.LeavesOut(ns, r) == nil
+}
+
+// Sets reports whether one of those TTLs is other than never, at the top level or in an override.
+func (s *Settings) Sets(keys ...Key) bool {
+	return slices.ContainsFunc(keys, func(key Key) bool {
+		setsIt := func(o Override) bool { return o.TTL(key) != facts.Never }
+		return s.TTL(key) != facts.Never || slices.ContainsFunc(s.Overrides, setsIt)
 	})
 }
 
-// Supersedes reports whether jobs.supersededTTL is set for any Job.
-func (s *Settings) Supersedes() bool {
-	return s.anywhere(func(s *Settings) bool { return s.Jobs.SupersededTTL != Never })
+// AwaitsOwners reports whether finishedOwners has an entry anywhere.
+func (s *Settings) AwaitsOwners() bool {
+	return len(s.Lists[FinishedOwners]) > 0 || slices.ContainsFunc(s.Overrides, func(o Override) bool { return o.Has(FinishedOwners) })
 }
 
-// GivesJobsTTL reports whether any finished Job gets a TTL from the settings.
-func (s *Settings) GivesJobsTTL() bool {
-	return s.anywhere(func(s *Settings) bool { return s.Jobs.SucceededTTL != Never || s.Jobs.FailedTTL != Never })
-}
+// JudgesPending reports whether a pendingTTL is set anywhere.
+func (s *Settings) JudgesPending() bool { return s.Sets(PodsPendingTTL, JobsPendingTTL) }
 
-// BuiltInOwners never keep their children: Kubernetes replaces a dead pod of these kinds, and never reads it again.
-var BuiltInOwners = OwnerKinds{"ReplicaSet.apps", "ReplicationController", JobOwner}
-
-// Allows reports whether an owner of that kind never keeps its children.
-// For a kind that is in both lists, finishedOwners is the safer reading.
-func (s *Settings) Allows(kind OwnerKind) bool {
-	if slices.Contains(BuiltInOwners, kind) {
-		return true
+// Scopes lists that of the settings, and then those of their overrides.
+func (s *Settings) Scopes() []Scope {
+	scopes := []Scope{s.Scope}
+	for _, o := range s.Overrides {
+		scopes = append(scopes, o.Scope)
 	}
-	return s.Owners.Has(kind) && !s.inFinishedOwners(kind)
+	return scopes
 }
 
-// Awaits reports whether an owner of that kind keeps its children until it has finished, and then lets them go.
-// One that the catalog knows to run them again even after its end keeps them for good.
-func (s *Settings) Awaits(kind OwnerKind) bool {
-	return s.inFinishedOwners(kind) && catalog.Find(kind).Class != catalog.RunsAgain
+// Scope chooses namespaces and objects. The zero scope has all of them.
+type Scope struct {
+	Namespaces, ExcludeNamespaces    Globs
+	NamespaceSelector, LabelSelector labels.Selector
+	// PodFieldSelector has its values in lower case.
+	PodFieldSelector fields.Selector
 }
 
-func (s *Settings) inFinishedOwners(kind OwnerKind) bool {
-	return OwnerKinds(s.FinishedOwners).Has(kind) && !slices.Contains(BuiltInOwners, kind) && kind != CronJobOwner
+// LeavesOut names each setting that leaves an object out. With no record, it goes by the namespace alone.
+func (s *Scope) LeavesOut(ns *facts.Namespace, r *facts.Record) (settings []Key) {
+	if s.ExcludeNamespaces.Match(ns.Name) {
+		settings = append(settings, "excludeNamespaces")
+	}
+	if len(s.Namespaces) > 0 && !s.Namespaces.Match(ns.Name) {
+		settings = append(settings, "namespaces")
+	}
+	if s.NamespaceSelector != nil && !s.NamespaceSelector.Matches(ns.Marks.Labels) {
+		settings = append(settings, "namespaceSelector")
+	}
+	if r == nil {
+		return settings
+	}
+	if s.LabelSelector != nil && !s.LabelSelector.Matches(r.Marks.Labels) {
+		settings = append(settings, "labelSelector")
+	}
+	if s.PodFieldSelector != nil && r.Kind == facts.Pod && !s.PodFieldSelector.Matches(r.Fields) {
+		settings = append(settings, "podFieldSelector")
+	}
+	return settings
 }
+
+// KeysOf lists the labels and fields that the selectors of some scopes name.
+func KeysOf(scopes []Scope) facts.Keys {
+	keys := facts.Keys{}
+	for _, s := range scopes {
+		for _, key := range append(labelsIn(s.NamespaceSelector), labelsIn(s.LabelSelector)...) {
+			keys[key] = true
+		}
+		if s.PodFieldSelector != nil {
+			for _, requirement := range s.PodFieldSelector.Requirements() {
+				keys[requirement.Field] = true
+			}
+		}
+	}
+	return keys
+}
+
+func labelsIn(selector labels.Selector) (keys []string) {
+	if selector == nil {
+		return nil
+	}
+	requirements, _ := selector.Requirements()
+	for _, requirement := range requirements {
+		keys = append(keys, requirement.Key())
+	}
+	return keys
+}
+
+// Globs are names or patterns, in lower case.
+type Globs []string
+
+// MatchGlob reports whether a name matches a pattern, as it would in a shell. The error is for a malformed pattern.
+func MatchGlob(pattern, name string) (bool, error) {
+	return path.Match(strings.ReplaceAll(pattern, "[!", "[^"), strings.ToLower(name))
+}
+
+// Match reports whether any entry matches the name.
+func (g Globs) Match(name string) bool {
+	return slices.ContainsFunc(g, func(glob string) bool {
+		matches, _ := MatchGlob(glob, name) // config has checked the syntax
+		return matches
+	})
+}
+
+// Plain reports whether there is at least one entry, and all are names.
+func (g Globs) Plain() bool { return len(g) > 0 && !strings.ContainsAny(strings.Join(g, ""), "*?[") }

@@ -1,76 +1,153 @@
 package policy
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"pod-cleanup/internal/facts"
+)
+
+// Reason is why an object goes or stays, in the one word that logs and metrics have for it.
+type Reason string
+
+// The reasons for which an object gets no DELETE. With WithJob and WithOwner, it may still go with that owner.
+const (
+	OutOfScope    Reason = "out-of-scope"
+	Unfinished    Reason = "unfinished"
+	Terminating   Reason = "terminating"
+	Pinned        Reason = "pinned"
+	BadAnnotation Reason = "bad-annotation"
+	JobRunning    Reason = "job-running"
+	WithJob       Reason = "with-job"
+	WithOwner     Reason = "with-owner"
+	Owned         Reason = "owner"
+	Deployed      Reason = "deploy-tool"
+	Waiting       Reason = "waiting"
+	NeverDue      Reason = "never"
+	HeldByPod     Reason = "held-by-pod"
+)
+
+// The reasons of the claims.
+const (
+	Expired      Reason = "expired"
+	NeverStarted Reason = "never-started"
+	Superseded   Reason = "superseded"
+	Quota        Reason = "quota"
+	Threshold    Reason = "threshold"
+	Requested    Reason = "requested"
+)
 
 // Source is where the pin, annotation or TTL behind a ruling was found.
 type Source uint8
 
 // The sources.
 const (
-	FromSettings Source = iota + 1
+	FromSettings Source = iota
 	FromObject
 	FromJob
 	FromNamespace
 )
 
-// Key is the name of a setting, an annotation or a field: what a person edits to change a verdict.
-type Key string
-
-// Ruling is what a rule says of an object. The zero ruling says nothing, and keeps.
+// Ruling is what a hold or a claim has found. It has only the details that bear on it.
 type Ruling struct {
+	Hold   Hold // not for a claim
 	Reason Reason
 	Source Source
-	// Capped is true where maxTTL has shortened the TTL that Key states.
+	Key    Key
+	// TTL and Due are set where a clock runs. Capped is true where maxTTL has shortened what Key states.
+	TTL    facts.TTL
+	Due    time.Time
 	Capped bool
-	// OwnerState is for Owned, where the owner's kind is in finishedOwners.
-	OwnerState OwnerState
-	Key        Key // where a setting, an annotation or a field decided
-	// TTL and Due are set where a clock decided.
-	TTL TTL
-	Due time.Time
-
-	Mistake  Mistake // for BadAnnotation, and for Pinned where the pin may not do what was meant
-	Claimant *Owner  // for Owned: the owner that may need it, or nil where a manager does
-	Holder   *Record // for HeldByPod: what must stay. For JobRunning and WithJob: the Job
+	// Text is a mistake, a list of finalizers, or the name of a manager or a deploy tool.
+	Text string
+	// Owner is one that may need the object, and Relative its Job or something that it owns.
+	Owner    *facts.Owner
+	Relative *Verdict
 }
 
-// Verdict is the ruling on one record.
+// Verdict is what becomes of one object.
 type Verdict struct {
-	*Record
+	*facts.Record
+	// Ruling is that of the claim that has made it due, or else of the hold that says most about why it stays.
 	Ruling
-	Job  *Verdict // a pod's Job, if that still exists
+	Job  *Verdict // its controller, or else the first of the Jobs that own it
 	With *Verdict // the owner that goes, and takes this object with it
-	// Effective are the settings that apply to it.
-	Effective *EffectiveSettings
+	// Rules are those that apply to it, and Override the entry that has changed them, if one has.
+	Rules    *Rules
+	Override *Override
 
-	ownerEnd *time.Time // the latest among its owners in finishedOwners
-	// The pods and Jobs of the plan that own it, and that it owns.
-	parents, children []*Verdict
+	plan      *Plan
+	namespace *facts.Namespace
+	holds     HoldSet
+	claim     *Claim // nil unless it has been made due
 
-	// listed is false for a pod that a run doesn't list. In Decide it must not change another's verdict.
-	listed bool
+	// The pods and Jobs of the plan that own it, the Jobs among those, and what it owns.
+	parents, jobs, children []*Verdict
 	// hasOutsideOwner is true where it has an owner that is not in the plan, and so stays.
 	hasOutsideOwner bool
-	// hasUnreadOwner is true where the run should have read one of its owners, and could not.
-	hasUnreadOwner bool
-	// These are true or false whichever rule has decided: see guard, mustStay and isPermanent.
-	guarded, holdsOwners, permanent bool
+	// dependent is something that it owns, and that must stay.
+	dependent *Verdict
 }
 
-// IsDue reports whether the object gets a DELETE.
-func (v *Verdict) IsDue() bool { return v.Reason >= Expired }
-
-// IsHistory reports whether only its CronJob keeps this Job.
-func (v *Verdict) IsHistory() bool { return v.Claimant != nil && v.Claimant.Kind == CronJobOwner }
+// IsDue reports whether the object gets a DELETE. One that goes with its owner needs none.
+func (v *Verdict) IsDue() bool { return v.claim != nil && v.With == nil }
 
 // IsKept reports whether the object outlives the run.
-func (v *Verdict) IsKept() bool { return !v.IsDue() && v.With == nil }
+func (v *Verdict) IsKept() bool { return v.claim == nil && v.With == nil }
 
-// waitsOnSettings reports whether only a TTL from the settings keeps the object.
-func (v *Verdict) waitsOnSettings() bool { return v.Reason == Waiting && v.Source == FromSettings }
+// Has reports whether any of those holds is on the object, whether or not it matters to the verdict.
+func (v *Verdict) Has(holds ...Hold) bool { return v.holds&setOf(holds...) != 0 }
 
-// IsGuarded reports whether an owner, a manager or a deploy tool may need the object, whichever rule has decided.
-func (v *Verdict) IsGuarded() bool { return v.guarded }
+// Stops lists all that keeps the object from the claim by which it would usually go, and first what says most.
+func (v *Verdict) Stops() (stops []Ruling) {
+	stopping := v.holds &^ v.usualClaim().Passes
+	for hold, ask := range holds {
+		if !stopping.Has(Hold(hold)) {
+			continue
+		}
+		for _, ruling := range ask(v) {
+			ruling.Hold = Hold(hold)
+			stops = append(stops, ruling)
+		}
+	}
+	// The clocks stand together in the table. Of those, the one that runs longest says most.
+	slices.SortStableFunc(stops, func(a, b Ruling) int {
+		switch {
+		case !clocks.Has(a.Hold) || !clocks.Has(b.Hold):
+			return int(a.Hold) - int(b.Hold)
+		case a.Reason == NeverDue || b.Reason == NeverDue:
+			return a.Due.Compare(b.Due) // never has no time
+		}
+		return b.Due.Compare(a.Due)
+	})
+	return stops
+}
 
-// HasChildren reports whether the object owns any of the plan's pods or Jobs.
-func (v *Verdict) HasChildren() bool { return len(v.children) > 0 }
+// IsOverridden reports whether an entry of overrides gives the object that setting.
+func (v *Verdict) IsOverridden(key Key) bool { return v.Override != nil && v.Override.Has(key) }
+
+// Children returns the pods and Jobs that the object owns.
+func (v *Verdict) Children() []*Verdict { return v.children }
+
+// JobPods returns the pods of a Job.
+func (v *Verdict) JobPods() (pods []*Verdict) {
+	for _, child := range v.children {
+		if v.Kind == facts.Job && child.Kind == facts.Pod {
+			pods = append(pods, child)
+		}
+	}
+	return pods
+}
+
+// Takes returns what goes with the object, directly or through others.
+func (v *Verdict) Takes() []*Verdict {
+	family := []*Verdict{v}
+	for i := 0; i < len(family); i++ {
+		for _, child := range family[i].children {
+			if child.With == family[i] {
+				family = append(family, child)
+			}
+		}
+	}
+	return family[1:]
+}

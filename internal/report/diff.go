@@ -1,9 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
 
 	"pod-cleanup/internal/policy"
 )
@@ -19,15 +24,17 @@ const (
 	Later  Move = "later"
 )
 
+var moves = []Move{Goes, Stays, Sooner, Later}
+
 // Fate is what one set of settings does with an object.
 type Fate struct {
-	Goes   bool   `json:"-"`
-	Reason string `json:"reason"`
-	Due    Time   `json:"due,omitzero"`
+	Goes   bool          `json:"-"`
+	Reason policy.Reason `json:"reason"`
+	Due    time.Time     `json:"due,omitzero"`
 }
 
 // FateOf has the reason and the time that explain gives.
-func FateOf(v *policy.Verdict) Fate { return Fate{!v.IsKept(), v.Reason.String(), Time{DueOf(v)}} }
+func FateOf(v *policy.Verdict) Fate { return Fate{!v.IsKept(), v.Reason, dueOf(v)} }
 
 // Change is an object that moves.
 type Change struct {
@@ -37,7 +44,6 @@ type Change struct {
 	Move      Move   `json:"change"`
 	From      Fate   `json:"from"`
 	To        Fate   `json:"to"`
-	Owner     string `json:"-"`
 }
 
 // SettingChange is a setting that differs, by the chart's name for it.
@@ -47,51 +53,114 @@ type SettingChange struct {
 	To   string `json:"to"`
 }
 
-// NewSettingChange cuts neither value, since the change may lie at the end.
-func NewSettingChange(name, from, to string) SettingChange {
-	return SettingChange{name, printable(from), printable(to)}
-}
-
-// DiffTotals is what diff has found besides the changes.
-type DiffTotals struct {
+// Diff is what diff has found, besides each object.
+type Diff struct {
+	Time     time.Time       `json:"time"`
+	Settings []SettingChange `json:"settings"`
 	// Due counts all that goes now under the new settings, changed or not.
-	Due int
-	// Complete is false where time or room ran out, or a read failed.
-	Complete bool
+	Due      int  `json:"due"`
+	Complete bool `json:"complete"`
+
+	Total       map[Move]int            `json:"-"`
+	ByNamespace map[string]map[Move]int `json:"-"`
+	// Groups counts the objects of one owner that move in one way.
+	Groups map[MoveGroup]int `json:"-"`
 	// Only has the namespaces that were compared, unless all were.
-	Only []string
+	Only []string `json:"-"`
 	// Begins is true where the old release was dry, suspended or capped, and the new one is less so.
-	Begins bool
+	Begins bool `json:"-"`
 }
 
-// DiffJSON writes each object as it comes, since there can be millions. Its writer must note its own failures.
-type DiffJSON struct {
-	Out      io.Writer
-	Settings []SettingChange
-	objects  int
+// MoveGroup is the objects of one owner that move in one way.
+type MoveGroup struct {
+	Move                   Move
+	Namespace, Kind, Owner string
 }
 
-// Add writes one object.
-func (d *DiffJSON) Add(c Change) {
-	if d.objects == 0 {
-		d.begin()
-	} else {
-		fmt.Fprint(d.Out, ",")
+// NewDiffObjects begins the JSON document, whose first member is the objects.
+func NewDiffObjects(w io.Writer) *JSONList[Change] {
+	return &JSONList[Change]{Out: w, Head: `{"objects": `}
+}
+
+// EndJSON writes the other members after the objects.
+func (d *Diff) EndJSON(objects *JSONList[Change]) {
+	rest, _ := json.MarshalIndent(d, "", "  ")
+	objects.End("," + string(rest[1:]))
+}
+
+// Text has the settings that differ, and then what moves.
+func (d *Diff) Text(width int) string {
+	text := "No setting differs.\n\n"
+	if len(d.Settings) > 0 {
+		rows := [][]string{{"SETTING", "FROM", "TO", ""}} // so that no value is cut: the change may lie at its end
+		for _, s := range d.Settings {
+			rows = append(rows, []string{s.Name, cmp.Or(s.From, `""`), cmp.Or(s.To, `""`), ""})
+		}
+		text = table(rows, width) + "\n"
 	}
-	d.objects++
-	line, _ := json.Marshal(c) // no field can fail
-	fmt.Fprintf(d.Out, "\n    %s", line)
-}
-
-func (d *DiffJSON) begin() {
-	settings, _ := json.MarshalIndent(append([]SettingChange{}, d.Settings...), "  ", "  ")
-	fmt.Fprintf(d.Out, "{\n  \"settings\": %s,\n  \"objects\": [", settings)
-}
-
-// End closes the document.
-func (d *DiffJSON) End(totals DiffTotals) {
-	if d.objects == 0 {
-		d.begin()
+	if len(d.Total) > 0 {
+		text += d.table(width) + "\nThe largest groups, by owner:\n" + d.largest(width) + "\n"
 	}
-	fmt.Fprintf(d.Out, "\n  ],\n  \"due\": %d,\n  \"complete\": %t\n}\n", totals.Due, totals.Complete)
+	return text + Wrap(d.Sentence(), "", width)
+}
+
+// table has every namespace, and first those in which the most goes.
+func (d *Diff) table(width int) string {
+	rows := [][]string{{"NAMESPACE", "GOES", "STAYS", "SOONER", "LATER"}}
+	names := slices.SortedFunc(maps.Keys(d.ByNamespace), func(a, b string) int {
+		return cmp.Or(d.ByNamespace[b][Goes]-d.ByNamespace[a][Goes], cmp.Compare(a, b))
+	})
+	for _, name := range names {
+		row := []string{name}
+		for _, move := range moves {
+			row = append(row, Number(d.ByNamespace[name][move]))
+		}
+		rows = append(rows, row)
+	}
+	return table(rows, width)
+}
+
+func (d *Diff) largest(width int) string {
+	const perMove = 5
+	groups := slices.SortedFunc(maps.Keys(d.Groups), func(a, b MoveGroup) int {
+		byMove := slices.Index(moves, a.Move) - slices.Index(moves, b.Move)
+		return cmp.Or(byMove, d.Groups[b]-d.Groups[a], cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)))
+	})
+	var rows [][]string
+	shown := map[Move]int{}
+	for _, g := range groups {
+		shown[g.Move]++
+		if shown[g.Move] <= perMove {
+			rows = append(rows, []string{"  " + string(g.Move), Plural(d.Groups[g], g.Kind), g.Namespace, g.Owner})
+		}
+	}
+	return table(rows, width)
+}
+
+var moveWords = map[Move]string{
+	Goes:   "The next run would delete %s that it keeps today. ",
+	Stays:  "The next run would keep %s that it deletes today. ",
+	Sooner: "%s would stay for now, and go sooner than today. ",
+	Later:  "%s would stay longer than today. ",
+}
+
+// Sentence has the totals.
+func (d *Diff) Sentence() (text string) {
+	for _, move := range moves {
+		if d.Total[move] > 0 {
+			text += fmt.Sprintf(moveWords[move], Plural(d.Total[move], "object"))
+		}
+	}
+	if !d.Complete {
+		text += "Not everything could be read, so more may change than is shown. "
+	}
+	text = cmp.Or(text, "Both sets of settings judge every pod and Job alike. ")
+	if len(d.Only) > 0 {
+		text += "That is only for -n " + strings.Join(d.Only, ",") + ": other namespaces were not compared. "
+	}
+	if d.Begins {
+		text += "The old release was a dry run, suspended or capped, so the new one deletes more: " +
+			Plural(d.Due, "object") + " due now, in all."
+	}
+	return text
 }

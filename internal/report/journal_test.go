@@ -11,28 +11,28 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/policy"
 )
 
 func testJournal(dryRun bool) (*Journal, *strings.Builder) {
 	var log strings.Builder
-	return NewJournal(NewLogger(&log, LogOptions{Level: slog.LevelInfo, JSON: true}), dryRun, time.Now()), &log
+	return NewJournal(NewLogger(&log, LogOptions{Level: slog.LevelInfo, JSON: true}), dryRun), &log
 }
 
-// planFor judges dead pods in the namespaces a and b, each of which has the given annotations.
-func planFor(annotations map[string]string, pods ...*policy.Record) *policy.Plan {
-	snapshot := policy.Snapshot{Namespaces: map[string]policy.Namespace{}, Records: pods}
-	for _, name := range []string{"a", "b"} {
-		snapshot.Namespaces[name] = policy.Namespace{Name: name, Selected: true, Marks: policy.ReadMarks(nil, annotations)}
-	}
-	return policy.Decide(snapshot, policy.Settings{MaxTTL: policy.Never}, time.Now())
+// planFor judges dead pods in the namespaces a and b, each of which has the given marks.
+func planFor(marks facts.Marks, pods ...*facts.Record) *policy.Plan {
+	namespaces := map[string]*facts.Namespace{"a": {Name: "a", Marks: marks}, "b": {Name: "b", Marks: marks}}
+	atOnce := policy.Rules{TTLs: map[policy.Key]facts.TTL{policy.PodsFailedTTL: 0, policy.PodsSucceededTTL: 0}}
+	return policy.Decide(policy.Snapshot{Now: time.Now(), Namespaces: namespaces, Records: pods}, &policy.Settings{Rules: atOnce}, nil)
 }
 
-func dead(namespace, name string, outcome policy.Outcome, owners ...policy.Owner) *policy.Record {
-	return &policy.Record{
-		Kind: policy.Pod, Namespace: namespace, Name: name, UID: policy.UID(name), Outcome: outcome,
-		Finished: time.Unix(1, 0), Owners: owners,
-	}
+func all(*policy.Verdict) bool { return true }
+
+func dead(namespace, name string, outcome facts.Outcome, owners ...facts.Owner) *facts.Record {
+	version := facts.Version{Kind: facts.Pod, Namespace: namespace, Name: name, UID: facts.UID(name)}
+	return &facts.Record{Version: version, Outcome: outcome, Finished: time.Unix(1, 0), Owners: owners}
 }
 
 func wantLines(t *testing.T, log *strings.Builder, want map[string]int) {
@@ -45,21 +45,22 @@ func wantLines(t *testing.T, log *strings.Builder, want map[string]int) {
 }
 
 func TestEachDueObjectEndsInOneCount(t *testing.T) {
-	var pods []*policy.Record
+	var pods []*facts.Record
 	for i := range 100 {
-		pods = append(pods, dead([]string{"a", "b"}[i%2], fmt.Sprintf("p%02d", i), policy.Failed))
+		pods = append(pods, dead([]string{"a", "b"}[i/50], fmt.Sprintf("p%02d", i), facts.Failed))
 	}
-	plan, refusal := planFor(nil, pods...), errors.New("no")
+	plan, refusal := planFor(facts.Marks{}, pods...), errors.New("no")
 	j, log := testJournal(false)
-	j.Planned(plan)
-	ends := []func(policy.Deletion){
-		j.Deleted, j.Skipped, func(v policy.Deletion) { j.DeleteFailed(v, refusal) },
-		func(v policy.Deletion) { j.Refused(v, refusal) },
-		func(policy.Deletion) { j.Progress(1, 100, time.Second) },
+	j.Planned(plan, all)
+	ends := []func(history.Object){
+		func(o history.Object) { j.Deleted(o, nil) }, j.Skipped,
+		func(v history.Object) { j.DeleteFailed(v, refusal) },
+		func(v history.Object) { j.Refused(v, refusal) },
+		func(history.Object) { j.Progress(1, 100, time.Second) },
 	}
 	var workers sync.WaitGroup
 	for i, v := range plan.Due {
-		workers.Go(func() { ends[i/20](v.Deletion()) })
+		workers.Go(func() { ends[i%5](ObjectOf(v)) })
 	}
 	workers.Wait()
 
@@ -67,7 +68,7 @@ func TestEachDueObjectEndsInOneCount(t *testing.T) {
 	want := Summary{
 		Skipped: 20, Failed: 40, Remaining: 20, Duration: got.Duration,
 		Kept: map[KeptKey]int{}, Left: map[string]int{"a": 40, "b": 40},
-		Deleted: map[DeletedKey]int{{"a", policy.Pod, policy.Failed}: 10, {"b", policy.Pod, policy.Failed}: 10},
+		Deleted: map[DeletedKey]int{{"a", "Pod", "failed"}: 10, {"b", "Pod", "failed"}: 10},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -76,13 +77,14 @@ func TestEachDueObjectEndsInOneCount(t *testing.T) {
 }
 
 func TestWhatGoesWithAnOwnerLeavesEvidenceAndIsInNoCount(t *testing.T) {
-	driver := policy.Owner{Kind: "Pod", UID: "driver"}
-	plan := planFor(nil, dead("a", "driver", policy.Succeeded),
-		dead("a", "crashed", policy.Failed, driver), dead("a", "fine", policy.Succeeded, driver))
+	driver := facts.Owner{Kind: "Pod", UID: "driver"}
+	plan := planFor(facts.Marks{}, dead("a", "driver", facts.Succeeded),
+		dead("a", "crashed", facts.Failed, driver), dead("a", "fine", facts.Succeeded, driver))
 	j, log := testJournal(true)
-	j.Planned(plan)
-	j.Deleted(plan.Due[0].Deletion())
-	wantDeleted := map[DeletedKey]int{{"a", policy.Pod, policy.Succeeded}: 1}
+	j.Planned(plan, all)
+	takes := plan.Due[0].Takes()
+	j.Deleted(ObjectOf(plan.Due[0]), []history.Object{ObjectOf(takes[0]), ObjectOf(takes[1])})
+	wantDeleted := map[DeletedKey]int{{"a", "Pod", "succeeded"}: 1}
 	s := j.Summary()
 	if len(s.Kept) > 0 || s.Left["a"] != 0 || s.Remaining != 0 || !s.Success || !cmp.Equal(s.Deleted, wantDeleted) {
 		t.Errorf("summary = %+v", s)
@@ -91,14 +93,14 @@ func TestWhatGoesWithAnOwnerLeavesEvidenceAndIsInNoCount(t *testing.T) {
 }
 
 func TestANamespacesMistakeGetsOneWarning(t *testing.T) {
-	wrong := map[string]string{"pod-cleanup/Keep": "true"}
-	own := dead("a", "own", policy.Failed)
-	own.Marks = new(policy.ReadMarks(nil, wrong))
+	wrong := facts.Marks{Mistake: "pod-cleanup/Keep"}
+	own := dead("a", "own", facts.Failed)
+	own.Marks = wrong
 	j, log := testJournal(false)
 	j.Planned(planFor(wrong,
-		dead("a", "a1", policy.Failed), dead("a", "a2", policy.Failed), dead("b", "b1", policy.Failed), own))
+		dead("a", "a1", facts.Failed), dead("a", "a2", facts.Failed), dead("b", "b1", facts.Failed), own), all)
 	wantLines(t, log, map[string]int{"(on its namespace)": 2, "(on it)": 1})
-	if kept := j.Summary().Kept[KeptKey{policy.Pod, policy.BadAnnotation}]; kept != 4 {
+	if kept := j.Summary().Kept[KeptKey{facts.Pod, policy.BadAnnotation}]; kept != 4 {
 		t.Errorf("%d are counted as kept", kept)
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"strings"
 	"time"
-	"unicode"
+
+	"pod-cleanup/internal/facts"
 
 	"github.com/lmittmann/tint"
 )
@@ -77,21 +77,6 @@ func inertValue(value any) slog.Value {
 	return slog.AnyValue(value)
 }
 
-// Inert bounds text from the cluster, and turns all that a terminal would act on into
-// spaces. Quoting is not enough: tint lets escape sequences through when it colours.
-func Inert(text string) string {
-	if len(text) > maxValue {
-		text = text[:maxValue] + "..."
-	}
-	return printable(text)
-}
-
-// printable is Inert, with nothing cut.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) || r == unicode.ReplacementChar {
-			return ' '
-		}
-		return r
-	}, text)
-}
+// Inert bounds a text, and turns all that a terminal would act on into spaces.
+// Quoting is not enough: tint lets escape sequences through when it colours.
+func Inert(text string) string { return facts.Inert(text, maxValue) }

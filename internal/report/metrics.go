@@ -45,11 +45,11 @@ func (s Summary) collect(metrics chan<- prometheus.Metric) {
 	}
 	deleted := gauge("deleted", "Objects that the last run deleted.", "namespace", "kind", "outcome")
 	for key, n := range s.Deleted {
-		deleted(float64(n), key.Namespace, key.Kind.String(), key.Outcome.String())
+		deleted(float64(n), key.Namespace, key.Kind, key.Outcome)
 	}
 	kept := gauge("kept", "Objects that the last run kept.", "kind", "reason")
 	for key, n := range s.Kept {
-		kept(float64(n), key.Kind.String(), key.Reason.String())
+		kept(float64(n), key.Kind.String(), string(key.Reason))
 	}
 	left := gauge("left", "Finished objects that were still there after the last run.", "namespace")
 	for namespace, n := range s.Left {

@@ -1,12 +1,15 @@
 package report
 
 import (
-	"io"
+	"encoding/json"
 	"time"
+
+	"pod-cleanup/internal/config"
 )
 
 // Overview is what overview has found. Each list has its largest entry first.
 type Overview struct {
+	Time time.Time `json:"time"`
 	// Release is nil where the settings are no release's.
 	Release    *Release `json:"release,omitempty"`
 	Namespaces []*Tally `json:"namespaces"`
@@ -20,53 +23,75 @@ type Overview struct {
 	// Complete is false where time ran out or a read failed, so that the counts are too low.
 	Complete bool `json:"complete"`
 
-	Now time.Time `json:"-"`
-	By  string    `json:"-"`
+	// Program is what a command that is proposed begins with, and Flags what it needs to judge as this one did.
+	Program, Flags string `json:"-"`
+	By             string `json:"-"`
 	// Filtered is true where a filter has chosen what is counted.
-	Filtered bool `json:"-"`
-	// NoneCovered is true where no namespace matched the settings.
-	NoneCovered  bool `json:"-"`
+	Filtered     bool `json:"-"`
 	MaxDeletions int  `json:"-"`
-	// KeptByOwner counts what each kind of owner keeps, and WithOwner what goes without a DELETE of its own.
-	KeptByOwner map[string]int `json:"-"`
-	WithOwner   int            `json:"-"`
+	// WithOwner counts what goes without a DELETE of its own.
+	WithOwner   int    `json:"-"`
+	KeptByOwner Counts `json:"-"`
 }
 
 // Tally counts the objects of one namespace, or of one group.
 type Tally struct {
 	Name string `json:"name"`
 	// Namespace is for a group that lies in only one.
-	Namespace string         `json:"namespace,omitempty"`
-	Finished  int            `json:"finished"`
-	Due       int            `json:"due"`
-	Kept      map[string]int `json:"kept"`
-	Stuck     int            `json:"stuck"`
+	Namespace string `json:"namespace,omitempty"`
+	Finished  int    `json:"finished"`
+	Due       int    `json:"due"`
+	Kept      Counts `json:"kept"`
+	Stuck     int    `json:"stuck"`
 	// NeverStarted is what a pendingTTL makes due. It has not finished, so it is not in Due.
-	NeverStarted int    `json:"neverStarted"`
-	Oldest       Time   `json:"oldest,omitzero"`
-	Mostly       string `json:"mostly,omitempty"`
+	NeverStarted int       `json:"neverStarted"`
+	Oldest       time.Time `json:"oldest,omitzero"`
+	Mostly       string    `json:"mostly,omitempty"`
 }
 
-// Add counts another's objects too.
-func (t *Tally) Add(other *Tally) {
-	t.Finished += other.Finished
-	t.Due += other.Due
-	t.Stuck += other.Stuck
-	t.NeverStarted += other.NeverStarted
-	for reason, n := range other.Kept {
-		t.Kept[reason] += n
+// Sum adds up some tallies.
+func Sum(name string, tallies ...*Tally) *Tally {
+	total := &Tally{Name: name, Kept: Counts{}}
+	for _, t := range tallies {
+		total.Finished += t.Finished
+		total.Due += t.Due
+		total.Stuck += t.Stuck
+		total.NeverStarted += t.NeverStarted
+		total.Oldest = Earliest(total.Oldest, t.Oldest)
+		for reason, n := range t.Kept {
+			total.Kept[reason] += n
+		}
 	}
-	t.Oldest.KeepEarliest(other.Oldest.Time)
+	return total
+}
+
+// Quota is a limit on the number of pods or Jobs that is nearly reached.
+type Quota struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Resource  string `json:"resource"`
+	Used      int    `json:"used"`
+	Hard      int    `json:"hard"`
+	Finished  int    `json:"finished"`
+	// Freed is how many of those pod-cleanup delete would take, and Staying says why the others would stay.
+	Freed   int    `json:"-"`
+	Staying Counts `json:"-"`
 }
 
 // Advice is a change of settings, and what it would do.
 type Advice struct {
-	Count  int      `json:"count"`
-	Text   string   `json:"text"`
-	Flags  []string `json:"flags"`
-	Values Values   `json:"values"`
+	// Count is how many more objects go, now or once their new TTL has passed. Longer is how many stay longer.
+	Count  int             `json:"count"`
+	Longer int             `json:"longer"`
+	Text   string          `json:"text"`
+	Flags  []string        `json:"flags"`
+	Values json.RawMessage `json:"values"`
 	// AtMost is true where the count includes the children of owners that were not read.
 	AtMost bool `json:"atMost,omitempty"`
+
+	Change config.Entry `json:"-"`
+	// Line is the first sentence of the text.
+	Line string `json:"-"`
 }
 
 // UnknownOwner is a kind, and how many objects it keeps.
@@ -74,19 +99,3 @@ type UnknownOwner struct {
 	Kind  string `json:"kind"`
 	Count int    `json:"count"`
 }
-
-// StuckGroup is objects that are stuck in one way, and have one owner or one message.
-type StuckGroup struct {
-	Namespace string `json:"namespace"`
-	Kind      string `json:"kind"`
-	Stuck     string `json:"stuck"`
-	Count     int    `json:"count"`
-	Since     Time   `json:"since"`
-	Example   string `json:"example"`
-	Owner     string `json:"owner,omitempty"`
-	Message   string `json:"message"`
-	Remedy    string `json:"remedy"`
-}
-
-// WriteJSON writes all that was found.
-func (o *Overview) WriteJSON(w io.Writer) error { return writeJSON(w, o) }

@@ -11,9 +11,9 @@ type Release struct {
 	Name      string `json:"name"`
 	Schedule  string `json:"schedule"`
 	// DryRun is nil where it comes from a Secret or a ConfigMap.
-	DryRun      *bool `json:"dryRun"`
-	Suspended   bool  `json:"suspended"`
-	LastSuccess *Time `json:"lastSuccess"`
+	DryRun      *bool      `json:"dryRun"`
+	Suspended   bool       `json:"suspended"`
+	LastSuccess *time.Time `json:"lastSuccess"`
 
 	// Failing is true where a run should have succeeded since the last that did.
 	Failing bool      `json:"-"`
@@ -50,8 +50,8 @@ func (r *Release) health() string {
 	case r.LastSuccess == nil:
 		return "has not finished a run yet"
 	case r.Failing:
-		last := r.LastSuccess.Time
-		return fmt.Sprintf("has not succeeded since %s, %s ago%s", rfc3339(last), age(last, r.Now), see)
+		last := *r.LastSuccess
+		return fmt.Sprintf("has not succeeded since %s, %s ago%s", last.Format(time.RFC3339), age(last, r.Now), see)
 	}
-	return "last succeeded " + age(r.LastSuccess.Time, r.Now) + " ago"
+	return "last succeeded " + age(*r.LastSuccess, r.Now) + " ago"
 }

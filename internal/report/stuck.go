@@ -2,83 +2,104 @@ package report
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
+	"time"
 
-	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
 )
 
 // Stuck is what holds one object up, and what a person can do about it.
 type Stuck struct {
-	policy.Obstacle
-	// Words are the obstacle's message, or what stands in where it has none.
-	Words, Remedy string
+	facts.Obstacle
+	Remedy string
+}
+
+// A remedy fits an obstacle whose subject or message has one of the phrases, or any if it has none.
+type remedy struct {
+	kind    facts.ObstacleKind
+	phrases []string
+	words   string
+}
+
+// remedies has the first that fits. Where the cluster's message points nowhere that we know, it doesn't guess.
+var remedies = []remedy{
+	{facts.Unschedulable, nil, "Lower its requests, loosen its selectors, or add a node that fits."},
+	{facts.NoImage, []string{"registryunavailable", "registry is unavailable"}, "Check that the node can reach the registry."},
+	{facts.NoImage, []string{"signaturevalidationfailed", "signature validation failed"},
+		"Sign the image as the node's policy asks, or change that policy."},
+	{facts.NoImage, nil, "Correct the name of the image, or its pull secret."},
+	{facts.NotStarting, []string{"runasnonroot", "non-root policy"},
+		"Give it a numeric runAsUser other than 0, or an image with such a user."},
+	{facts.NotStarting, []string{`secret "`, `secrets "`, `configmap "`, `configmaps "`, "couldn't find key"}, missingInput},
+	{facts.NotStarting, []string{"createcontainer"}, "The node can't create its container. kubectl describe has the whole message."},
+	{facts.NotStarting, nil, missingInput},
+	{facts.NoPods, nil, "Look for a full quota or a missing service account, with kubectl describe."},
+	{facts.SidecarOnly, nil, "Make the sidecar an init container with restartPolicy: Always."},
+	{facts.NodeSilent, nil, "If it is off, delete the Node or taint it node.kubernetes.io/out-of-service."},
+	{facts.Finalizing, nil, "Check the controller that should remove the finalizer."},
+}
+
+const missingInput = "Look for a missing Secret, ConfigMap or volume, with kubectl describe."
+
+// StuckOf adds the remedy to what holds an object up.
+func StuckOf(r *facts.Record, o facts.Obstacle) *Stuck {
+	said := strings.ToLower(o.Subject + " " + o.Message)
+	fits := func(r remedy) bool {
+		isSaid := func(phrase string) bool { return strings.Contains(said, phrase) }
+		return r.kind == o.Kind && (r.phrases == nil || slices.ContainsFunc(r.phrases, isSaid))
+	}
+	stuck := &Stuck{o, remedies[slices.IndexFunc(remedies, fits)].words}
+	switch sidecar := catalog.FindSidecar(o.Subject); {
+	case o.Kind == facts.SidecarOnly && sidecar != nil:
+		stuck.Remedy = sidecar.Cure
+	case o.Kind == facts.Unschedulable && o.Subject != "":
+		stuck.Remedy = "It is tied to the node " + o.Subject + ". If that node is gone, delete the " + r.Kind.Noun() + "."
+	case o.Kind == facts.NoPods:
+		stuck.Message = cmp.Or(o.Message, "It has never had a pod")
+	}
+	stuck.Message = cmp.Or(stuck.Message, "None of its containers has started")
+	if cronJob := r.CronJob(); cronJob != nil && !r.Ended() {
+		stuck.Remedy += " It may hold up " + cronJob.String() + " until you delete the Job."
+	}
+	return stuck
+}
+
+// StuckGroup is objects that are stuck in one way, and have one owner or one message.
+type StuckGroup struct {
+	Namespace string    `json:"namespace"`
+	Kind      string    `json:"kind"`
+	Stuck     string    `json:"stuck"`
+	Count     int       `json:"count"`
+	Since     time.Time `json:"since"`
+	Example   string    `json:"example"`
+	Owner     string    `json:"owner,omitempty"`
+	Message   string    `json:"message"`
+	Remedy    string    `json:"remedy"`
 }
 
 // LargestFirst is the order of the groups of stuck objects.
 func LargestFirst(a, b *StuckGroup) int {
-	return cmp.Or(
-		b.Count-a.Count,
-		a.Since.Compare(b.Since.Time),
-		cmp.Compare(a.Namespace, b.Namespace),
-		cmp.Compare(a.Example, b.Example),
-		cmp.Compare(a.Kind, b.Kind),
-	)
+	return cmp.Or(b.Count-a.Count, a.Since.Compare(b.Since), cmp.Compare(a.Namespace+"/"+a.Example+a.Kind, b.Namespace+"/"+b.Example+b.Kind))
 }
 
-// joinStuck joins the groups of one namespace that are stuck in one way. The largest gives the example.
-func joinStuck(groups []*StuckGroup) (joined []*StuckGroup) {
-	type way struct{ namespace, kind, stuck string }
-	byWay := map[way]*StuckGroup{}
-	for _, g := range groups {
-		key := way{g.Namespace, g.Kind, g.Stuck}
-		if first := byWay[key]; first != nil {
-			first.Count += g.Count
-			first.Since.KeepEarliest(g.Since.Time)
-			continue
+// stuckText joins the groups of one namespace that are stuck in one way. The largest gives the example.
+func (o *Overview) stuckText(s Screen) string {
+	var joined []*StuckGroup
+	byWay := map[string]*StuckGroup{}
+	for _, g := range o.Stuck {
+		if way := g.Namespace + "/" + g.Kind + g.Stuck; byWay[way] != nil {
+			byWay[way].Count += g.Count
+			byWay[way].Since = Earliest(byWay[way].Since, g.Since)
+		} else {
+			byWay[way] = new(*g)
+			joined = append(joined, byWay[way])
 		}
-		byWay[key] = new(*g)
-		joined = append(joined, byWay[key])
 	}
 	slices.SortFunc(joined, LargestFirst)
-	return joined
-}
-
-func (o *Overview) stuckText(n, width int) string {
-	groups := joinStuck(o.Stuck)
-	if len(groups) == 0 {
-		return ""
-	}
-	var heads [][]string
-	for _, g := range groups[:min(len(groups), n)] {
-		noun := strings.Replace(g.Kind, "Pod", "pod", 1)
-		count := "  " + Plural(g.Count, noun)
-		namespace := clipNamespace(g.Namespace, width)
-		heads = append(heads, []string{count, namespace, g.Stuck, age(g.Since.Time, o.Now), g.example()})
-	}
-	text := "\nStuck:\n"
-	for i, head := range align(heads) {
-		text += groups[i].text(head, width)
-	}
-	return text + more(len(groups)-n)
-}
-
-func (g *StuckGroup) example() string {
-	if g.Count > 1 {
-		return "such as " + g.Example
-	}
-	return g.Example
-}
-
-// text is a group's lines. Its head ends in the example, which moves to the next line rather than be cut.
-func (g *StuckGroup) text(head string, width int) string {
-	text := head + "\n"
-	if cells(head) > width {
-		head = strings.TrimSuffix(head, g.example())
-		head = strings.TrimRight(head, " ")
-		text = clip(head, width) + "\n" + wrap(g.example(), indent, width, g.Example)
-	}
-	text += clip(indent+g.Message, width) + "\n"
-	return text + wrap(clip(g.Remedy, 2*width-30), indent, width, path.Base(g.Owner))
+	return section(s, "Stuck:", joined, func(g *StuckGroup) string {
+		head := Plural(g.Count, g.Kind) + " in " + g.Namespace + ", for " + age(g.Since, o.Time) + " (" + g.Stuck + "), such as " + g.Example
+		return Wrap(head, "  ", s.Width) + Wrap(g.Message, indent, s.Width) + Wrap(g.Remedy, indent, s.Width)
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 )
 
@@ -25,14 +26,12 @@ type Summary struct {
 
 // DeletedKey groups deletions.
 type DeletedKey struct {
-	Namespace string
-	Kind      policy.Kind
-	Outcome   policy.Outcome
+	Namespace, Kind, Outcome string
 }
 
 // KeptKey groups the objects that stay.
 type KeptKey struct {
-	Kind   policy.Kind
+	Kind   facts.Kind
 	Reason policy.Reason
 }
 
@@ -43,7 +42,7 @@ func (s Summary) Log(logger *slog.Logger) {
 		deleted += n
 	}
 	for key, n := range s.Kept {
-		byReason[key.Reason.String()] += n
+		byReason[string(key.Reason)] += n
 	}
 	kept := slog.AnyValue(struct{}{}) // slog would drop an empty group, and the key with it
 	if len(byReason) > 0 {
@@ -57,4 +56,10 @@ func (s Summary) Log(logger *slog.Logger) {
 	record.Add("dryRun", s.DryRun, "deleted", deleted, "skipped", s.Skipped, "failed", s.Failed,
 		"remaining", s.Remaining, "unjudged", s.Unjudged, "kept", kept, "duration", s.Duration.Round(time.Millisecond))
 	_ = logger.Handler().Handle(context.Background(), record) // there is nowhere else to say it
+}
+
+func (s *Summary) fail() {
+	s.Failed++
+	s.Remaining--
+	s.Success = false
 }

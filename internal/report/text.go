@@ -1,10 +1,16 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strconv"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
 )
 
 // Number writes a count with commas.
@@ -17,14 +23,87 @@ func Number(n int) string {
 
 // Plural writes a count and its noun.
 func Plural(n int, noun string) string {
+	if noun == "Pod" {
+		noun = "pod"
+	}
 	if n != 1 {
 		noun += "s"
 	}
 	return Number(n) + " " + noun
 }
 
-func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+func age(since, now time.Time) string {
+	if since.IsZero() {
+		return "-"
+	}
+	return duration.ShortHumanDuration(max(now.Sub(since), 0))
+}
+
+// Earliest takes the zero time to mean that none is known.
+func Earliest(a, b time.Time) time.Time {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
+		return b
+	}
+	return a
+}
+
+// Counts counts by a text.
+type Counts map[string]int
+
+// maxCounts bounds the texts, since the cluster can give any number of them.
+const maxCounts = 1000
+
+// Add leaves out an empty text, and a new one for which there is no room.
+func (c Counts) Add(text string) {
+	if text != "" && (c[text] > 0 || len(c) < maxCounts) {
+		c[text]++
+	}
+}
+
+// MostFirst returns the texts, the one with the highest count first.
+func (c Counts) MostFirst() []string {
+	return slices.SortedFunc(maps.Keys(c), func(a, b string) int { return cmp.Or(c[b]-c[a], cmp.Compare(a, b)) })
+}
+
+// list names the most common, as in "Workflow (12), TaskRun (3)".
+func (c Counts) list(top int) (text string) {
+	for i, name := range c.MostFirst() {
+		if i == top {
+			return text[2:] + " and others"
+		}
+		text += ", " + name + " (" + Number(c[name]) + ")"
+	}
+	return text[min(len(text), 2):]
+}
+
+// WriteJSON leaves it to the writer to note its own failures. None of our types can fail to be encoded.
+func WriteJSON[T any](w io.Writer, value T) {
+	text, _ := json.MarshalIndent(value, "", "  ")
+	fmt.Fprintf(w, "%s\n", text)
+}
+
+// JSONList writes each item as it comes, since there can be millions.
+type JSONList[T any] struct {
+	Out io.Writer
+	// Head comes before the list.
+	Head  string
+	begun bool
+}
+
+// Add writes one item.
+func (l *JSONList[T]) Add(item T) {
+	before := ","
+	if !l.begun {
+		before, l.begun = l.Head+"[", true
+	}
+	line, _ := json.Marshal(item)
+	fmt.Fprintf(l.Out, "%s\n  %s", before, line)
+}
+
+// End closes the list, and writes what follows it.
+func (l *JSONList[T]) End(tail string) {
+	if !l.begun {
+		fmt.Fprint(l.Out, l.Head+"[")
+	}
+	fmt.Fprintln(l.Out, "\n]"+tail)
 }

@@ -8,23 +8,23 @@ import (
 	"testing/synctest"
 	"time"
 
-	"pod-cleanup/internal/dev/model"
-	"pod-cleanup/internal/policy"
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/simulated"
 )
 
 func TestAFloodIsListedOnceAndTheOthersAreJudgedWhole(t *testing.T) {
-	m := model.NewCluster()
-	m.JobLimits["z"] = 10
+	m := simulated.New()
+	m.Add(jobQuota("z", 10))
 	m.AddPods("a", 10)
 	m.AddPods("flood", 5000)
 	for i := range 10 {
-		m.Objects = append(m.Objects, model.Dead(policy.Job, fmt.Sprint("z/job", i), time.Hour))
+		m.Add(failedJob("z", fmt.Sprint("job", i), time.Hour))
 	}
-	s, log := sweeper(t, m, "MAX_OBJECTS=100", "MAX_DELETIONS=50", "JOBS_FAILED_TTL=1d", "QUOTA_HEADROOM=30")
+	s, log := sweeper(t, m, "MAX_OBJECTS=100", "MAX_DELETIONS=50", "JOBS_FAILED_TTL=1d", "QUOTA_HEADROOM=30", "PAGE_SIZE=10000")
 	summary := s.Run(t.Context())
 	deleted := []int{m.DeletedIn("a"), m.DeletedIn("z"), m.DeletedIn("flood")}
-	if !summary.Success || !slices.Equal(deleted, []int{10, 3, 37}) || m.Count("pods in") != 1 {
-		t.Errorf("after %v, %v went:\n%s", m.Sent(), m.Deleted(), log)
+	if !summary.Success || !slices.Equal(deleted, []int{10, 3, 37}) || m.Count("list pods") != 1+3 { // and three second looks
+		t.Errorf("after %v, %v went:\n%s", m.Count("list"), m.Deleted(), log)
 	}
 	if summary.Remaining != 5000-37 || !strings.Contains(log.String(), `"limit":"maxDeletions"`) {
 		t.Errorf("%d remain:\n%s", summary.Remaining, log)
@@ -32,11 +32,11 @@ func TestAFloodIsListedOnceAndTheOthersAreJudgedWhole(t *testing.T) {
 }
 
 func TestManySmallNamespacesEachGetTheirHeadroom(t *testing.T) {
-	m := model.NewCluster()
+	m := simulated.New()
 	for i := range 1000 {
 		namespace := fmt.Sprint("team-", i/10)
-		m.JobLimits[namespace] = 10
-		m.Objects = append(m.Objects, model.Dead(policy.Job, fmt.Sprint(namespace, "/", i), time.Hour))
+		m.Add(jobQuota(namespace, 10))
+		m.Add(failedJob(namespace, fmt.Sprint("job", i), time.Hour))
 	}
 	s, _ := sweeper(t, m, "MAX_OBJECTS=200", "JOBS_FAILED_TTL=1d", "QUOTA_HEADROOM=20")
 	if !s.Run(t.Context()).Success || len(m.Deleted()) != 200 {
@@ -45,14 +45,15 @@ func TestManySmallNamespacesEachGetTheirHeadroom(t *testing.T) {
 }
 
 // addFamilies adds Jobs whose pod owns another pod. Every third of those is pinned, and so holds its family.
-func addFamilies(m *model.Cluster, n int) (staying int) {
+func addFamilies(m *simulated.Cluster, n int) (staying int) {
 	for i := range n {
-		job := model.Dead(policy.Job, fmt.Sprint("a/job", i), time.Hour)
-		m.Objects = append(m.Objects, job)
-		m.AddPods("a", 1, model.OwnedBy(job))
-		edits := []model.Edit{model.OwnedBy(m.Objects[len(m.Objects)-1])}
+		job := failedJob("a", fmt.Sprint("job", i), time.Hour)
+		m.Add(job)
+		pod := f.Pod("a", fmt.Sprint("pod", i), f.Crashed, f.Ago(time.Hour), f.OwnedBy(job))
+		m.Add(pod)
+		edits := []f.Edit{f.OwnedBy(pod)}
 		if i%3 == 0 {
-			edits = append(edits, model.Pinned)
+			edits = append(edits, f.Labelled("pod-cleanup/keep", "true"))
 			staying += 3
 		}
 		m.AddPods("a", 1, edits...)
@@ -62,30 +63,31 @@ func addFamilies(m *model.Cluster, n int) (staying int) {
 
 func TestWithNoRoomNothingWrongGoesAndRepeatedRunsClearTheFlood(t *testing.T) {
 	for name, noRoom := range map[string]func(*Sweeper){
-		"no folder":    func(s *Sweeper) { s.Room.Dir += "/missing" },
-		"no file":      func(s *Sweeper) { s.Config.Spool.SizeLimit = 0 },
-		"a small file": func(s *Sweeper) { s.Config.Spool.SizeLimit, s.Room.Bytes = 20<<10, 128<<10 },
+		"no folder":    func(s *Sweeper) { s.Room.File.Dir += "/missing" },
+		"no file":      func(s *Sweeper) { s.Room.File.Limit = 0 },
+		"a small file": func(s *Sweeper) { s.Room.File.Limit, s.Room.Share.Bytes = 20<<10, 128<<10 },
 	} {
 		t.Run(name, func(t *testing.T) {
-			m := model.NewCluster()
+			m := simulated.New()
 			m.AddPods("a", 2500)
 			m.AddPods("small", 10)
 			staying := addFamilies(m, 120)
-			for run := uint64(0); len(m.Objects) > staying; run++ {
+			left := func() int { return len(m.Objects("pods")) + len(m.Objects("jobs")) }
+			for run := uint64(0); left() > staying; run++ {
 				s, log := sweeper(t, m, "MAX_OBJECTS=300")
 				s.Room.Seed = run
 				noRoom(&s)
 				summary := s.Run(t.Context())
 				if !summary.Success || run == 100 {
-					t.Fatalf("run %d leaves %d objects:\n%.3000s", run, len(m.Objects), log)
+					t.Fatalf("run %d leaves %d objects:\n%.3000s", run, left(), log)
 				}
 				warned := strings.Contains(log.String(), "no room for all objects")
 				if run == 0 && (!warned || summary.Unjudged == 0 || m.DeletedIn("small") != 10) {
 					t.Fatalf("%d are unjudged, and %d went in the small namespace", summary.Unjudged, m.DeletedIn("small"))
 				}
-				for _, r := range m.Settle() {
-					if r.Marks != nil {
-						t.Fatalf("the pinned %s went", r.Name)
+				for _, r := range m.Collect() {
+					if r.GetLabels() != nil {
+						t.Fatalf("the pinned %s went", r.GetName())
 					}
 				}
 			}
@@ -94,9 +96,9 @@ func TestWithNoRoomNothingWrongGoesAndRepeatedRunsClearTheFlood(t *testing.T) {
 }
 
 func TestAFamilyThatIsTooLargeIsNamedAndLeftAlone(t *testing.T) {
-	job := model.Dead(policy.Job, "a/huge", time.Hour)
-	m := model.NewCluster(job)
-	m.AddPods("a", 60, model.OwnedBy(job))
+	job := failedJob("a", "huge", time.Hour)
+	m := simulated.New(job)
+	m.AddPods("a", 60, f.OwnedBy(job))
 	m.AddPods("a", 200)
 	m.AddPods("b", 5)
 	s, log := sweeper(t, m, "MAX_OBJECTS=50")
@@ -110,9 +112,9 @@ func TestAFamilyThatIsTooLargeIsNamedAndLeftAlone(t *testing.T) {
 
 func TestANamedNamespaceWhoseListHangsCostsOnlyItself(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := model.NewCluster()
-		m.Delays["pods in a"] = time.Hour
-		m.Delays["deletes in b"] = 4 * time.Second // 2,000 take 500 of the run's 600 seconds
+		m := simulated.New()
+		m.Delays["list pods a"] = time.Hour
+		m.Delays["delete pods b"] = 4 * time.Second // 2,000 take 500 of the run's 600 seconds
 		m.AddPods("a", 1)
 		m.AddPods("b", 2000)
 		s, log := sweeper(t, m, "NAMESPACES=a,b")
@@ -124,8 +126,8 @@ func TestANamedNamespaceWhoseListHangsCostsOnlyItself(t *testing.T) {
 
 func TestANamedNamespaceWhoseListIsSlowJoinsTheOthers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := model.NewCluster()
-		m.Delays["pods in a"] = 5 * time.Minute
+		m := simulated.New()
+		m.Delays["list pods a"] = 50 * time.Second
 		m.AddPods("a", 30)
 		m.AddPods("b", 30)
 		s, log := sweeper(t, m, "NAMESPACES=a,b", "MAX_DELETIONS=50")
@@ -139,11 +141,11 @@ func TestANamedNamespaceWhoseListIsSlowJoinsTheOthers(t *testing.T) {
 func TestAFloodKeepsItsWorkersBesideSlowNamespaces(t *testing.T) {
 	deletedBeside := func(slowNamespaces int) (flood, slow int) {
 		synctest.Test(t, func(t *testing.T) {
-			m := model.NewCluster()
-			m.Delays["deletes in flood"] = 500 * time.Millisecond
+			m := simulated.New()
+			m.Delays["delete pods flood"] = 500 * time.Millisecond
 			m.AddPods("flood", 20_000)
 			for i := range slowNamespaces {
-				m.Delays[model.Request(fmt.Sprint("deletes in slow", i))] = 10 * time.Second
+				m.Delays[fmt.Sprint("delete pods slow", i)] = 10 * time.Second
 				m.AddPods(fmt.Sprint("slow", i), 1000)
 			}
 			s, _ := sweeper(t, m, "MAX_OBJECTS=500")

@@ -6,18 +6,17 @@ import (
 	"testing/synctest"
 	"time"
 
-	"pod-cleanup/internal/backlog"
-	"pod-cleanup/internal/dev/model"
-	"pod-cleanup/internal/kube"
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/simulated"
 )
 
 func TestMoreOwnersThanARunCanReadStopNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := model.NewCluster()
-		m.Delays["owners in flood"], m.Delays["owners in small"] = time.Second, time.Second
-		m.AddSteps("flood", 3000)
-		m.AddSteps("small", 20)
-		s, log := sweeper(t, m, model.AwaitWorkflows, "TIMEOUT=1m")
+		m := simulated.New()
+		m.Delays["get workflows.argoproj.io flood"], m.Delays["get workflows.argoproj.io small"] = time.Second, time.Second
+		m.AddSteps("flood", 3000, f.Argo.Ended)
+		m.AddSteps("small", 20, f.Argo.Ended)
+		s, log := sweeper(t, m, simulated.AwaitWorkflows, "TIMEOUT=1m")
 		success := s.Run(t.Context()).Success
 		warned := strings.Contains(log.String(), "owners not read")
 		if !success || m.DeletedIn("small") != 20 || m.DeletedIn("flood") < 90 || !warned {
@@ -27,15 +26,15 @@ func TestMoreOwnersThanARunCanReadStopNothing(t *testing.T) {
 }
 
 func TestARefusedKindIsAskedForOnceInItsNamespace(t *testing.T) {
-	m := model.NewCluster()
-	m.Faults["owners in a"] = kube.ErrRefused
-	m.AddSteps("a", 100)
-	m.AddSteps("b", 5)
+	m := simulated.New()
+	m.Faults["get workflows.argoproj.io a"] = errRefused
+	m.AddSteps("a", 100, f.Argo.Ended)
+	m.AddSteps("b", 5, f.Argo.Ended)
 	m.AddPods("a", 1)
-	s, log := sweeper(t, m, model.AwaitWorkflows)
+	s, log := sweeper(t, m, simulated.AwaitWorkflows)
 	success := s.Run(t.Context()).Success
 	failures := strings.Count(log.String(), "read failed")
-	if success || len(m.Deleted()) != 6 || m.Count("owners") > 5+backlog.OwnerReaders || failures != 1 {
-		t.Errorf("%v went after %d reads:\n%s", m.Deleted(), m.Count("owners"), log)
+	if success || len(m.Deleted()) != 6 || m.Count("get workflows") > 5+4 || failures != 1 {
+		t.Errorf("%v went after %d reads:\n%s", m.Deleted(), m.Count("get workflows"), log)
 	}
 }

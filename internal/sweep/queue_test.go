@@ -7,17 +7,15 @@ import (
 	"testing/synctest"
 	"time"
 
-	"pod-cleanup/internal/dev/model"
-	"pod-cleanup/internal/kube"
-	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/dev/simulated"
 )
 
 func TestWhatIsRefusedOrHasChangedDoesNotUseUpTheCap(t *testing.T) {
-	for _, fault := range []error{kube.ErrRefused, kube.ErrGone} {
-		m := model.NewCluster()
+	for _, fault := range []error{errRefused, errChanged} {
+		m := simulated.New()
 		m.AddPods("a", 25)
-		for _, r := range m.Objects[:5] {
-			m.Faults[model.Request("delete a/"+r.Name)] = fault
+		for i := range 5 {
+			m.Faults[fmt.Sprint("delete pods a p000", i)] = fault
 		}
 		s, log := sweeper(t, m, "MAX_DELETIONS=5")
 		s.Run(t.Context())
@@ -29,8 +27,8 @@ func TestWhatIsRefusedOrHasChangedDoesNotUseUpTheCap(t *testing.T) {
 
 func TestTheCapIsSharedEvenlyHoweverSlowANamespaceIs(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := model.NewCluster()
-		m.Delays["deletes in slow"] = time.Second
+		m := simulated.New()
+		m.Delays["delete pods slow"] = time.Second
 		m.AddPods("slow", 100)
 		m.AddPods("fast", 100)
 		s, _ := sweeper(t, m, "MAX_DELETIONS=80")
@@ -42,10 +40,10 @@ func TestTheCapIsSharedEvenlyHoweverSlowANamespaceIs(t *testing.T) {
 
 func TestOneNamespacesJobsDoNotHoldUpAnothersPods(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := model.NewCluster()
-		m.Delays["deletes in jobs"], m.Delays["deletes in pods"] = time.Second, time.Second
+		m := simulated.New()
+		m.Delays["delete jobs"], m.Delays["delete pods pods"] = time.Second, time.Second
 		for i := range 1000 {
-			m.Objects = append(m.Objects, model.Dead(policy.Job, fmt.Sprint("jobs/", i), time.Hour))
+			m.Add(failedJob("jobs", fmt.Sprint("job", i), time.Hour))
 		}
 		m.AddPods("pods", 20)
 		s, _ := sweeper(t, m, "TIMEOUT=10s")
@@ -57,12 +55,12 @@ func TestOneNamespacesJobsDoNotHoldUpAnothersPods(t *testing.T) {
 
 func TestASlowNamespaceDoesNotGatherTheWorkers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := model.NewCluster()
+		m := simulated.New()
 		for _, namespace := range []string{"slow", "a", "b", "c"} {
 			m.AddPods(namespace, 200)
-			m.Delays[model.Request("deletes in "+namespace)] = 300 * time.Millisecond
+			m.Delays["delete pods "+namespace] = 300 * time.Millisecond
 		}
-		m.Delays["deletes in slow"] = 10 * time.Second
+		m.Delays["delete pods slow"] = 10 * time.Second
 		s, _ := sweeper(t, m, "TIMEOUT=30s")
 		if !s.Run(t.Context()).Success || len(m.Deleted())-m.DeletedIn("slow") != 600 || m.DeletedIn("slow") == 0 {
 			t.Errorf("%d went, %d of them slowly", len(m.Deleted()), m.DeletedIn("slow"))

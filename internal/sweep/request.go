@@ -4,35 +4,29 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
-	"pod-cleanup/internal/backlog"
+	"github.com/cespare/xxhash/v2"
+
 	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/store"
+	"pod-cleanup/internal/survey"
 )
 
 // Order is what a person has asked pod-cleanup delete for.
 type Order struct {
+	Only      func(*facts.Record) bool
 	Filter    config.Filter
-	OlderThan policy.TTL
-	// Planned sees the plan of each share.
-	Planned func(*policy.Plan)
-	// Confirm is called once all are planned, and before any DELETE.
-	Confirm func(context.Context, Findings) Answer
-	// Done, if set, is called in place of logging each pod that is deleted or skipped, and Ended after the last.
+	OlderThan facts.TTL
+	// Show sees the verdict on each object that is chosen.
+	Show func(*policy.Verdict)
+	// Confirm is called after that, and before any DELETE.
+	Confirm func(context.Context, survey.Findings) Answer
+	// Done, if set, is called in place of logging each object that is deleted or skipped, and Ended after the last.
 	Done, Ended func()
-}
-
-// Findings are what a read has found, besides the plans.
-type Findings struct {
-	Now    time.Time
-	Misses []string
-	// Jobs counts the finished Jobs that match, none of which can go.
-	Jobs int
-	// Incomplete is true where some pods could not be looked at.
-	Incomplete bool
 }
 
 // Answer is what became of the question.
@@ -45,111 +39,69 @@ const (
 	NotAsked
 )
 
-var errDeclined = errors.New("the answer was not yes")
-
-// Delete deletes the finished pods that the order chooses. It has the same gate and token bucket as a run.
+// Delete deletes the finished objects that the order chooses. It has the same gate and token bucket as a run.
 func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
-	if order.Done == nil {
-		s.Logger.Info("started", "server", s.Cluster.Server(), "dryRun", bool(s.Config.DryRun))
-	}
-	journal := report.NewJournal(s.Logger, bool(s.Config.DryRun), time.Now())
-	journal.Done = order.Done
-	read := s.Open(journal)
-	defer read.Close()
-
-	began := time.Now()
-	due, scope, findings := s.plan(ctx, read, order, journal)
-	s.Config.Timeout -= config.Timeout(time.Since(began)) // the time at the question is free
-	if !read.NothingRead() && ctx.Err() == nil {
-		limit := s.carryOut(ctx, order.Confirm(ctx, findings), due, scope, journal)
-		if order.Ended != nil {
-			order.Ended()
-		}
-		journal.Unfinished(read.Unjudged(), limit)
-	}
-	s.Config.Pushgateway.URL = config.URL{} // those metrics are a release's
-	return s.finish(ctx, journal)
-}
-
-// duePods are the pods that were shown.
-type duePods struct {
-	*backlog.Deletions
-	// withJobs has the namespaces in which some of them belong to a Job.
-	withJobs map[string]bool
-	// markedJobs has those of their Jobs that have a TTL annotation, which has passed.
-	markedJobs map[policy.UID]keeping
-}
-
-func (d duePods) add(due []*policy.Verdict) {
-	d.Add(due)
-	for _, v := range due {
-		d.withJobs[v.Namespace] = d.withJobs[v.Namespace] || v.Job != nil
-		if v.Job != nil && keepingOf(v.Job.Record) != (keeping{}) {
-			d.markedJobs[policy.UID(strings.Clone(string(v.Job.UID)))] = keepingOf(v.Job.Record)
-		}
-	}
-}
-
-func (s Sweeper) plan(
-	ctx context.Context, read *backlog.Backlog, order Order, journal *report.Journal,
-) (duePods, backlog.Scope, Findings) {
-	ctx, cancel := s.WithTimeout(ctx)
-	defer cancel()
-	due := duePods{read.NewDeletions(), map[string]bool{}, map[policy.UID]keeping{}}
-	scope, ok := read.Scope(ctx)
-	if !ok {
-		return due, scope, Findings{}
-	}
-
-	if len(scope) == 0 {
-		return due, scope, Findings{Misses: []string{"No namespace matches."}}
-	}
-
-	jobs := 0
-	chooser := read.NewChooser(order.Filter, journal)
-	// Unfinished pods are listed too, so that no finished pod takes one along.
-	for share := range read.Shares(ctx, backlog.Request{Scope: scope, Unfinished: true}) {
-		request := policy.Request{Chosen: chooser.Choose(ctx, share.Records), OlderThan: order.OlderThan}
-		chosen := slices.DeleteFunc(slices.Clone(share.Records), func(r *policy.Record) bool {
-			return r.Kind != policy.Pod || !request.Chosen(r)
-		})
-		for _, r := range share.Records {
-			if r.Kind == policy.Job && r.Ended() && !r.FailsLabelSelector && request.Chosen(r) {
-				jobs++
+	s.Config.Pushgateway = nil // those metrics are a release's
+	g, began := s.newGate(order.Done), time.Now()
+	found := s.judge(ctx, order, func(plan *policy.Plan, chosen func(*policy.Verdict) bool) {
+		g.hold(plan, chosen)
+		for _, v := range plan.Verdicts {
+			if chosen(v) {
+				order.Show(v)
 			}
 		}
-		read.ReadOwnersOf(ctx, &share, chosen, journal)
-		plan := policy.DecideRequest(share, s.Config.Settings, request, read.Now())
-		journal.Planned(plan)
-		order.Planned(plan)
-		due.add(plan.Due)
+	})
+	g.read(found)
+	s.Config.Timeout -= time.Since(began) // the time at the question is free
+	if found.NothingRead() || ctx.Err() != nil {
+		return s.finish(ctx, g.journal)
 	}
-	leftOut := len(read.Unjudged()) > 0 || read.OwnersLeft() || read.NoRoom() != nil
-	incomplete := leftOut || !journal.Summary().Success
-	return due, scope, Findings{Now: read.Now(), Misses: chooser.Misses(), Jobs: jobs, Incomplete: incomplete}
+
+	answer := order.Confirm(ctx, found)
+	timed, cancel := s.Config.WithTimeout(ctx)
+	defer cancel()
+	switch {
+	case answer == No && ctx.Err() == nil:
+		g.journal.Error("stopped", errors.New("the answer was not yes"))
+		return s.finish(ctx, g.journal)
+	case answer == No:
+		return s.finish(ctx, g.journal)
+	case answer == Yes:
+		g.stillDue = s.judgeAgain(timed, order, g.journal)
+	}
+	g.admit()
+	g.queue.Close()
+	err := g.deleteAll(timed)
+	order.Ended()
+	g.explainStop(timed, err)
+	return s.finish(ctx, g.journal)
 }
 
-// carryOut returns the setting that stopped it early, if one did.
-func (s Sweeper) carryOut(
-	ctx context.Context, answer Answer, due duePods, scope backlog.Scope, journal *report.Journal,
-) policy.Key {
-	if answer == No {
-		if ctx.Err() == nil {
-			journal.Error("stopped", errDeclined)
-		}
-		return ""
-	}
-	ctx, cancel := s.WithTimeout(ctx)
+func (s Sweeper) judge(ctx context.Context, order Order, visit func(*policy.Plan, func(*policy.Verdict) bool)) survey.Findings {
+	ctx, cancel := s.Config.WithTimeout(ctx)
 	defer cancel()
-	if answer == Yes {
-		gate, ok := s.readPinsAgain(ctx, scope, due, journal)
-		if !ok {
-			return ""
+	query := s.query()
+	query.Filter, query.OwnersOfChosen = order.Filter, true
+	query.Only = func(r *facts.Record) bool { return r.Ended() && order.Only(r) }
+	return survey.Survey(ctx, s.Reader, query, func(share survey.Share) {
+		plan := policy.Decide(share.Snapshot, &s.Config.Settings, &policy.Request{Chosen: share.Chosen, OlderThan: order.OlderThan})
+		visit(plan, func(v *policy.Verdict) bool { return share.Chosen(v.Record) && !v.Has(policy.LeftOut) })
+	})
+}
+
+// judgeAgain reads afresh, since a question may wait for hours, and a DELETE's preconditions cover only the object itself.
+func (s Sweeper) judgeAgain(ctx context.Context, order Order, journal *report.Journal) (stillDue func(*deletion) bool) {
+	var due []uint64
+	s.Room.File = &store.File{Limit: s.Room.File.Limit}
+	found := s.judge(ctx, order, func(plan *policy.Plan, _ func(*policy.Verdict) bool) {
+		for _, v := range plan.Due {
+			due = append(due, xxhash.Sum64String(string(v.UID)))
 		}
-		s.Deleter = gate
+	})
+	journal.Read(survey.Findings{Gaps: survey.Gaps{Failures: found.Failures, NoRoom: found.NoRoom}})
+	slices.Sort(due)
+	return func(d *deletion) bool {
+		_, isDue := slices.BinarySearch(due, xxhash.Sum64String(string(d.Version.UID)))
+		return isDue
 	}
-	queue := s.newQueue(journal)
-	queue.Add(due.Lanes())
-	queue.Close()
-	return limitOf(ctx, queue, s.deleteAll(ctx, queue, journal), journal)
 }

@@ -2,90 +2,56 @@
 package sweep
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"math"
-	"net/url"
-	"time"
 
-	"pod-cleanup/internal/backlog"
+	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
 )
 
-// Deleter is what a run asks of the API server besides reads. kube.Client says what each method does.
-type Deleter interface {
-	StillUnstarted(ctx context.Context, job policy.Deletion) error
-	Delete(ctx context.Context, r *policy.Record) error
-}
-
-// Sweeper holds what a run needs.
+// Sweeper holds what a command needs to delete.
 type Sweeper struct {
-	backlog.Source
-	Deleter Deleter
+	survey.Reader
+	Client *kube.Client
+	Config *config.Config
 }
 
 // Run cleans the cluster once, and returns its summary. Ending ctx stops it early.
 func (s Sweeper) Run(ctx context.Context) report.Summary {
-	s.Logger.Info("started", "server", s.Cluster.Server(), "dryRun", bool(s.Config.DryRun))
-	timed, cancel := s.WithTimeout(ctx)
+	g := s.newGate(nil)
+	timed, cancel := s.Config.WithTimeout(ctx)
 	defer cancel()
 
-	journal := report.NewJournal(s.Logger, bool(s.Config.DryRun), time.Now())
-	read := s.Open(journal)
-	defer read.Close()
-	if scope, ok := read.Scope(timed); ok {
-		limit := s.clean(timed, read, scope, journal)
-		journal.Unfinished(read.Unjudged(), limit)
-	}
-	return s.finish(ctx, journal)
-}
-
-// clean judges each batch, and deletes while the next is being read.
-// It returns the setting that stopped it early, if one did.
-func (s Sweeper) clean(ctx context.Context, read *backlog.Backlog, scope backlog.Scope, j *report.Journal) policy.Key {
-	reading, stopReading := context.WithCancel(ctx)
-	defer stopReading()
-	queue := s.newQueue(j)
-	stopped := make(chan error)
+	// What has been judged is deleted while slow namespaces are still being read.
+	reading, stopReading := context.WithCancel(timed)
+	deleted := make(chan error)
 	go func() {
-		err := s.deleteAll(ctx, queue, j)
+		err := g.deleteAll(timed)
 		stopReading()
-		stopped <- err
+		deleted <- err
 	}()
-
-	for batch := range read.Batches(reading, backlog.Request{Scope: scope, PassOver: j.PassedOver}) {
-		due := read.NewDeletions()
-		for share := range batch {
-			plan := read.Decide(reading, &share, share.Records, j)
-			j.Planned(plan)
-			due.Add(plan.Due)
-		}
-		queue.Add(due.Lanes())
-	}
-	queue.Close()
-	return limitOf(ctx, queue, <-stopped, j)
+	query := s.query()
+	query.Frugal, query.PassOver, query.Paused = true, g.journal.PassedOver, g.admit
+	found := survey.Survey(reading, s.Reader, query, func(share survey.Share) {
+		g.hold(policy.Decide(share.Snapshot, &s.Config.Settings, nil), s.counts)
+	})
+	g.read(found)
+	g.queue.Close()
+	g.explainStop(timed, <-deleted)
+	return s.finish(ctx, g.journal)
 }
 
-// limitOf is for a queue whose work has ended with that error.
-func limitOf(ctx context.Context, queue *backlog.Queue[policy.Deletion], err error, j *report.Journal) policy.Key {
-	switch {
-	case err != nil:
-		j.Error("stopped", err)
-	case queue.ReachedLimit():
-		return "maxDeletions"
-	case backlog.TimedOut(ctx):
-		return "timeout"
-	}
-	return ""
+func (s Sweeper) query() survey.Query {
+	return survey.Query{Where: []policy.Scope{s.Config.Scope}, Settings: []*policy.Settings{&s.Config.Settings}}
 }
 
-func (s Sweeper) newQueue(journal *report.Journal) *backlog.Queue[policy.Deletion] {
-	queue := backlog.NewQueue[policy.Deletion](cmp.Or(int(s.Config.MaxDeletions), math.MaxInt), journal.Progress)
-	// A Job that takes thousands of pods with it is held with all of them.
-	queue.Weigh, queue.MaxWeight = policy.Deletion.Size, s.Room.Bytes/4
-	return queue
+// counts leaves out running pods, of which a run lists only some.
+func (s Sweeper) counts(v *policy.Verdict) bool {
+	return v.Kind == facts.Job || v.Ended() || (v.Unstarted != nil && s.Config.JudgesPending())
 }
 
 // finish pushes the metrics and logs the summary.
@@ -105,11 +71,10 @@ func (s Sweeper) finish(ctx context.Context, journal *report.Journal) report.Sum
 }
 
 func (s Sweeper) push(journal *report.Journal) {
-	gateway := s.Config.Pushgateway
-	if gateway.URL.Host == "" || s.Config.DryRun {
+	if s.Config.Pushgateway == nil || s.Config.DryRun {
 		return
 	}
-	if err := journal.Summary().Push(url.URL(gateway.URL), gateway.Job); err != nil {
+	if err := journal.Summary().Push(*s.Config.Pushgateway, s.Config.PushgatewayJob); err != nil {
 		journal.Error("push failed", err)
 	}
 }

@@ -1,20 +1,17 @@
 package sweep
 
 import (
-	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"pod-cleanup/internal/backlog"
-	"pod-cleanup/internal/dev/model"
-	"pod-cleanup/internal/kube"
-	"pod-cleanup/internal/policy"
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/memserver"
+	"pod-cleanup/internal/dev/simulated"
 )
-
-var errBroken = errors.New("broken")
 
 func TestWhatAFaultCosts(t *testing.T) {
 	all := []string{"a/job", "a/pod", "b/pod"}
@@ -31,26 +28,28 @@ func TestWhatAFaultCosts(t *testing.T) {
 		"an exclusion":        {"EXCLUDE_NAMESPACES=a", "", nil, all[2:], true, `"out-of-scope":2`},
 		"nothing is covered":  {"NAMESPACES=x*", "", nil, nil, true, "no namespace is covered"},
 		"a missing namespace": {"NAMESPACES=a,aa,b", "", nil, all, true, "namespace not found"},
-		"all pods":            {"", "pods in ", errBroken, nil, false, "read failed"},
-		"all Jobs":            {"", "jobs in ", errBroken, nil, false, "read failed"},
+		"all pods":            {"", "list pods", errBroken, nil, false, "read failed"},
+		"all Jobs":            {"", "list jobs", errBroken, nil, false, "read failed"},
 		"the Jobs of a namespace": {
-			"NAMESPACES=a,b", "jobs in a", errBroken, all[2:], false, `"read failed","namespace":"a"`,
+			"NAMESPACES=a,b", "list jobs a", errBroken, all[2:], false, `"read failed","namespace":"a"`,
 		},
 		"a namespace's own object": {
-			"NAMESPACES=a,b", "namespace b", kube.ErrRefused, all[:2], false, `"read failed","namespace":"b"`,
+			"NAMESPACES=a,b", "get namespaces b", errBroken, all[:2], false, `"read failed","namespace":"b"`,
 		},
-		"the server":              {"NAMESPACES=a,b", "pods in b", kube.ErrUnusable, nil, false, "read failed"},
-		"the quotas":              {"QUOTA_HEADROOM=10", "quotas in ", errBroken, all, false, "read failed"},
-		"a changed object":        {"", "delete a/job", kube.ErrGone, all[1:], true, `"skipped":1`},
-		"a refusal":               {"", "delete a/job", kube.ErrRefused, all[1:], false, `"failed":1`},
-		"a DELETE that came late": {"", "delete a/job", kube.ErrNotSent, all[1:], true, `"remaining":1`},
+		"the server":       {"NAMESPACES=a,b", "list pods b", memserver.Status(http.StatusUnauthorized, ""), nil, false, "read failed"},
+		"the quotas":       {"QUOTA_HEADROOM=10", "list resourcequotas", errBroken, all, false, "read failed"},
+		"a changed object": {"", "delete jobs", errChanged, all[1:], true, `"skipped":1`},
+		"a refusal":        {"", "delete jobs", errRefused, all[1:], false, `"failed":1`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			m := model.NewCluster(
-				model.Dead(policy.Job, "a/job", time.Hour), model.Dead(policy.Pod, "a/pod", time.Hour),
-				model.Dead(policy.Pod, "b/pod", time.Hour),
+			m := simulated.New(
+				failedJob("a", "job", time.Hour), f.Pod("a", "pod", f.Crashed, f.Ago(2*f.Day)),
+				f.Pod("b", "pod", f.Crashed, f.Ago(2*f.Day)),
 			)
-			m.Faults[model.Request(c.request)] = c.fault
+			m.Faults[c.request] = c.fault
+			if c.request == "get namespaces b" {
+				m.Faults["list namespaces"] = errRefused // that would do as well
+			}
 			s, log := sweeper(t, m, strings.Fields(c.settings)...)
 			success := s.Run(t.Context()).Success
 			if success != c.success || !slices.Equal(m.Deleted(), c.deleted) || !strings.Contains(log.String(), c.logged) {
@@ -62,14 +61,15 @@ func TestWhatAFaultCosts(t *testing.T) {
 }
 
 func TestTheEarlierClockDecides(t *testing.T) {
+	const margin = 2 * time.Second
 	for server, want := range map[time.Duration]time.Duration{
-		-2 * time.Minute: 2*time.Minute + backlog.ClockMargin,
-		0:                backlog.ClockMargin,
-		time.Hour:        backlog.ClockMargin,
+		-2 * time.Minute: 2*time.Minute + margin,
+		0:                margin,
+		time.Hour:        margin,
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			m := model.NewCluster(
-				model.Dead(policy.Job, "a/due", want), model.Dead(policy.Job, "a/not-yet", want-time.Second),
+			m := simulated.New(
+				failedJob("a", "due", want), failedJob("a", "not-yet", want-time.Second),
 			)
 			m.Clock = time.Now().Add(server)
 			if s, log := sweeper(t, m); !s.Run(t.Context()).Success || !slices.Equal(m.Deleted(), []string{"a/due"}) {

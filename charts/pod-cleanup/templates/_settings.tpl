@@ -18,7 +18,7 @@
 {{- include "pod-cleanup.items" $kinds }}
 {{- end }}
 
-{{/* The binary's variables, as YAML. One whose value is empty is left to the binary's default. */}}
+{{/* The binary's variables, as YAML. One at the binary's default is empty, but for the two by which a release is recognised. */}}
 {{- define "pod-cleanup.settings" -}}
 {{- $settings := dict }}
 {{- $variables := include "pod-cleanup.variables" . | fromYaml }}
@@ -34,9 +34,8 @@
 {{- $_ := set $settings "DRY_RUN" (has $dryRun (list "false" "f" "0") | ternary "false" "true") }}
 {{- $_ = set $settings "NAMESPACES" (include "pod-cleanup.namespaces" .) }}
 {{- $_ = set $settings "OVERRIDES" (empty .Values.overrides | ternary "" (toRawJson .Values.overrides)) }}
-{{- /* Values that pin an older image must keep working, and it refuses a variable that it doesn't know. */}}
-{{- range list "PODS_PENDING_TTL" "JOBS_PENDING_TTL" "MAX_TTL" "SPOOL_SIZE_LIMIT" }}
-{{- if eq (index $settings .) (index $variables .).default }}{{ $_ = set $settings . "" }}{{ end }}
+{{- range $name, $variable := omit $variables "DRY_RUN" }}
+{{- if eq (trim (index $settings $name)) $variable.default }}{{ $_ = set $settings $name "" }}{{ end }}
 {{- end }}
 {{- $_ = set $settings "TIMEOUT" (printf "%ds" (div (mul .Values.activeDeadlineSeconds 2) 3)) }}
 {{- toYaml $settings }}

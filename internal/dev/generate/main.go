@@ -14,6 +14,7 @@ const (
 	templateFile = chart + "templates/_variables.tpl"
 	rightsFile   = chart + "templates/_resources.tpl"
 	ownersFile   = "docs/owners.md"
+	rulesFile = "docs/rules.md"
 	readmeFile   = chart + "README.md"
 	manualFile   = "docs/settings.md"
 )
@@ -36,36 +37,26 @@ func generate(checkout string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	page, err := os.ReadFile(filepath.Join(checkout, manualFile))
-	if err != nil {
-		return nil, err
-	}
 	values, err := os.ReadFile(filepath.Join(checkout, chart, "values.yaml"))
 	if err != nil {
 		return nil, err
 	}
-	readme, err := chartReadme(values)
-	if err != nil {
+	files := map[string]string{schemaFile: schema, templateFile: variablesTemplate(), rightsFile: resourcesTemplate()}
+	if files[readmeFile], err = chartReadme(values); err != nil {
 		return nil, err
 	}
-	manual, err := withTable(string(page), values)
-	if err != nil {
-		return nil, err
+	for path, rewrite := range map[string]func(page string) (string, error){
+		manualFile: func(page string) (string, error) { return withTable(page, values) },
+		ownersFile: withCatalog,
+		rulesFile:  withRules,
+	} {
+		page, err := os.ReadFile(filepath.Join(checkout, path))
+		if err != nil {
+			return nil, err
+		}
+		if files[path], err = rewrite(string(page)); err != nil {
+			return nil, err
+		}
 	}
-	ownersPage, err := os.ReadFile(filepath.Join(checkout, ownersFile))
-	if err != nil {
-		return nil, err
-	}
-	owners, err := withCatalog(string(ownersPage))
-	if err != nil {
-		return nil, err
-	}
-	return map[string]string{
-		schemaFile:   schema,
-		templateFile: variablesTemplate(),
-		readmeFile:   readme,
-		manualFile:   manual,
-		rightsFile:   resourcesTemplate(),
-		ownersFile:   owners,
-	}, nil
+	return files, nil
 }

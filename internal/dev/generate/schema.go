@@ -10,7 +10,7 @@ import (
 )
 
 // base has the values that only the chart reads, the rules that span several values,
-// and a definition for each Go type that a setting has.
+// and a definition for each type that a setting has.
 //
 //go:embed chart.schema.json
 var base []byte
@@ -27,17 +27,17 @@ func chartSchema() (string, error) {
 	definitions := decode(root["definitions"])
 	override := decode(definitions["override"])
 	for _, v := range config.Variables() {
-		if v.ChartValue == "" || v.IsYAML() { // the base has overrides
+		if chartValue(v) == "" || v.IsYAML() { // the base has overrides
 			continue
 		}
-		typeName := v.Type.Name()
+		typeName := v.Type
 		if definitions[typeName] == nil {
 			return "", fmt.Errorf("%s: add the definition %s to chart.schema.json", v.Name, typeName)
 		}
 		reference := fmt.Appendf(nil, `{"$ref": "#/definitions/%s"}`, typeName)
-		addProperty(root, v.ChartValue, reference)
+		addProperty(root, chartValue(v), reference)
 		if v.InOverrides() {
-			addProperty(override, v.ChartValue, reference)
+			addProperty(override, chartValue(v), reference)
 		}
 	}
 	definitions["override"] = encode(override)

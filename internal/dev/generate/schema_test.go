@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"pod-cleanup/internal/config"
-	"pod-cleanup/internal/policy"
 )
 
 // pieces are joined at random into values that are often nearly right. They are separated by bars.
@@ -28,7 +27,7 @@ var pieces = map[string]string{
 	"Included":       "a|Z|9|-|*|[a-c]|,| |.",
 	"Globs":          "a|Z|9|-|*|?|[|]|[a-c]|[z-a]|[z-ab]|[^a]|[!a]|[a-]|,| |.|" + strings.Repeat("x", 31),
 	"FinishingKinds": "Job|Node|.|.batch|.k8s|-|9|,| |/",
-	"OwnerKinds":     "Job|.|.batch|.k8s|-|9|,| |/|" + strings.Join(policy.CoreKinds, "|"),
+	"OwnerKinds":     "Job|.|.batch|.k8s|-|9|,| |/|" + strings.Join(config.CoreKinds, "|"),
 	"LabelSelector":  "a|a.io/|=|!|>|7| in |(a, b)|,| ",
 	"FieldSelector":  "status.phase=Failed|Spec.NodeName|=|!|x|,| ",
 	"URL":            "http://|http://|HTTPS://a|a|:|9|@|/|%|%2f|?|.| ",
@@ -42,8 +41,8 @@ func TestTheSchemaTakesWhatTheBinaryTakes(t *testing.T) {
 	}
 	tried := map[string]bool{}
 	for _, v := range config.Variables() {
-		typeName := v.Type.Name()
-		hasDefinition := v.ChartValue != "" && !v.IsYAML()
+		typeName := v.Type
+		hasDefinition := chartValue(v) != "" && !v.IsYAML()
 		if !hasDefinition || tried[typeName] {
 			continue
 		}
@@ -82,8 +81,9 @@ func randomValues(choices []string) []string {
 
 func binaryTakes(v config.Variable, text string) bool {
 	// quotaHeadroom needs a TTL for Jobs.
-	values := config.Values{config.Prefix + "JOBS_FAILED_TTL": {Text: "1d"}}
-	values[v.Name] = config.Value{Text: text}
+	var values config.Values
+	values.Jobs.FailedTTL.Text = "1d"
+	*v.In(&values) = config.Value{Text: text}
 	_, err := values.Load()
 	return err == nil
 }

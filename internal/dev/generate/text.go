@@ -12,19 +12,25 @@ import (
 	"pod-cleanup/internal/config"
 )
 
+// chartValue is empty for the timeout, which the chart works out itself.
+func chartValue(v config.Variable) string {
+	if v.Key == "timeout" {
+		return ""
+	}
+	return string(v.Key)
+}
+
 // variablesTemplate tells the chart's templates which value goes into which variable.
 func variablesTemplate() string {
 	var text strings.Builder
 	text.WriteString("{{/* Written by make generate: each variable's chart value, and the binary's default. */}}\n")
 	text.WriteString("{{- define \"pod-cleanup.variables\" -}}\n")
 	for _, v := range config.Variables() {
-		if v.ChartValue == "" {
+		if chartValue(v) == "" {
 			continue
 		}
 		name := strings.TrimPrefix(v.Name, config.Prefix)
-		// A selector has commas too, but the spaces in it count.
-		isList := v.IsList() && !strings.HasSuffix(v.ChartValue, "Selector")
-		fmt.Fprintf(&text, "%s: {value: %s, default: %q, list: %t}\n", name, v.ChartValue, v.Default, isList)
+		fmt.Fprintf(&text, "%s: {value: %s, default: %q, list: %t}\n", name, chartValue(v), v.Default, v.IsList())
 	}
 	return text.String() + "{{- end }}\n"
 }
@@ -41,8 +47,8 @@ func withTable(page string, values []byte) (string, error) {
 	var rows strings.Builder
 	for _, v := range config.Variables() {
 		defaults := cmp.Or(code(v.Default), "empty")
-		if v.ChartValue != "" {
-			inChart, err := lookUp(values, v.ChartValue)
+		if chartValue(v) != "" {
+			inChart, err := lookUp(values, chartValue(v))
 			if err != nil {
 				return "", err
 			}
@@ -50,7 +56,7 @@ func withTable(page string, values []byte) (string, error) {
 				defaults += ", in the chart " + code(inChart)
 			}
 		}
-		fmt.Fprintf(&rows, "| %s | %s | %s | %s |\n", code(v.ChartValue), code(v.Name), defaults, v.Meaning)
+		fmt.Fprintf(&rows, "| %s | %s | %s | %s |\n", code(chartValue(v)), code(v.Name), defaults, v.Meaning)
 	}
 	return table.ReplaceAllLiteralString(page, tableHead+rows.String()), nil
 }

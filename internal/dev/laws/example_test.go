@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"pod-cleanup/internal/dev/model"
-	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
 )
 
 // An example is a cluster and settings, as a recipe that a law can change and build again.
@@ -19,7 +19,7 @@ type example struct {
 
 // A member is one pod or Job.
 type member struct {
-	kind      policy.Kind
+	kind      facts.Kind
 	namespace string
 	state     *state
 	owners    []int // other members
@@ -89,7 +89,7 @@ func (e example) childrenOf(members set) set {
 func (e example) ownedBy(members set) set { return e.withOwned(e.childrenOf(members)) }
 
 func (e example) podsOfJobs() set {
-	jobs := e.where(func(m member) bool { return m.kind == policy.Job })
+	jobs := e.where(func(m member) bool { return m.kind == facts.Job })
 	return e.childrenOf(jobs) &^ jobs
 }
 
@@ -119,20 +119,21 @@ func (e example) withFamilies(members set) set {
 }
 
 func (e example) build() world {
-	w := world{settings: e.options.settings(), now: now, quotas: map[string]int{}}
-	w.namespaces = map[string]policy.Namespace{}
-	records := make([]policy.Record, len(e.members))
-	w.objects = make([]*policy.Record, len(e.members))
+	w := world{settings: e.options.settings(), now: now, namespaces: map[string]*facts.Namespace{}}
+	records := make([]facts.Record, len(e.members))
+	w.objects = make([]*facts.Record, len(e.members))
 	for i, m := range e.members {
-		records[i] = policy.Record{Kind: m.kind, Namespace: m.namespace, Name: names[i], UID: policy.UID(names[i])}
+		records[i].Version = facts.Version{Kind: m.kind, Namespace: m.namespace, Name: names[i], UID: facts.UID(names[i])}
 		w.objects[i] = &records[i]
 		m.state.set(&records[i])
-		w.namespaces[m.namespace] = policy.Namespace{Name: m.namespace, Selected: true}
-		w.quotas[m.namespace] = e.quota
+		if w.namespaces[m.namespace] == nil {
+			w.namespaces[m.namespace] = &facts.Namespace{Name: m.namespace, Quotas: []facts.Quota{{Hard: e.quota}}}
+		}
 	}
 	for i, m := range e.members {
 		for _, owner := range m.owners {
-			records[i].Owners = append(records[i].Owners, model.Reference(&records[owner]))
+			kind := [...]catalog.Kind{facts.Job: facts.JobOwner, facts.Pod: facts.PodOwner}[records[owner].Kind]
+			records[i].Owners = append(records[i].Owners, facts.Owner{Kind: kind, Name: names[owner], UID: records[owner].UID})
 		}
 	}
 	for _, f := range e.facts {
@@ -140,9 +141,12 @@ func (e example) build() world {
 			f.applyTo(&records[f.member])
 			continue
 		}
-		namespace := w.namespaces[e.members[f.member].namespace]
-		f.marks(&namespace.Marks)
-		w.namespaces[namespace.Name] = namespace
+		f.marks(&w.namespaces[e.members[f.member].namespace].Marks)
+	}
+	for _, r := range w.objects {
+		if len(r.Owners) > 0 {
+			r.Marks.DeployTools = nil // as in a record of a real object
+		}
 	}
 	return w
 }

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"time"
 
-	"pod-cleanup/internal/dev/model"
-	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
+
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 const (
@@ -13,11 +15,11 @@ const (
 	year = 365 * day
 
 	// Everything ended ten days ago, unless a fact says otherwise. So these TTLs are all that there can be:
-	passed  = policy.TTL(time.Hour)
-	capped  = policy.TTL(7 * day) // maxTTL, which has passed too
-	waiting = policy.TTL(30 * day)
-	long    = policy.TTL(year)
-	never   = policy.Never
+	passed  = facts.TTL(time.Hour)
+	capped  = facts.TTL(7 * day) // maxTTL, which has passed too
+	waiting = facts.TTL(30 * day)
+	long    = facts.TTL(year)
+	never   = facts.Never
 )
 
 var (
@@ -28,27 +30,27 @@ var (
 // A state is how far an object has come. Each object has one.
 type state struct {
 	name string
-	set  func(*policy.Record)
+	set  func(*facts.Record)
 }
 
-func endedAs(name string, outcome policy.Outcome, failure bool) *state {
-	return &state{name, func(r *policy.Record) {
+func endedAs(name string, outcome facts.Outcome, failure bool) *state {
+	return &state{name, func(r *facts.Record) {
 		r.Outcome, r.Failure, r.Started, r.Finished = outcome, failure, ended.Add(-time.Minute), ended
 	}}
 }
 
 var (
-	failed       = endedAs("failed", policy.Failed, true)
-	succeeded    = endedAs("succeeded", policy.Succeeded, false)
-	evicted      = endedAs("evicted", policy.Disrupted, true)
-	running      = &state{"running", func(*policy.Record) {}}
-	neverStarted = &state{"never started", func(r *policy.Record) {
-		r.Unstarted = &policy.Unstarted{Created: ended, Since: ended, Active: 1}
+	failed       = endedAs("failed", facts.Failed, true)
+	succeeded    = endedAs("succeeded", facts.Succeeded, false)
+	evicted      = endedAs("evicted", facts.Disrupted, true)
+	running      = &state{"running", func(*facts.Record) {}}
+	neverStarted = &state{"never started", func(r *facts.Record) {
+		r.Unstarted = &facts.Unstarted{Created: ended, Since: ended, Active: 1}
 	}}
 
 	states = [...][]*state{
-		policy.Job: {failed, succeeded, running, neverStarted},
-		policy.Pod: {failed, succeeded, running, neverStarted, evicted},
+		facts.Job: {failed, succeeded, running, neverStarted},
+		facts.Pod: {failed, succeeded, running, neverStarted, evicted},
 	}
 )
 
@@ -57,95 +59,100 @@ type fact struct {
 	name string
 	// Two facts about the same thing exclude each other.
 	about string
-	marks func(*policy.Marks)
-	set   func(*policy.Record)
-	owner policy.Owner
+	marks func(*facts.Marks)
+	set   func(*facts.Record)
+	owner facts.Owner
 
 	onNamespace, jobsOnly bool
 	// keeps is true where the fact asks to keep the object: a pin, a guard, a never or a narrower scope.
 	keeps bool
 	// states is the TTL that the fact states, and shorter the fact that states the next shorter one.
-	states  policy.TTL
+	states  facts.TTL
 	shorter *fact
 }
 
-func ttlFacts(about string, field func(*policy.Marks) *policy.StatedTTL, ttls ...policy.TTL) (facts []*fact) {
+var keys = map[string]string{"ttl": facts.TTLKey, "failed-ttl": facts.FailedTTLKey, "spec": facts.SpecTTLField}
+
+func ttlFacts(about string, field func(*facts.Marks) *facts.StatedTTL, ttls ...facts.TTL) (all []*fact) {
 	var shorter *fact
 	for _, ttl := range ttls {
 		f := &fact{name: about + " " + ttl.String(), about: about, states: ttl, shorter: shorter, keeps: ttl == never}
-		f.marks = func(m *policy.Marks) { *field(m) = policy.StatedTTL{TTL: ttl, Stated: true} }
+		f.marks = func(m *facts.Marks) { *field(m) = facts.StatedTTL{Key: keys[about], TTL: ttl} }
 		f.jobsOnly = about == "spec"
 		f.onNamespace = !f.jobsOnly
-		facts, shorter = append(facts, f), f
+		all, shorter = append(all, f), f
 	}
-	return facts
+	return all
 }
 
 // The kinds of owner, one of each class. The settings name listedKind in owners, and awaitedKind in finishedOwners.
 const (
-	unknownKind policy.OwnerKind = "Thing.example.com"
-	listedKind  policy.OwnerKind = "ScaledJob.keda.sh"
-	awaitedKind policy.OwnerKind = "Workflow.argoproj.io"
+	unknownKind catalog.Kind = "Thing.example.com"
+	listedKind  catalog.Kind = "ScaledJob.keda.sh"
+	awaitedKind catalog.Kind = "Workflow.argoproj.io"
+	podGroup    catalog.Kind = "PodGroup.scheduling.k8s.io"
 	// rerunKind is in finishedOwners wherever awaitedKind is, but runs its Jobs again after its end.
-	rerunKind policy.OwnerKind = "Restore.k8s.mariadb.com"
+	rerunKind catalog.Kind = "Restore.k8s.mariadb.com"
 )
 
 // ownerEnds is what the read of each awaited owner finds, if it works.
-var ownerEnds = map[string]policy.OwnerEnd{
-	"an ended Workflow":     {State: policy.OwnerEnded, At: ended},
-	"a complete Restore":    {State: policy.OwnerEnded, At: ended},
-	"a running Workflow":    {State: policy.NotEnded},
-	"a missing Workflow":    {State: policy.Missing},
-	"a just-ended Workflow": {State: policy.OwnerEnded, At: now.Add(-time.Minute)},
+var ownerEnds = map[string]facts.OwnerEnd{
+	"an ended Workflow":     {State: facts.OwnerEnded, At: ended},
+	"a complete Restore":    {State: facts.OwnerEnded, At: ended},
+	"a running Workflow":    {State: facts.NotEnded},
+	"a missing Workflow":    {State: facts.Missing},
+	"a just-ended Workflow": {State: facts.OwnerEnded, At: now.Add(-time.Minute)},
 }
 
-func ownedBy(name string, kind policy.OwnerKind, guards bool) *fact {
-	owner := policy.Owner{Kind: kind, Name: name, UID: policy.UID(name), Controller: name == "a CronJob"}
+func ownedBy(name string, kind catalog.Kind, guards bool) *fact {
+	owner := facts.Owner{Kind: kind, Name: name, UID: facts.UID(name), Controller: name == "a CronJob"}
 	return &fact{name: "owned by " + name, about: name, owner: owner, keeps: guards}
 }
 
 var (
 	pinned = &fact{name: "pinned", about: "keep", keeps: true, onNamespace: true,
-		marks: func(m *policy.Marks) { m.Keep = true }}
+		marks: func(m *facts.Marks) { m.Keep = true }}
 	misspelt = &fact{name: "a bad annotation", about: "keep", keeps: true, onNamespace: true,
-		marks: func(m *policy.Marks) { m.Mistake = "wrong" }}
+		marks: func(m *facts.Marks) { m.Mistake = "wrong" }}
 	unselected = &fact{name: "outside the selector", about: "keep", keeps: true,
-		set: func(r *policy.Record) { r.FailsLabelSelector = true }}
+		marks: label("unselected")}
 	deployed = &fact{name: "applied by Flux", about: "tool", keeps: true,
-		marks: func(m *policy.Marks) { m.DeployTool = "Flux" }}
+		marks: func(m *facts.Marks) { m.DeployTools = []string{"Flux"} }}
 	managed = &fact{name: "managed by Kueue", about: "manager", keeps: true,
-		marks: func(m *policy.Marks) { m.ManagedBy = "Kueue" }}
+		marks: func(m *facts.Marks) { m.ManagedBy = "Kueue" }}
 	overridden = &fact{name: "in an override", about: "override",
-		marks: func(m *policy.Marks) { m.Selected.Add(0) }}
-	ofCronJob = ownedBy("a CronJob", policy.CronJobOwner, false) // no guard against jobs.supersededTTL
+		marks: label("overridden")}
+	ofCronJob = ownedBy("a CronJob", facts.CronJobOwner, false) // no guard against jobs.supersededTTL
 
-	facts = slices.Concat(
+	allFacts = slices.Concat(
 		[]*fact{pinned, misspelt, unselected, deployed, managed, overridden, ofCronJob},
-		ttlFacts("ttl", func(m *policy.Marks) *policy.StatedTTL { return &m.TTL }, passed, long, never),
-		ttlFacts("failed-ttl", func(m *policy.Marks) *policy.StatedTTL { return &m.FailedTTL }, passed, long, never),
-		ttlFacts("spec", func(m *policy.Marks) *policy.StatedTTL { return &m.SpecTTL }, passed, long),
+		ttlFacts("ttl", func(m *facts.Marks) *facts.StatedTTL { return &m.TTL }, passed, long, never),
+		ttlFacts("failed-ttl", func(m *facts.Marks) *facts.StatedTTL { return &m.FailedTTL }, passed, long, never),
+		ttlFacts("spec", func(m *facts.Marks) *facts.StatedTTL { return &m.SpecTTL }, passed, long),
 		[]*fact{
-			{name: "terminating", about: "finalizer", marks: func(m *policy.Marks) { m.Finalizers = "example.com/hold" }},
-			{name: "with the finalizer orphan", about: "finalizer", set: func(r *policy.Record) {
-				r.Propagation = policy.Orphan
+			{name: "terminating", about: "finalizer", set: func(r *facts.Record) {
+				r.Deleting, r.Marks.Finalizers = true, "example.com/hold"
+			}},
+			{name: "with the finalizer orphan", about: "finalizer", set: func(r *facts.Record) {
+				r.Orphans = true
 			}},
 			{name: "a minute ago", about: "age", set: endAMinuteAgo},
-			{name: "in the future", about: "age", set: func(r *policy.Record) { setEnd(r, now.Add(200*year)) }},
-			{name: "with no time", about: "age", set: func(r *policy.Record) { r.Finished = time.Time{} }},
-			{name: "a minute ago, and counting live pods", about: "age", jobsOnly: true, set: func(r *policy.Record) {
+			{name: "in the future", about: "age", set: func(r *facts.Record) { setEnd(r, now.Add(200*year)) }},
+			{name: "with no time", about: "age", set: func(r *facts.Record) { r.Finished = time.Time{} }},
+			{name: "a minute ago, and counting live pods", about: "age", jobsOnly: true, set: func(r *facts.Record) {
 				endAMinuteAgo(r)
 				r.CountsLivePods = r.Ended()
 			}},
-			{name: "queued", about: "queue", keeps: true, set: func(r *policy.Record) {
-				if r.Kind == policy.Pod && r.Unstarted != nil {
-					r.Unstarted.Queue = policy.InGang
+			{name: "queued", about: "queue", keeps: true, set: func(r *facts.Record) {
+				if r.Kind == facts.Pod && r.Unstarted != nil {
+					r.Unstarted.Queue = facts.InGang
 				}
 			}},
-			{name: "stuck", about: "obstacle", set: func(r *policy.Record) {
-				r.Obstacle = &policy.Obstacle{Kind: policy.NoImage, Since: ended}
+			{name: "stuck", about: "obstacle", set: func(r *facts.Record) {
+				r.Obstacle = &facts.Obstacle{Kind: facts.NoImage, Since: ended}
 			}},
 			ownedBy("a ReplicaSet", "ReplicaSet.apps", false),
-			ownedBy("a Job that is gone", policy.JobOwner, false),
+			ownedBy("a Job that is gone", facts.JobOwner, false),
 			ownedBy("a listed kind", listedKind, false),
 			ownedBy("an unknown kind", unknownKind, true),
 			ownedBy("a complete Restore", rerunKind, true),
@@ -173,17 +180,21 @@ var representatives = []string{
 	"owned by a running Workflow",    // or a missing one
 }
 
+func label(key string) func(*facts.Marks) {
+	return func(m *facts.Marks) { m.Labels = labels.Merge(m.Labels, labels.Set{key: ""}) }
+}
+
 // joinGang gives a Job's pod the second owner that Kubernetes does, and makes that Job its controller.
-func joinGang(r *policy.Record) {
-	if r.Kind == policy.Pod && len(r.Owners) == 1 && r.Owners[0].Kind == policy.JobOwner {
+func joinGang(r *facts.Record) {
+	if r.Kind == facts.Pod && len(r.Owners) == 1 && r.Owners[0].Kind == facts.JobOwner {
 		r.Owners[0].Controller = true
-		r.Owners = append(r.Owners, policy.Owner{Kind: model.PodGroup, Name: "gang", UID: "gang"})
+		r.Owners = append(r.Owners, facts.Owner{Kind: podGroup, Name: "gang", UID: "gang"})
 	}
 }
 
-func endAMinuteAgo(r *policy.Record) { setEnd(r, now.Add(-time.Minute)) }
+func endAMinuteAgo(r *facts.Record) { setEnd(r, now.Add(-time.Minute)) }
 
-func setEnd(r *policy.Record, at time.Time) {
+func setEnd(r *facts.Record, at time.Time) {
 	if r.Ended() {
 		r.Finished = at
 	} else if r.Unstarted != nil {
@@ -191,15 +202,12 @@ func setEnd(r *policy.Record, at time.Time) {
 	}
 }
 
-func (f *fact) applyTo(r *policy.Record) {
+func (f *fact) applyTo(r *facts.Record) {
 	switch {
 	case f.set != nil:
 		f.set(r)
 	case f.marks != nil:
-		if r.Marks == nil {
-			r.Marks = &policy.Marks{}
-		}
-		f.marks(r.Marks)
+		f.marks(&r.Marks)
 	default:
 		r.Owners = append(r.Owners, f.owner)
 	}

@@ -3,7 +3,7 @@ package laws
 import (
 	"testing"
 
-	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/facts"
 )
 
 // Let any read fail, time out or be left out: an owner, a quota, a namespace, a share.
@@ -22,8 +22,8 @@ func TestLaw1KnowingLessMakesNothingMoreGo(t *testing.T) {
 
 		for _, f := range t.facts {
 			if f.owner.Kind == awaitedKind {
-				noMore(all.withOwner(f.owner.Name, policy.Unreadable), "it goes only because an owner can't be read")
-				noMore(all.withOwner(f.owner.Name, policy.NotRead), "it goes only because there was no time for an owner")
+				noMore(all.withOwner(f.owner.Name, facts.Unreadable), "it goes only because an owner can't be read")
+				noMore(all.withOwner(f.owner.Name, facts.NotRead), "it goes only because there was no time for an owner")
 			}
 		}
 		if t.options.headroom > 0 {
@@ -47,10 +47,10 @@ func TestLaw1KnowingLessMakesNothingMoreGo(t *testing.T) {
 }
 
 // withOwner makes the read of one owner end in that state.
-func (w world) withOwner(name string, state policy.OwnerState) world {
-	w.ownerEnd = func(owner string) policy.OwnerEnd {
+func (w world) withOwner(name string, state facts.OwnerState) world {
+	w.ownerEnd = func(owner string) facts.OwnerEnd {
 		if owner == name {
-			return policy.OwnerEnd{State: state}
+			return facts.OwnerEnd{State: state}
 		}
 		return ownerEnds[owner]
 	}

@@ -3,6 +3,8 @@ package laws
 import (
 	"slices"
 	"testing"
+
+	"pod-cleanup/internal/policy"
 )
 
 // Shuffle the objects, their owner references, conditions and containers, or the entries of a setting other than
@@ -17,8 +19,12 @@ func TestLaw2OrderMeansNothing(t *testing.T) {
 		for _, object := range w.objects {
 			slices.Reverse(object.Owners)
 		}
-		slices.Reverse(w.settings.Owners)
-		slices.Reverse(w.settings.FinishedOwners)
+		w.settings = new(*w.settings)
+		w.settings.Rules = w.settings.With(policy.Rules{})
+		for key, list := range w.settings.Lists {
+			w.settings.Lists[key] = slices.Clone(list)
+			slices.Reverse(w.settings.Lists[key])
+		}
 		t.forbid(before.goes^w.run().goes, "it goes or stays by the order of objects, references or entries")
 	})
 }

@@ -4,20 +4,16 @@ import (
 	"slices"
 	"testing"
 
-	"pod-cleanup/internal/dev/model"
-	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/facts"
 )
 
 // What is pinned or has a bad annotation never goes, by any path. What an owner, Kueue or a deploy tool guards gets
 // a DELETE only by a finite TTL that it states itself.
-//
-// The exception: a run can't see a pin on a pod that it doesn't list, nor what such a pod owns.
 func TestLaw3NoRuleHidesAGuard(t *testing.T) {
 	check(t, deciding, func(t *trial) {
 		w := t.build()
 		r := t.given(w)
-		unseen := t.withOwned(t.all() &^ r.listed)
-		t.forbid(r.goes&t.pinnedMembers()&^unseen, "it is pinned or has a bad annotation, and goes")
+		t.forbid(r.goes&t.pinnedMembers(), "it is pinned or has a bad annotation, and goes")
 
 		var guarded, freed, holdingJobs set
 		for i, object := range w.objects {
@@ -33,7 +29,7 @@ func TestLaw3NoRuleHidesAGuard(t *testing.T) {
 		// A Job that has never started is deleted for the sake of its pods, so their guards are its own.
 		for i, m := range t.members {
 			for _, owner := range m.owners {
-				if job := w.objects[owner]; guarded.has(i) && m.kind == policy.Pod && job.Kind == policy.Job && !job.Ended() {
+				if job := w.objects[owner]; guarded.has(i) && m.kind == facts.Pod && job.Kind == facts.Job && !job.Ended() {
 					holdingJobs |= 1 << owner
 				}
 			}
@@ -42,21 +38,21 @@ func TestLaw3NoRuleHidesAGuard(t *testing.T) {
 	})
 }
 
-// pinnedMembers have a pin or a bad annotation on themselves, on their namespace, or on a Job whose pods they are.
+// pinnedMembers have a pin or a bad annotation on themselves, on their namespace, or on a Job that owns them.
 func (e example) pinnedMembers() set {
 	isPin := func(f *fact) bool { return f == pinned || f == misspelt }
 	own := e.having(isPin)
-	jobs := own & e.where(func(m member) bool { return m.kind == policy.Job })
+	jobs := own & e.where(func(m member) bool { return m.kind == facts.Job })
 	return own | e.where(func(m member) bool {
 		byNamespace := slices.ContainsFunc(e.facts, func(f placedFact) bool {
 			return f.onNamespace && isPin(f.fact) && e.members[f.member].namespace == m.namespace
 		})
-		return byNamespace || (m.kind == policy.Pod && slices.ContainsFunc(m.owners, jobs.has))
+		return byNamespace || slices.ContainsFunc(m.owners, jobs.has)
 	})
 }
 
 // isGuarded says in the manual's words what the policy says in its rules.
-func (e example) isGuarded(i int, object *policy.Record) bool {
+func (e example) isGuarded(i int, object *facts.Record) bool {
 	is := func(wanted *fact) bool { return e.having(func(f *fact) bool { return f == wanted }).has(i) }
 	owners, finishedOwners := e.options.owners, e.options.finishedOwners
 	superseding := e.options.superseded != never
@@ -66,30 +62,30 @@ func (e example) isGuarded(i int, object *policy.Record) bool {
 	case is(overridden) && e.options.override == patient:
 		finishedOwners = 0
 	}
-	claims := func(o policy.Owner) bool {
+	claims := func(o facts.Owner) bool {
 		switch {
-		case o.Kind == policy.JobOwner, o.Kind == "ReplicaSet.apps", o.Kind == model.PodGroup:
+		case o.Kind == facts.JobOwner, o.Kind == "ReplicaSet.apps", o.Kind == podGroup:
 			return false
-		case slices.Contains(finishedOwners.kinds(), o.Kind):
-			return ownerEnds[o.Name].State != policy.OwnerEnded
-		case o.Kind == policy.CronJobOwner && object.Kind == policy.Job &&
+		case slices.Contains(finishedOwners.kinds(), string(o.Kind)):
+			return ownerEnds[o.Name].State != facts.OwnerEnded
+		case o.Kind == facts.CronJobOwner && object.Kind == facts.Job &&
 			(!object.Ended() || (superseding && object.Failure)):
 			return false // jobs.pendingTTL and jobs.supersededTTL name just these
 		}
-		return !slices.Contains(owners.kinds(), o.Kind)
+		return !slices.Contains(owners.kinds(), string(o.Kind))
 	}
 	return is(managed) || (is(deployed) && len(object.Owners) == 0) || slices.ContainsFunc(object.Owners, claims)
 }
 
-func statesFiniteTTL(object *policy.Record) bool {
+func statesFiniteTTL(object *facts.Record) bool {
 	switch marks := object.Marks; {
-	case marks == nil, !object.Ended():
+	case !object.Ended():
 		return false
-	case object.Failure && marks.FailedTTL.Stated:
+	case object.Failure && marks.FailedTTL.Key != "":
 		return marks.FailedTTL.TTL != never
-	case marks.TTL.Stated:
+	case marks.TTL.Key != "":
 		return marks.TTL.TTL != never
 	default:
-		return marks.SpecTTL.Stated
+		return marks.SpecTTL.Key != ""
 	}
 }

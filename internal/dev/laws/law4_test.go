@@ -4,7 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
 )
 
 // That covers a pin, a never, a longer TTL, a further guard and a narrower scope. The one exception is deliberate:
@@ -56,23 +57,21 @@ func (e example) moreGo(before, after result, asking set) set {
 	if more == 0 {
 		return 0
 	}
-	// A run that lists no Pending pods sees no pin on them, which is law 3's exception.
-	unseen := e.withFamilies(before.listed &^ after.listed)
 	jobs := e.jobsThatNothingDeletes()
-	theirPods := e.where(func(m member) bool { return m.kind == policy.Pod && slices.ContainsFunc(m.owners, jobs.has) })
-	return more &^ unseen &^ e.withOwned(theirPods)
+	theirPods := e.where(func(m member) bool { return m.kind == facts.Pod && slices.ContainsFunc(m.owners, jobs.has) })
+	return more &^ e.withOwned(theirPods)
 }
 
 // jobsThatNothingDeletes have no CronJob, and no run would delete them in centuries, with every workflow long ended.
 // One that is pinned or out of scope is no such Job: someone may yet change that.
 func (e example) jobsThatNothingDeletes() (jobs set) {
 	w := e.build().at(now.Add(250 * year))
-	w.ownerEnd = func(string) policy.OwnerEnd { return policy.OwnerEnd{State: policy.OwnerEnded, At: ended} }
+	w.ownerEnd = func(string) facts.OwnerEnd { return facts.OwnerEnd{State: facts.OwnerEnded, At: ended} }
 	others := e.pinnedMembers() | e.having(func(f *fact) bool { return f == ofCronJob || f == unselected })
 	for i, object := range w.objects {
 		alone := w
-		alone.objects = []*policy.Record{object}
-		if object.Kind == policy.Job && object.Ended() && !others.has(i) && alone.run().goes == 0 {
+		alone.objects = []*facts.Record{object}
+		if object.Kind == facts.Job && object.Ended() && !others.has(i) && alone.run().goes == 0 {
 			jobs |= 1 << i
 		}
 	}
@@ -86,11 +85,11 @@ type change struct {
 	apply func(*options)
 }
 
-func hasMember(kind policy.Kind) func(example) bool {
+func hasMember(kind facts.Kind) func(example) bool {
 	return func(e example) bool { return e.where(func(m member) bool { return m.kind == kind }) != 0 }
 }
 
-func hasOwner(kinds ...policy.OwnerKind) func(example) bool {
+func hasOwner(kinds ...catalog.Kind) func(example) bool {
 	return func(e example) bool {
 		return e.having(func(f *fact) bool { return slices.Contains(kinds, f.owner.Kind) }) != 0
 	}
@@ -98,7 +97,7 @@ func hasOwner(kinds ...policy.OwnerKind) func(example) bool {
 
 func always(example) bool { return true }
 
-func lengthen(ttls []policy.TTL) {
+func lengthen(ttls []facts.TTL) {
 	for i, ttl := range ttls {
 		ttls[i] = never
 		if ttl < waiting {
@@ -108,13 +107,13 @@ func lengthen(ttls []policy.TTL) {
 }
 
 var moreKeeping = []change{
-	{"longer TTLs for pods", hasMember(policy.Pod), func(o *options) { lengthen(o.ttls[:jobsSucceeded]) }},
-	{"longer TTLs for Jobs", hasMember(policy.Job), func(o *options) { lengthen(o.ttls[jobsSucceeded:]) }},
+	{"longer TTLs for pods", hasMember(facts.Pod), func(o *options) { lengthen(o.ttls[:jobsSucceeded]) }},
+	{"longer TTLs for Jobs", hasMember(facts.Job), func(o *options) { lengthen(o.ttls[jobsSucceeded:]) }},
 	{"no maxTTL", always, func(o *options) { o.maxTTL = never }},
 	{"no pendingTTL", always, func(o *options) { o.pending = never }},
 	{"no supersededTTL", always, func(o *options) { o.superseded = never }},
 	{"no quotaHeadroom", always, func(o *options) { o.headroom = 0 }},
-	{"no owners", hasOwner(listedKind, policy.CronJobOwner), func(o *options) { o.owners = 0 }},
+	{"no owners", hasOwner(listedKind, facts.CronJobOwner), func(o *options) { o.owners = 0 }},
 	{"no finishedOwners", hasOwner(awaitedKind), func(o *options) {
 		o.owners &^= o.finishedOwners // or the kind would be free at once
 		o.finishedOwners = 0

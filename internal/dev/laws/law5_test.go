@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 )
 
@@ -23,14 +24,13 @@ func TestLaw5ASettingTouchesOnlyWhatItNames(t *testing.T) {
 				return
 			}
 			changed := w.with(o).run()
-			unseen := t.withFamilies(given.listed ^ changed.listed) // law 3's exception
-			t.forbid((given.goes^changed.goes)&^named&^given.counted&^changed.counted&^unseen, how)
+			t.forbid((given.goes^changed.goes)&^named&^given.counted&^changed.counted, how)
 		}
 
 		for i, kind := range settableKinds {
 			var children set
 			for place, object := range w.objects {
-				if slices.ContainsFunc(object.Owners, func(o policy.Owner) bool { return o.Kind == kind }) {
+				if slices.ContainsFunc(object.Owners, func(o facts.Owner) bool { return o.Kind == kind }) {
 					children |= 1 << place
 				}
 			}
@@ -69,7 +69,7 @@ func TestLaw5ASettingTouchesOnlyWhatItNames(t *testing.T) {
 func (e example) unstartedJobsOf(pods set) (jobs set) {
 	for i, m := range e.members {
 		for _, owner := range m.owners {
-			if job := e.members[owner]; pods.has(i) && job.kind == policy.Job && job.state == neverStarted {
+			if job := e.members[owner]; pods.has(i) && job.kind == facts.Job && job.state == neverStarted {
 				jobs |= 1 << owner
 			}
 		}

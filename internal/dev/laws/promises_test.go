@@ -1,8 +1,10 @@
 package laws
 
 import (
+	"slices"
 	"testing"
 
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 )
 
@@ -18,6 +20,13 @@ func TestWhatGetsADELETE(t *testing.T) {
 			}
 		}
 		t.forbid(r.deleted&live, "it has started and not finished, or is queued, and gets a DELETE")
+		var alive set
+		for i, object := range w.objects {
+			if !object.Ended() && !object.Deleting && object.Unstarted == nil {
+				alive |= 1 << i
+			}
+		}
+		t.forbid(r.goes&alive, "it is running, and goes with an owner")
 		if !t.options.counts() && t.options.superseded == never {
 			return
 		}
@@ -33,23 +42,22 @@ func TestWhatGetsADELETE(t *testing.T) {
 	})
 }
 
-func hasEnded(object *policy.Record) bool {
+func hasEnded(object *facts.Record) bool {
 	settling := object.CountsLivePods && object.Finished.After(ended)
 	return object.Ended() && !object.Finished.IsZero() && !settling
 }
 
 // hasNeverStarted is true of a pod that waits in no queue, and of a Job that has such pods and no others.
 func hasNeverStarted(w world, i int, e example) bool {
-	waits := func(object *policy.Record) bool {
-		return object.Unstarted != nil && object.Unstarted.Queue == policy.NotQueued
+	waits := func(object *facts.Record) bool {
+		return object.Unstarted != nil && object.Unstarted.Queue == facts.NotQueued
 	}
-	if w.objects[i].Kind == policy.Pod {
+	if w.objects[i].Kind == facts.Pod {
 		return waits(w.objects[i])
 	}
-	pods := e.childrenOf(1<<i) & e.where(func(m member) bool { return m.kind == policy.Pod })
+	pods := e.childrenOf(1<<i) & e.where(func(m member) bool { return m.kind == facts.Pod })
 	for pod, object := range w.objects {
-		// The Job's own count shows a run that it has a running pod, and examples leave that count at one.
-		if pods.has(pod) && e.members[pod].state != running && !waits(object) {
+		if pods.has(pod) && !waits(object) {
 			return false
 		}
 	}
@@ -62,7 +70,7 @@ func (e example) annotated(w world) (members set) {
 		covered := set(1) << f.member
 		if f.onNamespace {
 			covered = e.where(func(m member) bool { return m.namespace == e.members[f.member].namespace })
-		} else if e.members[f.member].kind == policy.Job {
+		} else if e.members[f.member].kind == facts.Job {
 			covered |= e.childrenOf(covered) & e.podsOfJobs()
 		}
 		for i, object := range w.objects {
@@ -72,4 +80,24 @@ func (e example) annotated(w world) (members set) {
 		}
 	}
 	return members
+}
+
+// A run reads unfinished pods only in the namespaces where something may go, and before it reads any owner.
+func TestWhatGoesWasSeenToBeAbleTo(t *testing.T) {
+	check(t, deciding, func(t *trial) {
+		w := t.build()
+		deleted := t.given(w).deleted
+		if deleted == 0 {
+			return
+		}
+		w.objects = slices.DeleteFunc(w.objects, func(r *facts.Record) bool {
+			return r.Kind == facts.Pod && !r.Ended() && (r.Unstarted == nil || !w.settings.JudgesPending())
+		})
+		w.ownerEnd = func(string) facts.OwnerEnd { return facts.OwnerEnd{State: facts.OwnerEnded} }
+		mayGo := map[string]bool{}
+		for _, v := range policy.Decide(w.snapshot(), w.settings, nil).Verdicts {
+			mayGo[v.Namespace] = mayGo[v.Namespace] || v.MayGo()
+		}
+		t.forbid(deleted&t.where(func(m member) bool { return !mayGo[m.namespace] }), "it goes where a run would not look")
+	})
 }

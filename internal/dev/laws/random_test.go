@@ -5,6 +5,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 )
 
@@ -12,7 +13,7 @@ import (
 func drawExample(t *rapid.T) example {
 	e := example{quota: rapid.IntRange(0, 8).Draw(t, "quota"), options: drawOptions(t)}
 	for i := range rapid.SampledFrom([]int{5, 8, 12, 20, 60}).Draw(t, "objects") {
-		m := member{kind: rapid.SampledFrom([]policy.Kind{policy.Pod, policy.Pod, policy.Job}).Draw(t, "kind")}
+		m := member{kind: rapid.SampledFrom([]facts.Kind{facts.Pod, facts.Pod, facts.Job}).Draw(t, "kind")}
 		m.namespace = rapid.SampledFrom([]string{"a", "a", "b", "c"}).Draw(t, "namespace")
 		m.state = rapid.SampledFrom(append([]*state{newerFailure, newerSuccess}, states[m.kind]...)).Draw(t, "state")
 		if i > 0 && rapid.Bool().Draw(t, "owned") {
@@ -24,7 +25,7 @@ func drawExample(t *rapid.T) example {
 	}
 	possible := possibleFacts(e.members)
 	for range rapid.IntRange(0, len(e.members)).Draw(t, "facts") {
-		f := placedFact{rapid.SampledFrom(facts).Draw(t, "fact"), rapid.IntRange(0, len(e.members)-1).Draw(t, "of"), false}
+		f := placedFact{rapid.SampledFrom(allFacts).Draw(t, "fact"), rapid.IntRange(0, len(e.members)-1).Draw(t, "of"), false}
 		if rapid.IntRange(0, 30).Draw(t, "on the namespace") == 30 {
 			f.member, f.onNamespace = 0, true
 		}
@@ -37,13 +38,13 @@ func drawExample(t *rapid.T) example {
 
 func drawOptions(t *rapid.T) (o options) {
 	for i := range o.ttls {
-		o.ttls[i] = rapid.SampledFrom([]policy.TTL{waiting, passed, never}).Draw(t, "ttl")
+		o.ttls[i] = rapid.SampledFrom([]facts.TTL{waiting, passed, never}).Draw(t, "ttl")
 	}
-	o.maxTTL = rapid.SampledFrom([]policy.TTL{never, capped}).Draw(t, "maxTTL")
-	o.pending = rapid.SampledFrom([]policy.TTL{never, passed}).Draw(t, "pendingTTL")
-	o.superseded = rapid.SampledFrom([]policy.TTL{never, passed}).Draw(t, "supersededTTL")
-	o.threshold = policy.Count(rapid.IntRange(0, 12).Draw(t, "threshold"))
-	o.headroom = rapid.SampledFrom([]policy.Percent{0, 50, 100}).Draw(t, "quotaHeadroom")
+	o.maxTTL = rapid.SampledFrom([]facts.TTL{never, capped}).Draw(t, "maxTTL")
+	o.pending = rapid.SampledFrom([]facts.TTL{never, passed}).Draw(t, "pendingTTL")
+	o.superseded = rapid.SampledFrom([]facts.TTL{never, passed}).Draw(t, "supersededTTL")
+	o.threshold = rapid.IntRange(0, 12).Draw(t, "threshold")
+	o.headroom = rapid.SampledFrom([]int{0, 50, 100}).Draw(t, "quotaHeadroom")
 	o.owners = kindSet(rapid.IntRange(0, 1<<len(settableKinds)-1).Draw(t, "owners"))
 	o.finishedOwners = rapid.SampledFrom([]kindSet{awaited, 0}).Draw(t, "finishedOwners")
 	o.override = rapid.SampledFrom([]*policy.Override{nil, hasty, patient, byCause}).Draw(t, "override")

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 )
 
@@ -24,7 +25,7 @@ func TestTheLawsHoldForDelete(t *testing.T) {
 		noMore := func(less set, how string) { t.forbid(less&^goes, how) }
 		for place, f := range t.facts {
 			if f.owner.Kind == awaitedKind {
-				noMore(w.withOwner(f.owner.Name, policy.Unreadable).request(all), "it goes because an owner can't be read")
+				noMore(w.withOwner(f.owner.Name, facts.Unreadable).request(all), "it goes because an owner can't be read")
 			}
 			if f.shorter != nil {
 				t.forbid(goes&^t.replacing(place, f.shorter).build().request(all), "it goes only with the longer "+f.about)
@@ -51,7 +52,7 @@ func (t *trial) onlyWhatIsFreeGoes(w world, goes set) {
 		if t.isGuarded(i, object) {
 			guarded |= 1 << i
 		}
-		if object.Kind != policy.Pod || !hasEnded(object) {
+		if object.Kind != facts.Pod || !hasEnded(object) {
 			others |= 1 << i
 		}
 	}
@@ -71,27 +72,25 @@ func (t *trial) onlyWhatIsFreeGoes(w world, goes set) {
 func (e example) stillAskedFor(w world, member int) set {
 	object := w.objects[member]
 	marks := object.Marks
-	if marks.FailedTTL.Stated || !marks.TTL.Stated || marks.TTL.TTL < waiting {
+	if marks.FailedTTL.Key != "" || marks.TTL.Key == "" || marks.TTL.TTL < waiting {
 		return 0
 	}
-	if object.Kind == policy.Job {
+	if object.Kind == facts.Job {
 		return e.childrenOf(1 << member)
 	}
 	return 1 << member
 }
 
-const olderThan = policy.TTL(5 * time.Minute)
+const olderThan = facts.TTL(5 * time.Minute)
 
-// request returns what goes where those members are chosen. Unlike a run, it lists the pods of every phase.
+// request returns what goes where those members are chosen.
 func (w world) request(chosen set) set {
-	snapshot := w.snapshot()
-	snapshot.Records = w.objects
 	request := policy.Request{
-		Chosen:    func(r *policy.Record) bool { return chosen.has(placeOf(r.Name)) },
+		Chosen:    func(r *facts.Record) bool { return chosen.has(placeOf(r.Name)) && r.Kind == facts.Pod },
 		OlderThan: olderThan,
 	}
 	var deleted set
-	for _, v := range policy.DecideRequest(snapshot, w.settings, request, w.now).Due {
+	for _, v := range policy.Decide(w.snapshot(), w.settings, &request).Due {
 		deleted |= 1 << placeOf(v.Name)
 	}
 	return w.collect(deleted)

@@ -2,17 +2,23 @@ package laws
 
 import (
 	"fmt"
+	"sync"
+	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
+
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 )
 
 // options are the settings of an example, in a form that a law can change and print.
 type options struct {
 	// A TTL for each outcome: disrupted, succeeded and failed pods, and succeeded and failed Jobs.
-	ttls                        [5]policy.TTL
-	maxTTL, pending, superseded policy.TTL
-	threshold                   policy.Count
-	headroom                    policy.Percent
+	ttls                        [5]facts.TTL
+	maxTTL, pending, superseded facts.TTL
+	threshold                   int
+	headroom                    int
 	owners, finishedOwners      kindSet
 	override                    *policy.Override
 	excluded                    string
@@ -29,7 +35,7 @@ const (
 // kindSet holds some of settableKinds.
 type kindSet uint8
 
-var settableKinds = policy.OwnerKinds{listedKind, awaitedKind, policy.CronJobOwner, policy.PodOwner}
+var settableKinds = []catalog.Kind{listedKind, awaitedKind, facts.CronJobOwner, facts.PodOwner}
 
 const (
 	listed kindSet = 1 << iota
@@ -38,55 +44,65 @@ const (
 	pods
 )
 
-func (s kindSet) kinds() (kinds policy.OwnerKinds) {
+func (s kindSet) kinds() (kinds []string) {
 	for i, kind := range settableKinds {
 		if s&(1<<i) != 0 {
-			kinds = append(kinds, kind)
+			kinds = append(kinds, string(kind))
 		}
 	}
 	return kinds
 }
 
-func withTTLs(ofPods, ofJobs policy.TTL) options {
+func withTTLs(ofPods, ofJobs facts.TTL) options {
 	return options{
-		ttls:   [5]policy.TTL{ofPods, ofPods, ofPods, ofJobs, ofJobs},
+		ttls:   [5]facts.TTL{ofPods, ofPods, ofPods, ofJobs, ofJobs},
 		maxTTL: never, pending: never, superseded: never,
 		owners: listed, finishedOwners: awaited,
 	}
 }
 
+type (
+	ttls  = map[policy.Key]facts.TTL
+	lists = map[policy.Key][]string
+)
+
+var (
+	selected, _     = labels.Parse("!unselected")
+	isOverridden, _ = labels.Parse("overridden")
+)
+
 // An override that lets more go than any top level, one that lets less, and one that goes by the cause.
 var (
-	hasty = &policy.Override{Name: "hasty", HasLabelSelector: true, Changes: []policy.Change{
-		setting(policy.PodsFailedTTL, "0"), setting(policy.JobsFailedTTL, "0"), setting(policy.MaxTTL, "0"),
-		setting(policy.JobsPendingTTL, "5m"), setting(policy.Owners, "Pod,CronJob.batch"),
+	hasty = &policy.Override{Name: "hasty", Scope: policy.Scope{LabelSelector: isOverridden}, Rules: policy.Rules{
+		TTLs:  ttls{policy.PodsFailedTTL: 0, policy.JobsFailedTTL: 0, policy.MaxTTL: 0, policy.JobsPendingTTL: facts.TTL(5 * time.Minute)},
+		Lists: lists{policy.Owners: {"Pod", "CronJob.batch"}},
 	}}
-	patient = &policy.Override{Name: "patient", HasLabelSelector: true, Changes: []policy.Change{
-		setting(policy.PodsFailedTTL, "never"), setting(policy.JobsFailedTTL, "never"), setting(policy.MaxTTL, "never"),
-		setting(policy.PodsPendingTTL, "never"), setting(policy.FinishedOwners, ""),
+	patient = &policy.Override{Name: "patient", Scope: policy.Scope{LabelSelector: isOverridden}, Rules: policy.Rules{
+		TTLs:  ttls{policy.PodsFailedTTL: never, policy.JobsFailedTTL: never, policy.MaxTTL: never, policy.PodsPendingTTL: never},
+		Lists: lists{policy.FinishedOwners: {}},
 	}}
-	byCause = &policy.Override{Name: "by cause", Causes: []string{"failed"}, Changes: []policy.Change{
-		setting(policy.PodsFailedTTL, "never"), setting(policy.JobsFailedTTL, "0"), setting(policy.PodsSucceededTTL, "0"),
+	byCause = &policy.Override{Name: "by cause", Causes: []string{"failed"}, Rules: policy.Rules{
+		TTLs: ttls{policy.PodsFailedTTL: never, policy.JobsFailedTTL: 0, policy.PodsSucceededTTL: 0},
 	}}
 )
 
-func (o options) settings() policy.Settings {
-	s := policy.Settings{
-		Owners:         o.owners.kinds(),
-		FinishedOwners: policy.FinishingKinds(o.finishedOwners.kinds()),
-		MaxTTL:         o.maxTTL,
-		QuotaHeadroom:  o.headroom,
-		Pods: policy.PodSettings{
-			DisruptedTTL: o.ttls[podsDisrupted], SucceededTTL: o.ttls[podsSucceeded], FailedTTL: o.ttls[podsFailed],
-			PendingTTL: policy.PendingTTL(o.pending), Threshold: o.threshold,
-		},
-		Jobs: policy.JobSettings{
-			SucceededTTL: o.ttls[jobsSucceeded], FailedTTL: o.ttls[jobsFailed],
-			PendingTTL: policy.PendingTTL(o.pending), SupersededTTL: o.superseded,
-		},
+// built saves making the same settings for each of many examples.
+var built sync.Map
+
+func (o options) settings() *policy.Settings {
+	if s, known := built.Load(o); known {
+		return s.(*policy.Settings)
+	}
+	s := &policy.Settings{Scope: policy.Scope{LabelSelector: selected}, Threshold: o.threshold, QuotaHeadroom: o.headroom}
+	s.Lists = lists{policy.Owners: o.owners.kinds(), policy.FinishedOwners: o.finishedOwners.kinds()}
+	s.TTLs = ttls{
+		policy.PodsDisruptedTTL: o.ttls[podsDisrupted], policy.PodsSucceededTTL: o.ttls[podsSucceeded],
+		policy.PodsFailedTTL: o.ttls[podsFailed], policy.PodsPendingTTL: o.pending,
+		policy.JobsSucceededTTL: o.ttls[jobsSucceeded], policy.JobsFailedTTL: o.ttls[jobsFailed],
+		policy.JobsPendingTTL: o.pending, policy.JobsSupersededTTL: o.superseded, policy.MaxTTL: o.maxTTL,
 	}
 	if o.finishedOwners != 0 {
-		s.FinishedOwners = append(s.FinishedOwners, rerunKind)
+		s.Lists[policy.FinishedOwners] = append(s.Lists[policy.FinishedOwners], string(rerunKind))
 	}
 	if o.override != nil {
 		s.Overrides = []policy.Override{*o.override}
@@ -94,6 +110,7 @@ func (o options) settings() policy.Settings {
 	if o.excluded != "" {
 		s.ExcludeNamespaces = policy.Globs{o.excluded}
 	}
+	built.Store(o, s)
 	return s
 }
 
@@ -108,12 +125,4 @@ func (o options) String() string {
 		text += ", the override " + o.override.Name
 	}
 	return text
-}
-
-func setting(key policy.Key, value string) policy.Change {
-	change, err := policy.ParseChange(key, value)
-	if err != nil {
-		panic(err)
-	}
-	return change
 }

@@ -4,8 +4,8 @@ import (
 	"iter"
 	"slices"
 
-	"pod-cleanup/internal/dev/model"
-	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/dev/shapes"
+	"pod-cleanup/internal/facts"
 )
 
 // The space of small families is cut by these arguments:
@@ -35,7 +35,7 @@ type depth struct {
 // smallFamilies yields every example within the limits.
 func smallFamilies(bySize [3]limits) iter.Seq[example] {
 	return func(yield func(example) bool) {
-		for _, shape := range model.Shapes() {
+		for _, shape := range shapes.All() {
 			limit := bySize[len(shape.Kinds)-1]
 			if shape.HasSecondPath() {
 				limit.traits-- // that is a trait too
@@ -67,7 +67,7 @@ func factSets(family []member, n, anyFacts int) (sets [][]placedFact) {
 }
 
 // withStates yields the family with its members in every state, and how many of them have not failed.
-func withStates(shape model.Shape) iter.Seq2[[]member, int] {
+func withStates(shape shapes.Shape) iter.Seq2[[]member, int] {
 	return func(yield func([]member, int) bool) {
 		total := 1
 		for _, kind := range shape.Kinds {
@@ -92,14 +92,14 @@ func withStates(shape model.Shape) iter.Seq2[[]member, int] {
 }
 
 func possibleFacts(family []member) (possible []placedFact) {
-	for _, f := range facts {
+	for _, f := range allFacts {
 		if f.onNamespace {
 			possible = append(possible, placedFact{f, 0, true})
 		}
 		for i, m := range family {
-			// No run lists a pod that runs, so of its facts only its owners can matter, to the collector.
-			unseen := m.kind == policy.Pod && m.state == running && f != pinned
-			if (m.kind == policy.Job || !f.jobsOnly) && !unseen {
+			// A pod that runs is never due, so few of its facts can matter.
+			idle := m.kind == facts.Pod && m.state == running && f != pinned && f.about != "finalizer"
+			if (m.kind == facts.Job || !f.jobsOnly) && !idle {
 				possible = append(possible, placedFact{f, i, false})
 			}
 		}
@@ -139,7 +139,7 @@ func (f placedFact) excludes(other placedFact) bool {
 
 // withSettings returns the family under each choice of the settings that bear on it.
 func withSettings(e example) []example {
-	hasJob := e.where(func(m member) bool { return m.kind == policy.Job }) != 0
+	hasJob := e.where(func(m member) bool { return m.kind == facts.Job }) != 0
 	has := func(match func(*fact) bool) bool {
 		return slices.ContainsFunc(e.facts, func(f placedFact) bool { return match(f.fact) })
 	}
@@ -183,7 +183,7 @@ func withSettings(e example) []example {
 
 // newer is a bystander, which ended after every member that did not end a minute ago.
 func newer(s *state) *state {
-	return &state{s.name + " a day ago", func(r *policy.Record) {
+	return &state{s.name + " a day ago", func(r *facts.Record) {
 		s.set(r)
 		r.Started, r.Finished = now.Add(-day), now.Add(-day)
 	}}
@@ -196,12 +196,12 @@ var newerFailure, newerSuccess = newer(failed), newer(succeeded)
 func underPressure(e example, onJobs bool) example {
 	e.options.threshold = 1
 	e.members = append(slices.Clip(e.members),
-		member{policy.Pod, "a", newerFailure, nil}, member{policy.Pod, "b", newerSuccess, nil})
+		member{facts.Pod, "a", newerFailure, nil}, member{facts.Pod, "b", newerSuccess, nil})
 	if onJobs {
 		e.options.threshold = 2
 		e.options.headroom, e.quota, e.options.superseded = 50, 2, passed
 		e.facts = append(slices.Clip(e.facts), placedFact{ofCronJob, len(e.members), false})
-		e.members = append(e.members, member{policy.Job, "a", newerSuccess, nil})
+		e.members = append(e.members, member{facts.Job, "a", newerSuccess, nil})
 	}
 	return e
 }

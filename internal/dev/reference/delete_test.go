@@ -9,7 +9,7 @@ import (
 
 	"github.com/creack/pty"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"pod-cleanup/internal/dev/memserver"
 )
@@ -58,12 +58,7 @@ func TestAChangeWhileDeleteWaitsAtItsQuestion(t *testing.T) {
 			t.Error("no change keeps anything, so nothing was tried")
 		}
 		after.forbid(t, went.without(shown.without(stays).without(setOf(changes))), "delete takes what must stay")
-		untouched := after.where(func(o *object) bool {
-			return shown[o.id()] && !slices.ContainsFunc(o.bearers(), func(bearer metav1.Object) bool {
-				return slices.ContainsFunc(changes, func(c memserver.Object) bool { return c.GetUID() == bearer.GetUID() })
-			})
-		})
-		after.forbid(t, untouched.without(went), "delete leaves what has not changed")
+		after.forbid(t, shown.without(stays).without(setOf(changes)).without(went), "delete leaves what is still due")
 		if summary := cmd.summary(); summary.Deleted+summary.Skipped != len(shown) {
 			t.Errorf("%d were shown, and the summary is %+v", len(shown), summary)
 		}
@@ -75,6 +70,18 @@ func (tr trial) drawChanges() (later *cluster, changes []memserver.Object) {
 	all := slices.Clone(tr.all)
 	for i, raw := range all {
 		_, isNamespace := raw.(*corev1.Namespace)
+		if owner, isOwner := raw.(*unstructured.Unstructured); isOwner && tr.dice.oneIn(3) { // a workflow is retried
+			owner = owner.DeepCopy()
+			_ = unstructured.SetNestedField(owner.Object, "Running", "status", "phase")
+			all[i], changes = owner, append(changes, owner)
+		}
+		if pod, isPod := raw.(*corev1.Pod); isPod && tr.dice.oneIn(20) {
+			b := builder{dice: tr.dice, namespace: pod.Namespace, all: &all}
+			child := b.addPod(corev1.PodSucceeded, now)
+			child.Annotations = map[string]string{keepKey: "true"}
+			b.own(child, b.referenceTo(pod))
+			changes = append(changes, child)
+		}
 		if !tr.dice.oneIn(8) || (!isNamespace && len(setOf(all[i:i+1])) == 0) {
 			continue
 		}

@@ -144,12 +144,9 @@ func (b builder) addFamily() {
 	}
 	for range pick(b.dice, 0, 0, 0, 0, 1, 1, 2) {
 		owner := pick(b.dice, family...)
-		if !hasEnded(owner) {
-			continue
-		}
-		more := b.addMember(true)
+		more := b.addMember(!b.oneIn(4))
 		b.own(more[0], b.referenceTo(owner))
-		if second := pick(b.dice, family...); second != owner && hasEnded(second) && b.oneIn(3) {
+		if second := pick(b.dice, family...); second != owner && b.oneIn(3) {
 			b.own(more[0], b.referenceTo(second))
 		}
 		family = append(family, more...)
@@ -157,13 +154,6 @@ func (b builder) addFamily() {
 	if b.oneIn(12) {
 		b.own(pick(b.dice, family...), b.outsider())
 	}
-}
-
-func hasEnded(raw memserver.Object) bool {
-	o := &object{Object: raw}
-	o.pod, _ = raw.(*corev1.Pod)
-	o.job, _ = raw.(*batchv1.Job)
-	return o.finished()
 }
 
 // addMember adds a pod, or a Job and then its pods.
@@ -180,7 +170,7 @@ func (b builder) addMember(ended bool) []memserver.Object {
 	case n < 8:
 		return []memserver.Object{b.addPod(pick(b.dice, anyPhase...), when)}
 	case n < 15:
-		return b.addJob(b.finishedJob(when), pods, finished, when)
+		return b.addJob(b.finishedJob(when), pods, pick(b.dice, finished, finished, finished, finished, anyPhase), when)
 	case n < 17:
 		return b.addJob(b.unfinishedJob(when, pods), pods, anyPhase, b.past())
 	}

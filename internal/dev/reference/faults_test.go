@@ -23,7 +23,9 @@ type fault struct {
 }
 
 func (f fault) hits(request memserver.Request) bool {
-	return strings.HasPrefix(request.String(), f.reads) && (!f.laterPages || request.Query.Has("continue"))
+	// A list of namespaces would stand in for the one that is refused.
+	standsIn := strings.HasPrefix(f.reads, "get namespaces") && request.String() == "list namespaces"
+	return (standsIn || strings.HasPrefix(request.String(), f.reads)) && (!f.laterPages || request.Query.Has("continue"))
 }
 
 func (f fault) intercept(_ context.Context, request memserver.Request) error {

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // This file has what incident.md says of delete and its filters.
@@ -44,42 +41,24 @@ func (r reading) ownedBy(pattern string, o *object) bool {
 	return false
 }
 
-// > a TTL annotation on it, its Job or its namespace has not passed
-func (r reading) annotationRuns(o *object) bool {
-	runs := func(bearer metav1.Object, meantFor *object, start time.Time) bool {
-		ttls := annotations(bearer, meantFor)
-		return len(ttls) > 0 && !passed(start, r.capped(o, ttls[0]))
-	}
-	for _, job := range o.jobs() {
-		start := o.finishTime()
-		if job.finished() {
-			start = latest(start, job.finishTime())
-		}
-		if runs(job, job, start) || runs(job, o, start) || runs(o.namespace, job, start) {
-			return true
-		}
-	}
-	return runs(o, o, o.finishTime()) || runs(o.namespace, o, r.start(o))
+// > It owns a pod or Job, other than a Job's own pods
+func (o *object) ownsOthers() bool {
+	return slices.ContainsFunc(o.children, func(child *object) bool {
+		return o.pod != nil || child.job != nil || len(child.children) > 0
+	})
 }
 
-// > It takes the finished pods that match, whatever TTL the settings give them, and never a Job.
+// > What you choose with `delete`
 func (r reading) requested(q request) set {
 	olderThan, _ := parseTTL(cmp.Or(q["older-than"], "5m"))
 	return r.where(func(o *object) bool {
 		switch {
-		case o.pod == nil, !o.finished(), o.terminating(), !r.chooses(q, o):
+		case o.pod == nil, r.heldFromAll(o), !r.chooses(q, o):
 			return false
-		// > it is pinned, has a wrong annotation, or is a failed attempt of a Job that is retrying
-		case r.protected(o), o.jobRuns():
-			return false
-		// > an owner or a deploy tool keeps it, even if it states its own TTL
-		case r.needed(o, false), r.isHistory(o):
-			return false
-		// > it owns another pod or Job
-		case len(o.children) > 0, r.annotationRuns(o):
+		case o.jobRuns(), r.needed(o, false), r.isHistory(o), o.ownsOthers(), r.annotationRuns(o):
 			return false
 		}
-		// > it, its Job or the workflow that owns it ended within `--older-than`, by default `5m`
-		return passed(r.start(o), olderThan)
+		// > It, its Job or the owner that it awaited ended in the last five minutes, or within `--older-than`
+		return passed(r.lastEnd(o), olderThan)
 	})
 }

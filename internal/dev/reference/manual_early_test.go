@@ -5,30 +5,31 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // This file has what rules.md says of deleting before the TTL.
 
-// > a TTL annotation (on itself, its Job or its namespace)
+// > A TTL annotation covers it or one of its pods, even one that has passed
 func (o *object) annotated() bool {
-	for _, bearer := range o.bearers() {
-		if len(annotations(bearer, o)) > 0 {
-			return true
+	covers := func(o *object) bool {
+		for _, bearer := range o.bearers() {
+			meantFor := func(other *object) bool { return len(annotations(bearer, other)) > 0 }
+			if meantFor(o) || (bearer != metav1.Object(o) && slices.ContainsFunc(o.jobs(), meantFor)) {
+				return true
+			}
 		}
-	}
-	return false
-}
-
-// > They take nothing that has a TTL annotation (on itself, its Job or its namespace), that is pinned, that a deploy
-// > tool or an owner other than a CronJob keeps, or that owns something that must stay.
-func (r reading) mayGoEarly(o *object) bool {
-	if !o.finished() || o.terminating() || r.protected(o) || r.ownTTLRuns(o) {
 		return false
 	}
-	return !o.annotated() && !r.needed(o, false) && !r.held(o)
+	return covers(o) || slices.ContainsFunc(o.children, func(pod *object) bool { return pod.finished() && covers(pod) })
 }
 
-// > a failed Job goes once it is an hour past its end, and a run that started no earlier and ended later has succeeded
+func (r reading) mayGoEarly(o *object) bool {
+	jobRuns := o.jobRuns() && o.outcome() != disrupted
+	return !r.heldFromAll(o) && !o.annotated() && !r.needed(o, false) && !o.ownsOthers() && !jobRuns
+}
+
+// > failed Job goes once it is an hour past its end, and a run that started no earlier and ended later has succeeded
 func (r reading) superseded(o *object) bool {
 	if o.outcome() != failed || o.job == nil || o.cronJob() == nil {
 		return false
@@ -43,12 +44,12 @@ func (r reading) superseded(o *object) bool {
 	return later && passed(o.finishTime(), r.ttl(o, "jobs.supersededTTL")) && r.mayGoEarly(o)
 }
 
-// > They leave what ended in the last five minutes
+// > ended in the last five minutes
 func (r reading) mayBeCounted(o *object) bool {
-	return r.mayGoEarly(o) && passed(r.start(o), 5*time.Minute) && !r.isHistory(o) && !o.jobRuns()
+	return r.mayGoEarly(o) && passed(r.lastEnd(o), 5*time.Minute) && !r.isHistory(o)
 }
 
-// > It takes only Jobs that wait on `jobs.succeededTTL` or `jobs.failedTTL`
+// > Jobs, to keep `quotaHeadroom`
 func (r reading) quotaMayTake(o *object) bool {
 	return o.job != nil && r.mayBeCounted(o) && r.usualTTL(o) != never
 }
@@ -71,15 +72,15 @@ func (r reading) jobsAllowed() map[string]int {
 	return allowed
 }
 
-// > The threshold takes pods that wait on a TTL from the settings. It also takes the pods of a Job that waits on such a
-// > TTL or that its CronJob keeps, and leaves the Job.
+// > The same, where that Job waits only for a TTL from the settings or for its CronJob
 func (r reading) thresholdMayTake(o *object) bool {
 	if o.pod == nil || !r.mayBeCounted(o) {
 		return false
 	}
-	if !r.withJob(o) {
-		return r.usualTTL(o) != never
-	}
+	return r.usualTTL(o) != never && (!r.withJob(o) || r.jobsOnlyWait(o))
+}
+
+func (r reading) jobsOnlyWait(o *object) bool {
 	return !slices.ContainsFunc(o.jobs(), func(job *object) bool {
 		waits := r.usualTTL(job) != never && !passed(r.start(job), r.usualTTL(job))
 		return len(job.ownTTLs()) > 0 || r.needed(job, false) || (!waits && !r.isHistory(job))

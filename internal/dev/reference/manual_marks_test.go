@@ -27,7 +27,7 @@ func (o *object) bearers() []metav1.Object {
 	return all
 }
 
-// > It stays, because it, its Job or its namespace has `pod-cleanup/keep`.
+// > It, its Job or its namespace has `pod-cleanup/keep`
 // > Any value but `false` counts
 // > It works as a label too.
 func (o *object) pinned() bool {
@@ -42,7 +42,7 @@ func (o *object) pinned() bool {
 // > `podcleanup/keep`, `pod-cleanup.io/ttl` or `pod-cleanup-keep`.
 var nearlyOurs = regexp.MustCompile(`(?i)^pod-cleanup/|^pod.?cleanup.*(keep|ttl)$`)
 
-// > It stays, with a warning, because one of those three has a misspelt annotation or an unreadable TTL.
+// > One of those three has a misspelt annotation or an unreadable TTL
 func (r reading) badAnnotation(o *object) bool {
 	for _, bearer := range o.bearers() {
 		for key, value := range bearer.GetAnnotations() {
@@ -90,7 +90,7 @@ func annotations(bearer metav1.Object, o *object) (ttls []time.Duration) {
 	return ttls
 }
 
-// > Its own TTL decides: an annotation, or else a Job's `spec.ttlSecondsAfterFinished`.
+// > in an annotation, or else a Job's `spec.ttlSecondsAfterFinished`
 func (o *object) ownTTLs() []time.Duration {
 	ttls := annotations(o, o)
 	if o.job != nil && o.job.Spec.TTLSecondsAfterFinished != nil {

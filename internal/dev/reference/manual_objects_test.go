@@ -163,7 +163,7 @@ func (o *object) hasCause(words string) bool {
 	})
 }
 
-// > Its deletion has begun, and waits for finalizers.
+// > Its deletion has begun, and waits for finalizers
 func (o *object) terminating() bool {
 	return o.GetDeletionTimestamp() != nil && len(o.GetFinalizers()) > 0
 }

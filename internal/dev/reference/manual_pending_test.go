@@ -20,7 +20,7 @@ func (o *object) waits() bool {
 		return c.State.Waiting == nil || c.RestartCount > 0 || c.LastTerminationState.Terminated != nil
 	}
 	containers := slices.Concat(status.InitContainerStatuses, status.ContainerStatuses, status.EphemeralContainerStatuses)
-	// > Nor does one that waits behind a scheduling gate or for its gang (`spec.schedulingGroup`).
+	// > Nor does one that waits behind a scheduling gate or for its gang.
 	gated := len(o.pod.Spec.SchedulingGates) > 0 ||
 		slices.ContainsFunc(status.Conditions, func(c corev1.PodCondition) bool { return c.Reason == "SchedulingGated" })
 	inGang := o.pod.Spec.SchedulingGroup != nil && o.pod.Spec.NodeName == ""
@@ -29,7 +29,7 @@ func (o *object) waits() bool {
 
 // > The time counts from its creation or its last change of condition
 func (o *object) waitsSince() time.Time {
-	// > Before Kubernetes 1.34, time behind a scheduling gate counts once the gate is lifted
+	// > Before Kubernetes 1.34, time behind a gate counts once that is lifted
 	if o.pod.Generation > 1 && o.pod.Spec.NodeName == "" {
 		return latest(o.lastWrite(), o.lastChange())
 	}
@@ -70,16 +70,18 @@ func (r reading) neverStarted(o *object) bool {
 		return false
 	}
 	ttl := r.ttl(o, strings.ToLower(o.kind())+"s.pendingTTL")
-	// > These still stay if they are `out-of-scope`, being deleted, `pinned` or `bad-annotation`, or if an owner or a
-	// > deploy tool keeps them. A Job also stays if that is true of one of its pods.
+	// > It also stays if one of its pods is being deleted, or something that it owns is needed.
 	kept := func(o *object) bool { return r.protected(o) || r.needed(o, false) }
-	if kept(o) || o.terminating() {
+	if kept(o) || (o.job != nil && slices.ContainsFunc(o.children, kept)) || o.terminating() || o.jobRuns() || r.heldBut(o, pods) {
 		return false
 	}
 	// > The time is that of its newest pod.
 	return !slices.ContainsFunc(pods, func(pod *object) bool {
 		since := latest(pod.waitsSince(), r.ownersEnd(o))
-		return kept(pod) || r.isHistory(pod) || pod.GetDeletionTimestamp() != nil || !passed(since, ttl)
+		for _, job := range o.jobs() {
+			since = latest(since, job.finishTime())
+		}
+		return r.isHistory(pod) || pod.GetDeletionTimestamp() != nil || !passed(since, ttl)
 	})
 }
 

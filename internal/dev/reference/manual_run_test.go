@@ -3,6 +3,8 @@ package reference
 import (
 	"slices"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // This file has what rules.md says of a run, but for what never starts and what goes early.
@@ -18,7 +20,7 @@ func (r reading) capped(o *object, ttl time.Duration) time.Duration {
 }
 
 // stated reads a list of stated TTLs, of which the first counts.
-// > a capped `never` makes nothing go sooner than it would without the annotation
+// > A `never` holds until `maxTTL`, and the object is then judged as if that annotation were absent.
 func (r reading) stated(o *object, ttls []time.Duration, start time.Time) (running, finite bool) {
 	for _, ttl := range ttls {
 		if !passed(start, r.capped(o, ttl)) {
@@ -31,26 +33,56 @@ func (r reading) stated(o *object, ttls []time.Duration, start time.Time) (runni
 	return false, false
 }
 
+// > An object's own TTL counts from its own end.
 func (r reading) ownTTLRuns(o *object) bool {
-	ttls := o.ownTTLs()
-	return o.finished() && len(ttls) > 0 && !passed(o.finishTime(), r.capped(o, ttls[0]))
+	if !o.finished() {
+		return false
+	}
+	running, _ := r.stated(o, o.ownTTLs(), o.finishTime())
+	return running
 }
 
-// start is when the object's TTL begins, unless that is its own.
-// > its succeeded pod goes an hour after both have ended
-// > A disrupted pod always counts from its own end.
+// > Any other counts from when it, its Job and any owner in `finishedOwners`
+// > have all ended. But a disrupted pod doesn't wait for its Job's end
 func (r reading) start(o *object) time.Time {
-	start := latest(o.finishTime(), r.ownersEnd(o))
+	if o.outcome() == disrupted {
+		return latest(o.finishTime(), r.ownersEnd(o))
+	}
+	return r.lastEnd(o)
+}
+
+func (r reading) lastEnd(o *object) time.Time {
+	end := latest(o.finishTime(), r.ownersEnd(o))
 	for _, job := range o.jobs() {
-		if job.finished() && o.outcome() != disrupted && o.pod != nil {
-			start = latest(start, job.finishTime())
+		if job.finished() {
+			end = latest(end, job.finishTime())
 		}
 	}
-	return start
+	return end
 }
 
-// > The pods of a Job that will never be deleted don't wait for it.
-// > But the pods of a CronJob's Job, or of a Job with `pod-cleanup/ttl: never`, stay until that Job goes.
+// > A TTL annotation on its Job or its namespace has not passed
+// > On a Job, it also keeps the Job's pods that long.
+func (r reading) annotationRuns(o *object) bool {
+	runs := func(bearer metav1.Object, meantFor *object, start time.Time) bool {
+		running, _ := r.stated(o, annotations(bearer, meantFor), start)
+		return running
+	}
+	for _, job := range o.jobs() {
+		// > unless an annotation is on that Job or meant for it
+		start := o.finishTime()
+		if job.finished() {
+			start = latest(start, job.finishTime())
+		}
+		if runs(job, job, start) || runs(job, o, start) || runs(o.namespace, job, start) {
+			return true
+		}
+	}
+	return runs(o.namespace, o, r.start(o))
+}
+
+// > The pods of a Job that will never be deleted don't stay with it. That is a Job with no TTL, or one that a deploy
+// > tool or an owner keeps for good. But the pods of a CronJob's Job, or of a Job with `pod-cleanup/ttl: never`, stay until
 func (r reading) neverDeleted(job *object) bool {
 	_, hasOwnTTL := r.stated(job, job.ownTTLs(), job.finishTime())
 	switch {
@@ -69,51 +101,53 @@ func (r reading) neverDeleted(job *object) bool {
 	return r.usualTTL(job) == never
 }
 
-// > It stays, because it is a pod of an unfinished Job, and was not disrupted.
+// > Its Job has not finished
 func (o *object) jobRuns() bool {
-	return o.pod != nil && o.outcome() != disrupted && slices.ContainsFunc(o.jobs(), func(job *object) bool { return !job.finished() })
+	return slices.ContainsFunc(o.jobs(), func(job *object) bool { return !job.finished() })
 }
 
-// > It stays as long as its finished Job, unless it was disrupted.
+// > It is a pod that was not disrupted, and stays with its finished Job
 func (r reading) withJob(o *object) bool {
 	return o.pod != nil && o.outcome() != disrupted && slices.ContainsFunc(o.jobs(), func(job *object) bool {
 		return job.finished() && !r.neverDeleted(job)
 	})
 }
 
-// > The first row that fits decides.
-func (r reading) expired(o *object) bool {
-	if !o.finished() || o.terminating() || r.protected(o) {
-		return false
-	}
-	guarded := r.needed(o, false) || r.isHistory(o)
-	running, finite := r.stated(o, o.ownTTLs(), o.finishTime())
-	switch {
-	case running:
-		return false
-	case finite:
-		return o.ownTTLs()[0] != never || !guarded
-	case guarded, o.jobRuns(), r.withJob(o):
-		return false
-	}
-	// > Its namespace's TTL decides, or else the setting for its kind and outcome
-	running, finite = r.stated(o, annotations(o.namespace, o), r.start(o))
-	return !running && (finite || passed(r.start(o), r.usualTTL(o)))
+// heldFromAll has the holds on a finished object that no claim passes.
+func (r reading) heldFromAll(o *object) bool {
+	return !o.finished() || o.terminating() || r.protected(o) || r.ownTTLRuns(o) || r.held(o)
 }
 
-// > So an object that would be due stays, as `held-by-pod`, while it owns one of these, directly or through others
-func (r reading) held(o *object) bool {
+// > An object is due if a claim wants it, and passes
+func (r reading) expired(o *object) bool {
+	switch ttls := o.ownTTLs(); {
+	case r.heldFromAll(o):
+		return false
+	// > What states its TTL: in an annotation, or else a Job's `spec.ttlSecondsAfterFinished`
+	case len(ttls) > 0 && ttls[0] != never:
+		return true
+	case r.needed(o, false), r.isHistory(o), o.jobRuns() && o.outcome() != disrupted, r.withJob(o), r.annotationRuns(o):
+		return false
+	}
+	// > Its namespace's TTL applies, or else a setting such as `pods.failedTTL`.
+	isFinite := func(ttl time.Duration) bool { return ttl != never }
+	stated := slices.ContainsFunc(append(o.ownTTLs(), annotations(o.namespace, o)...), isFinite)
+	return stated || passed(r.start(o), r.usualTTL(o))
+}
+
+// > It owns, even through others, a pod or Job that must stay: one that is unfinished, out of scope, pinned or misspelt, or within its own TTL
+func (r reading) held(o *object) bool { return r.heldBut(o, nil) }
+
+// heldBut lets those pods be unfinished.
+func (r reading) heldBut(o *object, pods []*object) bool {
 	return slices.ContainsFunc(o.taken(), func(child *object) bool {
-		// > a Job that has not finished
-		if child.job != nil && (!child.finished() || child.finishTime().After(now)) {
-			return true
-		}
-		// > a finished pod or Job that is `pinned`, `bad-annotation` or `out-of-scope`, or whose own TTL has not passed
-		return r.protected(child) || r.ownTTLRuns(child)
+		liveJob := child.job != nil && (!child.finished() || child.finishTime().After(now))
+		livePod := child.pod != nil && !child.finished() && child.GetDeletionTimestamp() == nil
+		return liveJob || (livePod && !slices.Contains(pods, child)) || r.protected(child) || r.ownTTLRuns(child)
 	})
 }
 
 // due holds what a run must delete, whatever the settings that delete early do.
 func (r reading) due() set {
-	return r.where(func(o *object) bool { return (r.expired(o) || r.neverStarted(o)) && !r.held(o) })
+	return r.where(func(o *object) bool { return r.expired(o) || r.neverStarted(o) })
 }

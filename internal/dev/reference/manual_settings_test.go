@@ -64,12 +64,12 @@ func (s settings) selectsBy(key string, ofNamespace bool) bool {
 	})
 }
 
-// > It stays, because `namespaces`, `excludeNamespaces` or a selector leaves it out.
+// > `namespaces`, `excludeNamespaces` or a selector leaves it out
 func (s settings) outOfScope(o *object) bool {
 	if !s.values.match(o) || matchesGlob(s.values["excludeNamespaces"], o.GetNamespace()) {
 		return true
 	}
-	// > `podFieldSelector` limits pods only.
+	// > `podFieldSelector` limits pods only
 	return o.pod != nil && !selects(s.values["podFieldSelector"], map[string]string{
 		"status.phase":       string(o.pod.Status.Phase),
 		"spec.nodeName":      o.pod.Spec.NodeName,
@@ -84,7 +84,7 @@ func (v values) match(o *object) bool {
 	return byName && byLabels && (v["causes"] == "" || o.hasCause(v["causes"]))
 }
 
-// > Only the first entry that matches applies. What it doesn't set comes from the top level.
+// > Only the first entry of `overrides` that matches an object applies to it.
 func (s settings) get(o *object, key string) string {
 	if i := slices.IndexFunc(s.overrides, func(entry values) bool { return entry.match(o) }); i >= 0 {
 		if value, isSet := s.overrides[i][key]; isSet {
@@ -99,7 +99,7 @@ func (s settings) ttl(o *object, key string) time.Duration {
 	return ttl
 }
 
-// > the setting for its kind and outcome, such as `pods.failedTTL`
+// > a setting such as `pods.failedTTL`
 func (s settings) usualTTL(o *object) time.Duration {
 	return s.ttl(o, strings.ToLower(o.kind())+"s."+string(o.outcome())+"TTL")
 }

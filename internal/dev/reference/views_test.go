@@ -59,9 +59,9 @@ type overview struct {
 		Finished, Due, NeverStarted int
 	}
 	Advice []struct {
-		Count  int
-		Flags  []string
-		AtMost bool
+		Count, Longer int
+		Flags         []string
+		AtMost        bool
 	}
 }
 
@@ -89,6 +89,11 @@ func (tr trial) checkOverview(t *testing.T, all rows) {
 	}
 }
 
+type change struct {
+	named
+	Change string
+}
+
 // checkDiff takes what goes under the trial's settings, and compares those with others that are installed.
 func (tr trial) checkDiff(t *testing.T, went set) {
 	t.Helper()
@@ -99,10 +104,6 @@ func (tr trial) checkDiff(t *testing.T, went set) {
 	diff.succeeds().wroteNothing()
 
 	moves := map[string]set{"goes": {}, "stays": {}, "sooner": {}, "later": {}}
-	type change struct {
-		named
-		Change string
-	}
 	for _, c := range parse[struct{ Objects []change }](t, diff.stdout.Bytes()).Objects {
 		moves[c.Change][c.id()] = true
 	}
@@ -114,25 +115,22 @@ func (tr trial) checkDiff(t *testing.T, went set) {
 func TestAdvice(t *testing.T) {
 	forSeeds(t, 1, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed)
-		before, advice := tr.explain(t, "-A"), tr.overview(t).Advice
+		advice := tr.overview(t).Advice
 		if len(advice) == 0 {
 			t.Fatal("there is no advice to try")
 		}
 		for _, piece := range advice {
-			after := tr.explain(t, slices.Concat([]string{"-A"}, piece.Flags)...)
-			// A Job that has never started is counted, and not its pods.
-			counted := func(r row) bool {
-				return r.finished() || (r.Outcome == "pending" && (r.Kind == "Job" || len(tr.byID[r.id()].jobs()) == 0))
+			diff := tr.command(t, nil, slices.Concat([]string{"diff", "-o", "json"}, piece.Flags)...).succeeds()
+			moves := map[string]int{}
+			for _, c := range parse[struct{ Objects []change }](t, diff.stdout.Bytes()).Objects {
+				// A Job that has never started is counted, and not its pods.
+				if o := tr.byID[c.id()]; o.finished() || len(o.jobs()) == 0 {
+					moves[c.Change]++
+				}
 			}
-			// > 40 more would go, at once or when seven days old
-			gained := after.where(func(r row) bool {
-				was := before[r.id()]
-				waitsNow := r.Reason == "waiting" && was.Reason != "waiting"
-				return counted(r) && was.Verdict == "keep" && (r.Verdict == "delete" || waitsNow)
-			})
-			lost := before.where(func(r row) bool { return r.Reason == "threshold" || r.Reason == "quota" }).without(after.goes())
-			if does := len(gained) - len(lost); piece.Count != does && (!piece.AtMost || piece.Count < does) {
-				t.Errorf("%q is said to let %d go, and lets %d go", piece.Flags, piece.Count, does)
+			more, longer := moves["goes"]+moves["sooner"], moves["stays"]+moves["later"]
+			if piece.Count != more || piece.Longer != longer {
+				t.Errorf("%q is said to let %d go and keep %d, and diff says %v", piece.Flags, piece.Count, piece.Longer, moves)
 			}
 		}
 	})

@@ -105,7 +105,7 @@ func (c typed) valuesFile() string {
 
 func (c typed) variableName() string {
 	variables := config.Variables()
-	i := slices.IndexFunc(variables, func(v config.Variable) bool { return v.ChartValue == c.value })
+	i := slices.IndexFunc(variables, func(v config.Variable) bool { return string(v.Key) == c.value })
 	return variables[i].Name
 }
 

@@ -54,23 +54,23 @@ func TestTheBinaryTheValuesAndTheSchemaAgree(t *testing.T) {
 	leaves(t, "", parseTree([]byte(schemaFile)), parseTree([]byte(valuesFile)), values)
 
 	for _, v := range config.Variables() {
-		if v.ChartValue == "" || v.ChartValue == "dryRun" { // the chart has its own default, and its own tests
+		if v.Key == "timeout" || string(v.Key) == "dryRun" { // the chart has its own default, and its own tests
 			continue
 		}
-		if got, ok := values[v.ChartValue]; !ok || got != v.Default {
-			t.Errorf("%s is %q in values.yaml, want %q", v.ChartValue, got, v.Default)
+		if got, ok := values[string(v.Key)]; !ok || got != v.Default {
+			t.Errorf("%s is %q in values.yaml, want %q", string(v.Key), got, v.Default)
 		}
-		key := v.ChartValue[strings.LastIndex(v.ChartValue, ".")+1:]
+		key := string(v.Key)[strings.LastIndex(string(v.Key), ".")+1:]
 		if !regexp.MustCompile(`(?m)^ *#.*\n *` + key + `:`).MatchString(valuesFile) {
-			t.Errorf("%s has no comment in values.yaml", v.ChartValue)
+			t.Errorf("%s has no comment in values.yaml", string(v.Key))
 		}
 		if v.IsYAML() { // it has its own tests
 			continue
 		}
 		// With the schema off, any text will do to follow a value to its variable. A volume's size must be a quantity.
-		env := environment(h.render("--skip-schema-validation", "--set", v.ChartValue+"=7.5e7").pod())
+		env := environment(h.render("--skip-schema-validation", "--set", string(v.Key)+"=7.5e7").pod())
 		if !slices.Contains(env, v.Name+"=7.5e7") {
-			t.Errorf("%s doesn't reach %s: %v", v.ChartValue, v.Name, env)
+			t.Errorf("%s doesn't reach %s: %v", string(v.Key), v.Name, env)
 		}
 	}
 }

@@ -5,6 +5,7 @@ package cluster
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -13,26 +14,26 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	f "pod-cleanup/internal/dev/fixture"
-	"pod-cleanup/internal/dev/model"
+	"pod-cleanup/internal/dev/memserver"
+	"pod-cleanup/internal/dev/shapes"
 	"pod-cleanup/internal/dev/testcluster"
 	"pod-cleanup/internal/e2e"
-	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/facts"
 )
 
 // collectorCase is one family, and how some of its members are deleted.
 type collectorCase struct {
-	shape   model.Shape
+	shape   shapes.Shape
 	deletes []metav1.DeletionPropagation // of the first members
 	// outside gives the last member a further owner, which stays.
 	outside bool
 
-	records []*policy.Record
 	objects []client.Object
 }
 
 func collectorCases() (cases []*collectorCase) {
 	const background, orphan = metav1.DeletePropagationBackground, metav1.DeletePropagationOrphan
-	for _, shape := range model.Shapes() {
+	for _, shape := range shapes.All() {
 		if len(shape.Kinds) == 1 {
 			continue
 		}
@@ -53,24 +54,25 @@ func (c *collectorCase) create(w *e2e.World, number int, outside metav1.OwnerRef
 	for i, kind := range c.shape.Kinds {
 		name := fmt.Sprintf("c%d-%d", number, i)
 		object := e2e.DeadPod(w.NS, name)
-		if kind == policy.Job {
+		if kind == facts.Job {
 			object = f.Job(w.NS, name, f.Complete, f.Ago(f.Day))
 		}
 		if err := w.Add(w.T.Context(), object); err != nil {
 			return err
 		}
 		c.objects = append(c.objects, object)
-		c.records = append(c.records, &policy.Record{Kind: kind, Name: name, UID: policy.UID(object.GetUID())})
 	}
 	for i, owners := range c.shape.Owners {
 		var references []metav1.OwnerReference
 		for _, owner := range owners {
-			references = append(references, referenceTo(c.objects[owner]))
-			c.records[i].Owners = append(c.records[i].Owners, model.Reference(c.records[owner]))
+			reference := referenceTo(c.objects[owner])
+			if number%2 == 1 {
+				reference.Kind = strings.ToLower(reference.Kind)
+			}
+			references = append(references, reference)
 		}
 		if c.outside && i == len(c.objects)-1 {
 			references = append(references, outside)
-			c.records[i].Owners = append(c.records[i].Owners, policy.Owner{Kind: "ConfigMap"})
 		}
 		c.objects[i].SetOwnerReferences(references)
 		if err := w.Update(w.T.Context(), c.objects[i]); err != nil {
@@ -103,24 +105,24 @@ func (c *collectorCase) deleteMember(w *e2e.World, i int) error {
 }
 
 // leftByTheModel names the members that the model's collector leaves.
-func (c *collectorCase) leftByTheModel() (left []string) {
-	gone := make([]bool, len(c.records))
-	for i, propagation := range c.deletes {
-		gone[i] = true
-		if propagation == metav1.DeletePropagationOrphan {
-			c.records[i].Propagation = policy.Orphan
-		}
+func (c *collectorCase) leftByTheModel(outside *corev1.ConfigMap) (left []string) {
+	model := memserver.New(outside)
+	for _, object := range c.objects {
+		model.Put(object)
 	}
-	model.Collect(c.records, gone)
-	for i, r := range c.records {
-		if !gone[i] {
-			left = append(left, r.Kind.String()+"/"+r.Name)
+	for i, propagation := range c.deletes {
+		model.Delete(c.objects[i], propagation)
+	}
+	model.Collect()
+	for kind, resource := range map[string]string{"Pod/": "pods", "Job/": "jobs"} {
+		for _, object := range model.Objects(resource) {
+			left = append(left, kind+object.GetName())
 		}
 	}
 	return left
 }
 
-// The laws say what goes by this model, so it must be true of the real controller.
+// The reference says what goes by this model, so it must be true of the real controller.
 func TestTheModelOfTheGarbageCollectorIsTrue(t *testing.T) {
 	t.Parallel()
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{
@@ -132,6 +134,10 @@ func TestTheModelOfTheGarbageCollectorIsTrue(t *testing.T) {
 	e2e.Check(t, testcluster.InParallel(t.Context(), len(cases), func(i int) error {
 		return cases[i].create(w, i, referenceTo(outside))
 	}))
+	var want []string
+	for _, c := range cases {
+		want = append(want, c.leftByTheModel(outside)...)
+	}
 	awaitCollector(w)
 	e2e.Check(t, testcluster.InParallel(t.Context(), len(cases), func(i int) error {
 		for member := range cases[i].deletes {
@@ -142,10 +148,6 @@ func TestTheModelOfTheGarbageCollectorIsTrue(t *testing.T) {
 		return nil
 	}))
 
-	var want []string
-	for _, c := range cases {
-		want = append(want, c.leftByTheModel()...)
-	}
 	e2e.Await(t, "the collector has taken as many as the model", func() bool { return len(w.Left(w.NS)) <= len(want) })
 	awaitCollector(w)
 	w.WantLeft(w.NS, want...)

@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"pod-cleanup/internal/config"
 	f "pod-cleanup/internal/dev/fixture"
 	"pod-cleanup/internal/e2e"
+	"pod-cleanup/internal/facts"
 )
 
 func TestWhichNamespacesAreCleaned(t *testing.T) {
@@ -82,7 +82,7 @@ func TestFieldSelectorsMatchAsOnTheServer(t *testing.T) {
 		"spec.restartPolicy": "OnFailure", "spec.schedulerName": "other", "spec.serviceAccountName": "robot",
 		"status.nominatedNodeName": "n3", "status.phase": "Failed", "status.podIP": "127.0.0.9",
 	}
-	for field := range config.PodFields {
+	for field := range facts.PodFields {
 		selector := field + "=" + values[field]
 		var pods corev1.PodList
 		matching := client.MatchingFieldsSelector{Selector: fields.ParseSelectorOrDie(selector)}

@@ -1,0 +1,88 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/policy"
+)
+
+// Items splits a list at its commas, sorts it, and drops case, spaces, empty items and repeats.
+func Items(text string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(itemsAsTyped(strings.ToLower(text)))))
+}
+
+func itemsAsTyped(text string) (list []string) {
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+var (
+	wildcard      = regexp.MustCompile(`[*?]|\[[!^]?[a-z0-9-]+\]`)
+	namespaceName = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
+)
+
+// parseNamespaces refuses a glob that no name can match, because as an exclusion it would exclude nothing.
+func parseNamespaces(text string) (policy.Globs, error) {
+	globs := Items(text)
+	for _, glob := range globs {
+		example := wildcard.ReplaceAllStringFunc(glob, characterMatching)
+		// "[prod]" is a list as YAML writes it, not a pattern for one-letter names.
+		if !namespaceName.MatchString(example) || (glob[0] == '[' && len(example) == 1) {
+			const right = "want names or globs with commas between them, such as prod,ci-*"
+			return nil, fmt.Errorf("no namespace can match %.80q: %s", glob, right)
+		}
+	}
+	return globs, nil
+}
+
+// characterMatching returns a character of a name that the wildcard matches, or else the wildcard.
+func characterMatching(wildcard string) string {
+	for _, c := range "abcdefghijklmnopqrstuvwxyz0123456789-" {
+		if matches, _ := policy.MatchGlob(wildcard, string(c)); matches {
+			return string(c)
+		}
+	}
+	return wildcard
+}
+
+// parseIncluded refuses bare commas: "$A,$B" with both unset was meant to narrow the run.
+func parseIncluded(text string) (policy.Globs, error) {
+	if len(Items(text)) == 0 {
+		return nil, errors.New("there are commas but no names: want names or globs such as prod,ci-*, or an empty value for all")
+	}
+	return parseNamespaces(text)
+}
+
+// CoreKinds are the only kinds that have no group.
+var CoreKinds = strings.Fields(`configmap namespace node persistentvolume persistentvolumeclaim
+	pod podtemplate replicationcontroller secret service serviceaccount`)
+
+var kindDotGroup = regexp.MustCompile(`^[a-z][a-z0-9]*(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)+$`)
+
+// ParseKinds reads owners or finishedOwners. It refuses a bare kind, which would silently match nothing. Only owners
+// takes those of the core group: none of them shows an end, and the chart would grant the right to read Secrets.
+func ParseKinds(setting policy.Key, text string) ([]string, error) {
+	for _, kind := range Items(text) {
+		isCore := setting == policy.Owners && slices.Contains(CoreKinds, kind)
+		if isCore || kindDotGroup.MatchString(kind) {
+			continue
+		}
+		example := catalog.Kind("TaskRun.tekton.dev")
+		for _, known := range catalog.Owners {
+			if known.Kind.Resembles(catalog.Kind(kind)) && known.Kind.Group() != "" {
+				example = known.Kind
+			}
+		}
+		return nil, fmt.Errorf("%.80q is not a kind and its group: want Kind.group, such as %s", kind, example)
+	}
+	return itemsAsTyped(text), nil
+}

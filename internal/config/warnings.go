@@ -1,0 +1,100 @@
+package config
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/policy"
+)
+
+// The problems that an entry can have.
+const (
+	mayRunAgain = "that owner may run a deleted pod again"
+	showsNoEnd  = "that owner shows no end"
+	noSuchKind  = "no owner has that kind"
+)
+
+// Warning is an entry of a setting that is probably a mistake.
+type Warning struct {
+	Setting policy.Key `json:"setting"`
+	Entry   string     `json:"entry"`
+	Problem string     `json:"problem"`
+	Hint    string     `json:"hint"`
+}
+
+// SeenKinds has the kinds of owner that a cluster has, each with the furthest state that a read of one has found.
+type SeenKinds map[catalog.Kind]facts.OwnerState
+
+// Warnings holds owners and finishedOwners against the catalog, and against the kinds that the cluster has.
+func Warnings(s *policy.Settings, seen SeenKinds) (warnings []Warning) {
+	for _, o := range append(slices.Clone(s.Overrides), policy.Override{}) {
+		rules := s.With(o.Rules)
+		for _, setting := range []policy.Key{policy.Owners, policy.FinishedOwners} {
+			for _, entry := range Items(strings.Join(rules.Lists[setting], ",")) {
+				problem, hint := problemOf(setting, catalog.Kind(entry), seen)
+				warning := Warning{setting, entry, problem, hint}
+				counts := setting == policy.FinishedOwners || rules.Allows(catalog.Kind(entry))
+				if counts && problem != "" && !slices.Contains(warnings, warning) {
+					warnings = append(warnings, warning)
+				}
+			}
+		}
+	}
+	return warnings
+}
+
+func isBuiltIn(kind catalog.Kind) bool { return slices.ContainsFunc(policy.BuiltInOwners, kind.Is) }
+
+func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem, hint string) {
+	row := catalog.Find(entry)
+	known := row.Class != catalog.Unknown || isBuiltIn(entry)
+	switch {
+	case setting == policy.Owners && row.Class == catalog.UntilItEnds:
+		return mayRunAgain, "move it to finishedOwners"
+	case setting == policy.Owners && row.Class == catalog.RunsAgain:
+		return mayRunAgain, "remove it. " + row.Note
+	case row.Class == catalog.RunsAgain:
+		return mayRunAgain, "it does so even after its end, so its pods and Jobs stay: remove it. " + row.Note
+	case setting == policy.FinishedOwners && known && row.End == nil:
+		return showsNoEnd, "remove it; pod-cleanup explain says what would let its children go"
+	case known:
+		return "", ""
+	}
+	for kind, state := range seen {
+		switch {
+		case !kind.Is(entry):
+		case state == facts.Missing || state == facts.NotEnded:
+			return showsNoEnd, "we don't know that kind, and found none with a true Complete, Completed, Succeeded or " +
+				"Failed condition; if it shows its end in another way, its pods and Jobs will always stay"
+		default:
+			return "", ""
+		}
+	}
+	return misspelling(setting, entry, seen)
+}
+
+// misspelling is for an entry that is no kind that we know or have seen.
+func misspelling(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem, hint string) {
+	var candidates []catalog.Kind
+	for _, known := range catalog.Owners {
+		// Another group may well have a Workflow of its own. The longest part of a group tends to name its maker.
+		maker := slices.MaxFunc(strings.Split(known.Kind.Group(), "."), func(a, b string) int { return len(a) - len(b) })
+		if maker != "" && strings.Contains(string(entry), "."+maker) {
+			candidates = append(candidates, known.Kind)
+		}
+	}
+	for _, meant := range append(candidates, slices.Sorted(maps.Keys(seen))...) {
+		if !entry.Resembles(meant) || isBuiltIn(meant) {
+			continue
+		}
+		hint = "did you mean " + string(meant) + "?"
+		if setting == policy.Owners && catalog.Find(meant).Class == catalog.UntilItEnds {
+			hint += " Put it in finishedOwners"
+		}
+		return noSuchKind, hint
+	}
+	return "", ""
+}

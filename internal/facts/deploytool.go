@@ -1,0 +1,44 @@
+package facts
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"pod-cleanup/internal/catalog"
+)
+
+// deployTools names each tool whose mark is on the object.
+func deployTools(kind Kind, meta *metav1.ObjectMeta) (names []string) {
+	labelled := func(key string) bool { return metav1.HasLabel(*meta, key) }
+	annotated := func(key string) bool {
+		value, ok := meta.Annotations[key]
+		testPod := key == catalog.HelmHook && kind == Pod && onlyTests.MatchString(value)
+		return ok && !testPod
+	}
+	for _, tool := range catalog.DeployTools {
+		managed := func(entry metav1.ManagedFieldsEntry) bool { return catalog.Matches(tool.Managers, entry.Manager) }
+		marked := slices.ContainsFunc(tool.Labels, labelled) || slices.ContainsFunc(tool.Annotations, annotated)
+		if marked || slices.ContainsFunc(meta.ManagedFields, managed) {
+			names = append(names, tool.Name)
+		}
+	}
+	return slices.Compact(names)
+}
+
+// onlyTests matches the hooks that Helm runs only for helm test.
+var onlyTests = regexp.MustCompile(`(?i)^[\s,]*(test(-success)?\s*(,[\s,]*|$))+$`)
+
+// madeBy names the field managers that have written the object itself, and not its status.
+func madeBy(meta *metav1.ObjectMeta) string {
+	var managers []string
+	for _, entry := range meta.ManagedFields {
+		if entry.Subresource == "" && entry.Manager != "kube-controller-manager" {
+			managers = append(managers, entry.Manager)
+		}
+	}
+	slices.Sort(managers)
+	return Text(strings.Join(slices.Compact(managers), " and "))
+}

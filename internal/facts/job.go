@@ -1,0 +1,49 @@
+package facts
+
+import (
+	"cmp"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+)
+
+// Job makes the record of one.
+func (k Keys) Job(job *batchv1.Job) *Record {
+	r := k.common(Job, &job.ObjectMeta)
+	if name := job.Spec.ManagedBy; name != nil && *name != batchv1.JobControllerName {
+		r.Marks.ManagedBy = *name
+	}
+	if seconds := job.Spec.TTLSecondsAfterFinished; seconds != nil {
+		r.Marks.SpecTTL = StatedTTL{SpecTTLField, TTL(time.Duration(*seconds) * time.Second)}
+	}
+	if len(r.Owners) == 0 {
+		r.Evidence.MadeBy = madeBy(&job.ObjectMeta)
+	}
+	for _, c := range job.Status.Conditions {
+		recordEnd(r, job, c)
+	}
+	if r.Ended() {
+		r.Started = cmp.Or(timeOf(job.Status.StartTime), timeOf(&job.CreationTimestamp))
+		r.CountsLivePods = job.Status.Active > 0 || ptr.Deref(job.Status.Terminating, 0) > 0
+	} else {
+		r.Unstarted = unstartedJob(job)
+	}
+	r.Obstacle = jobObstacle(job, r)
+	return r
+}
+
+// recordEnd takes one condition. Counts of failed pods, SuccessCriteriaMet and FailureTarget end nothing.
+// Of two ends, a failure and the later time count, whatever their order.
+func recordEnd(r *Record, job *batchv1.Job, c batchv1.JobCondition) {
+	if c.Status != corev1.ConditionTrue || (c.Type != batchv1.JobComplete && c.Type != batchv1.JobFailed) {
+		return
+	}
+	at := cmp.Or(timeOf(&c.LastTransitionTime), lastWrite(&job.ObjectMeta, job.Status.StartTime))
+	r.Outcome, r.Finished = max(r.Outcome, Succeeded), Later(r.Finished, at)
+	if c.Type == batchv1.JobFailed {
+		r.Outcome, r.Failure, r.Evidence.Message = Failed, true, Text(c.Message)
+		r.Evidence.addCause(c.Reason)
+	}
+}

@@ -1,0 +1,155 @@
+package facts
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// The annotations that a Pod, a Job or a Namespace can carry. KeepKey works as a label too.
+const (
+	KeepKey      = "pod-cleanup/keep"
+	TTLKey       = "pod-cleanup/ttl"
+	FailedTTLKey = "pod-cleanup/failed-ttl"
+)
+
+// SpecTTLField is where a Job states a TTL to Kubernetes itself.
+const SpecTTLField = "spec.ttlSecondsAfterFinished"
+
+// Marks is what people, tools and controllers have put on an object to say how long it is needed.
+type Marks struct {
+	Keep                    bool
+	TTL, FailedTTL, SpecTTL StatedTTL
+	// Mistake says which of our annotations is wrong, and what would be right.
+	Mistake string
+	// KeepMistake is for a pin whose value seems meant to do something else. The pin still holds.
+	KeepMistake string
+	// Labels has those that a selector names, and those that are like ours: see LabelMistake.
+	Labels labels.Set
+	// Finalizers lists what a deletion that has begun is waiting for. It is empty until one has begun.
+	Finalizers string
+	// ManagedBy is a controller that holds the object without owning it.
+	ManagedBy string
+	// DeployTools are those that applied an object with no owner, by their names in the catalog.
+	DeployTools []string
+}
+
+// StatedTTL is a TTL, and the annotation or field that states it. The key is empty where none does.
+type StatedTTL struct {
+	Key string
+	TTL TTL
+}
+
+func (k Keys) marks(meta *metav1.ObjectMeta) Marks {
+	m := Marks{Keep: pins(meta.Labels) || pins(meta.Annotations)}
+	m.KeepMistake = cmp.Or(keepMistake(meta.Annotations[KeepKey]), keepMistake(meta.Labels[KeepKey]))
+	for key, value := range meta.Labels {
+		if k[key] || LabelMistake(key) != "" {
+			m.Labels = with(m.Labels, key, value)
+		}
+	}
+	for key, text := range meta.Annotations {
+		mistake := m.readAnnotation(key, text)
+		if mistake != "" {
+			m.Mistake = min(cmp.Or(m.Mistake, mistake), mistake) // the same one in each run
+		}
+	}
+	return m
+}
+
+// with makes a map only once there is something for it.
+func with(set map[string]string, key, value string) map[string]string {
+	if set == nil {
+		set = map[string]string{}
+	}
+	set[key] = value
+	return set
+}
+
+func (m *Marks) readAnnotation(key, text string) (mistake string) {
+	right := spelling(key)
+	if right == "" || key == KeepKey {
+		return ""
+	}
+	switch ttl, err := ParseTTL(text); {
+	case key != right:
+		return fmt.Sprintf("the annotation %.80q: want %s", key, right)
+	case err != nil:
+		return fmt.Sprintf("%s=%.40q: %v", key, text, err)
+	case key == TTLKey:
+		m.TTL = StatedTTL{key, ttl}
+	default:
+		m.FailedTTL = StatedTTL{key, ttl}
+	}
+	return ""
+}
+
+// LabelMistake says what is wrong with a label that is like one of our keys. It is empty for any other.
+func LabelMistake(key string) string {
+	right := spelling(key)
+	switch {
+	case right == "" || key == KeepKey:
+		return ""
+	case right == TTLKey || right == FailedTTLKey:
+		right = "the annotation " + right
+	}
+	return fmt.Sprintf("the label %.80q: want %s", key, right)
+}
+
+// nearlyOurs matches any key under our prefix, and one that has our name in another form and then a word of ours.
+var nearlyOurs = regexp.MustCompile(`(?i)^(pod-cleanup/|pods?[-_.]?clean[-_.]?up.*[-_./](keep|(failed.?)?ttl)$)`)
+
+// spelling returns the key of ours that was most likely meant, or nothing where the key is not like ours.
+func spelling(key string) string {
+	if !nearlyOurs.MatchString(key) {
+		return ""
+	}
+	switch name := strings.ToLower(key); {
+	case strings.Contains(name, "fail"):
+		return FailedTTLKey
+	case strings.Contains(name, "ttl"):
+		return TTLKey
+	case strings.Contains(name, "keep"):
+		return KeepKey
+	}
+	return KeepKey + ", " + TTLKey + " or " + FailedTTLKey
+}
+
+func pins(set map[string]string) bool {
+	value, ok := set[KeepKey]
+	return ok && !strings.EqualFold(strings.TrimSpace(value), "false")
+}
+
+// notForEver matches the values of a pin that read as a duration, a date or a no.
+var notForEver = regexp.MustCompile(`(?i)^(\d.+|[02-9]|p(t?\d+[a-z])+|no|off)$`)
+
+func keepMistake(value string) string {
+	if !notForEver.MatchString(strings.TrimSpace(value)) {
+		return ""
+	}
+	const text = "%s=%.40q keeps it for ever, as any value but false does: for a limited time, use the annotation %s"
+	return fmt.Sprintf(text, KeepKey, value, TTLKey)
+}
+
+// Annotations lists the TTL annotations that are meant for an object, and first the one that wins.
+func (m *Marks) Annotations(r *Record) (ttls []StatedTTL) {
+	if r.Failure && m.FailedTTL.Key != "" {
+		ttls = append(ttls, m.FailedTTL)
+	}
+	if m.TTL.Key != "" {
+		ttls = append(ttls, m.TTL)
+	}
+	return ttls
+}
+
+// OwnTTLs lists those that an object states itself, and first the one that wins.
+func (r *Record) OwnTTLs() []StatedTTL {
+	if r.Marks.SpecTTL.Key == "" {
+		return r.Marks.Annotations(r)
+	}
+	return append(r.Marks.Annotations(r), r.Marks.SpecTTL)
+}

@@ -1,0 +1,46 @@
+package facts
+
+import (
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+func TestAKeyThatIsNearlyOursIsAMistake(t *testing.T) {
+	for _, c := range []struct{ label, annotation, want string }{
+		{label: TTLKey, want: "want the annotation " + TTLKey},
+		{label: FailedTTLKey, want: "want the annotation " + FailedTTLKey},
+		{label: "pod-cleanup/TTL", want: "want the annotation " + TTLKey},
+		{label: "pod-cleanup/Keep", want: "want " + KeepKey},
+		{annotation: "pod-cleanup/failedTTL", want: "want " + FailedTTLKey},
+		{annotation: "pod-cleanup/failed_ttl", want: "want " + FailedTTLKey},
+		{annotation: "pod-cleanup/Keep", want: "want " + KeepKey},
+		{annotation: "Pod-Cleanup/keep", want: "want " + KeepKey},
+		{annotation: "podcleanup/keep", want: "want " + KeepKey},
+		{annotation: "pod-cleanup.io/keep", want: "want " + KeepKey},
+		{label: "pod-cleanup-keep", want: "want " + KeepKey},
+		{annotation: "pod_cleanup.example.com/failed_ttl", want: "want " + FailedTTLKey},
+		{label: "pod-cleanup-version", annotation: "pod-cleanup.example.com/housekeep"},
+		{annotation: "pod-cleanup/ignore", want: "want pod-cleanup/keep, pod-cleanup/ttl or pod-cleanup/failed-ttl"},
+		{annotation: "pod-cleanup/selected", want: "or pod-cleanup/failed-ttl"},
+		{annotation: "pod-cleanup/", want: "or pod-cleanup/failed-ttl"},
+		{label: KeepKey, annotation: TTLKey},
+		{label: "pod-cleanup", annotation: "my-pod-cleanup/ttl"},
+	} {
+		marks := noKeys.marks(&metav1.ObjectMeta{Annotations: map[string]string{c.annotation: "30d"}})
+		got := marks.Mistake + LabelMistake(c.label)
+		if (got == "") != (c.want == "") || !strings.HasSuffix(got, c.want) {
+			t.Errorf("%+v: the mistake is %q", c, got)
+		}
+	}
+}
+
+func TestOfSeveralMistakesTheSameOneIsNamed(t *testing.T) {
+	wrong := map[string]string{"pod-cleanup/a": "", "pod-cleanup/b": "", "pod-cleanup/c": "", "pod-cleanup/d": ""}
+	for range 20 {
+		if got := noKeys.marks(&metav1.ObjectMeta{Annotations: wrong}).Mistake; !strings.HasPrefix(got, `the annotation "pod-cleanup/a"`) {
+			t.Fatal(got)
+		}
+	}
+}

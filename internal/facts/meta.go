@@ -1,0 +1,91 @@
+package facts
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// maxText bounds free text from the cluster, in bytes, so that records stay small.
+const maxText = 200
+
+// Keys are the labels and pod fields that selectors name. A record keeps no others, which saves memory.
+type Keys map[string]bool
+
+// Namespace makes the record of one.
+func (k Keys) Namespace(ns *corev1.Namespace) *Namespace {
+	return &Namespace{Name: ns.Name, Marks: k.marks(&ns.ObjectMeta)}
+}
+
+// common records what Pods and Jobs have in common.
+func (k Keys) common(kind Kind, meta *metav1.ObjectMeta) *Record {
+	r := &Record{Owners: ownersOf(meta.OwnerReferences), Marks: k.marks(meta), Version: Version{
+		Kind:            kind,
+		Namespace:       meta.Namespace,
+		Name:            meta.Name,
+		UID:             UID(meta.UID),
+		ResourceVersion: meta.ResourceVersion,
+		Deleting:        meta.DeletionTimestamp != nil,
+		Orphans:         slices.Contains(meta.Finalizers, metav1.FinalizerOrphanDependents),
+		Foreground:      slices.Contains(meta.Finalizers, metav1.FinalizerDeleteDependents),
+	}}
+	// Controllers copy a tool's marks onto their children, so a mark counts only where there is no owner.
+	if len(r.Owners) == 0 {
+		r.Marks.DeployTools = deployTools(kind, meta)
+	}
+	if r.Deleting {
+		r.Marks.Finalizers = Text(strings.Join(meta.Finalizers, ", "))
+	}
+	return r
+}
+
+// Text makes free text from the cluster short and inert.
+func Text(s string) string { return Inert(s, maxText) }
+
+// Inert cuts a text at a number of bytes, and turns all that a terminal would act on into spaces.
+func Inert(s string, limit int) string {
+	if len(s) > limit {
+		s = strings.ToValidUTF8(s[:limit], "") + "..."
+	}
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) || r == unicode.ReplacementChar {
+			return ' '
+		}
+		return r
+	}, s)
+}
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// lastSecond is in the year 9000, so that a time and any TTL still fit the four digits of RFC 3339.
+const lastSecond = 221_845_392_000
+
+// timeOf is zero where nobody wrote a time: a container that never ran has null or 1970.
+func timeOf(t *metav1.Time) time.Time {
+	if t == nil || t.Unix() <= 0 {
+		return time.Time{}
+	}
+	return time.Unix(min(t.Unix(), lastSecond), 0).UTC()
+}
+
+// lastWrite stands in for a missing finish time. The last status write came
+// no earlier than the end, whereas the creation time alone may be a month before.
+func lastWrite(meta *metav1.ObjectMeta, start *metav1.Time) time.Time {
+	at := Later(timeOf(&meta.CreationTimestamp), timeOf(start))
+	for _, entry := range meta.ManagedFields {
+		if entry.Subresource == "status" {
+			at = Later(at, timeOf(entry.Time))
+		}
+	}
+	return at
+}

@@ -1,0 +1,138 @@
+package facts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+)
+
+// Obstacle is a state that an object may not leave by itself.
+type Obstacle struct {
+	Kind    ObstacleKind
+	Since   time.Time
+	Message string // the cluster's own, where it has one
+	// Subject is what the cure depends on: the node that the pod is tied to, a sidecar, or why a container waits.
+	Subject string
+}
+
+// ObstacleKind is a way of being stuck.
+type ObstacleKind string
+
+// The kinds of obstacle.
+const (
+	Unschedulable ObstacleKind = "unschedulable"
+	NoImage       ObstacleKind = "image"
+	NotStarting   ObstacleKind = "not-starting"
+	NoPods        ObstacleKind = "no-pods"
+	SidecarOnly   ObstacleKind = "sidecar"
+	NodeSilent    ObstacleKind = "node"
+	Finalizing    ObstacleKind = "finalizer"
+)
+
+// The reasons for which a container waits, and will go on waiting.
+var (
+	imageFaults = []string{
+		"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError",
+		"RegistryUnavailable", "SignatureValidationFailed",
+	}
+	creationFaults = []string{"CreateContainerConfigError", "CreateContainerError"}
+)
+
+func obstacle(kind ObstacleKind, since time.Time, message, subject string) *Obstacle {
+	return &Obstacle{kind, since, Text(message), Text(subject)}
+}
+
+// finalizing is the obstacle of an object whose deletion waits only for finalizers.
+func finalizing(meta *metav1.ObjectMeta, finished time.Time) *Obstacle {
+	if meta.DeletionTimestamp == nil || len(meta.Finalizers) == 0 {
+		return nil
+	}
+	since := Later(finished, timeOf(meta.DeletionTimestamp))
+	return obstacle(Finalizing, since, "Its deletion waits for "+strings.Join(meta.Finalizers, ", "), "")
+}
+
+func podObstacle(pod *corev1.Pod, r *Record) *Obstacle {
+	grace := pod.DeletionGracePeriodSeconds
+	waitsForNode := r.Deleting && pod.Spec.NodeName != "" && (grace == nil || *grace > 0)
+	switch {
+	case r.Outcome == NotFinished && waitsForNode:
+		message := "The node " + pod.Spec.NodeName + " has not confirmed that it stopped"
+		return obstacle(NodeSilent, timeOf(pod.DeletionTimestamp), message, "") // that is the end of the grace period
+	case r.Outcome != NotFinished || r.Deleting:
+		return finalizing(&pod.ObjectMeta, r.Finished)
+	case pod.Spec.NodeName == "":
+		return unscheduled(pod)
+	}
+	since := cmp.Or(lastChange(pod), timeOf(&pod.CreationTimestamp)) // a waiting state has no time of its own
+	return cmp.Or(notStarting(pod, since), leftRunning(pod, since))
+}
+
+func notStarting(pod *corev1.Pod, since time.Time) *Obstacle {
+	var message, creationFault string
+	for _, c := range containerStatuses(pod) {
+		waiting := c.State.Waiting
+		switch {
+		case waiting == nil:
+		case slices.Contains(imageFaults, waiting.Reason):
+			return obstacle(NoImage, since, cmp.Or(waiting.Message, waiting.Reason+": "+c.Image), waiting.Reason)
+		case creationFault == "" && slices.Contains(creationFaults, waiting.Reason):
+			creationFault, message = waiting.Reason, cmp.Or(waiting.Message, waiting.Reason)
+		default:
+			message = cmp.Or(message, waiting.Message)
+		}
+	}
+	// A fault of creation may show only after an init container has run.
+	if pod.Status.Phase != corev1.PodPending || (everStarted(pod) && creationFault == "") {
+		return nil
+	}
+	return obstacle(NotStarting, since, message, creationFault)
+}
+
+func unscheduled(pod *corev1.Pod) *Obstacle {
+	c := condition(pod, corev1.PodScheduled, corev1.ConditionFalse)
+	if c.Type == "" || queueOf(pod) != NotQueued {
+		return nil
+	}
+	since := cmp.Or(timeOf(&c.LastTransitionTime), timeOf(&pod.CreationTimestamp))
+	return obstacle(Unschedulable, since, cmp.Or(c.Message, c.Reason), onlyNode(&pod.Spec))
+}
+
+// onlyNode names the node to which a pod is tied, if it is. The scheduler's message doesn't.
+func onlyNode(spec *corev1.PodSpec) string {
+	if name := spec.NodeSelector[corev1.LabelHostname]; name != "" {
+		return name
+	}
+	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
+		return ""
+	}
+	required := spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	if required == nil || len(required.NodeSelectorTerms) != 1 {
+		return ""
+	}
+	term := required.NodeSelectorTerms[0]
+	for _, r := range slices.Concat(term.MatchExpressions, term.MatchFields) {
+		namesNodes := r.Key == corev1.LabelHostname || r.Key == metav1.ObjectNameField
+		if namesNodes && r.Operator == corev1.NodeSelectorOpIn && len(r.Values) == 1 {
+			return r.Values[0]
+		}
+	}
+	return ""
+}
+
+// A Job that can't create pods has a start time and nothing else. Resuming it resets that time.
+func jobObstacle(job *batchv1.Job, r *Record) *Obstacle {
+	spec, status := &job.Spec, &job.Status
+	paused := ptr.Deref(spec.Suspend, false) || ptr.Deref(spec.Parallelism, 1) == 0
+	heldBack := paused || r.Marks.ManagedBy != ""
+	shouldHavePods := !r.Deleting && r.Outcome == NotFinished && !heldBack && status.StartTime != nil
+	if shouldHavePods && status.Active+status.Succeeded+status.Failed == 0 {
+		return obstacle(NoPods, timeOf(status.StartTime), "", "")
+	}
+	return finalizing(&job.ObjectMeta, r.Finished)
+}

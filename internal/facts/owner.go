@@ -1,0 +1,129 @@
+package facts
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"pod-cleanup/internal/catalog"
+)
+
+// OwnerRef is an owner that a command may read, in the namespace of its children.
+type OwnerRef struct {
+	Namespace string
+	Owner
+}
+
+// OwnerState is what became of the read of an owner.
+type OwnerState uint8
+
+// The states. All but the last keep the owner's children.
+const (
+	NotRead OwnerState = iota
+	Unreadable
+	Missing // or replaced under the same name
+	NotEnded
+	OwnerEnded
+)
+
+// OwnerEnd is all that a command keeps of an owner.
+type OwnerEnd struct {
+	State OwnerState
+	At    time.Time
+	// Parent is its own controller, if it has one. No rule reads it: it is for the filter --owner.
+	Parent *Owner
+}
+
+// owner has what can show an owner's end. Times are text, since a kind that we don't know may have anything there.
+type owner struct {
+	Metadata struct {
+		UID             UID
+		OwnerReferences []metav1.OwnerReference
+		ManagedFields   []struct{ Time string }
+	}
+	Status members
+}
+
+// members are those of a JSON object, not yet decoded.
+type members map[string]json.RawMessage
+
+// ReadOwner takes the JSON of the object that a reference names. A field of another type than we expect is left empty.
+func ReadOwner(reference Owner, body io.Reader) (OwnerEnd, error) {
+	var o owner
+	err := json.NewDecoder(body).Decode(&o)
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
+		return OwnerEnd{}, err
+	}
+	found := OwnerEnd{State: OwnerEnded, At: o.end(catalog.Find(reference.Kind).Ending())}
+	found.Parent = (&Record{Owners: ownersOf(o.Metadata.OwnerReferences)}).MainOwner()
+	switch {
+	case o.Metadata.UID != reference.UID:
+		return OwnerEnd{State: Missing}, nil
+	case found.At.IsZero():
+		found.State = NotEnded
+	}
+	return found, nil
+}
+
+// at returns the string, number or boolean at a path such as state.phase, as text.
+func (m members) at(path string) string {
+	key, rest, nested := strings.Cut(path, ".")
+	if !nested {
+		return strings.Trim(string(m[key]), `"`)
+	}
+	var inner members
+	_ = json.Unmarshal(m[key], &inner) // what is no object has nothing at the path
+	return inner.at(rest)
+}
+
+// end is the zero time unless the status has all that the ending asks for.
+func (o *owner) end(ending catalog.End) time.Time {
+	if ending.State != "" && !slices.Contains(ending.Final, o.Status.at(ending.State)) {
+		return time.Time{}
+	}
+	changed := o.conditionTimes(ending.Conditions)
+	switch {
+	case ending.Conditions != nil && changed == nil:
+		return time.Time{}
+	case ending.Time != "":
+		return parseTime(o.Status.at(ending.Time))
+	case changed != nil:
+		return slices.MaxFunc(changed, time.Time.Compare)
+	}
+	return o.lastWrite()
+}
+
+// conditionTimes returns when each of the wanted conditions came about.
+func (o *owner) conditionTimes(wanted []catalog.Condition) (times []time.Time) {
+	var conditions []struct {
+		catalog.Condition
+		LastTransitionTime string
+	}
+	_ = json.Unmarshal(o.Status["conditions"], &conditions) // what has another type stays empty
+	for _, c := range conditions {
+		if slices.Contains(wanted, c.Condition) {
+			times = append(times, cmp.Or(parseTime(c.LastTransitionTime), o.lastWrite()))
+		}
+	}
+	return times
+}
+
+// lastWrite stands in for a missing time, since it came no earlier than the end.
+func (o *owner) lastWrite() (at time.Time) {
+	for _, write := range o.Metadata.ManagedFields {
+		at = Later(at, parseTime(write.Time))
+	}
+	return at
+}
+
+// parseTime gives the zero time for what is none.
+func parseTime(text string) time.Time {
+	parsed, _ := time.Parse(time.RFC3339, text)
+	return timeOf(&metav1.Time{Time: parsed})
+}

@@ -1,0 +1,129 @@
+// Package facts turns a Pod, a Job or a Namespace into a record: all that a command keeps of it. It does no I/O, reads no
+// clock, and goes by no setting. What a record means for deletion is for the package policy to say.
+//
+// pod.go and job.go say how and when an object ended, marks.go reads our annotations, and unstarted.go says what has
+// never started. obstacle.go and sidecar.go decide nothing: they are for overview and explain.
+package facts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/fields"
+)
+
+// Kind is the kind of object that a record describes.
+type Kind uint8
+
+// The kinds, in the order in which they are deleted.
+const (
+	Job Kind = iota
+	Pod
+)
+
+func (k Kind) String() string { return [...]string{"Job", "Pod"}[k] }
+
+// Noun is the kind as a sentence has it.
+func (k Kind) Noun() string { return [...]string{"Job", "pod"}[k] }
+
+// Outcome is how an object ended.
+type Outcome uint8
+
+// The outcomes. Those of an object that has ended run from the least worth keeping to the most.
+const (
+	NotFinished Outcome = iota
+	// Pending is for what has never started, and is judged by a pendingTTL. Only policy gives it.
+	Pending
+	// Disrupted is for a pod that something outside has ended, such as an eviction or its node's shutdown.
+	Disrupted
+	Succeeded
+	Failed
+)
+
+func (o Outcome) String() string {
+	return [...]string{"unfinished", "pending", "disrupted", "succeeded", "failed"}[o]
+}
+
+// UID tells an object from a later one of the same name.
+type UID string
+
+// Version is one version of one object, and all that its DELETE needs.
+type Version struct {
+	Kind            Kind
+	Namespace, Name string
+	UID             UID
+	ResourceVersion string
+	// Deleting is true once someone has asked for the object's deletion.
+	Deleting bool
+	// Orphans is true where it has the finalizer orphan, so that its deletion takes nothing along.
+	Orphans bool
+	// Foreground is true where it has the finalizer foregroundDeletion.
+	Foreground bool
+}
+
+// Record is all that a command keeps of a Pod or a Job.
+type Record struct {
+	Version
+	Outcome Outcome
+	// Failure is true of a failed Job, and of a pod in phase Failed even if it was disrupted.
+	Failure bool
+	// CountsLivePods is true of a Job that has ended, and still counts active or terminating pods.
+	CountsLivePods    bool
+	Started, Finished time.Time
+	Owners            []Owner
+	Marks             Marks
+	// Fields has those of a pod's fields that a selector names, in lower case.
+	Fields    fields.Set
+	Unstarted *Unstarted // nil where something in it has started, or may have
+	Obstacle  *Obstacle  // nil where nothing holds it up
+	Evidence  Evidence
+}
+
+// Ended reports whether the object has finished.
+func (r *Record) Ended() bool { return r.Outcome > Pending }
+
+// Evidence says why an object ended, or why it has not started. It goes into the log.
+// An override can match its causes, and a filter its causes and its node.
+type Evidence struct {
+	// Causes has the most telling first. A pod can have several, such as Evicted and OOMKilled.
+	Causes                          []string
+	Node, Message, Container, Image string
+	ExitCode                        int32
+	// MadeBy has the field managers of a Job with no owner.
+	MadeBy string
+}
+
+// Cause is the first of an object's causes. One that has ended with none is Completed or Unknown.
+func (r *Record) Cause() string {
+	switch cause := cmp.Or(r.Evidence.Causes...); {
+	case cause != "" || !r.Ended():
+		return cause
+	case r.Failure:
+		return "Unknown" // as a filter, Failed would choose every failure
+	}
+	return "Completed"
+}
+
+// Causes lists all the words that choose the object: its causes and, if it has ended, its outcome.
+func (r *Record) Causes() []string {
+	if !r.Ended() {
+		return r.Evidence.Causes
+	}
+	return slices.Concat([]string{r.Cause(), r.Outcome.String()}, r.Evidence.Causes)
+}
+
+// HasCause reports whether a word, in any letter case, is one of those.
+func (r *Record) HasCause(word string) bool {
+	return slices.ContainsFunc(r.Causes(), func(cause string) bool { return strings.EqualFold(cause, word) })
+}
+
+// Namespace is all that a command keeps of one.
+type Namespace struct {
+	Name   string
+	Marks  Marks
+	Quotas []Quota
+	// QuotasUnread is true where its quotas were needed, and could not be read.
+	QuotasUnread bool
+}

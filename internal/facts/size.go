@@ -1,0 +1,44 @@
+package facts
+
+// The memory that a record takes with its verdict and its places in a plan's lists, and what its parts add.
+const (
+	recordSize = 680
+	partSize   = 80
+	ownerSize  = 144 // with its link to the owner's verdict
+	mapSize    = 340
+)
+
+// Size estimates the bytes of memory that it takes to hold and judge the record.
+func (r *Record) Size() int {
+	e, m := &r.Evidence, &r.Marks
+	size := recordSize + textSize(r.Namespace, r.Name, string(r.UID), r.ResourceVersion,
+		e.Node, e.Message, e.Container, e.Image, e.MadeBy, m.Mistake, m.KeepMistake, m.Finalizers, m.ManagedBy)
+	size += textSize(e.Causes...) + textSize(m.DeployTools...) + 16*(len(e.Causes)+len(m.DeployTools))
+	size += setSize(m.Labels) + setSize(r.Fields)
+	if r.Obstacle != nil {
+		size += partSize + textSize(r.Obstacle.Message, r.Obstacle.Subject)
+	}
+	if r.CountsLivePods || r.Unstarted != nil {
+		size += partSize + recordSize // it may be copied
+	}
+	for _, o := range r.Owners {
+		size += ownerSize + textSize(string(o.Kind), o.Version, o.Name, string(o.UID))
+	}
+	return size
+}
+
+func setSize(set map[string]string) int {
+	size := min(len(set), 1) * mapSize
+	for key, value := range set {
+		size += partSize + textSize(key, value)
+	}
+	return size
+}
+
+// textSize rounds up as Go's allocator does.
+func textSize(texts ...string) (size int) {
+	for _, text := range texts {
+		size += (len(text) + 15) &^ 15
+	}
+	return size
+}

@@ -1,0 +1,112 @@
+package facts
+
+import (
+	"slices"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+)
+
+// Unstarted is known of a Pending pod in which no container has ever started,
+// and of a Job that counts only active pods.
+type Unstarted struct {
+	Created time.Time
+	// Since is a pod's creation or its last change of condition, whichever is later.
+	Since time.Time
+	// JobLabel is the UID that a Job has given its pod as a label, by which a list can select it.
+	JobLabel UID
+	// Queue is what a pod waits for on purpose. No pendingTTL applies to it then.
+	Queue Queue
+	// Active is a Job's count of its pods.
+	Active int32
+	// Forgets is true of a Job that can have lost a pod without counting it:
+	// by suspension, a lower parallelism, or its pod failure policy.
+	Forgets bool
+}
+
+// Queue is something that keeps a pod from being scheduled until its turn has come.
+type Queue uint8
+
+// The queues.
+const (
+	NotQueued Queue = iota
+	BehindGate
+	InGang
+)
+
+// everStarted counts init containers too: a pod is Pending while they run or crash.
+func everStarted(pod *corev1.Pod) bool {
+	containers := append(containerStatuses(pod), pod.Status.EphemeralContainerStatuses...)
+	return slices.ContainsFunc(containers, func(c corev1.ContainerStatus) bool {
+		return c.State.Running != nil || c.State.Terminated != nil ||
+			c.LastTerminationState != corev1.ContainerState{} || c.RestartCount > 0
+	})
+}
+
+func unstartedPod(pod *corev1.Pod) *Unstarted {
+	// Another DELETE of a pod that waits only for its node would force it off that node.
+	leaving := pod.DeletionTimestamp != nil && len(pod.Finalizers) == 0
+	created := timeOf(&pod.CreationTimestamp)
+	if pod.Status.Phase != corev1.PodPending || leaving || everStarted(pod) || created.IsZero() {
+		return nil
+	}
+	since := Later(created, lastChange(pod))
+	// Lifting a gate changes the spec, but not the time of a condition that stays False.
+	if pod.Generation > 1 && pod.Spec.NodeName == "" {
+		since = Later(since, lastWrite(&pod.ObjectMeta, nil))
+	}
+	jobLabel := UID(pod.Labels[batchv1.ControllerUidLabel])
+	return &Unstarted{Created: created, Since: since, Queue: queueOf(pod), JobLabel: jobLabel}
+}
+
+// queueOf says what a pod waits for on purpose.
+func queueOf(pod *corev1.Pod) Queue {
+	// The condition outlasts the gate by a moment.
+	gated := func(c corev1.PodCondition) bool { return c.Reason == corev1.PodReasonSchedulingGated }
+	switch {
+	case len(pod.Spec.SchedulingGates) > 0, slices.ContainsFunc(pod.Status.Conditions, gated):
+		return BehindGate
+	case pod.Spec.SchedulingGroup != nil && pod.Spec.NodeName == "":
+		return InGang
+	}
+	return NotQueued
+}
+
+func waitingEvidence(pod *corev1.Pod) (e Evidence) {
+	unscheduled := condition(pod, corev1.PodScheduled, corev1.ConditionFalse)
+	cause, message := unscheduled.Reason, unscheduled.Message
+	// The containers after the one that is held up only say that they wait for it.
+	for _, c := range containerStatuses(pod) {
+		w := ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{})
+		saysMore := message == "" && w.Message != ""
+		if c.State.Waiting != nil && (e.Container == "" || saysMore) {
+			cause, message = w.Reason, w.Message
+			e.Container, e.Image = Text(c.Name), imageOf(pod, c.Name)
+		}
+	}
+	e.addCause(cause)
+	e.Message = Text(message)
+	return e
+}
+
+// unstartedJob says what the Job's own status shows. Whether its pods have started is for policy to see.
+func unstartedJob(job *batchv1.Job) *Unstarted {
+	spec, status := &job.Spec, &job.Status
+	uncounted := ptr.Deref(status.UncountedTerminatedPods, batchv1.UncountedTerminatedPods{})
+	counted := status.Succeeded + status.Failed + ptr.Deref(status.Ready, 0) + ptr.Deref(status.Terminating, 0)
+	if ptr.Deref(spec.Suspend, false) || counted > 0 || len(uncounted.Succeeded)+len(uncounted.Failed) > 0 {
+		return nil
+	}
+	isIgnore := func(r batchv1.PodFailurePolicyRule) bool { return r.Action == batchv1.PodFailurePolicyActionIgnore }
+	ignores := spec.PodFailurePolicy != nil && slices.ContainsFunc(spec.PodFailurePolicy.Rules, isIgnore)
+	resumed := slices.ContainsFunc(status.Conditions, func(c batchv1.JobCondition) bool {
+		return c.Type == batchv1.JobSuspended
+	})
+	return &Unstarted{
+		Created: job.CreationTimestamp.UTC(),
+		Active:  status.Active,
+		Forgets: ignores || resumed || job.Generation > 1,
+	}
+}

@@ -1,0 +1,21 @@
+// Package inspect is the commands that only look: overview, explain and diff. They judge with a run's own code.
+// Their view of the cluster, survey.Reader, has no Delete.
+package inspect
+
+import (
+	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/survey"
+)
+
+// Inspector holds what the commands need.
+type Inspector struct {
+	survey.Reader
+	Settings *policy.Settings
+	// Filter chooses what overview and explain show. It changes no verdict.
+	Filter config.Filter
+}
+
+func (in Inspector) query(where ...policy.Scope) survey.Query {
+	return survey.Query{Where: where, Settings: []*policy.Settings{in.Settings}, Filter: in.Filter}
+}

@@ -1,0 +1,166 @@
+package policy
+
+import (
+	"slices"
+	"time"
+
+	"pod-cleanup/internal/facts"
+)
+
+// MinAge is how long the quota and the threshold leave an object, so that whoever waits for it sees it end.
+const MinAge = facts.TTL(5 * time.Minute)
+
+// OlderThan is the key of a ruling by Request.OlderThan.
+const OlderThan Key = "--older-than"
+
+// clocks are the holds that time alone lifts, unless their TTL is never.
+var clocks = setOf(OwnTTLRuns, InheritedAnnotationRuns, NoTTL, SettingsTTLRuns, JustEnded)
+
+// clock says whether a TTL has passed: its reason is Expired, Waiting or NeverDue.
+// maxTTL shortens any TTL that doesn't come from the settings.
+func (v *Verdict) clock(start time.Time, ttl facts.TTL, source Source, key Key) Ruling {
+	ruling := Ruling{Reason: NeverDue, Source: source, Key: key, TTL: ttl}
+	if source != FromSettings && ttl > v.Rules.TTL(MaxTTL) {
+		ruling.TTL, ruling.Capped = v.Rules.TTL(MaxTTL), true
+	}
+	if ruling.TTL == facts.Never {
+		return ruling
+	}
+	ruling.Reason, ruling.Due = Expired, start.Add(time.Duration(ruling.TTL))
+	if ruling.Due.After(v.plan.Now) {
+		ruling.Reason = Waiting
+	}
+	return ruling
+}
+
+// statedClocks goes through TTLs in the order in which they win, and stops at the first that is finite.
+// So a never holds until maxTTL, and is then as if it were absent. To ask for never makes nothing go sooner.
+func (v *Verdict) statedClocks(ttls []facts.StatedTTL, start time.Time, source Source) (found []Ruling) {
+	for _, stated := range ttls {
+		ruling := v.clock(start, stated.TTL, source, Key(stated.Key))
+		found = append(found, ruling)
+		if stated.TTL != facts.Never || !ruling.Capped {
+			break
+		}
+	}
+	return found
+}
+
+func running(clocks []Ruling) []Ruling {
+	return slices.DeleteFunc(clocks, func(r Ruling) bool { return r.Reason == Expired })
+}
+
+// statesItsTTL is false of a never that maxTTL has shortened: nobody has said that such an object may be run again.
+func statesItsTTL(v *Verdict) bool {
+	ttls := v.OwnTTLs()
+	return v.Ended() && len(ttls) > 0 && (ttls[0].TTL != facts.Never || v.Rules.TTL(MaxTTL) == facts.Never)
+}
+
+// An object's own TTL counts from its own end.
+func (v *Verdict) ownClocks() []Ruling {
+	if !v.Ended() {
+		return nil
+	}
+	return v.statedClocks(v.OwnTTLs(), v.Finished, FromObject)
+}
+
+func ownTTLRuns(v *Verdict) []Ruling { return running(v.ownClocks()) }
+
+func (v *Verdict) namespaceClocks() []Ruling {
+	return v.statedClocks(v.namespace.Marks.Annotations(v.Record), v.Start(), FromNamespace)
+}
+
+// inheritedClocks has the annotations on the object's namespace and Jobs that are meant for it. Those that are meant
+// for its Job count too, since a Job's pods are its logs. So a failed-ttl covers the succeeded pod of a failed Job, and
+// the failed attempt of a Job that has succeeded.
+func (v *Verdict) inheritedClocks() []Ruling {
+	if !v.Ended() {
+		return nil
+	}
+	found := v.namespaceClocks()
+	for _, job := range v.jobs {
+		start := facts.Later(v.Finished, job.Finished)
+		found = slices.Concat(found,
+			v.statedClocks(job.Marks.Annotations(v.Record), start, FromJob),
+			v.statedClocks(job.Marks.Annotations(job.Record), start, FromJob),
+			v.statedClocks(v.namespace.Marks.Annotations(job.Record), start, FromNamespace),
+		)
+	}
+	return found
+}
+
+func inheritedAnnotationRuns(v *Verdict) []Ruling {
+	return slices.Compact(running(v.inheritedClocks()))
+}
+
+// settingsClock has no reason where a finite TTL on the object or on its namespace takes the place of the settings.
+func (v *Verdict) settingsClock() Ruling {
+	isFinite := func(stated facts.StatedTTL) bool { return stated.TTL != facts.Never }
+	replaced := slices.ContainsFunc(v.OwnTTLs(), isFinite) ||
+		slices.ContainsFunc(v.namespace.Marks.Annotations(v.Record), isFinite)
+	if v.Outcome == facts.NotFinished || (v.Ended() && replaced) {
+		return Ruling{}
+	}
+	key := TTLKeys[v.Kind][v.Outcome]
+	return v.clock(v.Start(), v.Rules.TTL(key), FromSettings, key)
+}
+
+func noTTL(v *Verdict) []Ruling {
+	ruling := v.settingsClock()
+	return when(ruling.Reason == NeverDue, ruling)
+}
+
+func settingsTTLRuns(v *Verdict) []Ruling {
+	ruling := v.settingsClock()
+	return when(ruling.Reason == Waiting, ruling)
+}
+
+func (v *Verdict) supersededClock() Ruling {
+	return v.clock(v.Finished, v.Rules.TTL(JobsSupersededTTL), FromSettings, JobsSupersededTTL)
+}
+
+// Whoever waits for an object, its Job or its workflow must get to see how it ended.
+func justEnded(v *Verdict) []Ruling {
+	end, age := v.Start(), MinAge
+	for _, job := range v.jobs {
+		end = facts.Later(end, job.Finished)
+	}
+	if v.plan.request != nil {
+		age = v.plan.request.OlderThan
+	}
+	ruling := v.clock(end, age, FromSettings, OlderThan)
+	return when(ruling.Reason == Waiting, ruling)
+}
+
+// A TTL annotation is someone's word on when an object goes, and no setting overrules that, even once it has passed.
+func annotated(v *Verdict) []Ruling {
+	covers := func(v *Verdict) bool { return len(v.Marks.Annotations(v.Record))+len(v.inheritedClocks()) > 0 }
+	return when(covers(v) || slices.ContainsFunc(v.children, covers), Ruling{Reason: Waiting})
+}
+
+// Start is when the object stopped being needed, and any TTL but its own begins. A Job's attempts are needed until the
+// Job ends, unless they were disrupted. The children of an owner in finishedOwners are needed until that ends.
+func (v *Verdict) Start() time.Time {
+	start := v.Finished
+	if v.Outcome == facts.Pending {
+		start = v.Unstarted.Since
+	}
+	for _, job := range v.jobs {
+		if v.Outcome != facts.Disrupted {
+			start = facts.Later(start, job.Finished)
+		}
+	}
+	for _, owner := range v.AwaitedOwners() {
+		start = facts.Later(start, v.plan.OwnerEnds[owner].At)
+	}
+	return start
+}
+
+// lastClock is the one that ran out last, of those that had to. It is what a deletion's record names.
+func (v *Verdict) lastClock() Ruling {
+	all := v.ownClocks()
+	if !statesItsTTL(v) {
+		all = slices.Concat(all, v.inheritedClocks(), []Ruling{v.settingsClock()})
+	}
+	return slices.MaxFunc(all, func(a, b Ruling) int { return a.Due.Compare(b.Due) })
+}

@@ -1,0 +1,199 @@
+package policy
+
+import (
+	"maps"
+	"slices"
+
+	"pod-cleanup/internal/facts"
+)
+
+// A Hold is a reason to keep an object.
+type Hold uint8
+
+// The holds. Of several that keep an object, the first gives its reason.
+const (
+	LeftOut Hold = iota
+	NotFinished
+	AwaitsFinalizers
+	HasPin
+	HasMistake
+	JobRuns
+	StaysWithJob
+	StaysWithWaitingJob
+	Needed
+	History
+	OwnsOthers
+	OwnTTLRuns
+	InheritedAnnotationRuns
+	NoTTL
+	SettingsTTLRuns
+	JustEnded
+	DisruptedJobRuns
+	Annotated
+	OwnsWhatMustStay
+	PodsAnnotationRuns
+	// HoldCount is the number of holds.
+	HoldCount
+)
+
+// holds has the function that asks for each. It returns a ruling for each time that the hold is on the object.
+var holds = [HoldCount]func(*Verdict) []Ruling{
+	LeftOut:                 leftOut,
+	NotFinished:             notFinished,
+	AwaitsFinalizers:        awaitsFinalizers,
+	HasPin:                  hasPin,
+	HasMistake:              hasMistake,
+	JobRuns:                 jobRuns,
+	StaysWithJob:            staysWithJob,
+	StaysWithWaitingJob:     staysWithWaitingJob,
+	Needed:                  needed,
+	History:                 history,
+	OwnsOthers:              ownsOthers,
+	OwnTTLRuns:              ownTTLRuns,
+	InheritedAnnotationRuns: inheritedAnnotationRuns,
+	NoTTL:                   noTTL,
+	SettingsTTLRuns:         settingsTTLRuns,
+	JustEnded:               justEnded,
+	DisruptedJobRuns:        disruptedJobRuns,
+	Annotated:               annotated,
+	OwnsWhatMustStay:        ownsWhatMustStay,
+	PodsAnnotationRuns:      podsAnnotationRuns,
+}
+
+// HoldSet has some holds.
+type HoldSet uint32
+
+func setOf(holds ...Hold) (set HoldSet) {
+	for _, hold := range holds {
+		set |= 1 << hold
+	}
+	return set
+}
+
+// Has reports whether the hold is in the set.
+func (s HoldSet) Has(hold Hold) bool { return s&(1<<hold) != 0 }
+
+// when gives the ruling where the condition holds.
+func when(holds bool, ruling Ruling) []Ruling {
+	if holds {
+		return []Ruling{ruling}
+	}
+	return nil
+}
+
+func leftOut(v *Verdict) (found []Ruling) {
+	for _, setting := range v.plan.settings.LeavesOut(v.namespace, v.Record) {
+		found = append(found, Ruling{Reason: OutOfScope, Key: setting})
+	}
+	return found
+}
+
+// With no finish time, every TTL would seem to have run out long ago.
+func notFinished(v *Verdict) []Ruling {
+	return when(!v.Ended() || v.Finished.IsZero(), Ruling{Reason: Unfinished})
+}
+
+// An object with a deletion timestamp but no finalizers was half deleted, and is judged as any other.
+func awaitsFinalizers(v *Verdict) []Ruling {
+	return when(v.Marks.Finalizers != "", Ruling{Reason: Terminating, Text: v.Marks.Finalizers})
+}
+
+// eachMarks asks the same of the object's marks, those of each Job that owns it, and its namespace's.
+func (v *Verdict) eachMarks(ask func(*facts.Marks, Source) []Ruling) []Ruling {
+	found := ask(&v.Marks, FromObject)
+	for _, job := range v.jobs {
+		found = append(found, ask(&job.Marks, FromJob)...)
+	}
+	return append(found, ask(&v.namespace.Marks, FromNamespace)...)
+}
+
+func hasPin(v *Verdict) []Ruling {
+	return v.eachMarks(func(m *facts.Marks, source Source) []Ruling {
+		return when(m.Keep, Ruling{Reason: Pinned, Source: source, Text: m.KeepMistake})
+	})
+}
+
+func hasMistake(v *Verdict) []Ruling {
+	return v.eachMarks(func(m *facts.Marks, source Source) []Ruling {
+		mistake := m.Mistake
+		if mistake == "" && m.Labels != nil {
+			mistake = v.plan.settings.labelMistake(m, source)
+		}
+		return when(mistake != "", Ruling{Reason: BadAnnotation, Source: source, Text: mistake})
+	})
+}
+
+// labelMistake spares a label under our prefix that one of the user's selectors names, unless it is meant as a TTL.
+func (s *Settings) labelMistake(m *facts.Marks, source Source) string {
+	for _, key := range slices.Sorted(maps.Keys(m.Labels)) {
+		namesIt := func(scope Scope) bool {
+			if source == FromNamespace {
+				return slices.Contains(labelsIn(scope.NamespaceSelector), key)
+			}
+			return slices.Contains(labelsIn(scope.LabelSelector), key)
+		}
+		isTTL := key == facts.TTLKey || key == facts.FailedTTLKey
+		if mistake := facts.LabelMistake(key); mistake != "" && (isTTL || !slices.ContainsFunc(s.Scopes(), namesIt)) {
+			return mistake
+		}
+	}
+	return ""
+}
+
+// byJobs gives a ruling for each Job that owns the object and matches.
+func (v *Verdict) byJobs(reason Reason, match func(job *Verdict) bool) (found []Ruling) {
+	for _, job := range v.jobs {
+		found = append(found, when(match(job), Ruling{Reason: reason, Relative: job})...)
+	}
+	return found
+}
+
+// A Job that is retrying has failed pods, and they are what explains the retries.
+func jobRuns(v *Verdict) []Ruling {
+	return v.byJobs(JobRunning, func(job *Verdict) bool {
+		return !job.Ended() && v.Outcome != facts.Disrupted && !v.isPendingPod()
+	})
+}
+
+// A disrupted pod explains less, so more claims pass this hold.
+func disruptedJobRuns(v *Verdict) []Ruling {
+	return v.byJobs(JobRunning, func(job *Verdict) bool { return !job.Ended() && v.Outcome == facts.Disrupted })
+}
+
+// A pod's logs last as long as its Job. A pod that has never started goes only with its Job, which would replace it.
+func (v *Verdict) staysWith(job *Verdict) bool {
+	if v.isPendingPod() {
+		return true
+	}
+	return v.Kind == facts.Pod && v.Outcome != facts.Disrupted && job.Ended() && !job.isPermanent()
+}
+
+func staysWithJob(v *Verdict) []Ruling {
+	return v.byJobs(WithJob, func(job *Verdict) bool { return v.staysWith(job) && !v.jobsOnlyWait() })
+}
+
+func staysWithWaitingJob(v *Verdict) []Ruling {
+	return v.byJobs(WithJob, func(job *Verdict) bool { return v.staysWith(job) && v.jobsOnlyWait() })
+}
+
+// jobsOnlyWait reports whether the object's Jobs wait for a TTL from the settings or for their CronJobs, and no more.
+func (v *Verdict) jobsOnlyWait() bool {
+	return !slices.ContainsFunc(v.jobs, func(job *Verdict) bool {
+		stopping := job.holds &^ ByInheritedTTL.Passes
+		onSettings := stopping == setOf(SettingsTTLRuns)
+		onCronJob := stopping&^setOf(SettingsTTLRuns, NoTTL) == setOf(History)
+		return !job.Ended() || statesItsTTL(job) || (!onSettings && !onCronJob)
+	})
+}
+
+// isPermanent reports whether nothing will ever delete a finished Job, and it has not asked for its pods to stay.
+// Its pods then have a TTL of their own. That must not depend on the read of an owner, which may fail.
+func (v *Verdict) isPermanent() bool {
+	mayChange := v.Has(LeftOut, NotFinished, AwaitsFinalizers, HasPin, HasMistake)
+	if mayChange || v.CronJob() != nil || statesItsTTL(v) || v.Has(OwnTTLRuns) {
+		return false
+	}
+	forGood := func(r Ruling) bool { return r.Owner == nil || !v.Rules.Awaits(r.Owner.Kind) }
+	never := func(r Ruling) bool { return r.Reason == NeverDue }
+	return v.Has(NoTTL) || slices.ContainsFunc(v.namespaceClocks(), never) || slices.ContainsFunc(needed(v), forGood)
+}

@@ -1,0 +1,77 @@
+package policy
+
+import (
+	"slices"
+
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
+)
+
+// BuiltInOwners never keep their children: Kubernetes replaces a dead pod of these kinds, and never reads it again.
+var BuiltInOwners = []catalog.Kind{"ReplicaSet.apps", "ReplicationController", facts.JobOwner}
+
+// Allows reports whether an owner of that kind never keeps its children.
+// For a kind that is in both lists, finishedOwners is the safer reading.
+func (r Rules) Allows(kind catalog.Kind) bool {
+	return slices.Contains(BuiltInOwners, kind) || (r.Names(Owners, kind) && !r.inFinishedOwners(kind))
+}
+
+// Awaits reports whether an owner of that kind keeps its children until it has finished, and then lets them go.
+// One that the catalog knows to run them again even after its end keeps them for good.
+func (r Rules) Awaits(kind catalog.Kind) bool {
+	return r.inFinishedOwners(kind) && catalog.Find(kind).Class != catalog.RunsAgain
+}
+
+func (r Rules) inFinishedOwners(kind catalog.Kind) bool {
+	return r.Names(FinishedOwners, kind) && !slices.Contains(BuiltInOwners, kind) && kind != facts.CronJobOwner
+}
+
+// Any owner but a built-in one may read its finished children, or run them again. So may a manager or a deploy tool.
+func needed(v *Verdict) (found []Ruling) {
+	for i, o := range v.Owners {
+		if v.isNeededBy(o) {
+			found = append(found, Ruling{Reason: Owned, Owner: &v.Owners[i]})
+		}
+	}
+	found = append(found, when(v.Marks.ManagedBy != "", Ruling{Reason: Owned, Text: v.Marks.ManagedBy})...)
+	for _, tool := range v.Marks.DeployTools {
+		found = append(found, Ruling{Reason: Deployed, Text: tool})
+	}
+	return found
+}
+
+func (v *Verdict) isNeededBy(o facts.Owner) bool {
+	switch {
+	case v.Rules.Allows(o.Kind), v.onlyKeepsBooks(o):
+		return false
+	case o.Kind == facts.CronJobOwner: // for a Job, see history
+		return v.Kind == facts.Pod && o.Controller
+	}
+	return !v.Rules.Awaits(o.Kind) || v.EndOf(o).State != facts.OwnerEnded
+}
+
+// A CronJob keeps the finished Jobs that it controls, up to its history limits.
+func history(v *Verdict) []Ruling {
+	kept := v.Kind == facts.Job && v.Ended() && v.CronJob() != nil && !v.Rules.Allows(facts.CronJobOwner)
+	return when(kept, Ruling{Reason: Owned, Owner: v.CronJob()})
+}
+
+// onlyKeepsBooks reports whether an owner has no say, because another controls the object.
+func (v *Verdict) onlyKeepsBooks(o facts.Owner) bool {
+	return !o.Controller && catalog.Find(o.Kind).Class == catalog.NoClaim && v.MainOwner().Controller
+}
+
+// EndOf is what the read of one of the object's owners has found.
+func (v *Verdict) EndOf(o facts.Owner) facts.OwnerEnd {
+	return v.plan.OwnerEnds[facts.OwnerRef{Namespace: v.Namespace, Owner: o}]
+}
+
+// AwaitedOwners lists the owners whose end bears on the object. Those have to be read.
+func (v *Verdict) AwaitedOwners() (owners []facts.OwnerRef) {
+	for _, o := range v.Owners {
+		if v.Outcome != facts.NotFinished && v.Rules.Awaits(o.Kind) && !v.onlyKeepsBooks(o) && leftOut(v) == nil {
+			owners = append(owners, facts.OwnerRef{Namespace: v.Namespace, Owner: o})
+		}
+	}
+	return owners
+}

@@ -1,0 +1,81 @@
+package release
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"k8s.io/apimachinery/pkg/util/yaml"
+)
+
+// MaxManifests bounds a file of manifests, in bytes.
+const MaxManifests = 64 << 20
+
+const render = ": pass what helm template prints, as in: helm template NAME CHART -n NAMESPACE -f values.yaml | pod-cleanup diff -f -"
+
+// manifests is what a file holds.
+type manifests struct {
+	releases []*Release
+	// hasObjects is true once a document or item has a kind.
+	hasObjects bool
+}
+
+// FromManifests returns the one release in a file of YAML or JSON, in one document or several. It looks into lists.
+func FromManifests(file []byte) (*Release, error) {
+	if len(file) > MaxManifests {
+		return nil, errors.New("it has more than 64 MiB: pass only the manifests of the pod-cleanup chart")
+	}
+	// A redirection in Windows PowerShell writes UTF-16.
+	file, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), file) // what can't be decoded is replaced
+	var m manifests
+	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(file), 4096)
+	for number := 1; ; number++ {
+		var document json.RawMessage
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err = cmp.Or(err, m.add(document, "")); err != nil {
+			return nil, fmt.Errorf("want manifests in YAML or JSON: document %d: %w", number, err)
+		}
+	}
+	switch {
+	case len(m.releases) == 1:
+		return m.releases[0], nil
+	case len(m.releases) > 1:
+		const problem = "it has %d CronJobs of pod-cleanup (%s): pass the manifests of one release"
+		return nil, fmt.Errorf(problem, len(m.releases), Names(m.releases))
+	case m.hasObjects:
+		return nil, errors.New("it has no CronJob of pod-cleanup" + render)
+	}
+	return nil, errors.New("it has no manifests, and is empty or a values file" + render)
+}
+
+// add takes one document. The items of a CronJobList may leave their kind to the list.
+func (m *manifests) add(document json.RawMessage, listKind string) (err error) {
+	var head struct {
+		APIVersion, Kind string
+		Items            []json.RawMessage
+	}
+	_ = json.Unmarshal(document, &head) // what is no object has no kind
+	kind := cmp.Or(head.Kind, strings.TrimSuffix(listKind, "List"))
+	m.hasObjects = m.hasObjects || kind != ""
+	switch {
+	case strings.HasSuffix(kind, "List") && listKind == "":
+		for _, item := range head.Items {
+			err = cmp.Or(err, m.add(item, kind))
+		}
+	case kind == "CronJob" && strings.HasPrefix(cmp.Or(head.APIVersion, "batch/"), "batch/"):
+		r := &Release{}
+		if err = json.Unmarshal(document, r); r.isOurs() {
+			m.releases = append(m.releases, r)
+		}
+	}
+	return err
+}

@@ -1,0 +1,79 @@
+package report
+
+import (
+	"os"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/policy"
+)
+
+const (
+	rerunRisk = "A tool that we don't know may run a missing Job again."
+	logsRisk  = "Their logs go too."
+)
+
+// adviceWords has, for each setting, the objects that it is meant for and what to check first.
+var adviceWords = map[policy.Key]struct{ about, check string }{
+	policy.JobsSucceededTTL:  {"that succeeded, with no TTL", rerunRisk},
+	policy.JobsFailedTTL:     {"that failed, with no TTL", rerunRisk},
+	policy.JobsSupersededTTL: {"that failed before a later run of the same CronJob succeeded", logsRisk},
+	policy.JobsPendingTTL:    {"whose pods have never started", "The work is dropped, and a CronJob can start its next run."},
+	policy.PodsPendingTTL:    {"that never started", "The work is dropped, unless an owner makes another pod."},
+	policy.MaxTTL:            {"with a stated TTL of more than 7d", "Someone may have meant that. " + rerunRisk},
+	policy.Owners:            {"that ${kind}s have left", logsRisk + " $note"},
+	policy.FinishedOwners:    {"of ${kind}s that have finished", logsRisk + " $note"},
+}
+
+// Trial is a change of settings that overview has tried out.
+type Trial struct {
+	Advice
+	// Key is the setting that it is about, and Owner the kind that it adds there, if it does.
+	Key   policy.Key
+	Owner catalog.Kind
+	// Aimed counts by kind those of the objects that it is meant for, and Makers who made them.
+	Aimed  [2]int
+	Makers Counts
+}
+
+// Worded returns the advice, with its words.
+func (t *Trial) Worded() *Advice {
+	a, words := t.Advice, adviceWords[t.Key]
+	expand := func(template string) string {
+		return os.Expand(template, func(name string) string {
+			return map[string]string{"kind": t.Owner.Short(), "note": catalog.Find(t.Owner).Note}[name]
+		})
+	}
+	a.Line = JobsAndPods(t.Aimed) + " " + expand(words.about)
+	if others := a.Count - t.Aimed[0] - t.Aimed[1]; others > 0 {
+		a.Line += ", and " + Number(others) + " more with them"
+	}
+	if a.Longer > 0 {
+		a.Line += ", but " + Number(a.Longer) + " would stay longer"
+	}
+	if a.AtMost {
+		a.Line = "Up to " + a.Line
+	}
+	a.Text = strings.TrimSpace(a.Line + ". " + expand(words.check))
+	if len(t.Makers) > 0 && words.check == rerunRisk {
+		a.Text += " Their field managers show what made them: " + t.Makers.list(3) + "."
+	}
+	a.Flags = a.Change.Flags()
+	a.Values, _ = yaml.YAMLToJSON([]byte(a.Change.YAML(nil))) // config has checked each value
+	return &a
+}
+
+// JobsAndPods words two counts by kind, and leaves out one that is 0.
+func JobsAndPods(byKind [2]int) string {
+	jobs, pods := Plural(byKind[facts.Job], "Job"), Plural(byKind[facts.Pod], "pod")
+	switch {
+	case byKind[facts.Job] == 0:
+		return pods
+	case byKind[facts.Pod] == 0:
+		return jobs
+	}
+	return jobs + " and " + pods
+}

@@ -1,0 +1,74 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/survey"
+)
+
+// Read records what a survey has found besides its shares.
+func (j *Journal) Read(found survey.Findings) {
+	LogFindings(j.logger, found)
+	j.count(func(s *Summary) {
+		s.Success = s.Success && !found.Failed()
+		for namespace, n := range found.Unjudged {
+			s.Unjudged += n
+			s.Left[namespace] += n
+		}
+	})
+}
+
+// LogFindings logs each gap, and each entry of the settings that is probably a mistake.
+func LogFindings(logger *slog.Logger, found survey.Findings) {
+	LogFailures(logger, found.Failures)
+	for _, name := range found.Namespaces.NotFound {
+		logger.Warn("namespace not found", "namespace", name)
+	}
+	if found.Namespaces.NoneMatch {
+		logger.Warn("no namespace is covered", "hint", "check namespaces, excludeNamespaces and namespaceSelector")
+	}
+	for _, w := range found.Warnings {
+		logger.Warn(w.Problem, "setting", string(w.Setting), "entry", w.Entry, "hint", w.Hint)
+	}
+	if found.FileBytes > 0 {
+		logger.Info("using a file", "objects", found.Listed, "bytes", found.FileBytes)
+	}
+	if found.NoRoom != nil {
+		logger.Warn("no room for all objects", "error", found.NoRoom, "hint",
+			"give TMPDIR a writable volume, as the chart does, or raise spool.sizeLimit; until then each run takes other objects")
+	}
+	if found.OwnersUnread > 0 {
+		logger.Warn("owners not read", "owners", found.OwnersUnread,
+			"hint", "their pods and Jobs stay until a later run reads them; raise rate or the timeout to get further")
+	}
+	if len(found.Unjudged) > 0 && errors.Is(found.Cut, config.ErrTimeout) {
+		logger.Warn("time ran out", "hint", "raise the timeout or rate, or look at one namespace")
+	}
+}
+
+// LogFailures logs reads that have failed for good.
+func LogFailures(logger *slog.Logger, failures []survey.Failure) {
+	for _, f := range failures {
+		var hint string
+		if f.Namespace == "" && f.Refused() {
+			hint = "if you may read only some namespaces, name them with -n NAMESPACE, or in the setting namespaces"
+		}
+		logger.Error("read failed", optional("namespace", f.Namespace), optional("hint", hint), "error", f.Err)
+	}
+}
+
+// MissWords say why a filter has chosen nothing.
+func MissWords(miss survey.Miss) string {
+	switch {
+	case miss.By == "":
+		return "Each filter matches something, but nothing matches them all."
+	case len(miss.Nearest) == 0:
+		return fmt.Sprintf("Nothing matches --%s %s.", miss.By, miss.Pattern)
+	}
+	const words = "Nothing matches --%s %s. The nearest that exist: %s."
+	return fmt.Sprintf(words, miss.By, miss.Pattern, strings.Join(miss.Nearest, ", "))
+}

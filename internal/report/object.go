@@ -1,0 +1,88 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"pod-cleanup/internal/history"
+	"pod-cleanup/internal/policy"
+)
+
+// ObjectOf is what the log says of a verdict.
+func ObjectOf(v *policy.Verdict) history.Object {
+	e := &v.Evidence
+	o := history.Object{
+		Kind:      v.Kind.String(),
+		Namespace: v.Namespace,
+		Name:      v.Name,
+		Reason:    string(v.Reason),
+		Outcome:   v.Outcome.String(),
+		Finished:  v.Finished,
+		UID:       string(v.UID),
+		Node:      e.Node,
+		Cause:     cmp.Or(e.Causes...),
+		Message:   e.Message,
+		Container: e.Container,
+		Image:     e.Image,
+		ExitCode:  e.ExitCode,
+	}
+	if owner := v.MainOwner(); owner != nil {
+		o.Owner = owner.String()
+	}
+	if v.Override != nil {
+		o.Override = v.Override.Name
+	}
+	return o
+}
+
+// identity is what every record about an object has.
+func identity(o history.Object) []slog.Attr {
+	return []slog.Attr{
+		slog.String("kind", o.Kind), slog.String("namespace", o.Namespace), slog.String("name", o.Name),
+		slog.String("reason", o.Reason), optional("override", o.Override),
+	}
+}
+
+// ending says how and when an object ended, and whose it is.
+func ending(o history.Object) []slog.Attr {
+	return []slog.Attr{slog.String("outcome", o.Outcome), timestamp("finished", o.Finished), optional("owner", o.Owner)}
+}
+
+// evidence is what a deletion's record says of the object, since nothing else will be left.
+func evidence(o history.Object) []slog.Attr {
+	return append(ending(o), optional("uid", o.UID), optional("node", o.Node), optional("cause", o.Cause),
+		optional("message", o.Message), optional("container", o.Container), optional("image", o.Image),
+		optional("exitCode", o.ExitCode))
+}
+
+// causeWords say how an object ended, unless it simply succeeded.
+func causeWords(o history.Object) string {
+	if o.Cause == "" || o.Cause == "Completed" {
+		return ""
+	}
+	words := "Cause: " + o.Cause
+	if o.ExitCode != 0 {
+		words += fmt.Sprintf(", exit code %d in %s", o.ExitCode, o.Container)
+	}
+	if o.Node != "" {
+		words += ", on " + o.Node
+	}
+	return words + ". " + o.Message
+}
+
+func timestamp(key string, t time.Time) slog.Attr {
+	if t.IsZero() {
+		return slog.Attr{}
+	}
+	return slog.String(key, t.Format(time.RFC3339))
+}
+
+// optional is left out of its record where the value is empty.
+func optional[T comparable](key string, value T) slog.Attr {
+	if value == *new(T) {
+		return slog.Attr{}
+	}
+	return slog.Any(key, value)
+}

@@ -1,0 +1,116 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+const incomplete = "Not everything could be read, so the true numbers are higher.\n"
+
+// Text is the overview for a person. With --by it is only that table.
+func (o *Overview) Text(s Screen) (text string) {
+	if !o.Complete {
+		text = incomplete
+	}
+	switch {
+	case len(o.Groups) > 0:
+		return o.table(s, o.By, o.Groups) + text
+	case o.Filtered && len(o.Namespaces) == 0, o.By != "":
+		return cmp.Or(text, "Nothing that has finished or is stuck matches.\n")
+	case len(o.Namespaces) == 0:
+		return cmp.Or(text, "There are no finished pods or Jobs, and nothing is stuck.\n") + o.quotaText(s)
+	}
+	text = o.table(s, "", o.Namespaces) + text + "\n" + Wrap(o.totals(), "", s.Width)
+	return text + o.quotaText(s) + o.adviceText(s) + o.unknownText(s) + o.stuckText(s)
+}
+
+// table never cuts a name, since people paste those into a command.
+func (o *Overview) table(s Screen, by string, tallies []*Tally) string {
+	rows := [][]string{{"NAMESPACE", "FINISHED", "DUE", "KEPT", "STUCK", "OLDEST", "MOSTLY"}}
+	if by != "" {
+		rows[0][0], rows[0][4] = strings.ToUpper(by), "NAMESPACE"
+	}
+	shown, more := top(s, tallies)
+	for _, t := range shown {
+		fifth := Number(t.Stuck)
+		if by != "" {
+			fifth = cmp.Or(t.Namespace, "(several)")
+		}
+		rows = append(rows, []string{
+			t.Name, Number(t.Finished), Number(t.Due), Number(t.Finished - t.Due), fifth, age(t.Oldest, o.Time), t.Mostly,
+		})
+	}
+	return table(rows, s.Width) + more
+}
+
+func (o *Overview) totals() string {
+	total := Sum("", o.Namespaces...)
+	text := fmt.Sprintf("A run would delete %s of %s", Number(total.Due), Number(total.Finished))
+	if o.WithOwner > 0 {
+		text += ", counting " + Number(o.WithOwner) + " that would go with an owner"
+	}
+	if total.NeverStarted > 0 {
+		text += ", and " + Number(total.NeverStarted) + " that never started"
+	}
+	if o.MaxDeletions > 0 && total.Due-o.WithOwner+total.NeverStarted > o.MaxDeletions {
+		text += ". But maxDeletions stops each run at " + Number(o.MaxDeletions)
+	}
+	if len(total.Kept) > 0 {
+		text += ". The others stay, for these reasons: " + total.Kept.list(maxCounts)
+	}
+	if len(o.KeptByOwner) > 0 {
+		text += ". The owners are " + o.KeptByOwner.list(3)
+	}
+	return text + "."
+}
+
+// section is empty where the list is.
+func section[T any](s Screen, title string, list []T, lines func(T) string) (text string) {
+	shown, more := top(s, list)
+	for _, item := range shown {
+		text += lines(item)
+	}
+	if text == "" {
+		return ""
+	}
+	return "\n" + Wrap(title, "", s.Width) + text + more
+}
+
+func (o *Overview) quotaText(s Screen) string {
+	return section(s, "Quotas that are nearly full:", o.Quotas, func(q *Quota) string {
+		const head = "%s/%s: %s of %s %s, and %s of those are finished."
+		text := Wrap(fmt.Sprintf(head, q.Namespace, q.Name, Number(q.Used), Number(q.Hard), q.Resource, Number(q.Finished)), "  ", s.Width)
+		if kinds := strings.TrimSuffix(strings.TrimPrefix(q.Resource, "count/"), ".batch"); q.Freed > 0 {
+			text += fmt.Sprintf("%sTo free %s now: %s delete %s -n %s%s\n", indent, Number(q.Freed), o.Program, kinds, q.Namespace, o.Flags)
+		}
+		return text + stayingText(q.Staying, Screen{s.Width, 3})
+	})
+}
+
+// stayingText has a paragraph for each reason why some objects stay.
+func stayingText(staying Counts, s Screen) (text string) {
+	shown, _ := top(s, staying.MostFirst())
+	for _, why := range shown {
+		text += Wrap(Number(staying[why])+" would stay: "+why, indent, s.Width)
+	}
+	return text
+}
+
+func (o *Overview) adviceText(s Screen) string {
+	text := section(s, "Other settings would let more go, now or after a TTL:", o.Advice, func(a *Advice) string {
+		return Wrap(a.Line, "  ", s.Width)
+	})
+	if text == "" {
+		return ""
+	}
+	return text + "For those settings as one values file, add -o values.\n"
+}
+
+func (o *Overview) unknownText(s Screen) string {
+	const title = "These kinds of owner keep objects, and we don't know them. Check whether each creates a missing " +
+		"pod or Job again. If it never does, add it to owners. If it stops once it has ended, add it to finishedOwners."
+	return section(s, title, o.UnknownOwners, func(owner UnknownOwner) string {
+		return Wrap(owner.Kind+": "+Number(owner.Count), "  ", s.Width)
+	})
+}

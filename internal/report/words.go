@@ -1,0 +1,250 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/policy"
+)
+
+// This file has all the words for a verdict. phrase.word says what each $word stands for.
+
+const ownTTLLifts = "The annotation " + facts.TTLKey + " on it would lift this."
+
+var holdWords = [policy.HoldCount]string{
+	policy.LeftOut:                 "The setting $key leaves it out.",
+	policy.NotFinished:             "It has not finished.",
+	policy.AwaitsFinalizers:        "It is being deleted, and waits for the finalizers $text.",
+	policy.HasPin:                  "It is pinned. To let it go, remove " + facts.KeepKey + " from $place. $text",
+	policy.HasMistake:              "A label or annotation on $place is wrong. Correct $text.",
+	policy.JobRuns:                 "Its Job$name has not finished. $lift",
+	policy.DisruptedJobRuns:        "Its Job$name has not finished.",
+	policy.StaysWithJob:            "It stays as long as its Job$name. $lift",
+	policy.StaysWithWaitingJob:     "It stays as long as its Job$name. $lift",
+	policy.Needed:                  "It is managed by $text. $lift",
+	policy.History:                 "Its CronJob$name keeps it until its history limit is passed. To let it go sooner, $cure.",
+	policy.OwnTTLRuns:              "It stays $stay. That comes from $clock. To let it go sooner, shorten that, or $cure.",
+	policy.InheritedAnnotationRuns: "It stays $stay. That comes from $clock. To let it go sooner, shorten that, or $cure.",
+	policy.NoTTL:                   "It has no TTL. To give it one, $cure.",
+	policy.SettingsTTLRuns:         "It stays $stay. That comes from $clock.",
+	policy.JustEnded:               "It or its owner ended in the last $ttl. To take it too, add --older-than 0.",
+	policy.Annotated:               "A TTL annotation covers it.",
+	policy.OwnsOthers:              "It owns a $noun$name, which would go with it unseen.",
+	policy.OwnsWhatMustStay:        "It owns a $noun$name that must stay, and would go with it.",
+	policy.PodsAnnotationRuns:      "It owns a $noun$name that a TTL annotation still keeps.",
+}
+
+// Of an owner that is in no list, by what the catalog knows of it.
+var classWords = [...]string{
+	catalog.Disposable:  "Its owner, the $kind$name, has no more use for it. To let it go, $cure. $note",
+	catalog.UntilItEnds: "Its owner, the $kind$name, needs it until its own end. To let it go after that, $cure. $note",
+	catalog.RunsAgain:   "Its owner, the $kind$name, may create it again at any time, so leave it alone. $note",
+	catalog.NoClaim:     "Its only owner, the $kind$name, may still need it. $lift",
+	catalog.Unknown:     unknownOwner + "If you know that it won't once it has ended, $cure.",
+}
+
+const unknownOwner = "Its owner, the $kind$name, is of a kind that we don't know, and may create it again. "
+
+// Of an owner in finishedOwners, by what its read has found.
+var stateWords = [...]string{
+	facts.NotRead:    "there was no time to read that. Raise the rate or the timeout.",
+	facts.Unreadable: "that can't be read. Check the right to get it.",
+	facts.Missing:    "that was not found, or was replaced by another of the same name.",
+	facts.NotEnded:   "its status shows no end.",
+}
+
+var queueWords = [...]string{
+	facts.BehindGate: "It is queued on purpose, behind a scheduling gate. No pendingTTL deletes it meanwhile.",
+	facts.InGang:     "It is queued on purpose, until its gang can be scheduled. No pendingTTL deletes it meanwhile.",
+}
+
+var claimWords = map[policy.Reason]string{
+	policy.Expired:      "Its TTL of $ttl has passed. That comes from $clock.",
+	policy.NeverStarted: "It has waited for $ttl and has never started. That comes from $clock.",
+	policy.Superseded:   "A later run of its CronJob has succeeded, and $ttl has passed. That comes from $clock.",
+	policy.Quota:        "It goes early to keep room in the Job quota. That comes from $clock.",
+	policy.Threshold:    "It goes early because too many finished pods would remain. That comes from $clock.",
+}
+
+// A phrase is one ruling on an object, to be put into words.
+type phrase struct {
+	v *policy.Verdict
+	policy.Ruling
+	// named is false where objects that are alike must get the same words.
+	named bool
+}
+
+// phrasesOf has the one reason for which an object goes, or else every hold that keeps it.
+func phrasesOf(v *policy.Verdict, named bool) (all []phrase) {
+	if !v.IsKept() {
+		p := phrase{v, v.Ruling, named}
+		p.Owner, p.Relative = nil, v.With
+		return []phrase{p}
+	}
+	// Nothing would let a running object go, so its owners' needs are beside the point.
+	runs := v.Outcome == facts.NotFinished && cmp.Or(v.Job, v).NeverStartedBy() == nil
+	for _, stop := range v.Stops() {
+		if !runs || stop.Hold <= policy.HasMistake {
+			all = append(all, phrase{v, stop, named})
+		}
+	}
+	return all
+}
+
+// Why gives a verdict in words that name no object.
+func Why(v *policy.Verdict) string { return strings.Join(paragraphs(phrasesOf(v, false)), " ") }
+
+func paragraphs(phrases []phrase) (all []string) {
+	for _, p := range phrases {
+		all = append(all, strings.TrimRight(os.Expand(p.template(), p.word), ". ")+".")
+	}
+	return slices.Compact(all)
+}
+
+func (p phrase) template() string {
+	switch v := p.v; {
+	case v.With != nil:
+		return "It goes with the $noun$name that owns it. To keep both, give this one " + facts.KeepKey + "."
+	case v.IsDue():
+		return claimWords[p.Reason]
+	case p.Hold == policy.NotFinished:
+		return unfinishedWords(v)
+	case p.Reason == policy.WithJob && !p.Relative.IsKept():
+		return "Its Job$name goes and leaves it behind. The next run judges it by itself."
+	case p.Reason == policy.Deployed:
+		return "$text applied it, and would create it again or expects to find it. " +
+			cmp.Or(catalog.FindTool(p.Text).Note, "$lift")
+	case p.Hold != policy.Needed || p.Owner == nil:
+		return holdWords[p.Hold]
+	case v.Rules.Awaits(p.Owner.Kind):
+		return "It stays until its owner, the $kind$name, has finished, and " + stateWords[v.EndOf(*p.Owner).State] + " $note"
+	case catalog.Find(p.Owner.Kind).Class == catalog.Unknown && p.Owner.Kind.Group() == "": // none of those shows an end
+		return unknownOwner + "If you know that it never does, $cure."
+	}
+	return classWords[catalog.Find(p.Owner.Kind).Class]
+}
+
+func unfinishedWords(v *policy.Verdict) string {
+	for _, pod := range append(v.JobPods(), v) {
+		if pod.Unstarted != nil && pod.Unstarted.Queue != facts.NotQueued {
+			return queueWords[pod.Unstarted.Queue]
+		}
+	}
+	if cmp.Or(v.Job, v).NeverStartedBy() != nil {
+		return "It has never started. To delete it after a time, $cure."
+	}
+	return holdWords[policy.NotFinished]
+}
+
+// places name where a pin or an annotation was found, as seen from the object.
+var places = [...]string{policy.FromObject: "it", policy.FromJob: "its Job", policy.FromNamespace: "its namespace"}
+
+func (p phrase) word(name string) string {
+	switch name {
+	case "key":
+		return string(p.Key)
+	case "text":
+		return p.Text
+	case "place":
+		return places[p.Source]
+	case "ttl":
+		return p.TTL.String()
+	case "noun":
+		return p.Relative.Kind.Noun()
+	case "kind":
+		return p.Owner.Kind.Short()
+	case "note":
+		return catalog.Find(p.Owner.Kind).NoteFor(p.v.Failure)
+	case "name":
+		return p.name()
+	case "stay":
+		return p.stay()
+	case "clock":
+		return p.clock()
+	case "cure":
+		return p.cure()
+	}
+	if p.v.Ended() { // no annotation gives a TTL to what has never started
+		return ownTTLLifts
+	}
+	return ""
+}
+
+func (p phrase) name() string {
+	switch {
+	case !p.named:
+		return ""
+	case p.Owner != nil:
+		return " " + strconv.Quote(p.Owner.Name)
+	}
+	return " " + strconv.Quote(p.Relative.Name)
+}
+
+func (p phrase) stay() string {
+	switch ttl := p.TTL.String(); {
+	case p.TTL == facts.Never:
+		return "for ever"
+	case p.v.Outcome == facts.Pending:
+		return "until it has waited for " + ttl + " without starting"
+	case p.Due.Sub(p.v.Finished) > p.TTL.Duration():
+		return "for " + ttl + " after its owner's end"
+	default:
+		return "for " + ttl + " after its end"
+	}
+}
+
+// clock names the setting, annotation or field that has decided.
+func (p phrase) clock() string {
+	stated := string(p.Key) + " on " + places[p.Source]
+	switch {
+	case p.Source == policy.FromSettings:
+		return p.setting(p.Key)
+	case p.Capped:
+		return p.setting(policy.MaxTTL) + ", which shortens " + stated
+	}
+	return stated
+}
+
+func (p phrase) setting(key policy.Key) string {
+	if p.v.IsOverridden(key) {
+		return string(key) + " in the override " + p.v.Override.Name
+	}
+	return "the setting " + string(key)
+}
+
+// cure gives a flag and its chart value. No flag reaches what an override sets.
+func (p phrase) cure() string {
+	cure := Cure(p.v, p.Ruling)
+	for key, value := range cure {
+		if p.v.IsOverridden(key) {
+			return "set " + p.setting(key) + " to " + value
+		}
+		return fmt.Sprintf("use %s (in the chart, %s)", strings.Join(cure.Flags(), " "), key)
+	}
+	return "give it the annotation " + facts.TTLKey
+}
+
+// warning says where Kubernetes itself will delete what we keep, since our annotations don't bind it.
+func warning(v *policy.Verdict) string {
+	job := cmp.Or(v.Job, v)
+	if v.Reason == policy.WithJob {
+		v = job // it is kept for as long as its Job is
+	}
+	weKeepIt := v.Ended() && v.IsKept() && job.IsKept() && v.Reason != policy.Terminating && v.Reason != policy.JobRunning
+	spec := job.Marks.SpecTTL
+	outlastsSpec := v.Reason != policy.Waiting || (job.Ended() && v.Due.Sub(job.Finished) > spec.TTL.Duration())
+	switch {
+	case job.Kind != facts.Job || !weKeepIt:
+	case spec.Key != "" && outlastsSpec:
+		return fmt.Sprintf("WARNING: Kubernetes will delete it, once the Job's %s of %s has passed.", spec.Key, spec.TTL)
+	case job.CronJob() != nil && v.Hold != policy.History:
+		return "WARNING: Kubernetes will delete it, once the CronJob's history limit is passed."
+	}
+	return ""
+}

@@ -1,0 +1,67 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/gob"
+
+	"github.com/klauspost/compress/s2"
+)
+
+// A block is some frames, compressed. It is in memory, or else at a place in the file.
+type block struct {
+	data      []byte
+	offset    int64
+	size, sum uint32
+}
+
+func compress(frames []byte) block {
+	return block{data: bytes.Clone(s2.Encode(nil, frames))} // without the spare room of the encoder
+}
+
+// A frame is some bytes, after their length.
+func appendFrame(frames, frame []byte) []byte {
+	return append(binary.AppendUvarint(frames, uint64(len(frame))), frame...)
+}
+
+func firstFrame(frames []byte) (frame, rest []byte) {
+	size, n := binary.Uvarint(frames)
+	return frames[n:][:size], frames[n:][size:]
+}
+
+// A codec turns values into frames that can be decoded in any order, or skipped.
+// gob describes a type only once, so its decoder is shown that description first.
+type codec[T any] struct {
+	buffer  bytes.Buffer
+	encoder *gob.Encoder
+	decoder *gob.Decoder
+}
+
+func newCodec[T any]() *codec[T] {
+	c := &codec[T]{}
+	c.encoder, c.decoder = gob.NewEncoder(&c.buffer), gob.NewDecoder(&c.buffer)
+	c.decode(c.encode(new(T)))
+	return c
+}
+
+// encode returns bytes that last until the next call.
+func (c *codec[T]) encode(value *T) []byte {
+	c.buffer.Reset()
+	must(c.encoder.Encode(value))
+	return c.buffer.Bytes()
+}
+
+func (c *codec[T]) decode(frame []byte) *T {
+	value := new(T)
+	c.buffer.Reset()
+	c.buffer.Write(frame)
+	must(c.decoder.Decode(value))
+	return value
+}
+
+// must is for errors that only a type which gob can't take would give, since each block has a checksum.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

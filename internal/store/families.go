@@ -1,0 +1,46 @@
+package store
+
+// A key is the hash of a UID. Two UIDs with one key only make a larger family.
+type key = uint32
+
+// keys is how many there are.
+const keys uint64 = 1 << 32
+
+// bytesPerLink is what an entry of familyIndex takes at most.
+const bytesPerLink = 24
+
+// familyIndex gives all the members of a family one key. Each record has an anchor: its first owner that is a pod or a
+// Job, or else itself. Most families, a lone pod or a Job and its pods, have one anchor and need no entry here.
+//
+// The others are joined in a union-find whose root is their highest anchor. So if a family's key is under a cutoff,
+// all of its anchors are, and it has lost no record. But what a pod owns can be held without that pod, if the pod
+// was dropped before that link was known. That is safe, since no hold depends on an owner that is a pod.
+type familyIndex map[key]key
+
+func (f familyIndex) root(k key) key {
+	for {
+		parent, known := f[k]
+		if !known || parent == k {
+			return k
+		}
+		if grandparent, known := f[parent]; known {
+			f[k] = grandparent // which keeps the paths short
+		}
+		k = parent
+	}
+}
+
+// link makes the entry of one key point to another, unless the index has no room for it.
+func (s *Store) link(ns *namespace, from, to key) {
+	if _, known := s.families[from]; known || len(s.families) < s.room.Share.Bytes/2/bytesPerLink {
+		s.families[from] = to
+	} else {
+		ns.unlinked = true
+	}
+}
+
+func (s *Store) join(ns *namespace, a, b key) {
+	if a, b := s.families.root(a), s.families.root(b); a != b {
+		s.link(ns, min(a, b), max(a, b))
+	}
+}

@@ -1,0 +1,89 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"sync"
+
+	"github.com/klauspost/compress/s2"
+)
+
+// Until it is on disk, what was written counts towards a container's memory, and can't be reclaimed.
+const syncEvery = 4 << 20
+
+var errLimit = errors.New("the temporary file would pass spool.sizeLimit")
+
+// File is the temporary file. It is made at the first write, only grows, and is gone when the process ends.
+type File struct {
+	Dir   string // empty means TMPDIR
+	Limit int64
+
+	mu           sync.Mutex
+	file         *os.File
+	size, synced int64
+	err          error // why it takes no more
+}
+
+// Size is how much has been written.
+func (f *File) Size() int64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.size
+}
+
+// isFull reports whether the file was made, and takes no more.
+func (f *File) isFull() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.file != nil && f.err != nil
+}
+
+// take moves a block out of memory, unless there is no room for it.
+func (f *File) take(b *block) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.err == nil {
+		f.err = f.write(b.data)
+	}
+	if f.err == nil {
+		*b = block{offset: f.size, size: uint32(len(b.data)), sum: crc32.ChecksumIEEE(b.data)}
+		f.size += int64(b.size)
+	}
+	return f.err
+}
+
+func (f *File) write(data []byte) (err error) {
+	// A pod whose emptyDir passes its limit is evicted, and the file system needs some room of its own.
+	if f.size+int64(len(data)) > f.Limit-f.Limit/16 {
+		return errLimit
+	}
+	if f.file == nil {
+		f.file, err = createNameless(f.Dir)
+	}
+	if err == nil {
+		_, err = f.file.Write(data)
+	}
+	if err == nil && f.size-f.synced >= syncEvery {
+		f.synced, err = f.size, f.file.Sync()
+	}
+	if err != nil {
+		return fmt.Errorf("write a temporary file: %w", err)
+	}
+	return nil
+}
+
+// frames returns those of a block, wherever it is. It uses the buffer if that is large enough.
+func (f *File) frames(b block, buffer []byte) ([]byte, error) {
+	if b.data == nil {
+		b.data = make([]byte, b.size)
+		if _, err := f.file.ReadAt(b.data, b.offset); err != nil {
+			return nil, fmt.Errorf("read the temporary file: %w", err)
+		}
+		if crc32.ChecksumIEEE(b.data) != b.sum {
+			return nil, errors.New("read the temporary file: it is not what was written")
+		}
+	}
+	return s2.Decode(buffer, b.data)
+}

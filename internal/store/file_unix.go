@@ -1,0 +1,18 @@
+//go:build !windows
+
+package store
+
+import "os"
+
+// createNameless makes a file that only its user can read, and that is gone when the process ends, however it does.
+func createNameless(dir string) (*os.File, error) {
+	file, err := os.CreateTemp(dir, "pod-cleanup-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}

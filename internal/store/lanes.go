@@ -1,0 +1,85 @@
+package store
+
+import (
+	"sync"
+
+	"pod-cleanup/internal/turns"
+)
+
+// laneBlockSize is small, because a block is decompressed anew for each of its items. So thousands of lanes hold none.
+const laneBlockSize = 8 << 10
+
+// Lanes holds work by namespace, in as little memory as the records take. So every share can be judged before any
+// DELETE, and no share has to wait for another's slow namespace. It is safe for concurrent use.
+type Lanes[T any] struct {
+	file *File
+
+	mu         sync.Mutex
+	codec      *codec[T]
+	memoryLeft int
+	byName     map[string]*lane
+	order      []*lane
+	buffer     []byte
+}
+
+type lane struct {
+	blocks []block
+	count  int
+	offset int // in the frames of the first block
+}
+
+// NewLanes returns empty ones.
+func NewLanes[T any](room Room) *Lanes[T] {
+	return &Lanes[T]{file: room.File, codec: newCodec[T](), memoryLeft: room.Share.Bytes / 8, byName: map[string]*lane{}}
+}
+
+// Add appends n items to the lane of a namespace. An error means that there was no room for some.
+func (l *Lanes[T]) Add(namespace string, n int, item func(i int) *T) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.byName[namespace] == nil {
+		l.byName[namespace] = &lane{}
+		l.order = append(l.order, l.byName[namespace])
+	}
+	for into, i := l.byName[namespace], 0; i < n; {
+		frames, first := l.buffer[:0], i
+		for ; i < n && len(frames) < laneBlockSize; i++ {
+			frames = appendFrame(frames, l.codec.encode(item(i)))
+		}
+		b := compress(frames)
+		if len(b.data) <= l.memoryLeft {
+			l.memoryLeft -= len(b.data)
+		} else if err := l.file.take(&b); err != nil {
+			return err
+		}
+		into.blocks, into.count, l.buffer = append(into.blocks, b), into.count+i-first, frames
+	}
+	return nil
+}
+
+// Take hands over all that has been added since the last call.
+func (l *Lanes[T]) Take() (lanes []turns.Lane[*T]) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, from := range l.order {
+		lanes = append(lanes, turns.Lane[*T]{Len: from.count, Next: func() (*T, error) { return l.next(from) }})
+	}
+	l.byName, l.order = map[string]*lane{}, nil
+	return lanes
+}
+
+func (l *Lanes[T]) next(from *lane) (*T, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	frames, err := l.file.frames(from.blocks[0], l.buffer[:cap(l.buffer)])
+	if err != nil {
+		return nil, err
+	}
+	frame, rest := firstFrame(frames[from.offset:])
+	from.offset = len(frames) - len(rest)
+	if len(rest) == 0 {
+		l.memoryLeft += len(from.blocks[0].data)
+		from.blocks[0], from.blocks, from.offset = block{}, from.blocks[1:], 0
+	}
+	return l.codec.decode(frame), nil
+}

@@ -1,0 +1,209 @@
+// Package store holds records, in memory or in a temporary file, and hands them out in whole families.
+// A family is a pod or Job with the pods and Jobs that it owns.
+//
+// The records are one append-only stream of compressed blocks. Each share is one scan of that stream,
+// which skips the records of other families by their keys.
+package store
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+
+	"pod-cleanup/internal/facts"
+)
+
+// blockSize is how much of the stream is compressed together.
+const blockSize = 64 << 10
+
+// Store is safe for concurrent use.
+type Store struct {
+	room Room
+
+	mu       sync.Mutex
+	codec    *codec[facts.Record]
+	byName   map[string]*namespace
+	byID     []*namespace
+	families familyIndex
+	noRoom   error
+
+	inFile, inMemory []block
+	tail             []byte // frames that are in no block yet
+	memory           Load   // the records that are not in the file, and the bytes of their blocks
+}
+
+type namespace struct {
+	id     uint32
+	listed int
+	// cutoff is above the keys of the families that are held. It falls where there is no room for all.
+	cutoff uint64
+	// unlinked is true where the index lacks some of its links, so that its families can't be told apart.
+	unlinked bool
+}
+
+// New returns an empty store.
+func New(room Room) *Store {
+	return &Store{room: room, codec: newCodec[facts.Record](), byName: map[string]*namespace{}, families: familyIndex{}}
+}
+
+// A recordFrame is a record after four numbers, which let a scan skip it.
+type recordFrame []byte
+
+const (
+	namespaceField = iota
+	anchorField
+	ownField
+	sizeField
+	headerSize = 4 * iota
+)
+
+func (f recordFrame) field(n int) uint32 { return binary.LittleEndian.Uint32(f[4*n:]) }
+
+func (f recordFrame) load() Load { return Load{1, int(f.field(sizeField))} }
+
+func (s *Store) keyOf(ns *namespace, uid facts.UID) key {
+	digest := xxhash.NewWithSeed(s.room.Seed + uint64(ns.id))
+	_, _ = digest.WriteString(string(uid)) // it never fails
+	return key(digest.Sum64())
+}
+
+// Add holds a record, or at least counts it.
+func (s *Store) Add(r *facts.Record) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ns := s.byName[r.Namespace]
+	if ns == nil {
+		ns = &namespace{id: uint32(len(s.byID)), cutoff: keys}
+		s.byName[strings.Clone(r.Namespace)], s.byID = ns, append(s.byID, ns)
+	}
+	ns.listed++
+	own := s.keyOf(ns, r.UID)
+	anchor := s.anchor(ns, r, own)
+
+	var frame []byte
+	for _, field := range []uint32{ns.id, anchor, own, uint32(r.Size())} {
+		frame = binary.LittleEndian.AppendUint32(frame, field)
+	}
+	s.hold(append(frame, s.codec.encode(r)...))
+	for s.isOverfull() {
+		if err := s.spill(); err != nil && s.isOverfull() {
+			s.noRoom = err
+			s.thin()
+		}
+	}
+}
+
+// anchor also notes the links that a record shows.
+func (s *Store) anchor(ns *namespace, r *facts.Record, own key) key {
+	anchor := own
+	for i, o := range r.FamilyOwners() {
+		owner := s.keyOf(ns, o.UID)
+		if i == 0 {
+			anchor = owner
+		}
+		// A pod can't tell that it owns something, so its entry says so. See linkOwningPods.
+		if !o.IsJob() {
+			s.link(ns, owner, s.families.root(owner))
+		}
+		s.join(ns, anchor, owner)
+	}
+	if r.Kind == facts.Job {
+		s.join(ns, anchor, own)
+	}
+	return anchor
+}
+
+// family returns a frame's namespace and the key of its family, and whether that is held.
+func (s *Store) family(f recordFrame) (ns *namespace, family uint64, held bool) {
+	ns, family = s.byID[f.field(namespaceField)], uint64(s.families.root(f.field(anchorField)))
+	return ns, family, family < ns.cutoff
+}
+
+func (s *Store) hold(f recordFrame) {
+	if _, _, held := s.family(f); held {
+		s.tail = appendFrame(s.tail, f)
+		s.memory.Objects++
+	}
+	if len(s.tail) >= blockSize {
+		s.seal()
+	}
+}
+
+func (s *Store) seal() {
+	if len(s.tail) > 0 {
+		b := compress(s.tail)
+		s.inMemory, s.tail = append(s.inMemory, b), s.tail[:0]
+		s.memory.Bytes += len(b.data)
+	}
+}
+
+// What a full file doesn't take stays in memory, as far as that goes.
+func (s *Store) isOverfull() bool {
+	tooMany := s.memory.Objects > s.room.Share.Objects && !s.room.File.isFull()
+	return tooMany || s.memory.Bytes > s.room.Share.Bytes/8
+}
+
+// spill moves all that is in memory to the file.
+func (s *Store) spill() error {
+	s.seal()
+	for ; len(s.inMemory) > 0; s.inMemory = s.inMemory[1:] {
+		if err := s.room.File.take(&s.inMemory[0]); err != nil {
+			return err
+		}
+		s.inFile = append(s.inFile, s.inMemory[0])
+		s.memory.Bytes -= int(s.inMemory[0].size)
+	}
+	s.memory = Load{}
+	return nil
+}
+
+// thin lets go of half the families of the largest namespaces. Which ones depends on the seed, so each run holds others.
+func (s *Store) thin() {
+	blocks, sizes := s.inMemory, make([]int, len(s.byID))
+	_ = s.scan(blocks, func(f recordFrame) { sizes[f.field(namespaceField)] += len(f) }) // memory can't fail
+	largest := slices.Max(sizes)
+	for id, size := range sizes {
+		if size > largest/2 {
+			s.byID[id].cutoff /= 2
+		}
+	}
+	s.inMemory, s.memory = nil, Load{}
+	_ = s.scan(blocks, s.hold)
+}
+
+func (s *Store) scan(blocks []block, visit func(recordFrame)) error {
+	buffer := make([]byte, 2*blockSize)
+	for _, b := range blocks {
+		frames, err := s.room.File.frames(b, buffer)
+		if err != nil {
+			return err
+		}
+		for len(frames) > 0 {
+			var frame []byte
+			frame, frames = firstFrame(frames)
+			visit(frame)
+		}
+	}
+	return nil
+}
+
+// Forget drops the records of a namespace, and returns how many were added. Any that come later begin anew.
+func (s *Store) Forget(name string) (listed int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if ns := s.byName[name]; ns != nil {
+		ns.cutoff, listed = 0, ns.listed
+		delete(s.byName, name)
+	}
+	return listed
+}
+
+// NoRoom says why some records could not be held. It is nil where all were.
+func (s *Store) NoRoom() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.noRoom
+}

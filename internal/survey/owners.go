@@ -1,0 +1,90 @@
+package survey
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/turns"
+)
+
+// ownerReaders is few, because each holds an object of up to 1.5 MB.
+const ownerReaders = 4
+
+type ownerEnds = map[facts.OwnerRef]facts.OwnerEnd
+
+type kindInNamespace struct {
+	kind      catalog.Kind
+	namespace string
+}
+
+// readOwners adds to the ends what they lack. One that there was no time for is left out.
+// Only where they are needed does that, or a failure, leave a gap.
+func (s *surveyor) readOwners(ctx context.Context, owners []facts.OwnerRef, ends ownerEnds, needed bool) {
+	owners = slices.DeleteFunc(owners, func(owner facts.OwnerRef) bool { return ends[owner].State != facts.NotRead })
+	if len(owners) == 0 {
+		return
+	}
+	if timeout, hasTimeout := ctx.Deadline(); hasTimeout {
+		if s.ownersDeadline.IsZero() {
+			s.ownersDeadline = time.Now().Add(time.Until(timeout) / 2)
+		}
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, s.ownersDeadline)
+		defer cancel()
+	}
+
+	// Each run has another order, so that owners that never end can't hide the rest.
+	rand.New(rand.NewPCG(s.Room.Seed, 0)).Shuffle(len(owners), func(i, j int) { owners[i], owners[j] = owners[j], owners[i] })
+	queue := turns.NewQueue[facts.OwnerRef](math.MaxInt, func(done, total int, _ time.Duration) {
+		s.Logger.Info("reading owners", "done", done, "total", total)
+	})
+	for _, waiting := range turns.ByNamespace(owners, func(owner facts.OwnerRef) string { return owner.Namespace }) {
+		queue.Add([]turns.Lane[facts.OwnerRef]{{Len: len(waiting), Next: func() (owner facts.OwnerRef, err error) {
+			owner, waiting = waiting[0], waiting[1:]
+			return owner, nil
+		}}})
+	}
+	queue.Close()
+	_ = queue.Work(ctx, ownerReaders, func(ctx context.Context, owner facts.OwnerRef) (bool, error) {
+		s.readOwner(ctx, owner, ends, needed)
+		return true, nil
+	})
+	for _, owner := range owners {
+		if needed && ends[owner].State == facts.NotRead {
+			s.OwnersUnread++
+		}
+	}
+}
+
+// readOwner asks for no more owners of a kind in a namespace once one of them has failed.
+func (s *surveyor) readOwner(ctx context.Context, owner facts.OwnerRef, ends ownerEnds, needed bool) {
+	kind := kindInNamespace{owner.Kind, owner.Namespace}
+	s.mu.Lock()
+	err := s.failedKinds[kind]
+	s.mu.Unlock()
+	end := facts.OwnerEnd{State: facts.Unreadable}
+	if err == nil {
+		end, err = s.OwnerEnd(ctx, owner)
+	}
+	if errors.Is(err, kube.ErrNoTime) {
+		return // that is no fault
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ends[owner] = end
+	if err != nil {
+		s.failedKinds[kind] = err
+	}
+	if err != nil && needed && !s.reported[kind] {
+		s.reported[kind] = true
+		s.Failures = append(s.Failures, Failure{owner.Namespace, err})
+	}
+}

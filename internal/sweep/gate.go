@@ -1,0 +1,111 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+
+	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/store"
+	"pod-cleanup/internal/survey"
+	"pod-cleanup/internal/turns"
+)
+
+// maxWorkers is enough to keep an API server busy. The token bucket sets the pace.
+const maxWorkers = 16
+
+// A gate is what every DELETE passes. It holds what is due, gives the namespaces turns, and records each outcome.
+type gate struct {
+	Sweeper
+	journal *report.Journal
+	due     *store.Lanes[deletion]
+	queue   *turns.Queue[*deletion]
+	noRoom  error
+	// stillDue, if set, has the last word on each object.
+	stillDue func(*deletion) bool
+}
+
+// newGate takes a function that stands in for the records of deletions, or nil.
+func (s Sweeper) newGate(done func()) *gate {
+	if done == nil {
+		s.Logger.Info("started", "server", s.Server(), "dryRun", s.Config.DryRun)
+	}
+	g := &gate{Sweeper: s, journal: report.NewJournal(s.Logger, s.Config.DryRun), due: store.NewLanes[deletion](s.Room)}
+	g.journal.Done = done
+	g.queue = turns.NewQueue[*deletion](cmp.Or(s.Config.MaxDeletions, math.MaxInt), g.journal.Progress)
+	g.queue.Weigh, g.queue.MaxWeight = (*deletion).size, s.Room.Share.Bytes/4
+	return g
+}
+
+// hold takes the plan of one share. What there is no room for remains for the next run.
+func (g *gate) hold(plan *policy.Plan, counts func(*policy.Verdict) bool) {
+	g.journal.Planned(plan, counts)
+	for _, due := range turns.ByNamespace(plan.Due, func(v *policy.Verdict) string { return v.Namespace }) {
+		err := g.due.Add(due[0].Namespace, len(due), func(i int) *deletion { return deletionOf(due[i]) })
+		g.noRoom = cmp.Or(g.noRoom, err)
+	}
+}
+
+// admit lets the workers have all that is held.
+func (g *gate) admit() { g.queue.Add(g.due.Take()) }
+
+func (g *gate) read(found survey.Findings) {
+	found.NoRoom = cmp.Or(found.NoRoom, g.noRoom)
+	g.journal.Read(found)
+}
+
+// deleteAll stops when ctx ends. It returns an error only where the server or the file can't be used any more.
+func (g *gate) deleteAll(ctx context.Context) error {
+	workers := maxWorkers
+	if g.Config.DryRun {
+		workers = 1 // so that the log has the plan's order
+	}
+	return g.queue.Work(ctx, workers, func(ctx context.Context, d *deletion) (counts bool, fatal error) {
+		err := g.deleteOne(ctx, d)
+		g.record(d, err)
+		if errors.Is(err, kube.ErrUnusable) && !errors.Is(err, kube.ErrNotSent) {
+			return false, err
+		}
+		return err == nil, nil
+	})
+}
+
+func (g *gate) deleteOne(ctx context.Context, d *deletion) error {
+	if g.stillDue != nil && !g.stillDue(d) {
+		return kube.ErrGone
+	}
+	if err := g.stillUnstarted(ctx, d); err != nil || g.Config.DryRun {
+		return err
+	}
+	return g.Client.Delete(ctx, d.Version)
+}
+
+func (g *gate) record(d *deletion, err error) {
+	switch {
+	case err == nil:
+		g.journal.Deleted(d.Object, d.Takes)
+	case errors.Is(err, kube.ErrNotSent): // it remains for the next run
+	case errors.Is(err, kube.ErrGone):
+		g.journal.Skipped(d.Object)
+	case errors.Is(err, kube.ErrRefused):
+		g.journal.Refused(d.Object, err)
+	default:
+		g.journal.DeleteFailed(d.Object, err)
+	}
+}
+
+// explainStop takes what deleteAll was given and has returned.
+func (g *gate) explainStop(ctx context.Context, err error) {
+	switch {
+	case err != nil:
+		g.journal.Error("stopped", err)
+	case g.queue.ReachedLimit():
+		g.journal.Stopped("maxDeletions")
+	case errors.Is(context.Cause(ctx), config.ErrTimeout):
+		g.journal.Stopped("timeout")
+	}
+}

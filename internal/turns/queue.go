@@ -1,0 +1,211 @@
+// Package turns gives namespaces fair turns at the API server, so that none keeps another waiting.
+package turns
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"pod-cleanup/internal/kube"
+)
+
+// ProgressInterval is how often a log says how far some work has come.
+const ProgressInterval = 10 * time.Second
+
+// ByNamespace groups items, and keeps their order.
+func ByNamespace[T any](items []T, namespaceOf func(T) string) (groups [][]T) {
+	places := map[string]int{}
+	for _, item := range items {
+		place, known := places[namespaceOf(item)]
+		if !known {
+			place, groups = len(groups), append(groups, nil)
+			places[namespaceOf(item)] = place
+		}
+		groups[place] = append(groups[place], item)
+	}
+	return groups
+}
+
+// Lane is one namespace's work.
+type Lane[T any] struct {
+	Len  int
+	Next func() (T, error)
+}
+
+// Queue hands the work of several namespaces to workers, in the order that turns.go gives.
+type Queue[T any] struct {
+	// Limit is how many items may count. Those past it wait, and one is let in for each that doesn't count.
+	// So where all do, the same items are done however fast each namespace is.
+	Limit int
+	// No item is begun while those in progress weigh more than MaxWeight. Weigh may be nil.
+	Weigh     func(T) int
+	MaxWeight int
+	// Progress is told every ten seconds how far the work has come.
+	Progress func(done, total int, elapsed time.Duration)
+
+	mu      sync.Mutex
+	changed *sync.Cond
+	next    map[*lane]func() (T, error)
+	reserve []*lane // those with items that have not been let in
+	turns   turns
+	closed  bool
+	began   time.Time
+
+	total, done, counted, weight int
+}
+
+// NewQueue returns an empty queue.
+func NewQueue[T any](limit int, progress func(done, total int, elapsed time.Duration)) *Queue[T] {
+	q := &Queue[T]{Limit: limit, Progress: progress, next: map[*lane]func() (T, error){}}
+	q.changed = sync.NewCond(&q.mu)
+	return q
+}
+
+// update changes the queue, and wakes the workers.
+func (q *Queue[T]) update(change func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	change()
+	q.changed.Broadcast()
+}
+
+// Add may be called while the work goes on.
+func (q *Queue[T]) Add(lanes []Lane[T]) {
+	q.update(func() {
+		if q.total == 0 {
+			q.began = time.Now()
+		}
+		for _, work := range lanes {
+			if l := (&lane{reserved: work.Len}); work.Len > 0 {
+				q.next[l] = work.Next
+				q.reserve = append(q.reserve, l)
+			}
+		}
+		q.letIn()
+	})
+}
+
+// Close says that no more will be added.
+func (q *Queue[T]) Close() { q.update(func() { q.closed = true }) }
+
+// ReachedLimit reports whether as many items have counted as may.
+func (q *Queue[T]) ReachedLimit() bool { return q.counted == q.Limit }
+
+// letIn takes one item from each lane in turn, up to the limit.
+func (q *Queue[T]) letIn() {
+	didNotCount := q.done - q.counted
+	for len(q.reserve) > 0 && q.total-didNotCount < q.Limit {
+		l := q.reserve[0]
+		q.reserve = q.reserve[1:]
+		l.reserved--
+		if l.reserved > 0 {
+			q.reserve = append(q.reserve, l)
+		}
+		q.turns.add(l)
+		q.total++
+	}
+}
+
+// Work returns once the queue is closed and empty, ctx has ended, or do has returned an error.
+func (q *Queue[T]) Work(ctx context.Context, workers int, do func(context.Context, T) (counts bool, err error)) error {
+	defer Every(ProgressInterval, q.showProgress)()
+	group, ctx := errgroup.WithContext(ctx)
+	defer context.AfterFunc(ctx, q.Close)()
+	for range workers {
+		group.Go(func() error {
+			for {
+				t, err := q.take(ctx)
+				if t == nil {
+					return err
+				}
+				counting, waited := kube.CountWaits(ctx)
+				counts, err := do(counting, t.item)
+				t.began = t.began.Add(*waited)
+				q.finish(t, counts)
+				if err != nil {
+					return err
+				}
+			}
+		})
+	}
+	return group.Wait()
+}
+
+// A ticket is one item in progress.
+type ticket[T any] struct {
+	turn
+	item   T
+	weight int
+}
+
+// take returns nil where nothing more will come. A worker can then stop: whoever lets one more in takes it.
+func (q *Queue[T]) take(ctx context.Context) (*ticket[T], error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for ctx.Err() == nil && q.mustWait() {
+		q.changed.Wait()
+	}
+	if ctx.Err() != nil || q.turns.isEmpty() {
+		return nil, nil
+	}
+	t := &ticket[T]{turn: q.turns.take()}
+	var err error
+	if t.item, err = q.next[t.lane](); err != nil {
+		return nil, err
+	}
+	if q.Weigh != nil {
+		t.weight = q.Weigh(t.item)
+		q.weight += t.weight
+	}
+	return t, nil
+}
+
+func (q *Queue[T]) mustWait() bool {
+	if q.turns.isEmpty() {
+		return !q.closed
+	}
+	return q.weight > q.MaxWeight
+}
+
+func (q *Queue[T]) finish(t *ticket[T], counts bool) {
+	q.update(func() {
+		q.turns.finish(t.turn)
+		q.weight -= t.weight
+		q.done++
+		if counts {
+			q.counted++
+		}
+		q.letIn()
+	})
+}
+
+func (q *Queue[T]) showProgress() {
+	q.mu.Lock()
+	done, total, began := q.done, q.total, q.began
+	q.mu.Unlock()
+	if done < total {
+		q.Progress(done, total, time.Since(began))
+	}
+}
+
+// Every calls tick at each interval, until the function that it returns is called.
+func Every(interval time.Duration, tick func()) (stop func()) {
+	ticker, done := time.NewTicker(interval), make(chan struct{})
+	var running sync.WaitGroup
+	running.Go(func() {
+		for {
+			select {
+			case <-ticker.C:
+				tick()
+			case <-done:
+				return
+			}
+		}
+	})
+	return func() {
+		close(done)
+		running.Wait()
+	}
+}
