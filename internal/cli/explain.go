@@ -95,9 +95,9 @@ func (a *app) rowWriter() (add func(report.Row), end func()) {
 func (a *app) explainAbsence(c connection, target config.Target, e *inspect.Explained) error {
 	byName := policy.Scope{Namespaces: c.Namespaces, ExcludeNamespaces: c.ExcludeNamespaces}
 	leftOutBy := byName.LeavesOut(&facts.Namespace{Name: target.Namespace}, nil)
-	var hint string
-	if len(a.flags.namespaces) == 0 { // someone may have typed an object as kubectl takes it
-		hint = ". For a pod or Job in another namespace, add -n NAMESPACE"
+	absent := target.Namespace != "" && e.Namespaces.Covered[target.Namespace] == nil
+	if len(a.flags.namespaces) == 0 && (absent || target.Kind != nil) { // as kubectl takes it
+		a.say("For a pod or Job in another namespace, add -n NAMESPACE.")
 	}
 	switch {
 	case e.Refused() && leftOutBy != nil && target.Namespace != "": // a release has no rights where it doesn't clean
@@ -105,11 +105,11 @@ func (a *app) explainAbsence(c connection, target config.Target, e *inspect.Expl
 		a.answer(fmt.Sprintf(text, target.Namespace, leftOutBy[0]))
 		e.Findings = survey.Findings{}
 	case !e.Complete():
-	case target.Namespace != "" && e.Namespaces.Covered[target.Namespace] == nil:
-		return fmt.Errorf("there is no namespace %s%s", target.Namespace, hint)
+	case absent:
+		return fmt.Errorf("there is no such namespace: %s", target.Namespace)
 	case len(a.flags.filter) > 0:
 	case target.Name != "":
-		return fmt.Errorf("there is no %s %q in %s%s", target.Noun(), target.Name, target.Namespace, hint)
+		return fmt.Errorf("there is no %s %q in %s", target.Noun(), target.Name, target.Namespace)
 	default:
 		a.answer("There are no pods or Jobs in " + cmp.Or(target.Namespace, "the cluster") + ".")
 	}

@@ -45,10 +45,22 @@ func (a *app) answer(sentence string) {
 func (a *app) introduce(ctx context.Context, c connection) {
 	if c.release != nil {
 		a.say("Using " + a.clusterName(c) + " and the settings of the CronJob " + c.release.String() + a.changes() + ".")
+		a.sayWhereItDiffers(c)
 		return
 	}
 	hint := cmp.Or(a.releaseHint(ctx, c), "For a release's, add --from-cronjob.")
 	a.say("Using " + a.clusterName(c) + " and the default settings" + a.changes() + ". " + hint)
+}
+
+// sayWhereItDiffers is for -n, which makes an answer differ from what the release does.
+func (a *app) sayWhereItDiffers(c connection) {
+	own, _ := c.release.Values(a.given) // connect has checked them
+	if a.given.Namespaces.IsGiven() && own.Namespaces.Text != "" && own.Namespaces.Text != strings.Join(c.Namespaces, ",") {
+		a.say("The release itself cleans only these namespaces: " + own.Namespaces.Text + ".")
+	}
+	if a.given.Namespaces.Text != "" && c.Threshold > 0 {
+		a.say("The release's pods.threshold counts the pods of other namespaces too, so it may take pods sooner than is shown.")
+	}
 }
 
 func (a *app) clusterName(c connection) string {

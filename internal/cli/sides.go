@@ -28,11 +28,13 @@ type side struct {
 }
 
 func (a *app) sides(ctx context.Context) (old, next side, err error) {
-	changes := a.given
 	if a.flags.manifests != "" {
-		changes = a.given.Of(config.Decides) // the others are for this command, such as --rate
 		if next.release, err = a.releaseInManifests(ctx); err != nil {
 			return old, next, fmt.Errorf("-f %.200s: %w", a.flags.manifests, err)
+		}
+		// The other settings that are given are for this command, such as --rate.
+		if err = next.load(a.given.Of(config.Decides)); err != nil {
+			return old, next, err
 		}
 	}
 	if next.release != nil && !a.flags.installed && a.flags.cronJob == "" {
@@ -40,15 +42,13 @@ func (a *app) sides(ctx context.Context) (old, next side, err error) {
 	} else {
 		old.release, err = a.namedRelease(ctx)
 	}
-	if next.release != nil && old.release == nil {
+	if next.release == nil {
+		next.release = old.release
+		err = cmp.Or(err, next.load(a.given))
+	} else if old.release == nil {
 		old.idle = "No CronJob " + next.release.String() + " is installed"
 	}
-	next.release = cmp.Or(next.release, old.release)
-	if err = cmp.Or(err, old.read(), next.read()); err != nil {
-		return old, next, err
-	}
-	next.values = next.values.With(changes)
-	if next.Config, err = next.values.Load(); err != nil {
+	if err = cmp.Or(err, old.read()); err != nil {
 		return old, next, err
 	}
 	// The old settings may be wrong, since the change may be what mends them.
@@ -66,6 +66,14 @@ func (a *app) sides(ctx context.Context) (old, next side, err error) {
 func (s *side) read() (err error) {
 	if s.release != nil {
 		s.values, err = s.release.Values(config.Values{})
+	}
+	return err
+}
+
+func (s *side) load(changes config.Values) (err error) {
+	if err = s.read(); err == nil {
+		s.values = s.values.With(changes)
+		s.Config, err = s.values.Load()
 	}
 	return err
 }

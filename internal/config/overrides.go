@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -37,10 +38,14 @@ type node struct {
 	keys  map[string]node
 }
 
-func (n *node) UnmarshalYAML(value *yaml.Node) error {
+func (n *node) UnmarshalYAML(value *yaml.Node) (err error) {
 	switch value.Kind {
 	case yaml.SequenceNode:
-		return value.Decode(&n.items)
+		n.items = make([]node, len(value.Content)) // Decode would drop an item that is null
+		for i, item := range value.Content {
+			err = cmp.Or(err, item.Decode(&n.items[i]))
+		}
+		return err
 	case yaml.MappingNode:
 		return value.Decode(&n.keys)
 	default:

@@ -39,6 +39,7 @@ func TestNoPartOfTheOverridesIsDroppedSilently(t *testing.T) {
 	const entry = "{name: a, namespaces: [a]}"
 	for text, want := range map[string]string{
 		entry:                                 "one list",
+		"[" + entry + ", null]":               "entry 2",
 		"ci":                                  "one list",
 		"[" + entry + "], [" + entry + "]":    "one list",
 		"- " + entry + "\n---\n- " + entry:    "one list",

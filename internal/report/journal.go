@@ -126,6 +126,13 @@ func (j *Journal) Skipped(o history.Object) {
 	}
 }
 
+// Changed warns, once for each namespace, of an object that a second read has kept.
+func (j *Journal) Changed(namespace string) {
+	if j.first("change", namespace) {
+		j.logger.Warn("changed since the question", "namespace", namespace, "hint", "what is no longer due there stays")
+	}
+}
+
 // DeleteFailed records a DELETE that failed for good.
 func (j *Journal) DeleteFailed(o history.Object, err error) {
 	j.count((*Summary).fail)

@@ -76,6 +76,7 @@ func (g *gate) deleteAll(ctx context.Context) error {
 
 func (g *gate) deleteOne(ctx context.Context, d *deletion) error {
 	if g.stillDue != nil && !g.stillDue(d) {
+		g.journal.Changed(d.Object.Namespace)
 		return kube.ErrGone
 	}
 	if err := g.stillUnstarted(ctx, d); err != nil || g.Config.DryRun {

@@ -86,6 +86,12 @@ func kubectl(flags ...string) cleaner {
 	}}
 }
 
+// kubectlList is the one read that a CronJob of twenty lines makes.
+var kubectlList = cleaner{"kubectl's one list", func(ctx context.Context, t trial) (usage, error) {
+	args := []string{"get", "pods", "--all-namespaces", "--field-selector=status.phase=Failed", "--output=name"}
+	return watch(testcluster.Command(ctx, t.user.Kubeconfig, nil, testcluster.Program("kubectl"), args...))
+}}
+
 // floor knows the names already, and reads no answer.
 var floor = cleaner{"the floor: 16 parallel DELETEs", func(ctx context.Context, t trial) (usage, error) {
 	clients, err := typedClients(t)

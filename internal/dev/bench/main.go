@@ -113,12 +113,12 @@ func (b bench) raceToLook(ctx context.Context, w workload, base, c cleaner) erro
 	var results [2][]result
 	for range b.rounds {
 		for i, c := range cleaners {
-			began := time.Now()
+			began, before := time.Now(), serverCPU()
 			used, err := c.clean(ctx, t)
 			if err != nil {
 				return err
 			}
-			results[i] = append(results[i], result{usage: used, wall: time.Since(began)})
+			results[i] = append(results[i], result{usage: used, wall: time.Since(began), serverCPU: serverCPU() - before})
 		}
 	}
 	printPair(w, cleaners, results)
@@ -128,11 +128,15 @@ func (b bench) raceToLook(ctx context.Context, w workload, base, c cleaner) erro
 func printPair(w workload, cleaners [2]cleaner, results [2][]result) {
 	base, ours := median(results[0]), median(results[1])
 	ours.note = fmt.Sprintf("%.2f × the row above, %s", ours.wall.Seconds()/base.wall.Seconds(), ours.note)
+	if base.serverCPU > 0 {
+		base.note += fmt.Sprintf(", %.2f s of the server's CPU", base.serverCPU.Seconds())
+		ours.note += fmt.Sprintf(", %.2f × its CPU on the server", ours.serverCPU.Seconds()/base.serverCPU.Seconds())
+	}
 	base.print(w, cleaners[0])
 	ours.print(w, cleaners[1])
 }
 
-// median returns the round with the middle time, and gives it the highest peak of all.
+// median returns the round with the middle time, and gives it the highest peak of all and the server's middle CPU.
 func median(rounds []result) result {
 	var times []time.Duration
 	peak := 0
@@ -141,6 +145,8 @@ func median(rounds []result) result {
 	}
 	slices.SortFunc(rounds, func(a, b result) int { return cmp.Compare(a.wall, b.wall) })
 	middle := rounds[len(rounds)/2]
+	slices.SortFunc(rounds, func(a, b result) int { return cmp.Compare(a.serverCPU, b.serverCPU) })
+	middle.serverCPU = rounds[len(rounds)/2].serverCPU
 	middle.peakKiB, middle.note = peak, fmt.Sprint("median of ", times)
 	return middle
 }

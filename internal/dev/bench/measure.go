@@ -1,11 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,9 +31,9 @@ type usage struct {
 
 type result struct {
 	usage
-	wall     time.Duration
-	requests int
-	note     string
+	wall, serverCPU time.Duration
+	requests        int
+	note            string
 }
 
 // prepare starts a cluster and fills it.
@@ -127,6 +130,23 @@ func watch(cmd *exec.Cmd) (u usage, err error) {
 			_, _ = fmt.Sscan(peak, &u.peakKiB)
 		}
 	}
+}
+
+// serverCPU adds up the time that this process's children have had so far. Between two commands, those are the API
+// server and etcd.
+func serverCPU() (cpu time.Duration) {
+	const tick = 10 * time.Millisecond
+	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, path := range paths {
+		stat, _ := os.ReadFile(path) // the process may have ended
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		if len(fields) > 12 && fields[1] == strconv.Itoa(os.Getpid()) {
+			user, _ := strconv.Atoi(fields[11])
+			system, _ := strconv.Atoi(fields[12])
+			cpu += time.Duration(user+system) * tick
+		}
+	}
+	return cpu
 }
 
 func (r result) print(w workload, c cleaner) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -25,7 +26,11 @@ func (b bench) onTheRealServer(ctx context.Context) error {
 		func() error { return b.each(ctx, fivePods, kubectl("--wait=false"), standard) },
 		func() error { return b.race(ctx, fiveJobs, unlimited) },
 		func() error { return b.each(ctx, fiveJobs, standard) },
-		func() error { return b.each(ctx, usualWorkload(), standard) },
+		func() error { return b.each(ctx, usualWorkload(0), standard) },
+		func() error { return b.each(ctx, usualWorkload(100), standard) },
+		func() error {
+			return b.raceToLook(ctx, usualWorkload(100), kubectlList, b.podCleanup("a dry run", nil, "--dry-run"))
+		},
 		func() error { return b.each(ctx, podWorkload("2,000 pods of 60 KB", 2000, 56_000), unlimited) },
 		func() error { return b.each(ctx, workflows, withOwners) },
 		func() error { return b.raceToLook(ctx, flood, bareList, b.podCleanup("overview", noLimit, "overview")) },
@@ -53,7 +58,18 @@ func (b bench) onTheSyntheticServer(ctx context.Context) error {
 			return err
 		}
 	}
-	return b.everyCommand(ctx, crowded, 2000)
+	fewer := alone.with(alone.name, func(s *shape) { s.namespaces = 10_000 })
+	for _, row := range []largeRow{
+		{shape: unlike, size: 100_000, cleaner: b.podCleanup("explain -A", noLimit, "explain", "-A")},
+		{shape: fewer, size: 10_000, cleaner: b.podCleanup("delete --dry-run", noLimit, "delete", "-A", "--dry-run")},
+		{shape: alone, size: 30_000, cleaner: b.podCleanup("delete --dry-run", noLimit, "delete", "-A", "--dry-run")},
+	} {
+		row.due = allDue
+		if err := b.large(ctx, row); err != nil {
+			return err
+		}
+	}
+	return errors.Join(b.everyCommand(ctx, alone, 30_000), b.everyCommand(ctx, crowded, 2000))
 }
 
 func (b bench) everyCommand(ctx context.Context, sh shape, size int) error {

@@ -90,8 +90,15 @@ var (
 		}}
 
 	scattered = evicted.with("evicted pods in 10,000 namespaces", func(s *shape) { s.namespaces = 10_000 })
-	inJSON    = evicted.with("evicted pods in JSON", func(s *shape) { s.json = true })
-	deep      = failedJobs.with("Jobs whose pods own pods", func(s *shape) {
+	alone     = evicted.with("evicted pods, each in its own namespace", func(s *shape) { s.namespaces = 30_000 })
+	unlike    = evicted.with("pods whose causes all differ", func(s *shape) {
+		s.pods = []func(int) corev1.Pod{copies(ordinaryPod(f.Evicted, 0), 1, func(pod *corev1.Pod, i int) {
+			evict(pod, i)
+			pod.Status.Reason = fmt.Sprint("OutOfexample.com/device-", i)
+		})}
+	})
+	inJSON = evicted.with("evicted pods in JSON", func(s *shape) { s.json = true })
+	deep   = failedJobs.with("Jobs whose pods own pods", func(s *shape) {
 		s.pods = slices.Clone(s.pods)
 		for _, series := range []int{3, 4} {
 			s.pods = append(s.pods, copies(ordinaryPod(f.Crashed, 0), series, func(pod *corev1.Pod, i int) {

@@ -32,6 +32,7 @@ func (s *synthetic) namespace(family int) string {
 // page visits the families of one page, and returns its metadata.
 func (s *synthetic) page(r *http.Request, objectsEach int, visit func(family int)) (meta metav1.ListMeta) {
 	s.lists.Add(1)
+	meta.ResourceVersion = "123456789"
 	family, _ := strconv.Atoi(r.FormValue("continue"))
 	room, _ := strconv.Atoi(r.FormValue("limit"))
 	end := len(s.gone)
@@ -77,8 +78,11 @@ func (s *synthetic) listNamespaces(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *synthetic) listPods(w http.ResponseWriter, r *http.Request) {
-	list := &corev1.PodList{Items: make([]corev1.Pod, 0, 250)}
-	list.ListMeta = s.page(r, len(s.pods), func(family int) {
+	list, each := &corev1.PodList{Items: make([]corev1.Pod, 0, 250)}, len(s.pods)
+	if strings.Contains(r.FormValue("fieldSelector"), "status.phase!=Failed") { // no pod runs
+		each = 0
+	}
+	list.ListMeta = s.page(r, each, func(family int) {
 		for _, member := range s.pods {
 			list.Items = append(list.Items, member(family))
 			list.Items[len(list.Items)-1].Namespace = s.namespace(family)

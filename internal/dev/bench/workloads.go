@@ -65,15 +65,17 @@ func podWorkload(name string, size, padding int) workload {
 	return w
 }
 
-// usualWorkload is what most runs meet.
-func usualWorkload() workload {
-	w := workload{name: "20,000 running and 100 dead pods", kind: podKind, size: 20_100, namespaces: 20, staying: 20_000}
+// usualWorkload is what most runs meet: running pods in 100 namespaces, and some dead ones in ten of those.
+func usualWorkload(dead int) workload {
+	const running = 20_000
+	name := fmt.Sprintf("20,000 running and %d dead pods", dead)
+	w := workload{name: name, kind: podKind, size: running + dead, namespaces: 100, staying: running}
 	w.fill = func(ctx context.Context, t trial) error {
 		model := ordinaryPod(f.Evicted, 0)
 		return t.multiply(ctx, podKind, model, func(i int) client.Object {
 			pod := model.DeepCopy()
 			pod.UID = uid(1, i)
-			if i < w.staying {
+			if isDead := i%w.namespaces < 10 && i/w.namespaces < dead/10; !isDead {
 				pod.Status = corev1.PodStatus{Phase: corev1.PodRunning}
 			}
 			return pod

@@ -68,7 +68,7 @@ func TestDiffShowsSettingsAndWhatMovesInOneRead(t *testing.T) {
 	d := e2e.ParseJSON[diffAnswer](t, diffOf(w, manifests, "-o", "json").Exits(0).Stdout.String())
 
 	const want = "[{dryRun false true} {pods.succeededTTL 1h never} {pods.failedTTL 24h 2h} " +
-		"{pushgateway.url (not shown) (not shown)} {suspend false true}]"
+		"{pushgateway.url (not shown) (another)} {suspend false true}]"
 	if got := fmt.Sprint(d.Settings); got != want {
 		t.Errorf("the settings are %s", got)
 	}
@@ -129,8 +129,8 @@ func TestDiffTakesWhatPeopleGiveIt(t *testing.T) {
 
 	sent := len(w.Sent())
 	for want, manifests := range map[string]string{
-		"looks like a values file: pass what helm template": values,
-		"it is empty: pass":                  "\n# nothing\n",
+		"or a values file: pass what helm template": values,
+		"and is empty":                  "\n# nothing\n",
 		"no CronJob of pod-cleanup: pass":    get("backup", "-o", "yaml"),
 		"it has 2 CronJobs of pod-cleanup":   rendered + "\n---\n" + rendered,
 		"want manifests in YAML or JSON":     "kind: [",
@@ -165,5 +165,5 @@ func TestDiffGivesNoFalseAllClear(t *testing.T) {
 
 	sh.Do("kubectl", "create", "configmap", "c", "-n", w.NS, "--from-literal=PODS_FAILED_TTL=7d")
 	sh.Do("kubectl", "set", "env", release, "-n", w.NS, "--from=configmap/c", "--prefix=CLEANUP_")
-	e2e.Contains(t, diffOf(w, manifests, "--pods-failed-ttl=7d").Exits(2).Stderr.String(), "can't be compared")
+	e2e.Contains(t, diffOf(w, manifests, "--pods-failed-ttl=7d").Exits(2).Stderr.String(), "comes from a Secret")
 }

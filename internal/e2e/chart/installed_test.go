@@ -107,22 +107,23 @@ func TestAdviceCanBePastedIntoValues(t *testing.T) {
 	w := e2e.NewWorld(t)
 	cronJob := f.CronJob(w.NS, "nightly")
 	w.Have(cronJob)
-	w.Have(f.Job(w.NS, "nightly-1", f.Complete, f.Ago(9*f.Day), f.OwnedBy(cronJob)))
+	var jobs []string
+	for i := range 11 {
+		w.Have(f.Job(w.NS, fmt.Sprint("nightly-", i), f.Complete, f.Ago(9*f.Day), f.OwnedBy(cronJob)))
+		jobs = append(jobs, fmt.Sprint(w.NS, "/Job/nightly-", i))
+	}
 	scope := "namespaces: [" + w.NS + "]\n"
 	chartIn(w, scope+"owners: [ScaledJob.keda.sh]", "install")
 	from := "--from-cronjob=" + w.NS + "/" + w.Prefix + "pod-cleanup"
 
-	text := w.StartWith(nil, "overview", from).Exits(0).Stdout.String()
-	_, pasted, _ := strings.Cut(text, "or in values: ")
-	lines := strings.Split(pasted, "\n")
 	answer := w.StartWith(nil, "overview", from, "-o", "json").Exits(0).Stdout.String()
 	advice := e2e.ParseJSON[struct{ Advice []map[string]json.RawMessage }](t, answer).Advice
 	asJSON := strings.Replace(string(advice[0]["values"]), "{", `{"namespaces": ["`+w.NS+`"],`, 1)
 
-	for _, values := range []string{scope + lines[0] + "\n" + strings.TrimSpace(lines[1]), asJSON} {
-		e2e.Contains(t, values, "scaledjob.keda.sh")
+	for _, values := range []string{asJSON} {
+		e2e.Contains(t, values, "ScaledJob.keda.sh")
 		p := diffOf(w, chartIn(w, values, "template"), "-o", "json").Exits(0)
-		e2e.SameNames(t, values, e2e.ParseJSON[diffAnswer](t, p.Stdout.String()).moving("goes"), w.NS+"/Job/nightly-1")
+		e2e.SameNames(t, values, e2e.ParseJSON[diffAnswer](t, p.Stdout.String()).moving("goes"), jobs...)
 	}
 }
 

@@ -62,8 +62,8 @@ func TestTheManualReviewsAChange(t *testing.T) {
 	sh.Do("helm", "install", "pod-cleanup", e2e.Chart, "-n", "pod-cleanup", "--create-namespace", "--set=rate=20")
 	r.Have(f.Pod(r.NS, "p", f.Crashed, f.Ago(2*time.Hour)), f.Job(r.NS, "j", f.Complete, f.Ago(9*f.Day)))
 
-	e2e.Contains(t, r.follows("../README.md", "Review a change"), "No setting differs.", "1 more would go now")
-	e2e.Contains(t, r.follows("settings.md", "Review a change"), "No setting differs.", "1 more would go now")
+	e2e.Contains(t, r.follows("../README.md", "Review a change"), "No setting differs.", "would delete 1 object")
+	e2e.Contains(t, r.follows("settings.md", "Review a change"), "No setting differs.", "would delete 1 object")
 
 	const check = "In a pull request's checks"
 	for values, passes := range map[string]bool{

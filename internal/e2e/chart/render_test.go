@@ -18,7 +18,7 @@ func TestValuesReachTheBinaryAsTyped(t *testing.T) {
 		for values, want := range map[string]string{
 			"maxObjects: 1000000":         "CLEANUP_MAX_OBJECTS=1000000",
 			"pushgateway: {job: $(HOME)}": "CLEANUP_PUSHGATEWAY_JOB=$$(HOME)",
-			"rate: '50'":                  "CLEANUP_RATE=50",
+			"rate: '60'":                  "CLEANUP_RATE=60",
 			"podFieldSelector: 'status.phase != failed, spec.nodeName=,'": "CLEANUP_POD_FIELD_SELECTOR=" +
 				"status.phase != failed, spec.nodeName=,",
 			"namespaceSelector: '!a.io/b, c,d == e,'": "CLEANUP_NAMESPACE_SELECTOR=!a.io/b, c,d == e,",
@@ -205,9 +205,9 @@ func TestAnExtraObjectStaysAsItIsWritten(t *testing.T) {
 func TestThePreviewIsADryRunWithTheReleasesSettings(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, h helm) {
 		r := h.render("--set=pods.failedTTL=3d,namespaces={a}")
-		asPreview := strings.NewReplacer("DRY_RUN=false", "DRY_RUN=true", "LOG_LEVEL=info", "LOG_LEVEL=debug")
+		asPreview := strings.NewReplacer("DRY_RUN=false", "DRY_RUN=true")
 		want := strings.Split(asPreview.Replace(strings.Join(environment(r.pod()), "\n")), "\n")
-		e2e.SameNames(t, "environment", environment(r.preview.Spec), want...)
+		e2e.SameNames(t, "environment", environment(r.preview.Spec), append(want, "CLEANUP_LOG_LEVEL=debug")...)
 	})
 }
 

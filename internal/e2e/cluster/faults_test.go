@@ -115,9 +115,10 @@ func TestListsAndRetriesTakeTokens(t *testing.T) {
 		}
 		server.ServeHTTP(rw, r)
 	})
+	const secondLook = 1 + 2*4 + 1 // it fails, so all pods and Jobs are listed anew
 	began := time.Now()
 	w.Run("RATE=4", "BURST=1", "PAGE_SIZE=2", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 8})
-	if n, allowed := requests.Load(), 1+4*time.Since(began).Seconds(); n != 2*(1+4+1+8) || float64(n) > allowed {
+	if n, allowed := requests.Load(), 1+4*time.Since(began).Seconds(); n != 2*(1+4+1+8)+secondLook || float64(n) > allowed {
 		t.Errorf("%d requests, and the bucket allowed %.1f", n, allowed)
 	}
 }
@@ -247,7 +248,7 @@ func TestAServerThatCannotBeUsed(t *testing.T) {
 		w.AddDeadPods(w.NS, 100)
 		var requests atomic.Int32
 		proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
-			if requests.Add(1) > 3+10 {
+			if requests.Add(1) > 4+10 {
 				http.Error(rw, "no healthy upstream", http.StatusBadGateway)
 				return
 			}
@@ -255,7 +256,7 @@ func TestAServerThatCannotBeUsed(t *testing.T) {
 		})
 		log := w.Run("NAMESPACES="+w.NS).Ends(1, e2e.Counts{Deleted: 10, Failed: 16, Remaining: 74})
 		e2e.Contains(t, log.With("stopped").Errors(), "no healthy upstream")
-		if requests.Load() > 13+16*9 {
+		if requests.Load() > 14+16*9 {
 			t.Errorf("%d requests", requests.Load())
 		}
 	})

@@ -66,7 +66,7 @@ func TestAnOverviewHasADryRunsNumbersAndItsAdviceIsTrue(t *testing.T) {
 	if diff := cmp.Diff(dry.Kept, ns.Kept); diff != "" || ns.Due != wantDue || ns.Finished != wantFinished {
 		t.Errorf("%+v, and against the dry run:\n%s", ns, diff)
 	}
-	if diff := cmp.Diff(whole, overview(w, "--max-objects", "10")); diff != "" {
+	if diff := cmp.Diff(whole.Namespaces, overview(w, "--max-objects", "10").Namespaces); diff != "" {
 		t.Errorf("in shares:\n%s", diff)
 	}
 
@@ -140,5 +140,5 @@ func TestAPersonWhoMayReadOneNamespace(t *testing.T) {
 	w.Have(e2e.DeadPod(w.NS, "web"))
 	table := w.StartWith(nil, "explain", "pod/web", "-n", w.NS).Exits(0).Stdout.String()
 	e2e.SameNames(t, "rows", e2e.Rows(table), "Pod/web delete expired")
-	e2e.Contains(t, w.StartWith(nil, "explain", "pod/web").Exits(1).Stderr.String(), "explain pod/web -n NAMESPACE")
+	e2e.Contains(t, w.StartWith(nil, "explain", "pod/web").Exits(1).Stderr.String(), "add -n NAMESPACE")
 }

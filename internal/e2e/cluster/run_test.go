@@ -107,8 +107,8 @@ func TestEveryPageIsRead(t *testing.T) {
 	w.Run("PAGE_SIZE=5", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 30})
 	w.WantLeft(w.NS)
 	lists := slices.DeleteFunc(w.Sent(), func(r testcluster.Request) bool { return r.Verb != "list" })
-	if len(lists) != 5+2 {
-		t.Errorf("lists = %v, want 5 pages of pods and 2 of Jobs", lists)
+	if len(lists) != 5+2+1 {
+		t.Errorf("lists = %v, want 5 pages of pods, 2 of Jobs, and a look at the unfinished pods", lists)
 	}
 }
 

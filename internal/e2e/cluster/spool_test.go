@@ -40,7 +40,7 @@ func TestAFloodIsListedOnce(t *testing.T) {
 		Ends(0, e2e.Counts{Deleted: 190})
 	w.WantLeft(w.NS, staying...)
 	lists := slices.DeleteFunc(w.Sent(), func(r testcluster.Request) bool { return r.Verb != "list" })
-	if len(lists) != 200/50+1 || len(log.With("using a file")) != 1 {
+	if len(lists) != 200/50+2 || len(log.With("using a file")) != 1 {
 		t.Errorf("%d lists, and the log has %+v", len(lists), log.With("using a file"))
 	}
 }

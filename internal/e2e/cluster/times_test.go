@@ -27,7 +27,7 @@ func TestAnOddTimeSpoilsNoOtherAnswer(t *testing.T) {
 	e2e.Check(t, w.Status().Patch(t.Context(), beyond, client.RawPatch(types.JSONPatchType, []byte(patch))))
 
 	rows := e2e.ParseJSON[[]e2e.Row](t, w.Start(nil, "explain", w.NS, "-o", "json").Exits(0).Stdout.String())
-	if len(rows) != 2 || rows[0].Due.Year() != 9999 || rows[1].Verdict != "delete" {
+	if len(rows) != 2 || rows[0].Due.Year() != 9000 || rows[1].Verdict != "delete" {
 		t.Errorf("explain gave %+v", rows)
 	}
 
@@ -39,7 +39,7 @@ func TestAnOddTimeSpoilsNoOtherAnswer(t *testing.T) {
 	log := w.Run("LOG_LEVEL=debug").Ends(0, e2e.Counts{Deleted: 1})
 	kept := slices.Concat(log.In(w.NS), log.In(beyond.Namespace)).With("kept")
 	e2e.SameNames(t, "kept", kept.Verdicts(), "Pod/late waiting", "Pod/beyond waiting")
-	if slices.ContainsFunc(kept, func(r e2e.Record) bool { return r.Due.Year() != 9999 }) {
+	if slices.ContainsFunc(kept, func(r e2e.Record) bool { return r.Due.Year() != 9000 }) {
 		t.Errorf("the run logged %+v", kept)
 	}
 }
