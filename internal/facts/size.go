@@ -4,7 +4,7 @@ package facts
 const (
 	recordSize = 680
 	partSize   = 80
-	ownerSize  = 144 // with its link to the owner's verdict
+	ownerSize  = 200 // with its link to the owner's verdict
 	mapSize    = 340
 )
 

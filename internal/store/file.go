@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/s2"
@@ -74,10 +75,14 @@ func (f *File) write(data []byte) (err error) {
 	return nil
 }
 
-// frames returns those of a block, wherever it is. It uses the buffer if that is large enough.
-func (f *File) frames(b block, buffer []byte) ([]byte, error) {
+// buffers let one block after another be read with no garbage.
+type buffers struct{ compressed, frames []byte }
+
+// frames returns those of a block, wherever it is. They last until the buffers are used again.
+func (f *File) frames(b block, use *buffers) (frames []byte, err error) {
 	if b.data == nil {
-		b.data = make([]byte, b.size)
+		use.compressed = slices.Grow(use.compressed[:0], int(b.size))
+		b.data = use.compressed[:b.size]
 		if _, err := f.file.ReadAt(b.data, b.offset); err != nil {
 			return nil, fmt.Errorf("read the temporary file: %w", err)
 		}
@@ -85,5 +90,6 @@ func (f *File) frames(b block, buffer []byte) ([]byte, error) {
 			return nil, errors.New("read the temporary file: it is not what was written")
 		}
 	}
-	return s2.Decode(buffer, b.data)
+	use.frames, err = s2.Decode(use.frames, b.data)
+	return use.frames, err
 }

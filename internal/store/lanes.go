@@ -19,7 +19,7 @@ type Lanes[T any] struct {
 	memoryLeft int
 	byName     map[string]*lane
 	order      []*lane
-	buffer     []byte
+	buffers    buffers
 }
 
 type lane struct {
@@ -42,7 +42,7 @@ func (l *Lanes[T]) Add(namespace string, n int, item func(i int) *T) error {
 		l.order = append(l.order, l.byName[namespace])
 	}
 	for into, i := l.byName[namespace], 0; i < n; {
-		frames, first := l.buffer[:0], i
+		frames, first := l.buffers.frames[:0], i
 		for ; i < n && len(frames) < laneBlockSize; i++ {
 			frames = appendFrame(frames, l.codec.encode(item(i)))
 		}
@@ -52,7 +52,7 @@ func (l *Lanes[T]) Add(namespace string, n int, item func(i int) *T) error {
 		} else if err := l.file.take(&b); err != nil {
 			return err
 		}
-		into.blocks, into.count, l.buffer = append(into.blocks, b), into.count+i-first, frames
+		into.blocks, into.count, l.buffers.frames = append(into.blocks, b), into.count+i-first, frames
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func (l *Lanes[T]) Take() (lanes []turns.Lane[*T]) {
 func (l *Lanes[T]) next(from *lane) (*T, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	frames, err := l.file.frames(from.blocks[0], l.buffer[:cap(l.buffer)])
+	frames, err := l.file.frames(from.blocks[0], &l.buffers)
 	if err != nil {
 		return nil, err
 	}

@@ -175,9 +175,9 @@ func (s *Store) thin() {
 }
 
 func (s *Store) scan(blocks []block, visit func(recordFrame)) error {
-	buffer := make([]byte, 2*blockSize)
+	var buffers buffers
 	for _, b := range blocks {
-		frames, err := s.room.File.frames(b, buffer)
+		frames, err := s.room.File.frames(b, &buffers)
 		if err != nil {
 			return err
 		}

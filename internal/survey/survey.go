@@ -80,6 +80,17 @@ type surveyor struct {
 	reported    map[kindInNamespace]bool
 }
 
+// roomForRecords leaves room for the namespaces, and for the owners that are read.
+func (s *surveyor) roomForRecords() store.Room {
+	const namespaceSize = 1200 // in bytes, with its lane and its counts
+	room, bytes := s.Room, s.Room.Share.Bytes
+	if slices.ContainsFunc(s.Settings, (*policy.Settings).AwaitsOwners) {
+		bytes -= bytes / 4
+	}
+	room.Share.Bytes = max(bytes-len(s.Namespaces.Covered)*namespaceSize, bytes/4)
+	return room
+}
+
 // clockMargin covers the API's whole seconds, in an object's times and in the server's Date.
 const clockMargin = 2 * time.Second
 
@@ -89,7 +100,6 @@ func Survey(ctx context.Context, reader Reader, query Query, visit func(Share)) 
 		Reader:      reader,
 		Query:       query,
 		keys:        query.keys(),
-		store:       store.New(reader.Room),
 		chooser:     newChooser(query.Filter),
 		versions:    map[string]string{},
 		failedKinds: map[kindInNamespace]error{},
@@ -100,6 +110,7 @@ func Survey(ctx context.Context, reader Reader, query Query, visit func(Share)) 
 	s.Namespaces = ReadNamespaces(ctx, s.Reader.Reader, query)
 	s.Failures = s.Namespaces.Failures
 	s.Namespaces.NoneMatch = len(s.Namespaces.Covered)+len(s.Namespaces.NotFound)+len(s.Failures) == 0
+	s.store = store.New(s.roomForRecords())
 	// By both clocks this is before the first list of pods. So a Job that ended after that list is not due,
 	// and can't take a pinned pod that the list lacks.
 	s.Now = slices.MinFunc([]time.Time{began, cmp.Or(s.FirstAnswer(), began)}, time.Time.Compare).Add(-clockMargin).UTC()
