@@ -34,10 +34,11 @@ func (a *app) deleteCommand() *cobra.Command {
 	}
 	a.addFilters(cmd)
 	a.flags.olderThan = policy.MinAge
-	cmd.Flags().Func("older-than", "Leave what ended less than this `time` ago (default 5m)", func(text string) (err error) {
-		a.flags.olderThan, err = config.ParseAge(text)
-		return err
-	})
+	cmd.Flags().Func("older-than", "Leave what ended less than this `time` ago (default 5m)",
+		func(text string) (err error) {
+			a.flags.olderThan, err = config.ParseAge(text)
+			return err
+		})
 	cmd.Flags().BoolVarP(&a.flags.yes, "yes", "y", false, "Delete without asking")
 	return cmd
 }

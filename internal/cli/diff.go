@@ -71,7 +71,8 @@ func (a *app) diff(cmd *cobra.Command, _ []string) error {
 	}
 	switch {
 	case found.NothingRead():
-	case len(only.Namespaces) > 0 && !slices.ContainsFunc(slices.Collect(maps.Values(found.Namespaces.Covered)), isCompared):
+	case len(only.Namespaces) > 0 &&
+		!slices.ContainsFunc(slices.Collect(maps.Values(found.Namespaces.Covered)), isCompared):
 		return failure{errors.New("-n matches no namespace that the old or the new settings cover")}
 	case a.flags.output == asJSON:
 		d.EndJSON(objects)

@@ -134,7 +134,8 @@ func (f *flags) narrow() {
 		f.values.Namespaces.Origin = "-A"
 	}
 	if len(f.namespaces) > 0 {
-		f.values.Namespaces = config.Value{Text: strings.Join(append(f.namespaces, f.values.Namespaces.Text), ","), Origin: "-n"}
+		f.values.Namespaces = config.Value{Text: strings.Join(append(f.namespaces, f.values.Namespaces.Text), ","),
+			Origin: "-n"}
 	}
 }
 

@@ -55,11 +55,13 @@ func (a *app) introduce(ctx context.Context, c connection) {
 // sayWhereItDiffers is for -n, which makes an answer differ from what the release does.
 func (a *app) sayWhereItDiffers(c connection) {
 	own, _ := c.release.Values(a.given) // connect has checked them
-	if a.given.Namespaces.IsGiven() && own.Namespaces.Text != "" && own.Namespaces.Text != strings.Join(c.Namespaces, ",") {
+	if a.given.Namespaces.IsGiven() && own.Namespaces.Text != "" &&
+		own.Namespaces.Text != strings.Join(c.Namespaces, ",") {
 		a.say("The release itself cleans only these namespaces: " + own.Namespaces.Text + ".")
 	}
 	if a.given.Namespaces.Text != "" && c.Threshold > 0 {
-		a.say("The release's pods.threshold counts the pods of other namespaces too, so it may take pods sooner than is shown.")
+		a.say("The release's pods.threshold counts the pods of other namespaces too, " +
+			"so it may take pods sooner than is shown.")
 	}
 }
 

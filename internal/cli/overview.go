@@ -35,10 +35,11 @@ func (a *app) overviewCommand() *cobra.Command {
 
 func (a *app) addTop(cmd *cobra.Command) {
 	a.flags.top = 15
-	cmd.Flags().Func("top", "Show this many `rows` of each list, or with 0 all (default 15)", func(text string) (err error) {
-		a.flags.top, err = config.ParseCount(text)
-		return err
-	})
+	cmd.Flags().Func("top", "Show this many `rows` of each list, or with 0 all (default 15)",
+		func(text string) (err error) {
+			a.flags.top, err = config.ParseCount(text)
+			return err
+		})
 }
 
 func (a *app) screen() report.Screen {

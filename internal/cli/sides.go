@@ -113,7 +113,8 @@ func differences(old, next side) []report.SettingChange {
 	all := []report.SettingChange{}
 	add := func(name, from, to string) {
 		if from != to {
-			all = append(all, report.SettingChange{Name: name, From: facts.Inert(from, math.MaxInt), To: facts.Inert(to, math.MaxInt)})
+			all = append(all,
+				report.SettingChange{Name: name, From: facts.Inert(from, math.MaxInt), To: facts.Inert(to, math.MaxInt)})
 		}
 	}
 	for _, v := range config.Variables() {

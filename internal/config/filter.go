@@ -51,7 +51,8 @@ var syntaxes = map[Dimension]struct {
 	// A cause is one word, so "Evicted OOMKilled" lacks its comma.
 	ByCause: {regexp.MustCompile(`^[^\s*?]+$`), "whole words with commas between them, such as Evicted,OOMKilled"},
 	ByNode:  {regexp.MustCompile(`^` + nameGlob + `$`), "names or globs with commas between them, such as spot-*"},
-	ByOwner: {regexp.MustCompile(`^<none>$|^[a-z][a-z0-9.-]*(/` + nameGlob + `)?$`), "KIND or KIND/NAME, such as Deployment/web"},
+	ByOwner: {regexp.MustCompile(`^<none>$|^[a-z][a-z0-9.-]*(/` + nameGlob + `)?$`),
+		"KIND or KIND/NAME, such as Deployment/web"},
 }
 
 // kubectlNames are kubectl's other words for the usual owners.

@@ -57,7 +57,8 @@ func characterMatching(wildcard string) string {
 // parseIncluded refuses bare commas: "$A,$B" with both unset was meant to narrow the run.
 func parseIncluded(text string) (policy.Globs, error) {
 	if len(Items(text)) == 0 {
-		return nil, errors.New("there are commas but no names: want names or globs such as prod,ci-*, or an empty value for all")
+		return nil, errors.New("there are commas but no names: want names or globs such as prod,ci-*, " +
+			"or an empty value for all")
 	}
 	return parseNamespaces(text)
 }

@@ -21,7 +21,8 @@ const (
 	maxNameLength = 63
 )
 
-const wantOneList = "want one list of entries in YAML or JSON, such as [{name: ci, namespaces: [ci], pods: {failedTTL: 1h}}]"
+const wantOneList = "want one list of entries in YAML or JSON, such as [{name: ci, namespaces: [ci], pods: " +
+	"{failedTTL: 1h}}]"
 
 // matchers are the keys by which an entry chooses its objects.
 var matchers = []policy.Key{"namespaces", "namespaceSelector", "labelSelector", "causes"}

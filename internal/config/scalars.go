@@ -71,7 +71,8 @@ func parseSize(text string) (int64, error) {
 	quantity, err := resource.ParseQuantity(text)
 	hasNumber := strings.ContainsAny(text, "0123456789") // a bare Mi would be read as 0
 	largeEnough := quantity.IsZero() || quantity.Value() >= minSize
-	return quantity.Value(), want(err == nil && hasNumber && largeEnough, "a size of 1Mi or more, such as 512Mi or 2Gi, or 0")
+	return quantity.Value(),
+		want(err == nil && hasNumber && largeEnough, "a size of 1Mi or more, such as 512Mi or 2Gi, or 0")
 }
 
 func parseLevel(text string) (level slog.Level, err error) {
@@ -92,5 +93,6 @@ func parseURL(text string) (*url.URL, error) {
 	isHTTP := err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != ""
 	// An @ in the path ends a password with a slash in it, which would be logged as part of the address.
 	good := isHTTP && !strings.ContainsAny(text, "?#") && !strings.Contains(parsed.Path, "@")
-	return parsed, want(good, "a URL with no query, such as http://pushgateway:9091, and any password in it percent-encoded")
+	return parsed, want(good,
+		"a URL with no query, such as http://pushgateway:9091, and any password in it percent-encoded")
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"pod-cleanup/internal/facts"
-
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"pod-cleanup/internal/facts"
 )
 
 // Target is what explain is asked about.

@@ -11,12 +11,12 @@ import (
 // Prefix begins the name of each variable.
 const Prefix = "CLEANUP_"
 
-// Values declares every setting, as it was typed. A field's path is its chart value, and gives its variable and its flag:
-// Pods.FailedTTL is pods.failedTTL, CLEANUP_PODS_FAILED_TTL and --pods-failed-ttl. The help follows from the tags, and
-// so do the chart's schema and variables and the manual's table, by make generate.
+// Values declares every setting, as it was typed. A field's path is its chart value, and gives its variable and its
+// flag: Pods.FailedTTL is pods.failedTTL, CLEANUP_PODS_FAILED_TTL and --pods-failed-ttl. The help follows from the
+// tags, and so do the chart's schema and variables and the manual's table, by make generate.
 //
-// The tag usual is the default. It is not envconfig's own tag, because a variable that is not set must leave a release's
-// value in place. No field has an envconfig tag, which would also read the name without the prefix.
+// The tag usual is the default. It is not envconfig's own tag, because a variable that is not set must leave a
+// release's value in place. No field has an envconfig tag, which would also read the name without the prefix.
 type Values struct {
 	DryRun            Value `split_words:"true" type:"Bool" usual:"true" role:"own" desc:"Send no write, and log what a real run would delete."`
 	Namespaces        Value `type:"Included" desc:"Names or globs to clean. Empty: all."`

@@ -39,7 +39,8 @@ func TestAKeyThatIsNearlyOursIsAMistake(t *testing.T) {
 func TestOfSeveralMistakesTheSameOneIsNamed(t *testing.T) {
 	wrong := map[string]string{"pod-cleanup/a": "", "pod-cleanup/b": "", "pod-cleanup/c": "", "pod-cleanup/d": ""}
 	for range 20 {
-		if got := noKeys.marks(&metav1.ObjectMeta{Annotations: wrong}).Mistake; !strings.HasPrefix(got, `the annotation "pod-cleanup/a"`) {
+		if got := noKeys.marks(&metav1.ObjectMeta{Annotations: wrong}).Mistake; !strings.HasPrefix(got,
+			`the annotation "pod-cleanup/a"`) {
 			t.Fatal(got)
 		}
 	}

@@ -1,5 +1,5 @@
-// Package facts turns a Pod, a Job or a Namespace into a record: all that a command keeps of it. It does no I/O, reads no
-// clock, and goes by no setting. What a record means for deletion is for the package policy to say.
+// Package facts turns a Pod, a Job or a Namespace into a record: all that a command keeps of it. It does no I/O, reads
+// no clock, and goes by no setting. What a record means for deletion is for the package policy to say.
 //
 // pod.go and job.go say how and when an object ended, marks.go reads our annotations, and unstarted.go says what has
 // never started. obstacle.go and sidecar.go decide nothing: they are for overview and explain.

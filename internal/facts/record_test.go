@@ -53,7 +53,8 @@ type ending struct {
 
 func checkEnding(t *testing.T, name string, r *Record, want ending) {
 	t.Helper()
-	if diff := cmp.Diff(want, ending{r.Outcome, r.Finished, stdcmp.Or(r.Evidence.Causes...), r.Evidence.Container}); diff != "" {
+	if diff := cmp.Diff(want,
+		ending{r.Outcome, r.Finished, stdcmp.Or(r.Evidence.Causes...), r.Evidence.Container}); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", name, diff)
 	}
 }
@@ -208,7 +209,8 @@ func TestMarks(t *testing.T) {
 		{tool("Helm"), []f.Edit{f.Annotated("helm.sh/hook", "test,post-install")}},
 		{tool("Helm"), []f.Edit{f.Annotated("helm.sh/hook", "")}},
 		{tool("Flux"), []f.Edit{f.Annotated("helm.sh/hook", "test"), f.Labelled("kustomize.toolkit.fluxcd.io/name", "x")}},
-		{Marks{}, []f.Edit{f.Labelled("app.kubernetes.io/managed-by", "Helm"), f.Labelled("app.kubernetes.io/instance", "x")}},
+		{Marks{}, []f.Edit{f.Labelled("app.kubernetes.io/managed-by", "Helm"),
+			f.Labelled("app.kubernetes.io/instance", "x")}},
 		{Marks{Keep: true}, []f.Edit{f.Labelled(KeepKey, "")}},
 		{Marks{ManagedBy: kueueFinalizer}, []f.Edit{f.Finalized(kueueFinalizer)}},
 		{Marks{Finalizers: "a/b, c/d"}, []f.Edit{deleting, f.Finalized("a/b"), f.Finalized("c/d")}},

@@ -11,8 +11,10 @@ import (
 
 func TestParseTTL(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"0": 0, "0s": 0, "90s": 90 * time.Second, "15m": 15 * time.Minute, "36h": 36 * time.Hour, "7d": 7 * day, "2w": 14 * day,
-		"1d12h": 36 * time.Hour, " 1d 12h\n": 36 * time.Hour, "7D": 7 * day, "1H30M": 90 * time.Minute, "010m": 10 * time.Minute,
+		"0": 0, "0s": 0, "90s": 90 * time.Second, "15m": 15 * time.Minute, "36h": 36 * time.Hour, "7d": 7 * day,
+		"2w":    14 * day,
+		"1d12h": 36 * time.Hour, " 1d 12h\n": 36 * time.Hour, "7D": 7 * day, "1H30M": 90 * time.Minute,
+		"010m":  10 * time.Minute,
 		"never": time.Duration(Never), " Never ": time.Duration(Never),
 	} {
 		if got, err := ParseTTL(text); err != nil || got != TTL(want) {

@@ -96,6 +96,8 @@ func (a *adviser) advice() []*report.Advice {
 			advice = append(advice, t.Worded())
 		}
 	}
-	slices.SortFunc(advice, func(a, b *report.Advice) int { return cmp.Or(b.Count-a.Count, slices.Compare(a.Flags, b.Flags)) })
+	slices.SortFunc(advice, func(a, b *report.Advice) int {
+		return cmp.Or(b.Count-a.Count, slices.Compare(a.Flags, b.Flags))
+	})
 	return advice
 }

@@ -14,7 +14,8 @@ import (
 func (in Inspector) Diff(
 	ctx context.Context, old *policy.Settings, only policy.Globs, changed func(report.Change),
 ) (*report.Diff, survey.Findings) {
-	query := survey.Query{Where: []policy.Scope{old.Scope, in.Settings.Scope}, Settings: []*policy.Settings{old, in.Settings}}
+	query := survey.Query{Where: []policy.Scope{old.Scope, in.Settings.Scope},
+		Settings: []*policy.Settings{old, in.Settings}}
 	countsAcrossNamespaces := old.Threshold > 0 || in.Settings.Threshold > 0
 	if len(only) > 0 && !countsAcrossNamespaces {
 		query.Where = []policy.Scope{{Namespaces: only}}

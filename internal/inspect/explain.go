@@ -37,7 +37,9 @@ func (in Inspector) Explain(ctx context.Context, target config.Target, add func(
 	return e
 }
 
-func (in Inspector) explain(ctx context.Context, target config.Target, add func(report.Row), where ...policy.Scope) (e Explained) {
+func (in Inspector) explain(
+	ctx context.Context, target config.Target, add func(report.Row), where ...policy.Scope,
+) (e Explained) {
 	query, stuck := in.query(where...), in.newStuck(ctx)
 	query.Only = target.Matches
 	// That saves reading thousands of owners to explain one object. But these two settings count everything.

@@ -44,7 +44,8 @@ func checkGolden(t *testing.T, name, got string) {
 
 func ownedByKind(apiVersion, kind string) f.Edit {
 	return func(m *metav1.ObjectMeta) {
-		m.OwnerReferences = append(m.OwnerReferences, metav1.OwnerReference{APIVersion: apiVersion, Kind: kind, Name: "o", UID: "o"})
+		m.OwnerReferences = append(m.OwnerReferences,
+			metav1.OwnerReference{APIVersion: apiVersion, Kind: kind, Name: "o", UID: "o"})
 	}
 }
 

@@ -90,11 +90,13 @@ func TestAnOverviewShowsTheOthersWhereOneListHangs(t *testing.T) {
 func TestLookingReadsFewOwners(t *testing.T) {
 	m := simulated.New()
 	m.AddSteps("a", 1000, f.Argo.Running)
-	if rows, _, _ := explain(t, inspector(t, m, simulated.AwaitWorkflows), "p0007"); len(rows) != 1 || m.Count("get workflows") != 1 {
+	if rows, _, _ := explain(t, inspector(t, m, simulated.AwaitWorkflows), "p0007"); len(rows) != 1 ||
+		m.Count("get workflows") != 1 {
 		t.Errorf("%v after %d reads", rows, m.Count("get workflows"))
 	}
 	o, _ := overview(t, inspector(t, m))
-	if advice := o.Advice[0]; !advice.AtMost || advice.Count != 1000-maxAdviceReads || m.Count("get workflows") != 1+maxAdviceReads {
+	if advice := o.Advice[0]; !advice.AtMost || advice.Count != 1000-maxAdviceReads ||
+		m.Count("get workflows") != 1+maxAdviceReads {
 		t.Errorf("%+v after %d reads", advice, m.Count("get workflows"))
 	}
 }
@@ -110,7 +112,8 @@ func TestExplainWithAThresholdThatCountsWhatItMayNotRead(t *testing.T) {
 			}
 			return nil
 		}
-		if rows, _, e := explain(t, inspector(t, m, scope, "PODS_THRESHOLD=1"), ""); len(rows) != 1 || !e.ThresholdUnread || e.Failed() {
+		if rows, _, e := explain(t, inspector(t, m, scope, "PODS_THRESHOLD=1"), ""); len(rows) != 1 || !e.ThresholdUnread ||
+			e.Failed() {
 			t.Errorf("%s: %d rows, and %+v", scope, len(rows), e.Gaps)
 		}
 	}

@@ -14,7 +14,9 @@ import (
 )
 
 // Overview judges some namespaces as a run would. It also groups by a dimension, unless that is empty.
-func (in Inspector) Overview(ctx context.Context, where policy.Scope, by config.Dimension) (*report.Overview, survey.Findings) {
+func (in Inspector) Overview(
+	ctx context.Context, where policy.Scope, by config.Dimension,
+) (*report.Overview, survey.Findings) {
 	o := &report.Overview{By: string(by), Filtered: len(in.Filter) > 0, KeptByOwner: report.Counts{}}
 	namespaces, groups, unknown := tallies{}, tallies{}, report.Counts{}
 	stuck, quotas, adviser := in.newStuck(ctx), quotas{}, newAdviser(in.Settings)

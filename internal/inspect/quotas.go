@@ -38,7 +38,8 @@ func (all quotas) add(share survey.Share, settings *policy.Settings) {
 		if !slices.ContainsFunc(share.Records, chosen) {
 			continue
 		}
-		for _, v := range policy.Decide(share.Snapshot, settings, &policy.Request{Chosen: chosen, OlderThan: policy.MinAge}).Verdicts {
+		for _, v := range policy.Decide(share.Snapshot, settings,
+			&policy.Request{Chosen: chosen, OlderThan: policy.MinAge}).Verdicts {
 			if chosen(v.Record) {
 				countIn(all.of(counted{v.Namespace, kind}), v)
 			}

@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
-	"pod-cleanup/internal/facts"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"pod-cleanup/internal/facts"
 )
 
 // deleteGrace is how long a DELETE in flight may take once the run has stopped, so that it gets its record.

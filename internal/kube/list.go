@@ -65,7 +65,8 @@ type Where struct {
 
 // page leaves resourceVersion unset unless it is exact, because with "0" the server may ignore the limit.
 func (w Where) page(request *rest.Request, size int, token string) *rest.Request {
-	params := map[string]string{"limit": strconv.Itoa(size), "fieldSelector": w.Fields, "labelSelector": w.Labels, "continue": token}
+	params := map[string]string{"limit": strconv.Itoa(size), "fieldSelector": w.Fields, "labelSelector": w.Labels,
+		"continue": token}
 	if w.Version != "" && token == "" {
 		params["resourceVersion"], params["resourceVersionMatch"] = w.Version, "Exact"
 	}

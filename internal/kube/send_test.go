@@ -12,9 +12,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"pod-cleanup/internal/facts"
-
 	"k8s.io/client-go/rest"
+
+	"pod-cleanup/internal/facts"
 )
 
 var end = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)

@@ -10,7 +10,8 @@ type Claim struct {
 	wants func(*Verdict) bool
 }
 
-// The claims. docs/rules.md has this table, by make generate. pod-cleanup delete makes only the last, and a run the rest.
+// The claims. docs/rules.md has this table, by make generate. pod-cleanup delete makes only the last, and a run the
+// rest.
 var (
 	// An object that states its own TTL has told us what to do, whatever its owners need.
 	ByOwnTTL = Claim{Expired, setOf(

@@ -2,7 +2,8 @@
 // It does no I/O, reads no clock and has no sentences, and no other package makes an object due.
 //
 // A hold is a reason to keep an object, and every hold is asked of every object. A claim is a way to be deleted, and
-// names the holds that it passes. An object is due, and gets a DELETE, only if a claim wants it and passes all its holds.
+// names the holds that it passes. An object is due, and gets a DELETE, only if a claim wants it and passes all its
+// holds.
 // It can also go with no DELETE of its own, when the garbage collector takes it with a pod or Job that owns it.
 //
 // Read in this order:

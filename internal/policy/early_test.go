@@ -114,7 +114,7 @@ func TestQuota(t *testing.T) {
 
 func threshold(n int) func(*Settings) {
 	return func(s *Settings) {
-		s.Threshold, s.TTLs[JobsFailedTTL] = int(n), TTL(year)
+		s.Threshold, s.TTLs[JobsFailedTTL] = n, TTL(year)
 		s.TTLs[PodsDisruptedTTL], s.TTLs[PodsSucceededTTL], s.TTLs[PodsFailedTTL] = TTL(year), TTL(year), TTL(year)
 	}
 }

@@ -139,7 +139,8 @@ func TestThePodOfTwoJobsBelongsToItsController(t *testing.T) {
 		plan := scenario{want: reasons{
 			job("a", Failed, day): "",
 			job("b", Failed, day): "",
-			pod("p", Failed, day, owned(facts.JobOwner, "a", controller == "a"), owned(facts.JobOwner, "b", controller == "b")): "",
+			pod("p", Failed, day, owned(facts.JobOwner, "a", controller == "a"),
+				owned(facts.JobOwner, "b", controller == "b")): "",
 		}}.decide()
 		for v := range slices.Values(plan.Verdicts) {
 			if v.Kind == facts.Pod && v.Job.Name != controller {

@@ -37,7 +37,7 @@ func TestOwnersThatFinish(t *testing.T) {
 			pod("a", Succeeded, year, flow("old")): Owned,
 		}},
 		{name: "a kind in both lists waits", owners: owners,
-			settings: func(s *Settings) { awaitWorkflows(s); s.Lists[Owners] = []string(s.Lists[FinishedOwners]) },
+			settings: func(s *Settings) { awaitWorkflows(s); s.Lists[Owners] = s.Lists[FinishedOwners] },
 			want: reasons{
 				pod("a", Succeeded, year, flow("runs")): Owned,
 			}},

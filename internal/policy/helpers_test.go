@@ -5,12 +5,12 @@ import (
 	"testing"
 	"time"
 
-	"pod-cleanup/internal/catalog"
-	"pod-cleanup/internal/facts"
-
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
 )
 
 var now = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)

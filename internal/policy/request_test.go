@@ -13,7 +13,9 @@ const unchosen Reason = ""
 func caused(cause string) edit { return func(r *Record) { r.Evidence.Causes = []string{cause} } }
 
 func TestARequest(t *testing.T) {
-	notOOM := &Request{Chosen: func(r *Record) bool { return r.Kind == facts.Pod && !r.HasCause("oomkilled") }, OlderThan: TTL(5 * minute)}
+	notOOM := &Request{Chosen: func(r *Record) bool {
+		return r.Kind == facts.Pod && !r.HasCause("oomkilled")
+	}, OlderThan: TTL(5 * minute)}
 	check(t, []scenario{
 		{name: "only chosen pods that have finished, whatever the settings' TTL", request: notOOM, want: reasons{
 			pod("old-enough", Failed, 5*minute):            Requested,
@@ -56,7 +58,8 @@ func TestARequest(t *testing.T) {
 
 func TestAnOverrideByCause(t *testing.T) {
 	longer := Override{Causes: []string{"oomkilled"}, Rules: rulesOf("pods.failedTTL", "7d")}
-	sooner := Override{Causes: []string{"succeeded", "unknown"}, Rules: rulesOf("pods.succeededTTL", "0", "pods.failedTTL", "0")}
+	sooner := Override{Causes: []string{"succeeded", "unknown"},
+		Rules: rulesOf("pods.succeededTTL", "0", "pods.failedTTL", "0")}
 	check(t, []scenario{{name: "by the cause or the outcome", settings: overridden(longer, sooner), want: reasons{
 		pod("oom", Failed, 2*day, caused("OOMKilled")):    Waiting,
 		pod("crashed", Failed, 2*day, caused("Error")):    Expired,

@@ -111,7 +111,9 @@ func (s *Settings) Sets(keys ...Key) bool {
 
 // AwaitsOwners reports whether finishedOwners has an entry anywhere.
 func (s *Settings) AwaitsOwners() bool {
-	return len(s.Lists[FinishedOwners]) > 0 || slices.ContainsFunc(s.Overrides, func(o Override) bool { return o.Has(FinishedOwners) })
+	return len(s.Lists[FinishedOwners]) > 0 || slices.ContainsFunc(s.Overrides, func(o Override) bool {
+		return o.Has(FinishedOwners)
+	})
 }
 
 // JudgesPending reports whether a pendingTTL is set anywhere.

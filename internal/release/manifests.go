@@ -17,7 +17,8 @@ import (
 // MaxManifests bounds a file of manifests, in bytes.
 const MaxManifests = 64 << 20
 
-const render = ": pass what helm template prints, as in: helm template NAME CHART -n NAMESPACE -f values.yaml | pod-cleanup diff -f -"
+const render = ": pass what helm template prints, as in: " +
+	"helm template NAME CHART -n NAMESPACE -f values.yaml | pod-cleanup diff -f -"
 
 // manifests is what a file holds.
 type manifests struct {

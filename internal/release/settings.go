@@ -50,7 +50,8 @@ func (r *Release) container() (corev1.Container, error) {
 	const instead = "give its settings as flags instead"
 	isOurs := func(v corev1.EnvVar) bool { return strings.HasPrefix(v.Name, config.Prefix) }
 	mayAddOurs := func(from corev1.EnvFromSource) bool {
-		return strings.HasPrefix(from.Prefix, config.Prefix) || strings.HasPrefix(config.Prefix, from.Prefix)
+		shared := min(len(from.Prefix), len(config.Prefix))
+		return from.Prefix[:shared] == config.Prefix[:shared]
 	}
 	for _, c := range r.containers() {
 		switch {

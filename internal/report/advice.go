@@ -21,7 +21,7 @@ var adviceWords = map[policy.Key]struct{ about, check string }{
 	policy.JobsSucceededTTL:  {"that succeeded, with no TTL", rerunRisk},
 	policy.JobsFailedTTL:     {"that failed, with no TTL", rerunRisk},
 	policy.JobsSupersededTTL: {"that failed before a later run of the same CronJob succeeded", logsRisk},
-	policy.JobsPendingTTL:    {"whose pods have never started", "The work is dropped, and a CronJob can start its next run."},
+	policy.JobsPendingTTL:    {"whose pods have never started", "The work is dropped, and a CronJob can run again."},
 	policy.PodsPendingTTL:    {"that never started", "The work is dropped, unless an owner makes another pod."},
 	policy.MaxTTL:            {"with a stated TTL of more than 7d", "Someone may have meant that. " + rerunRisk},
 	policy.Owners:            {"that ${kind}s have left", logsRisk + " $note"},

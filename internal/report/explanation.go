@@ -59,7 +59,8 @@ func RowOf(v *policy.Verdict, stuck *Stuck, now time.Time) Row {
 		r.Stuck, r.Message, r.Remedy = string(stuck.Kind), stuck.Message, stuck.Remedy
 		r.likeness += r.Message
 		const words = "STUCK for %s (%s): %s. %s"
-		r.details = append(r.details, fmt.Sprintf(words, age(stuck.Since, now), r.Stuck, strings.TrimRight(r.Message, ". "), r.Remedy))
+		r.details = append(r.details,
+			fmt.Sprintf(words, age(stuck.Since, now), r.Stuck, strings.TrimRight(r.Message, ". "), r.Remedy))
 	}
 	return r
 }

@@ -39,7 +39,8 @@ func LogFindings(logger *slog.Logger, found survey.Findings) {
 	}
 	if found.NoRoom != nil {
 		logger.Warn("no room for all objects", "error", found.NoRoom, "hint",
-			"give TMPDIR a writable volume, as the chart does, or raise spool.sizeLimit; until then each run takes other objects")
+			"give TMPDIR a writable volume, as the chart does, or raise spool.sizeLimit; "+
+				"until then each run takes other objects")
 	}
 	if found.OwnersUnread > 0 {
 		logger.Warn("owners not read", "owners", found.OwnersUnread,

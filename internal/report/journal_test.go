@@ -25,7 +25,8 @@ func testJournal(dryRun bool) (*Journal, *strings.Builder) {
 func planFor(marks facts.Marks, pods ...*facts.Record) *policy.Plan {
 	namespaces := map[string]*facts.Namespace{"a": {Name: "a", Marks: marks}, "b": {Name: "b", Marks: marks}}
 	atOnce := policy.Rules{TTLs: map[policy.Key]facts.TTL{policy.PodsFailedTTL: 0, policy.PodsSucceededTTL: 0}}
-	return policy.Decide(policy.Snapshot{Now: time.Now(), Namespaces: namespaces, Records: pods}, &policy.Settings{Rules: atOnce}, nil)
+	return policy.Decide(policy.Snapshot{Now: time.Now(), Namespaces: namespaces, Records: pods},
+		&policy.Settings{Rules: atOnce}, nil)
 }
 
 func all(*policy.Verdict) bool { return true }

@@ -9,9 +9,9 @@ import (
 	"log/slog"
 	"time"
 
-	"pod-cleanup/internal/facts"
-
 	"github.com/lmittmann/tint"
+
+	"pod-cleanup/internal/facts"
 )
 
 // maxValue bounds a logged value, in bytes. A webhook's refusal can be of any length.

@@ -80,9 +80,11 @@ func section[T any](s Screen, title string, list []T, lines func(T) string) (tex
 func (o *Overview) quotaText(s Screen) string {
 	return section(s, "Quotas that are nearly full:", o.Quotas, func(q *Quota) string {
 		const head = "%s/%s: %s of %s %s, and %s of those are finished."
-		text := Wrap(fmt.Sprintf(head, q.Namespace, q.Name, Number(q.Used), Number(q.Hard), q.Resource, Number(q.Finished)), "  ", s.Width)
+		text := Wrap(fmt.Sprintf(head, q.Namespace, q.Name, Number(q.Used), Number(q.Hard), q.Resource, Number(q.Finished)),
+			"  ", s.Width)
 		if kinds := strings.TrimSuffix(strings.TrimPrefix(q.Resource, "count/"), ".batch"); q.Freed > 0 {
-			text += fmt.Sprintf("%sTo free %s now: %s delete %s -n %s%s\n", indent, Number(q.Freed), o.Program, kinds, q.Namespace, o.Flags)
+			text += fmt.Sprintf("%sTo free %s now: %s delete %s -n %s%s\n", indent, Number(q.Freed), o.Program, kinds,
+				q.Namespace, o.Flags)
 		}
 		return text + stayingText(q.Staying, Screen{s.Width, 3})
 	})

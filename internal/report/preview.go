@@ -29,7 +29,8 @@ func (p Preview) Text(width int) (text string) {
 		text = table(rows, width) + "\n"
 	}
 	if p.OfJobs > 0 {
-		text += Wrap("That includes "+Plural(p.OfJobs, "pod")+" of finished Jobs. The Jobs stay, without those logs.", "", width)
+		text += Wrap("That includes "+Plural(p.OfJobs, "pod")+" of finished Jobs. The Jobs stay, without those logs.", "",
+			width)
 	}
 	if len(p.Staying) > 0 {
 		text += "Of those that match:\n" + stayingText(p.Staying, Screen{width, 12})

@@ -26,14 +26,17 @@ type remedy struct {
 // remedies has the first that fits. Where the cluster's message points nowhere that we know, it doesn't guess.
 var remedies = []remedy{
 	{facts.Unschedulable, nil, "Lower its requests, loosen its selectors, or add a node that fits."},
-	{facts.NoImage, []string{"registryunavailable", "registry is unavailable"}, "Check that the node can reach the registry."},
+	{facts.NoImage, []string{"registryunavailable", "registry is unavailable"},
+		"Check that the node can reach the registry."},
 	{facts.NoImage, []string{"signaturevalidationfailed", "signature validation failed"},
 		"Sign the image as the node's policy asks, or change that policy."},
 	{facts.NoImage, nil, "Correct the name of the image, or its pull secret."},
 	{facts.NotStarting, []string{"runasnonroot", "non-root policy"},
 		"Give it a numeric runAsUser other than 0, or an image with such a user."},
-	{facts.NotStarting, []string{`secret "`, `secrets "`, `configmap "`, `configmaps "`, "couldn't find key"}, missingInput},
-	{facts.NotStarting, []string{"createcontainer"}, "The node can't create its container. kubectl describe has the whole message."},
+	{facts.NotStarting, []string{`secret "`, `secrets "`, `configmap "`, `configmaps "`, "couldn't find key"},
+		missingInput},
+	{facts.NotStarting, []string{"createcontainer"},
+		"The node can't create its container. kubectl describe has the whole message."},
 	{facts.NotStarting, nil, missingInput},
 	{facts.NoPods, nil, "Look for a full quota or a missing service account, with kubectl describe."},
 	{facts.SidecarOnly, nil, "Make the sidecar an init container with restartPolicy: Always."},
@@ -81,7 +84,8 @@ type StuckGroup struct {
 
 // LargestFirst is the order of the groups of stuck objects.
 func LargestFirst(a, b *StuckGroup) int {
-	return cmp.Or(b.Count-a.Count, a.Since.Compare(b.Since), cmp.Compare(a.Namespace+"/"+a.Example+a.Kind, b.Namespace+"/"+b.Example+b.Kind))
+	return cmp.Or(b.Count-a.Count, a.Since.Compare(b.Since),
+		cmp.Compare(a.Namespace+"/"+a.Example+a.Kind, b.Namespace+"/"+b.Example+b.Kind))
 }
 
 // stuckText joins the groups of one namespace that are stuck in one way. The largest gives the example.
@@ -99,7 +103,8 @@ func (o *Overview) stuckText(s Screen) string {
 	}
 	slices.SortFunc(joined, LargestFirst)
 	return section(s, "Stuck:", joined, func(g *StuckGroup) string {
-		head := Plural(g.Count, g.Kind) + " in " + g.Namespace + ", for " + age(g.Since, o.Time) + " (" + g.Stuck + "), such as " + g.Example
+		head := Plural(g.Count, g.Kind) + " in " + g.Namespace + ", for " + age(g.Since, o.Time) + " (" + g.Stuck +
+			"), such as " + g.Example
 		return Wrap(head, "  ", s.Width) + Wrap(g.Message, indent, s.Width) + Wrap(g.Remedy, indent, s.Width)
 	})
 }

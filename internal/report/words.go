@@ -28,7 +28,7 @@ var holdWords = [policy.HoldCount]string{
 	policy.StaysWithJob:            "It stays as long as its Job$name. $lift",
 	policy.StaysWithWaitingJob:     "It stays as long as its Job$name. $lift",
 	policy.Needed:                  "It is managed by $text. $lift",
-	policy.History:                 "Its CronJob$name keeps it until its history limit is passed. To let it go sooner, $cure.",
+	policy.History:                 "Its CronJob$name keeps it, up to its history limit. To let it go sooner, $cure.",
 	policy.OwnTTLRuns:              "It stays $stay. That comes from $clock. To let it go sooner, shorten that, or $cure.",
 	policy.InheritedAnnotationRuns: "It stays $stay. That comes from $clock. To let it go sooner, shorten that, or $cure.",
 	policy.NoTTL:                   "It has no TTL. To give it one, $cure.",

@@ -13,6 +13,7 @@ type block struct {
 	data      []byte
 	offset    int64
 	size, sum uint32
+	firstKey  uint64
 }
 
 func compress(frames []byte) block {

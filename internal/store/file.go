@@ -49,7 +49,8 @@ func (f *File) take(b *block) error {
 		f.err = f.write(b.data)
 	}
 	if f.err == nil {
-		*b = block{offset: f.size, size: uint32(len(b.data)), sum: crc32.ChecksumIEEE(b.data)}
+		b.offset, b.size, b.sum = f.size, uint32(len(b.data)), crc32.ChecksumIEEE(b.data)
+		b.data = nil
 		f.size += int64(b.size)
 	}
 	return f.err

@@ -30,12 +30,16 @@ func (p Part) Namespaces() []string { return slices.Collect(maps.Values(p.namesp
 
 // each visits the frames of a part.
 func (s *Store) each(p Part, visit func(f recordFrame, ns *namespace, family uint64)) error {
-	s.seal()
+	s.sealAll()
 	wanted := make([]bool, len(s.byID))
 	for ns := range p.namespaces {
 		wanted[ns.id] = true
 	}
-	return s.scan(slices.Concat(s.inFile, s.inMemory), func(f recordFrame) {
+	// A family's key is its highest anchor, and where none are linked its only one.
+	blocks := slices.DeleteFunc(slices.Concat(s.inFile, s.inMemory), func(b block) bool {
+		return b.firstKey >= p.to || (b.firstKey+bandSize <= p.from && len(s.families) == 0)
+	})
+	return s.scan(blocks, func(f recordFrame) {
 		if !wanted[f.field(namespaceField)] {
 			return
 		}

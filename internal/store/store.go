@@ -16,8 +16,13 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// blockSize is how much of the stream is compressed together.
-const blockSize = 64 << 10
+const (
+	// blockSize is how much of the stream is compressed together.
+	blockSize = 64 << 10
+	// A block has only anchors of one band, so that a scan for some keys can leave most blocks compressed.
+	bands    = 16
+	bandSize = keys / bands
+)
 
 // Store is safe for concurrent use.
 type Store struct {
@@ -31,8 +36,8 @@ type Store struct {
 	noRoom   error
 
 	inFile, inMemory []block
-	tail             []byte // frames that are in no block yet
-	memory           Load   // the records that are not in the file, and the bytes of their blocks
+	tails            [bands][]byte // frames that are in no block yet
+	memory           Load          // the records that are not in the file, and the bytes of their blocks
 }
 
 type namespace struct {
@@ -123,20 +128,28 @@ func (s *Store) family(f recordFrame) (ns *namespace, family uint64, held bool) 
 }
 
 func (s *Store) hold(f recordFrame) {
+	band := uint64(f.field(anchorField)) / bandSize
 	if _, _, held := s.family(f); held {
-		s.tail = appendFrame(s.tail, f)
+		s.tails[band] = appendFrame(s.tails[band], f)
 		s.memory.Objects++
 	}
-	if len(s.tail) >= blockSize {
-		s.seal()
+	if len(s.tails[band]) >= min(blockSize, s.room.Share.Bytes/8/bands) {
+		s.seal(band)
 	}
 }
 
-func (s *Store) seal() {
-	if len(s.tail) > 0 {
-		b := compress(s.tail)
-		s.inMemory, s.tail = append(s.inMemory, b), s.tail[:0]
+func (s *Store) seal(band uint64) {
+	if tail := s.tails[band]; len(tail) > 0 {
+		b := compress(tail)
+		b.firstKey = band * bandSize
+		s.inMemory, s.tails[band] = append(s.inMemory, b), tail[:0]
 		s.memory.Bytes += len(b.data)
+	}
+}
+
+func (s *Store) sealAll() {
+	for band := range uint64(bands) {
+		s.seal(band)
 	}
 }
 
@@ -148,7 +161,7 @@ func (s *Store) isOverfull() bool {
 
 // spill moves all that is in memory to the file.
 func (s *Store) spill() error {
-	s.seal()
+	s.sealAll()
 	for ; len(s.inMemory) > 0; s.inMemory = s.inMemory[1:] {
 		if err := s.room.File.take(&s.inMemory[0]); err != nil {
 			return err
@@ -160,7 +173,8 @@ func (s *Store) spill() error {
 	return nil
 }
 
-// thin lets go of half the families of the largest namespaces. Which ones depends on the seed, so each run holds others.
+// thin lets go of half the families of the largest namespaces. Which ones depends on the seed, so each run holds
+// others.
 func (s *Store) thin() {
 	blocks, sizes := s.inMemory, make([]int, len(s.byID))
 	_ = s.scan(blocks, func(f recordFrame) { sizes[f.field(namespaceField)] += len(f) }) // memory can't fail

@@ -13,7 +13,8 @@ import (
 )
 
 func record(kind facts.Kind, namespace string, n int) *facts.Record {
-	return &facts.Record{Version: facts.Version{Kind: kind, Namespace: namespace, UID: facts.UID(fmt.Sprint(namespace, n))}}
+	return &facts.Record{Version: facts.Version{Kind: kind, Namespace: namespace,
+		UID: facts.UID(fmt.Sprint(namespace, n))}}
 }
 
 // drawRecords draws pods and Jobs, any of which may own any other.
@@ -23,7 +24,8 @@ func drawRecords(random *rand.Rand) (records []*facts.Record) {
 	}
 	for range random.IntN(len(records) * 2 / 3) {
 		owner, child := records[random.IntN(len(records))], records[random.IntN(len(records))]
-		kind := map[facts.Kind]facts.Owner{facts.Pod: {Kind: facts.PodOwner}, facts.Job: {Kind: facts.JobOwner}}[owner.Kind].Kind
+		kind := map[facts.Kind]facts.Owner{facts.Pod: {Kind: facts.PodOwner},
+			facts.Job: {Kind: facts.JobOwner}}[owner.Kind].Kind
 		child.Owners = append(child.Owners, facts.Owner{Kind: kind, UID: owner.UID})
 	}
 	return records

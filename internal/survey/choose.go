@@ -31,7 +31,8 @@ type chooser struct {
 }
 
 func newChooser(filter config.Filter) chooser {
-	c := chooser{filter: filter, seen: map[config.Dimension]map[string]bool{}, matched: map[config.Dimension]map[string]bool{}}
+	c := chooser{filter: filter, seen: map[config.Dimension]map[string]bool{},
+		matched: map[config.Dimension]map[string]bool{}}
 	for by := range filter {
 		c.seen[by], c.matched[by] = map[string]bool{}, map[string]bool{}
 	}

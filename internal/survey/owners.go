@@ -41,7 +41,9 @@ func (s *surveyor) readOwners(ctx context.Context, owners []facts.OwnerRef, ends
 	}
 
 	// Each run has another order, so that owners that never end can't hide the rest.
-	rand.New(rand.NewPCG(s.Room.Seed, 0)).Shuffle(len(owners), func(i, j int) { owners[i], owners[j] = owners[j], owners[i] })
+	rand.New(rand.NewPCG(s.Room.Seed, 0)).Shuffle(len(owners), func(i, j int) {
+		owners[i], owners[j] = owners[j], owners[i]
+	})
 	queue := turns.NewQueue[facts.OwnerRef](math.MaxInt, func(done, total int, _ time.Duration) {
 		s.Logger.Info("reading owners", "done", done, "total", total)
 	})

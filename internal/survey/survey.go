@@ -1,5 +1,5 @@
-// Package survey is the one read that every command makes. It lists pods and Jobs once, holds them in a store, and hands
-// them out in shares: parts that fit the memory and are made of whole families. Nothing here can delete.
+// Package survey is the one read that every command makes. It lists pods and Jobs once, holds them in a store, and
+// hands them out in shares: parts that fit the memory and are made of whole families. Nothing here can delete.
 package survey
 
 import (

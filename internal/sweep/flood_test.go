@@ -20,10 +20,12 @@ func TestAFloodIsListedOnceAndTheOthersAreJudgedWhole(t *testing.T) {
 	for i := range 10 {
 		m.Add(failedJob("z", fmt.Sprint("job", i), time.Hour))
 	}
-	s, log := sweeper(t, m, "MAX_OBJECTS=100", "MAX_DELETIONS=50", "JOBS_FAILED_TTL=1d", "QUOTA_HEADROOM=30", "PAGE_SIZE=10000")
+	s, log := sweeper(t, m, "MAX_OBJECTS=100", "MAX_DELETIONS=50", "JOBS_FAILED_TTL=1d", "QUOTA_HEADROOM=30",
+		"PAGE_SIZE=10000")
 	summary := s.Run(t.Context())
 	deleted := []int{m.DeletedIn("a"), m.DeletedIn("z"), m.DeletedIn("flood")}
-	if !summary.Success || !slices.Equal(deleted, []int{10, 3, 37}) || m.Count("list pods") != 1+3 { // and three second looks
+	// And three second looks.
+	if !summary.Success || !slices.Equal(deleted, []int{10, 3, 37}) || m.Count("list pods") != 1+3 {
 		t.Errorf("after %v, %v went:\n%s", m.Count("list"), m.Deleted(), log)
 	}
 	if summary.Remaining != 5000-37 || !strings.Contains(log.String(), `"limit":"maxDeletions"`) {

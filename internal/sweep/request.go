@@ -77,19 +77,23 @@ func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 	return s.finish(ctx, g.journal)
 }
 
-func (s Sweeper) judge(ctx context.Context, order Order, visit func(*policy.Plan, func(*policy.Verdict) bool)) survey.Findings {
+func (s Sweeper) judge(
+	ctx context.Context, order Order, visit func(*policy.Plan, func(*policy.Verdict) bool),
+) survey.Findings {
 	ctx, cancel := s.Config.WithTimeout(ctx)
 	defer cancel()
 	query := s.query()
 	query.Filter, query.OwnersOfChosen = order.Filter, true
 	query.Only = func(r *facts.Record) bool { return r.Ended() && order.Only(r) }
 	return survey.Survey(ctx, s.Reader, query, func(share survey.Share) {
-		plan := policy.Decide(share.Snapshot, &s.Config.Settings, &policy.Request{Chosen: share.Chosen, OlderThan: order.OlderThan})
+		plan := policy.Decide(share.Snapshot, &s.Config.Settings,
+			&policy.Request{Chosen: share.Chosen, OlderThan: order.OlderThan})
 		visit(plan, func(v *policy.Verdict) bool { return share.Chosen(v.Record) && !v.Has(policy.LeftOut) })
 	})
 }
 
-// judgeAgain reads afresh, since a question may wait for hours, and a DELETE's preconditions cover only the object itself.
+// judgeAgain reads afresh, since a question may wait for hours, and a DELETE's preconditions cover only the object
+// itself.
 func (s Sweeper) judgeAgain(ctx context.Context, order Order, journal *report.Journal) (stillDue func(*deletion) bool) {
 	var due []uint64
 	s.Room.File = &store.File{Limit: s.Room.File.Limit}

@@ -41,7 +41,8 @@ func TestTheOwnerOfARunningPodStaysWhateverHappensBetweenTheLooks(t *testing.T) 
 			}
 		}
 		s, log := sweeper(t, m)
-		if !s.Run(t.Context()).Success || !slices.Equal(m.Deleted(), []string{"a/p0000", "b/p0001"}) || log.Count(`"held-by-pod":1`) != 1 {
+		if !s.Run(t.Context()).Success || !slices.Equal(m.Deleted(), []string{"a/p0000", "b/p0001"}) ||
+			log.Count(`"held-by-pod":1`) != 1 {
 			t.Errorf("%s: %v went:\n%s", name, m.Deleted(), log)
 		}
 	}
@@ -77,16 +78,21 @@ func TestAJobThatNeverStartedStaysIfItsPodHasChanged(t *testing.T) {
 		change func(*corev1.Pod)
 		goes   bool
 	}{
-		"another try of the image": {func(p *corev1.Pod) { p.Status.ContainerStatuses[0].State.Waiting.Reason = "ErrImagePull" }, true},
-		"started":                  {func(p *corev1.Pod) { p.Status.ContainerStatuses[0].RestartCount = 1 }, false},
-		"pinned":                   {func(p *corev1.Pod) { p.Annotations = map[string]string{"pod-cleanup/keep": "true"} }, false},
-		"relabelled":               {func(p *corev1.Pod) { p.Labels["retain"] = "" }, false},
-		"queued":                   {func(p *corev1.Pod) { p.Spec.SchedulingGates = []corev1.PodSchedulingGate{{}} }, false},
-		"joined by another":        {func(p *corev1.Pod) { p.Name, p.UID = "second", "" }, false},
+		"another try of the image": {func(p *corev1.Pod) {
+			p.Status.ContainerStatuses[0].State.Waiting.Reason = "ErrImagePull"
+		}, true},
+		"started": {func(p *corev1.Pod) { p.Status.ContainerStatuses[0].RestartCount = 1 }, false},
+		"pinned": {func(p *corev1.Pod) {
+			p.Annotations = map[string]string{"pod-cleanup/keep": "true"}
+		}, false},
+		"relabelled":        {func(p *corev1.Pod) { p.Labels["retain"] = "" }, false},
+		"queued":            {func(p *corev1.Pod) { p.Spec.SchedulingGates = []corev1.PodSchedulingGate{{}} }, false},
+		"joined by another": {func(p *corev1.Pod) { p.Name, p.UID = "second", "" }, false},
 	} {
 		job := f.Job("a", "job", f.Active, f.Ago(f.Day))
 		m := simulated.New(job)
-		pod := f.Pod("a", "pod", f.NoImage, f.Ago(f.Day), f.OwnedBy(job), f.Labelled("batch.kubernetes.io/controller-uid", string(job.UID)))
+		pod := f.Pod("a", "pod", f.NoImage, f.Ago(f.Day), f.OwnedBy(job),
+			f.Labelled("batch.kubernetes.io/controller-uid", string(job.UID)))
 		pod.CreationTimestamp.Time = f.Ago(f.Day)
 		m.Add(pod)
 		m.Before = func(request memserver.Request) {

@@ -36,7 +36,8 @@ func TestWhatAFaultCosts(t *testing.T) {
 		"a namespace's own object": {
 			"NAMESPACES=a,b", "get namespaces b", errBroken, all[:2], false, `"read failed","namespace":"b"`,
 		},
-		"the server":       {"NAMESPACES=a,b", "list pods b", memserver.Status(http.StatusUnauthorized, ""), nil, false, "read failed"},
+		"the server": {"NAMESPACES=a,b", "list pods b", memserver.Status(http.StatusUnauthorized, ""), nil, false,
+			"read failed"},
 		"the quotas":       {"QUOTA_HEADROOM=10", "list resourcequotas", errBroken, all, false, "read failed"},
 		"a changed object": {"", "delete jobs", errChanged, all[1:], true, `"skipped":1`},
 		"a refusal":        {"", "delete jobs", errRefused, all[1:], false, `"failed":1`},

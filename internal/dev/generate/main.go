@@ -14,7 +14,7 @@ const (
 	templateFile = chart + "templates/_variables.tpl"
 	rightsFile   = chart + "templates/_resources.tpl"
 	ownersFile   = "docs/owners.md"
-	rulesFile = "docs/rules.md"
+	rulesFile    = "docs/rules.md"
 	readmeFile   = chart + "README.md"
 	manualFile   = "docs/settings.md"
 )

@@ -85,9 +85,6 @@ func (e example) childrenOf(members set) set {
 	return e.where(func(m member) bool { return slices.ContainsFunc(m.owners, members.has) })
 }
 
-// ownedBy returns what the members own, directly or through others.
-func (e example) ownedBy(members set) set { return e.withOwned(e.childrenOf(members)) }
-
 func (e example) podsOfJobs() set {
 	jobs := e.where(func(m member) bool { return m.kind == facts.Job })
 	return e.childrenOf(jobs) &^ jobs

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/facts"
-
-	"k8s.io/apimachinery/pkg/labels"
 )
 
 const (

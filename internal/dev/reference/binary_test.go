@@ -174,7 +174,8 @@ func (r reading) forbid(t *testing.T, members set, what string) {
 	t.Helper()
 	if len(members) > 0 {
 		all := slices.Sorted(maps.Keys(members))
-		t.Errorf("%s: %d, such as %q\n%s\nthe settings: %v", what, len(all), all[:min(len(all), 4)], r.describe(all[0]), r.settings)
+		t.Errorf("%s: %d, such as %q\n%s\nthe settings: %v", what, len(all), all[:min(len(all), 4)], r.describe(all[0]),
+			r.settings)
 	}
 }
 

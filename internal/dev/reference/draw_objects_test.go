@@ -53,7 +53,8 @@ func (d dice) meta(created time.Time) metav1.ObjectMeta {
 	d.mark(&meta, 9)
 	d.deployed(&meta)
 	if d.oneIn(12) {
-		meta.Finalizers = []string{pick(d, "orphan", "orphan", "foregroundDeletion", "example.com/hold", "kueue.x-k8s.io/managed")}
+		meta.Finalizers = []string{pick(d, "orphan", "orphan", "foregroundDeletion", "example.com/hold",
+			"kueue.x-k8s.io/managed")}
 	}
 	if d.oneIn(25) {
 		meta.DeletionTimestamp = new(at(d.past()))
@@ -119,7 +120,8 @@ func (d dice) end(pod *corev1.Pod, end time.Time) {
 	when := func() time.Time { return pick(d, end, end, end, end, end, end.Add(-day), d.past()) }
 	if !d.oneIn(10) {
 		status.StartTime = new(at(pick(d, pod.CreationTimestamp.Time, end)))
-		status.Conditions = []corev1.PodCondition{{Type: "Ready", Status: "False", LastTransitionTime: d.maybeMissing(when())}}
+		status.Conditions = []corev1.PodCondition{{Type: "Ready", Status: "False",
+			LastTransitionTime: d.maybeMissing(when())}}
 		for _, c := range pod.Spec.Containers {
 			exited := corev1.ContainerStatus{Name: c.Name, State: d.exit(status.Phase, when())}
 			status.ContainerStatuses = append(status.ContainerStatuses, exited)
@@ -132,7 +134,8 @@ func (d dice) end(pod *corev1.Pod, end time.Time) {
 		})
 	}
 	if d.oneIn(8) {
-		pod.Spec.InitContainers = []corev1.Container{{Name: "sidecar", RestartPolicy: new(corev1.ContainerRestartPolicyAlways)}}
+		pod.Spec.InitContainers = []corev1.Container{{Name: "sidecar",
+			RestartPolicy: new(corev1.ContainerRestartPolicyAlways)}}
 		status.InitContainerStatuses = []corev1.ContainerStatus{{Name: "sidecar", State: d.exit(status.Phase, when())}}
 	}
 	if d.oneIn(20) {

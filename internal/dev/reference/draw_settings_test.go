@@ -8,9 +8,10 @@ import (
 // This file draws settings, and the flags of delete.
 
 var (
-	someTTLs       = []string{"0", "15m", "1h", "7d", "30d", "never"}
-	someGlobs      = []string{"ci-*", "team-*,pay-[0-4]", "*-[!1]", "ci-0,team-1,pay-2,pay-3", "????-?"}
-	someCauses     = []string{"OOMKilled", "StartError", "Evicted,DeadlineExceeded", "failed", "disrupted", "Unknown", "completed", "PreemptionByScheduler,Error"}
+	someTTLs   = []string{"0", "15m", "1h", "7d", "30d", "never"}
+	someGlobs  = []string{"ci-*", "team-*,pay-[0-4]", "*-[!1]", "ci-0,team-1,pay-2,pay-3", "????-?"}
+	someCauses = []string{"OOMKilled", "StartError", "Evicted,DeadlineExceeded", "failed", "disrupted", "Unknown",
+		"completed", "PreemptionByScheduler,Error"}
 	labelSelectors = []string{"team=a", "!retain", "team in (a,b),!retain", groupKey + "!=b"}
 	ofNamespaces   = []string{"purpose=ci", "purpose!=ci", groupKey + "!=b"}
 )
@@ -35,13 +36,15 @@ func (d dice) some(choices ...string) string {
 // changeable draws what an override can set too.
 func (d dice) changeable(n int) values {
 	v := values{}
-	for _, key := range []string{"pods.disruptedTTL", "pods.succeededTTL", "pods.failedTTL", "jobs.succeededTTL", "jobs.failedTTL"} {
+	for _, key := range []string{"pods.disruptedTTL", "pods.succeededTTL", "pods.failedTTL", "jobs.succeededTTL",
+		"jobs.failedTTL"} {
 		d.maybe(v, n, key, someTTLs...)
 	}
 	d.maybe(v, n, "pods.pendingTTL", "1h", "7d", "never")
 	d.maybe(v, n, "jobs.pendingTTL", "1h", "1h", "7d", "never")
 	d.maybe(v, n+1, "maxTTL", "0", "7d", "7d", "never")
-	d.maybe(v, n, "owners", d.some(listedKind, "CronJob.batch", "Pod", strings.ToLower(unknownKind), awaitedKind, rerunKind))
+	d.maybe(v, n, "owners",
+		d.some(listedKind, "CronJob.batch", "Pod", strings.ToLower(unknownKind), awaitedKind, rerunKind))
 	d.maybe(v, n, "finishedOwners", awaitedKind, awaitedKind+","+rerunKind, "")
 	return v
 }
@@ -52,7 +55,8 @@ func drawSettings(d dice, early bool) settings {
 	d.maybe(s.values, 4, "excludeNamespaces", "pay-*", "team-1,ci-[2-4]", "team-[!0-5]")
 	d.maybe(s.values, 5, "namespaceSelector", ofNamespaces...)
 	d.maybe(s.values, 3, "labelSelector", labelSelectors...)
-	d.maybe(s.values, 3, "podFieldSelector", "status.phase=Failed", "spec.nodeName!=worker-1", "spec.restartPolicy!=Always")
+	d.maybe(s.values, 3, "podFieldSelector", "status.phase=Failed", "spec.nodeName!=worker-1",
+		"spec.restartPolicy!=Always")
 	for i := range pick(d, 0, 2, 4) {
 		entry := d.changeable(2)
 		for len(entry["namespaces"]+entry["namespaceSelector"]+entry["labelSelector"]+entry["causes"]) == 0 {

@@ -66,7 +66,8 @@ func TestEveryFailedReadShowsAndMakesNothingMoreGo(t *testing.T) {
 		tr := drawFaultyTrial(t, seed)
 		withNoFault := tr.run(t).succeeds().went()
 		tried := 0
-		for _, args := range [][]string{{}, {"delete", "--yes", "--cause=failed,succeeded"}, {"overview"}, {"explain", flood}, {"diff"}} {
+		for _, args := range [][]string{{}, {"delete", "--yes", "--cause=failed,succeeded"}, {"overview"}, {"explain", flood},
+			{"diff"}} {
 			healthy := tr.run(t, args...).succeeds()
 			for _, f := range faults {
 				if !slices.ContainsFunc(healthy.server.Requests(), f.hits) || f.onlyAddsDetailTo(args) {

@@ -84,7 +84,8 @@ func (s settings) flags() (flags []string) {
 }
 
 func (s settings) variables() []corev1.EnvVar {
-	env := []corev1.EnvVar{{Name: "CLEANUP_DRY_RUN", Value: "false"}, {Name: "CLEANUP_OVERRIDES", Value: string(s.overridesJSON())}}
+	env := []corev1.EnvVar{{Name: "CLEANUP_DRY_RUN", Value: "false"},
+		{Name: "CLEANUP_OVERRIDES", Value: string(s.overridesJSON())}}
 	for key, value := range s.values {
 		name := "CLEANUP_" + strings.ToUpper(strings.ReplaceAll(flagOf(key), "-", "_"))
 		env = append(env, corev1.EnvVar{Name: name, Value: value})

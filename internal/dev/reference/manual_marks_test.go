@@ -35,10 +35,13 @@ func (o *object) pinned() bool {
 		value, has := marks[keepKey]
 		return has && strings.ToLower(strings.TrimSpace(value)) != "false"
 	}
-	return slices.ContainsFunc(o.bearers(), func(b metav1.Object) bool { return pins(b.GetLabels()) || pins(b.GetAnnotations()) })
+	return slices.ContainsFunc(o.bearers(), func(b metav1.Object) bool {
+		return pins(b.GetLabels()) || pins(b.GetAnnotations())
+	})
 }
 
-// > Any other key that begins with `pod-cleanup/` is taken for a misspelling, and so is one that is nearly ours, such as
+// > Any other key that begins with `pod-cleanup/` is taken for a misspelling, and so is one that is nearly ours, such
+// > as
 // > `podcleanup/keep`, `pod-cleanup.io/ttl` or `pod-cleanup-keep`.
 var nearlyOurs = regexp.MustCompile(`(?i)^pod-cleanup/|^pod.?cleanup.*(keep|ttl)$`)
 
@@ -109,7 +112,9 @@ func (o *object) deployTools() (tools []string) {
 	if o.GetLabels()["kustomize.toolkit.fluxcd.io/name"] != "" {
 		tools = append(tools, "flux")
 	}
-	if slices.ContainsFunc(o.GetManagedFields(), func(f metav1.ManagedFieldsEntry) bool { return f.Manager == "Terraform" }) {
+	if slices.ContainsFunc(o.GetManagedFields(), func(f metav1.ManagedFieldsEntry) bool {
+		return f.Manager == "Terraform"
+	}) {
 		tools = append(tools, "terraform")
 	}
 	return tools

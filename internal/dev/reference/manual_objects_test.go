@@ -98,7 +98,8 @@ func (o *object) finishTime() time.Time {
 	}
 	status := o.pod.Status
 	end, timed := o.lastChange(), 0
-	for i, c := range slices.Concat(status.ContainerStatuses, status.InitContainerStatuses, status.EphemeralContainerStatuses) {
+	for i, c := range slices.Concat(status.ContainerStatuses, status.InitContainerStatuses,
+		status.EphemeralContainerStatuses) {
 		if t := c.State.Terminated; t != nil && t.FinishedAt.Unix() > 0 {
 			end = latest(end, t.FinishedAt.Time)
 			if i < len(status.ContainerStatuses) {

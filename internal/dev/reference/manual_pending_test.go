@@ -72,7 +72,8 @@ func (r reading) neverStarted(o *object) bool {
 	ttl := r.ttl(o, strings.ToLower(o.kind())+"s.pendingTTL")
 	// > It also stays if one of its pods is being deleted, or something that it owns is needed.
 	kept := func(o *object) bool { return r.protected(o) || r.needed(o, false) }
-	if kept(o) || (o.job != nil && slices.ContainsFunc(o.children, kept)) || o.terminating() || o.jobRuns() || r.heldBut(o, pods) {
+	if kept(o) || (o.job != nil && slices.ContainsFunc(o.children, kept)) || o.terminating() || o.jobRuns() ||
+		r.heldBut(o, pods) {
 		return false
 	}
 	// > The time is that of its newest pod.

@@ -82,7 +82,8 @@ func (r reading) annotationRuns(o *object) bool {
 }
 
 // > The pods of a Job that will never be deleted don't stay with it. That is a Job with no TTL, or one that a deploy
-// > tool or an owner keeps for good. But the pods of a CronJob's Job, or of a Job with `pod-cleanup/ttl: never`, stay until
+// > tool or an owner keeps for good. But the pods of a CronJob's Job, or of a Job with `pod-cleanup/ttl: never`, stay
+// > until
 func (r reading) neverDeleted(job *object) bool {
 	_, hasOwnTTL := r.stated(job, job.ownTTLs(), job.finishTime())
 	switch {
@@ -135,7 +136,8 @@ func (r reading) expired(o *object) bool {
 	return stated || passed(r.start(o), r.usualTTL(o))
 }
 
-// > It owns, even through others, a pod or Job that must stay: one that is unfinished, out of scope, pinned or misspelt, or within its own TTL
+// > It owns, even through others, a pod or Job that must stay: one that is unfinished, out of scope, pinned or
+// > misspelt, or within its own TTL
 func (r reading) held(o *object) bool { return r.heldBut(o, nil) }
 
 // heldBut lets those pods be unfinished.

@@ -66,7 +66,7 @@ func (s settings) selectsBy(key string, ofNamespace bool) bool {
 
 // > `namespaces`, `excludeNamespaces` or a selector leaves it out
 func (s settings) outOfScope(o *object) bool {
-	if !s.values.match(o) || matchesGlob(s.values["excludeNamespaces"], o.GetNamespace()) {
+	if !s.match(o) || matchesGlob(s.values["excludeNamespaces"], o.GetNamespace()) {
 		return true
 	}
 	// > `podFieldSelector` limits pods only

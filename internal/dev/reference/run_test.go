@@ -79,7 +79,9 @@ func (tr trial) checkNumbers(t *testing.T, run *command, went set) {
 			tr.forbid(t, taken, fmt.Sprintf("the quota allows %d Jobs, and takes these to leave %d", allowed, len(jobs)))
 		}
 		if len(jobs) > allowed {
-			tr.forbid(t, left(func(o *object) bool { return jobs[o.id()] && plain(o) && tr.quotaMayTake(o) }), "the quota leaves too many")
+			tr.forbid(t, left(func(o *object) bool {
+				return jobs[o.id()] && plain(o) && tr.quotaMayTake(o)
+			}), "the quota leaves too many")
 		}
 	}
 
@@ -133,7 +135,8 @@ func TestMaxDeletions(t *testing.T) {
 		limit := 1 + tr.dice.IntN(len(tr.due())/3)
 		run := tr.run(t, "--max-deletions", fmt.Sprint(limit)).succeeds()
 		tr.mustStay(t, run, run.deleted(), run.went())
-		if got, summary := len(run.deleted()), run.summary(); got != limit || summary.Deleted != limit || summary.Remaining == 0 {
+		if got, summary := len(run.deleted()), run.summary(); got != limit || summary.Deleted != limit ||
+			summary.Remaining == 0 {
 			t.Errorf("%d went with a limit of %d, and the summary is %+v", got, limit, summary)
 		}
 	})

@@ -35,7 +35,9 @@ func frozen(t *testing.T) (facts []fact) {
 // missing returns the facts that the others don't include.
 func missing(facts, others []fact) []fact {
 	return slices.DeleteFunc(facts, func(f fact) bool {
-		return len(f.values) == 0 || slices.ContainsFunc(others, func(other fact) bool { return f.line == other.line && f.isIn(other) })
+		return len(f.values) == 0 || slices.ContainsFunc(others, func(other fact) bool {
+			return f.line == other.line && f.isIn(other)
+		})
 	})
 }
 

@@ -135,7 +135,8 @@ func (c *Cluster) Connect(t testing.TB, settings ...string) Connection {
 	}
 	log := &Log{}
 	logger := report.NewLogger(log, report.LogOptions{JSON: true})
-	options := kube.Options{Rate: loaded.Rate, Burst: loaded.Burst, PageSize: loaded.PageSize, Logger: slog.New(slog.DiscardHandler)}
+	options := kube.Options{Rate: loaded.Rate, Burst: loaded.Burst, PageSize: loaded.PageSize,
+		Logger: slog.New(slog.DiscardHandler)}
 	client, err := kube.Connect(&rest.Config{Host: "http://cluster.invalid", Transport: c.Server}, options)
 	if err != nil {
 		t.Fatal(err)
@@ -144,7 +145,8 @@ func (c *Cluster) Connect(t testing.TB, settings ...string) Connection {
 		Share: store.Load{Objects: loaded.MaxObjects, Bytes: 44 << 20},
 		File:  &store.File{Dir: t.TempDir(), Limit: loaded.SpoolLimit},
 	}
-	return Connection{survey.Reader{Reader: client.Reader, Room: room, Timeout: loaded.Timeout, Logger: logger}, client, loaded, log}
+	return Connection{survey.Reader{Reader: client.Reader, Room: room, Timeout: loaded.Timeout, Logger: logger}, client,
+		loaded, log}
 }
 
 // Log has a command's records, as JSON.

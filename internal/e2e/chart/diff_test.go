@@ -130,7 +130,7 @@ func TestDiffTakesWhatPeopleGiveIt(t *testing.T) {
 	sent := len(w.Sent())
 	for want, manifests := range map[string]string{
 		"or a values file: pass what helm template": values,
-		"and is empty":                  "\n# nothing\n",
+		"and is empty":                       "\n# nothing\n",
 		"no CronJob of pod-cleanup: pass":    get("backup", "-o", "yaml"),
 		"it has 2 CronJobs of pod-cleanup":   rendered + "\n---\n" + rendered,
 		"want manifests in YAML or JSON":     "kind: [",

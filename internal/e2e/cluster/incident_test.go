@@ -151,7 +151,8 @@ func TestAFullQuotaNamesTheSettingsThatFreeIt(t *testing.T) {
 		t.Errorf("the quotas are %+v", quotas)
 	}
 
-	e2e.Contains(t, sentences(&typed(w, "overview").Exits(0).Stdout), "10 of 10 count/jobs.batch, and 9 of those are finished")
+	e2e.Contains(t, sentences(&typed(w, "overview").Exits(0).Stdout),
+		"10 of 10 count/jobs.batch, and 9 of those are finished")
 }
 
 func TestDeleteNamesWhatHoldsAFloodAndTheFlagThatLiftsIt(t *testing.T) {
@@ -197,9 +198,11 @@ func TestAMistypedOrEmptyFilterNeverWidens(t *testing.T) {
 		"was already given another":       {"delete", "-y", "-A", "--context", "a", "--context", "b"},
 		`"--dry-run" flag: it takes one`:  {"delete", "-y", "-A", "--dry-run", "--dry-run=false"},
 		"--pods-failed-ttl has no effect": {"delete", "-y", "-A", "--pods-failed-ttl", "7d"},
-		"use --older-than":                {"delete", "-y", "-A", "--overrides", "[{name: a, causes: failed, pods: {failedTTL: 7d}}]"},
-		"quote it":                        {"delete", "-y", "-A", "--overrides", "- name: a\n  causes: failed\n  labelSelector: !retain"},
-		"want node, cause or owner":       {"overview", "--by", "team"},
+		"use --older-than": {"delete", "-y", "-A", "--overrides",
+			"[{name: a, causes: failed, pods: {failedTTL: 7d}}]"},
+		"quote it": {"delete", "-y", "-A", "--overrides",
+			"- name: a\n  causes: failed\n  labelSelector: !retain"},
+		"want node, cause or owner": {"overview", "--by", "team"},
 	} {
 		e2e.Contains(t, w.Start(nil, args...).Exits(2).Stderr.String(), want)
 	}
