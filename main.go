@@ -19,7 +19,11 @@ var version string
 var chart string
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	code := cli.Main(ctx, cmp.Or(version, cli.CheckoutVersion(chart)), os.Args, os.Stdin, os.Stdout, os.Stderr)
 	stop()
 	os.Exit(int(code))

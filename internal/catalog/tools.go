@@ -1,5 +1,7 @@
 package catalog
 
+import "strings"
+
 // DeployTool is a tool that would create a deleted pod or Job again, or expects to find it.
 // Any one of its labels, annotations and field managers marks an object as the tool's.
 //
@@ -9,6 +11,8 @@ type DeployTool struct {
 	Name                string
 	Labels, Annotations []string
 	Managers            []string // one that ends in * is a prefix
+	// OnDemand is true of a tool that creates nothing until someone runs it again.
+	OnDemand bool
 	// Note is a sentence that a person needs.
 	Note     string
 	Evidence Evidence
@@ -17,14 +21,19 @@ type DeployTool struct {
 // HelmHook is no mark on a pod if it names only tests, since helm test never misses an earlier pod.
 const HelmHook = "helm.sh/hook"
 
-// FindTool returns the first row with that name.
-func FindTool(name string) DeployTool {
+// ID is the tool's name in the setting deployTools: the last choice of its name, in lower case and with no spaces.
+func (t DeployTool) ID() string {
+	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(t.Name, "k3s or "), " ", ""))
+}
+
+// FindTool returns the first row with that ID, or an empty one.
+func FindTool(id string) DeployTool {
 	for _, tool := range DeployTools {
-		if tool.Name == name {
+		if tool.ID() == id {
 			return tool
 		}
 	}
-	return DeployTool{Name: name}
+	return DeployTool{}
 }
 
 // DeployTools has a tool that builds on another before that one, since the first that fits names the object.
@@ -44,6 +53,7 @@ var DeployTools = []DeployTool{{
 	Evidence:    Evidence{"argoproj/argo-cd", "37ee0097cf", "SetAppInstance"},
 }, {
 	Name:        "Helm",
+	OnDemand:    true,
 	Annotations: values("meta.helm.sh/release-name", HelmHook),
 	Evidence:    Evidence{"helm/helm", "e9b85e4de", "setMetadataVisitor"},
 }, {
@@ -56,6 +66,7 @@ var DeployTools = []DeployTool{{
 	Evidence:    Evidence{"rancher/wrangler", "8238115", "GetLabelsAndAnnotations"},
 }, {
 	Name:     "Terraform",
+	OnDemand: true,
 	Managers: values("Terraform", "HashiCorp"),
 	Evidence: Evidence{"hashicorp/terraform-provider-kubernetes", "3a33fb6cc", "providerConfigure"},
 }, {
@@ -64,27 +75,33 @@ var DeployTools = []DeployTool{{
 	Evidence: Evidence{"crossplane-contrib/provider-kubernetes", "350ef9a", "ssaFieldOwner"},
 }, {
 	Name:     "Pulumi",
+	OnDemand: true,
 	Managers: values("pulumi-kubernetes*", "pulumi-resource-kubernetes"),
 	Evidence: Evidence{"pulumi/pulumi-kubernetes", "94977969d", "fieldManagerName"},
 }, {
 	Name:        "kapp",
+	OnDemand:    true,
 	Annotations: values("kapp.k14s.io/identity"),
 	Evidence:    Evidence{"carvel-dev/kapp", "a89576c5", "AddMod"},
 }, {
 	Name:     "Tanka",
+	OnDemand: true,
 	Labels:   values("tanka.dev/environment"),
 	Managers: values("tanka"),
 	Evidence: Evidence{"grafana/tanka", "9cbf25174", "applyCtl"},
 }, {
 	Name:        "kpt",
+	OnDemand:    true,
 	Annotations: values("config.k8s.io/owning-inventory"),
 	Evidence:    Evidence{"kubernetes-sigs/cli-utils", "5895ad6", "AddInventoryIDAnnotation"},
 }, {
 	Name:     "Timoni",
+	OnDemand: true,
 	Labels:   values("instance.timoni.sh/name"),
 	Evidence: Evidence{"stefanprodan/timoni", "74ab9cc", "ownerRef"},
 }, {
 	Name:        "Kluctl",
+	OnDemand:    true,
 	Annotations: values("kluctl.io/deployment-item-dir"),
 	Evidence:    Evidence{"kluctl/kluctl", "b8269b5e", "getCommonAnnotations"},
 }, {
@@ -100,7 +117,8 @@ var DeployTools = []DeployTool{{
 	Managers: values("kro.run/applyset"),
 	Evidence: Evidence{"kubernetes-sigs/kro", "0302e659", "applyResource"},
 }, {
-	Name:     "An ApplySet of kubectl",
+	Name:     "ApplySet",
+	OnDemand: true,
 	Labels:   values("applyset.kubernetes.io/part-of"),
 	Evidence: Evidence{"kubernetes/kubectl", "dee3483a3", "LabelsForMember"},
 }, {

@@ -25,12 +25,23 @@ const (
 	exitDone ExitCode = iota
 	exitFailed
 	exitUsage
+	exitChanges
 )
 
 // failure is an error that came after the settings were accepted. With no cause, the log has told of it.
 type failure struct{ cause error }
 
 func (f failure) Error() string { return fmt.Sprint(f.cause) }
+
+func asFailure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+// errChanges is the answer of diff --exit-code.
+var errChanges = errors.New("the new settings delete more, or earn a warning")
 
 // app is what the commands share.
 type app struct {
@@ -55,8 +66,11 @@ func Main(ctx context.Context, version string, args []string, stdin, stdout, std
 	if out.err != nil {
 		err = failure{out.err}
 	}
-	if err == nil {
+	switch {
+	case err == nil:
 		return exitDone
+	case errors.Is(err, errChanges):
+		return exitChanges
 	}
 	failed, began := errors.AsType[failure](err)
 	if !began || failed.cause != nil {
@@ -79,9 +93,9 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	root := a.runCommand()
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: a.name}
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.AddCommand(a.overviewCommand(), a.explainCommand(), a.deleteCommand(), a.diffCommand())
+	root.AddCommand(a.overviewCommand(), a.explainCommand(), a.historyCommand(), a.deleteCommand(), a.diffCommand())
 	root.AddCommand(&cobra.Command{Use: "version", Hidden: true, Args: noArguments, Run: a.printVersion})
-	root.AddCommand(&cobra.Command{Use: settingsTopic, Args: noArguments, Run: a.help, Short: "List every setting"})
+	root.AddCommand(&cobra.Command{Use: settingsTopic, Args: noArguments, RunE: a.settings, Short: "List every setting"})
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetHelpFunc(a.help)
@@ -123,11 +137,8 @@ func noArguments(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("unknown arguments %.200q: did you mean %s?", strings.Join(args, " "), near[0])
 	}
 	hint := "settings are flags such as -n shop, see --help"
-	switch {
-	case cmd.Flags().Changed("dry-run"):
+	if cmd.Flags().Changed("dry-run") {
 		hint = "give a value with no space, as in --dry-run=false"
-	case cmd.Name() == "delete":
-		hint = "delete takes only finished pods, and no names: choose them with --cause, --node, --owner, -l or -n"
 	}
 	return fmt.Errorf("unknown arguments %.200q: %s", strings.Join(args, " "), hint)
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -47,10 +49,8 @@ func (a *app) addCompletion(root *cobra.Command) {
 const noFiles = cobra.ShellCompDirectiveNoFileComp
 
 func completeOutput(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	if cmd.Name() == "explain" {
-		return []string{"text", "json", "name"}, noFiles
-	}
-	return []string{"text", "json"}, noFiles
+	own := map[string]string{"explain": "name", "overview": "values"}[cmd.Name()]
+	return strings.Fields("text json " + own), noFiles
 }
 
 func (a *app) completeContexts(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -64,7 +64,7 @@ func (a *app) completeNamespaces(cmd *cobra.Command, _ []string, _ string) ([]st
 	if err != nil {
 		return nil, noFiles
 	}
-	ctx, cancel := context.WithTimeout(cmd.Context(), glanceTime)
+	ctx, cancel := context.WithTimeout(cmd.Context(), 5*time.Second)
 	defer cancel()
 	all := survey.ReadNamespaces(ctx, c.client.Reader, survey.Query{Where: []policy.Scope{{}}})
 	return slices.Sorted(maps.Keys(all.Covered)), noFiles

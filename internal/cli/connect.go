@@ -9,6 +9,7 @@ import (
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/release"
 	"pod-cleanup/internal/report"
 	"pod-cleanup/internal/store"
@@ -22,6 +23,8 @@ type connection struct {
 	reader survey.Reader
 	// release is nil unless the settings are those of one.
 	release *release.Release
+	// where is what overview and history look at.
+	where policy.Scope
 }
 
 // connect checks the settings and finds the cluster. It sends a request only to read a release.
@@ -36,6 +39,30 @@ func (a *app) connect(ctx context.Context) (c connection, err error) {
 		c, err = a.connectWith(values.Load())
 	}
 	c.release = installed
+	return c, err
+}
+
+// connectToLook is connect for the commands that only look. It also says what they go by.
+// The usual release changes how they judge, and not where they look.
+func (a *app) connectToLook(ctx context.Context) (connection, error) {
+	c, err := a.connect(ctx)
+	if err != nil {
+		return c, err
+	}
+	c.where = c.Scope
+	if c.release == nil {
+		given := a.given
+		if origin := given.Namespaces.Origin; origin == "-n" || origin == "-A" {
+			given.Namespaces = config.Value{}
+		}
+		if c.release, err = a.usualRelease(ctx, given); c.release != nil {
+			values, _ := c.release.Values(given) // usualRelease has checked them
+			c.Config, err = values.Of(config.Decides).With(given).Load()
+		}
+	}
+	if err == nil {
+		a.introduce(c)
+	}
 	return c, err
 }
 
@@ -69,7 +96,9 @@ func (a *app) connectWith(settings *config.Config, invalid error) (c connection,
 
 func (a *app) newLogger(c *config.Config, lowest slog.Level) *slog.Logger {
 	colour := isTerminal(a.logs) && os.Getenv("NO_COLOR") == ""
-	return report.NewLogger(a.logs, report.LogOptions{Level: max(c.LogLevel, lowest), JSON: c.LogJSON, Colour: colour})
+	return report.NewLogger(a.logs, report.LogOptions{
+		Level: max(c.LogLevel, lowest), JSON: c.LogJSON, Colour: colour, Terminal: isTerminal(a.logs),
+	})
 }
 
 func isTerminal(file stream) bool { return term.IsTerminal(int(file.Fd())) }

@@ -21,33 +21,31 @@ const noTimeout = 100 * 365 * 24 * time.Hour
 
 func (a *app) deleteCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "delete",
-		Short: "Show the finished pods that you choose, ask, and delete them now",
+		Use:   "delete [pods | jobs] [NAME...]",
+		Short: "Show the finished pods or Jobs that you choose, ask, and delete them now",
 		Example: `  # One Deployment's evicted pods, whatever their TTL. Every guard holds
   pod-cleanup delete -n shop --owner Deployment/web --cause Evicted
-  # What one node has rejected, in any namespace
-  pod-cleanup delete --node worker-7
+  # One CronJob's failed Jobs, with their pods
+  pod-cleanup delete jobs -n batch --owner CronJob/sync --cause failed
+  # By name, or by a glob
+  pod-cleanup delete 'job/report-*' -n batch
   # In a script, with the owners that the installed release allows
   pod-cleanup delete -A --cause disrupted --installed --yes`,
-		Args: noArguments,
 		RunE: a.delete,
 	}
 	a.addFilters(cmd)
-	a.flags.olderThan = policy.MinAge
-	cmd.Flags().Func("older-than", "Leave what ended less than this `time` ago (default 5m)",
-		func(text string) (err error) {
-			a.flags.olderThan, err = config.ParseAge(text)
-			return err
-		})
+	a.flags.age = policy.MinAge
+	cmd.Flags().Func("older-than", "Leave what ended less than this `time` ago (default 5m)", a.flags.setAge)
 	cmd.Flags().BoolVarP(&a.flags.yes, "yes", "y", false, "Delete without asking")
 	return cmd
 }
 
-func (a *app) delete(cmd *cobra.Command, _ []string) error {
+func (a *app) delete(cmd *cobra.Command, args []string) error {
+	objects, err := a.objectsToDelete(cmd, args)
 	a.flags.narrow()
 	a.logToOutput()
 	a.flags.over = config.Values.NarrowedBy // -l must not bring back what a release leaves out
-	if err := cmp.Or(a.readFlags(), a.checkDelete()); err != nil {
+	if err = cmp.Or(err, a.readFlags(), a.checkDelete()); err != nil {
 		return err
 	}
 	c, err := a.connect(cmd.Context())
@@ -57,15 +55,20 @@ func (a *app) delete(cmd *cobra.Command, _ []string) error {
 	if !a.given.Timeout.IsGiven() {
 		c.Timeout = noTimeout
 	}
-	a.introduce(cmd.Context(), c)
+	a.introduce(c)
+	if c.release == nil {
+		if c.Bounds, err = a.boundsOfReleases(cmd.Context()); err != nil {
+			return err
+		}
+	}
 	a.sayWhatIsIgnored(c)
 
 	c.reader = a.showingProgress(c.reader)
-	d := &dialogue{app: a, connection: c, preview: inspect.NewPreview()}
+	d := &dialogue{app: a, connection: c, preview: inspect.NewPreview(*objects.Kind)}
 	order := sweep.Order{
-		Only:      func(r *facts.Record) bool { return r.Kind == facts.Pod },
+		Objects:   objects,
 		Filter:    a.flags.filter,
-		OlderThan: a.flags.olderThan,
+		OlderThan: a.flags.age,
 		Show:      d.preview.Add,
 		Confirm:   d.confirm,
 		Ended:     d.endBar,
@@ -79,11 +82,29 @@ func (a *app) delete(cmd *cobra.Command, _ []string) error {
 	return nil
 }
 
+// objectsToDelete always has a kind. As in kubectl, a name is in the context's namespace unless a flag says otherwise.
+func (a *app) objectsToDelete(cmd *cobra.Command, args []string) (config.Objects, error) {
+	f := &a.flags
+	objects, err := config.ParseObjects(args)
+	switch {
+	case err != nil:
+	case len(args) == 0:
+		objects.Kind, err = new(facts.Pod), noArguments(cmd, args)
+	case objects.Kind == nil:
+		err = fmt.Errorf("%.200q: want pods or jobs, and then any names. A flag's value needs =, as in --dry-run=false", args[0])
+	case *objects.Kind == facts.Job && f.values.PodFieldSelector.IsGiven():
+		err = errors.New("--field-selector chooses only pods, so it would not narrow the Jobs: leave it out")
+	case len(objects.Names) > 0 && len(f.namespaces) == 0 && !f.allNamespaces && !f.values.Namespaces.IsGiven():
+		f.namespaces = []string{a.access.Namespace()}
+	}
+	return objects, err
+}
+
 // checkDelete also turns the dry run off, unless a flag or a variable says otherwise.
 func (a *app) checkDelete() error {
 	// A variable that was left in the shell is no choice.
 	if f := &a.flags; len(f.filter) == 0 && !f.values.LabelSelector.IsGiven() && !f.values.Namespaces.IsGiven() {
-		return errors.New("say which pods to delete, with --cause, --node, --owner, -l, -n or -A")
+		return errors.New("say which to delete, with a name, --cause, --node, --owner, -l, -n or -A")
 	}
 	a.given.DryRun = cmp.Or(a.given.DryRun, config.Value{Text: "false", Origin: "delete"})
 	c, err := a.given.Parse()
@@ -129,7 +150,7 @@ func (a *app) sayWhatIsIgnored(c connection) {
 	}
 	for _, name := range c.Namespaces {
 		if c.ExcludeNamespaces.Match(name) {
-			a.say("The setting excludeNamespaces leaves out " + name + ", so its pods stay.")
+			a.say("The setting excludeNamespaces leaves out " + name + ", so nothing goes there.")
 		}
 	}
 }

@@ -30,22 +30,29 @@ func (d *dialogue) confirm(ctx context.Context, found survey.Findings) sweep.Ans
 	if !found.Complete() {
 		d.say("Not everything could be read, so more may match than is shown. Only what is shown can go.")
 	}
-	pods := preview.Due()
-	if d.MaxDeletions > 0 && pods > d.MaxDeletions {
-		pods = d.MaxDeletions
-		d.say("The setting maxDeletions lets only " + report.Number(pods) + " go. To lift it, add --max-deletions 0.")
+	due, noun := preview.Due(), preview.Kind.Noun()
+	what := report.Plural(due, noun)
+	if d.MaxDeletions > 0 && due > d.MaxDeletions {
+		due, what = d.MaxDeletions, report.Number(d.MaxDeletions)+" of those "+what
+		d.say("The setting maxDeletions lets only " + report.Number(due) + " go. To lift it, add --max-deletions 0.")
 	}
-	if pods == 0 {
-		d.say("No finished pod matches and may go.")
+	if preview.Pods > 0 {
+		what += ", whose " + report.Plural(preview.Pods, "pod") + " and their logs go too,"
+	}
+	if due == 0 {
+		d.say("No finished " + noun + " matches and may go.")
+		if preview.Jobs > 0 {
+			d.say("For the " + report.Plural(preview.Jobs, "finished Job") + " here, type " + d.name + " delete jobs.")
+		}
 		return sweep.NotAsked
 	}
 
 	answer := sweep.NotAsked
 	if !d.flags.yes && !d.DryRun {
-		answer = d.ask(ctx, report.Question(report.Plural(pods, "pod"), pods, d.clusterName(d.connection), d.Rate))
+		answer = d.ask(ctx, report.Question(what, due, d.clusterName(d.connection), d.Rate))
 	}
 	if answer != sweep.No && d.showsBar() {
-		d.startBar(pods)
+		d.startBar(due)
 	}
 	return answer
 }
@@ -74,8 +81,8 @@ func (d *dialogue) showsBar() bool {
 	return isTerminal(d.stdout) && !d.DryRun && !d.LogJSON
 }
 
-func (d *dialogue) startBar(pods int) {
-	d.bar = progressbar.NewOptions(pods,
+func (d *dialogue) startBar(total int) {
+	d.bar = progressbar.NewOptions(total,
 		progressbar.OptionSetWriter(d.stdout),
 		progressbar.OptionSetWidth(30),
 		progressbar.OptionShowCount(),

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -25,11 +25,12 @@ func (a *app) diffCommand() *cobra.Command {
   helm template pod-cleanup CHART -n ops -f values.yaml |
     pod-cleanup diff -f -
   # One setting, with the name of each object
-  pod-cleanup diff --installed --pods-failed-ttl 1h -o json`,
+  pod-cleanup diff --pods-failed-ttl 1h -o json`,
 		Args: noArguments,
 		RunE: a.diff,
 	}
 	const usage = "Take the new settings from the manifests in this `file`, or with - from standard input"
+	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false, "Exit 3 if anything goes or goes sooner, or there is a new warning")
 	cmd.Flags().FuncP("filename", "f", usage, a.flags.setManifests)
 	return cmd
 }
@@ -56,7 +57,7 @@ func (a *app) diff(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	a.introduceDiff(cmd.Context(), c, old, next)
+	a.introduceDiff(c, old, next)
 
 	objects := report.NewDiffObjects(a.stdout)
 	if a.flags.output == asText {
@@ -65,7 +66,7 @@ func (a *app) diff(cmd *cobra.Command, _ []string) error {
 	ctx, cancel := c.WithTimeout(cmd.Context())
 	defer cancel()
 	d, found := a.inspector(c).Diff(ctx, &old.Settings, only.Namespaces, objects.Add)
-	d.Settings, d.Begins = differences(old, next), beginsToDelete(old, next)
+	d.Context, d.Settings, d.Begins = a.contextName(c), differencesOf(old, next), beginsToDelete(old, next)
 	isCompared := func(ns *facts.Namespace) bool {
 		return only.Namespaces.Match(ns.Name) && (old.LeavesOut(ns, nil) == nil || next.LeavesOut(ns, nil) == nil)
 	}
@@ -79,26 +80,28 @@ func (a *app) diff(cmd *cobra.Command, _ []string) error {
 	default:
 		fmt.Fprint(a.stdout, d.Text(widthOf(a.stdout)))
 	}
-	return a.conclude(cmd.Context(), c, found, found.Complete()) // a review must not pass on part of the answer
+	err = a.conclude(cmd.Context(), c, found, found.Complete()) // a review must not pass on part of the answer
+	moreGoes := d.Total[report.Goes]+d.Total[report.Sooner] > 0 || (d.Begins && d.Due > 0)
+	if err == nil && a.flags.exitCode && (moreGoes || d.NewWarning) {
+		return errChanges
+	}
+	return err
 }
 
-func (a *app) introduceDiff(ctx context.Context, c connection, old, next side) {
-	from, to, hint := "the default settings", "the same", ""
-	if old.release != nil {
-		from = "the settings of the CronJob " + old.release.String()
-	} else {
-		hint = a.releaseHint(ctx, c)
-	}
+func (a *app) introduceDiff(c connection, old, next side) {
+	from, to, hint := settingsOf(old.release), "the same", ""
 	if a.flags.manifests != "" {
 		to = "those of the manifests"
 	} else if a.changes() == "" {
-		hint += " Nothing was given to compare: add -f, or a setting such as --pods-failed-ttl 1h."
+		hint = "Nothing was given to compare: add -f, or a setting such as --pods-failed-ttl 1h."
 	}
 	a.say(fmt.Sprintf("Using %s, to compare %s with %s%s. %s", a.clusterName(c), from, to, a.changes(), hint))
 	if old.idle != "" {
 		a.answer(old.idle + ", so the old settings delete nothing.")
 	}
-	if next.isPaused() {
+	if old.release != nil && a.flags.manifests == "" {
+		a.answer(old.release.Health(time.Now()).Sentence())
+	} else if next.isPaused() {
 		a.say("The new release is a dry run or is suspended. This shows what it would do if it were not.")
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/inspect"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
@@ -22,8 +23,8 @@ func (a *app) explainCommand() *cobra.Command {
 		Short: "Say what a run would do with each pod and Job, and why",
 		Example: `  # All of a namespace. It writes nothing
   pod-cleanup explain shop
-  # One pod, as the installed release sees it
-  pod-cleanup explain pod/web-2mv -n shop --installed
+  # One pod, even if it is gone
+  pod-cleanup explain pod/web-2mv -n shop
   # The logs of all that ran out of memory
   pod-cleanup explain -A --cause OOMKilled -o name |
     xargs -L1 kubectl logs -n`,
@@ -42,30 +43,30 @@ func (a *app) explain(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	c, err := a.connect(cmd.Context())
+	c, err := a.connectToLook(cmd.Context())
 	if err != nil {
 		return err
 	}
-	a.introduce(cmd.Context(), c)
-	if c.release != nil {
-		a.answer(c.release.Health(time.Now()).Sentence())
-	}
-
 	ctx, cancel := c.WithTimeout(cmd.Context())
 	defer cancel()
+	_, gone := a.sayHealth(ctx, c)
 	add, end := a.rowWriter()
 	// The first of the targets that exists, as far as the user may see, or else the last.
 	var target config.Target
 	var e inspect.Explained
 	for _, target = range targets {
-		e = a.inspector(c).Explain(ctx, target, add)
-		if e.Rows > 0 {
+		e = a.inspector(c).Explain(ctx, target, gone, add)
+		if e.Rows > 0 || e.Gone != nil {
 			break
 		}
 	}
 	if e.ThresholdUnread {
 		a.say("The setting pods.threshold counts pods in other namespaces too, which you may not read. " +
 			"It may take a pod sooner than is shown here.")
+	}
+	if e.Gone != nil {
+		a.printGone(*e.Gone)
+		return failure{}
 	}
 	if e.Rows == 0 {
 		if err := a.explainAbsence(c, target, &e); err != nil {
@@ -76,6 +77,13 @@ func (a *app) explain(cmd *cobra.Command, args []string) error {
 		end()
 	}
 	return a.conclude(cmd.Context(), c, e.Findings, e.Complete())
+}
+
+func (a *app) printGone(o history.Object) {
+	a.answer(report.GoneWords(o, time.Now()))
+	if a.flags.output == asJSON {
+		report.WriteJSON(a.stdout, []history.Object{o})
+	}
 }
 
 func (a *app) rowWriter() (add func(report.Row), end func()) {

@@ -43,3 +43,18 @@ func (f *flags) setBy(text string) error {
 	}
 	return nil
 }
+
+func (f *flags) setAge(text string) (err error) {
+	f.age, err = config.ParseAge(text)
+	return err
+}
+
+func (f *flags) setTop(text string) (err error) {
+	f.top, err = config.ParseCount(text)
+	return err
+}
+
+func (a *app) addTop(cmd *cobra.Command) {
+	a.flags.top = 15
+	cmd.Flags().Func("top", "Show this many `rows` of each list, or with 0 all (default 15)", a.flags.setTop)
+}

@@ -18,9 +18,10 @@ import (
 type format string
 
 const (
-	asText  format = "text"
-	asJSON  format = "json"
-	asNames format = "name"
+	asText   format = "text"
+	asJSON   format = "json"
+	asNames  format = "name"
+	asValues format = "values"
 )
 
 type merge func(base, over config.Values) config.Values
@@ -32,18 +33,19 @@ type flags struct {
 	// over puts flags over variables, and those over a release's settings.
 	over merge
 
-	namespaces    []string
-	allNamespaces bool
-	output        format
-	cronJob       string
-	installed     bool
+	namespaces          []string
+	allNamespaces       bool
+	output              format
+	cronJob             string
+	installed, defaults bool
 
 	// These belong to some commands only.
 	version   bool
 	filter    config.Filter
 	by        config.Dimension
 	top       int
-	olderThan facts.TTL
+	age       facts.TTL // --older-than or --since
+	exitCode  bool
 	yes       bool
 	manifests string
 }
@@ -89,15 +91,18 @@ func (a *app) bindFlags(root *cobra.Command) {
 	f.common.StringArrayVarP(&f.namespaces, "namespace", "n", nil,
 		"Only this `namespace`. Except in explain, it takes globs and may be repeated")
 	f.common.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "All namespaces")
-	f.common.StringVarP((*string)(&f.output), "output", "o", "", "The `format`: text or json, or in explain also name")
+	f.common.StringVarP((*string)(&f.output), "output", "o", "", "The `format`: text or json, in explain also name, and in overview values")
 	f.common.BoolVar(&f.installed, "installed", false, "Take the settings of the cluster's one release")
+	f.common.BoolVar(&f.defaults, "defaults", false, "Ignore any release that is installed")
 	f.common.StringVar(&f.cronJob, "from-cronjob", "",
 		"Take the settings of the release with the CronJob `NAMESPACE/NAME`")
 	root.PersistentFlags().AddFlagSet(f.common)
 	for _, v := range config.Variables() {
-		root.PersistentFlags().VarP(setting{v, v.In(&f.values)}, v.Flag(), shorthands[v.Flag()], v.Meaning)
+		flag := root.PersistentFlags().VarPF(setting{v, v.In(&f.values)}, v.Flag(), shorthands[v.Flag()], v.Meaning)
+		if v.Type == "Bool" {
+			flag.NoOptDefVal = "true"
+		}
 	}
-	root.PersistentFlags().Lookup("dry-run").NoOptDefVal = "true"
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		name = strings.ToLower(name)
 		return pflag.NormalizedName(cmp.Or(aliases[name], name))
@@ -120,10 +125,10 @@ func (a *app) readFlags(formats ...format) error {
 	switch {
 	case f.allNamespaces && (f.values.Namespaces.Text != "" || len(f.namespaces) > 0):
 		return errors.New("-n names some namespaces and -A all of them: give only one")
-	case f.installed && f.cronJob != "":
-		return errors.New("--installed finds the release and --from-cronjob names it: give only one")
+	case f.installed && f.cronJob != "", f.defaults && (f.installed || f.cronJob != ""):
+		return errors.New("--installed finds the release, --from-cronjob names it, and --defaults ignores it: give only one")
 	case !slices.Contains(append(formats, asText, asJSON), f.output):
-		return fmt.Errorf("-o %.80q: want text or json, or in explain also name", f.output)
+		return fmt.Errorf("-o %.80q: want text or json, in explain also name, and in overview values", f.output)
 	}
 	return err
 }
@@ -134,8 +139,8 @@ func (f *flags) narrow() {
 		f.values.Namespaces.Origin = "-A"
 	}
 	if len(f.namespaces) > 0 {
-		f.values.Namespaces = config.Value{Text: strings.Join(append(f.namespaces, f.values.Namespaces.Text), ","),
-			Origin: "-n"}
+		all := strings.Join(append(f.namespaces, f.values.Namespaces.Text), ",")
+		f.values.Namespaces = config.Value{Text: all, Origin: "-n"}
 	}
 }
 

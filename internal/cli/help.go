@@ -23,6 +23,7 @@ Exit codes:
   1  a request, the push or the output failed, the read did not finish, a signal
      came, there is no such object or release, or the answer was not yes
   2  bad settings or arguments, or no cluster; nothing was deleted
+  3  with diff --exit-code: more would go, or there is a new warning
 `
 
 // help leads with examples.
@@ -33,7 +34,7 @@ func (a *app) help(cmd *cobra.Command, _ []string) {
 		fmt.Fprintln(w, cmd.Long)
 		return
 	case cmd.Name() == settingsTopic:
-		listSettings(w)
+		listSettings(w, config.Values{})
 		return
 	}
 	examples := strings.ReplaceAll(cmd.Example, "  pod-cleanup ", "  "+a.name+" ")
@@ -58,13 +59,29 @@ func (a *app) help(cmd *cobra.Command, _ []string) {
 	fmt.Fprint(w, "\n", report.Wrap(more, "", helpWidth), exitCodes)
 }
 
-func listSettings(w io.Writer) {
-	const about = "Each setting is a flag, shown here with its default, and a variable. A flag wins over a variable, " +
+// settings shows the defaults, or else the values of the release that a flag names.
+func (a *app) settings(cmd *cobra.Command, _ []string) error {
+	var values config.Values
+	if err := a.readFlags(); err != nil {
+		return err
+	}
+	named, err := a.namedRelease(cmd.Context())
+	if named != nil {
+		values, err = named.Values(a.given)
+	}
+	if err == nil {
+		listSettings(a.stdout, values.With(a.given))
+	}
+	return err
+}
+
+func listSettings(w io.Writer, values config.Values) {
+	const about = "Each setting is a flag, shown here with its value, and a variable. A flag wins over a variable, " +
 		"and that over a release's value. A TTL is 0, 90s, 15m, 36h, 7d, 2w, 1d12h or never. Lists take commas. " +
 		"In delete, a dry run and a timeout are off unless you give them."
 	fmt.Fprintln(w, report.Wrap(about, "", helpWidth))
 	for _, v := range config.Variables() {
-		flag := "--" + v.Flag() + "=" + v.Default
+		flag := "--" + v.Flag() + "=" + v.Shown(values)
 		if short := shorthands[v.Flag()]; short != "" {
 			flag = "-" + short + ", " + flag
 		}

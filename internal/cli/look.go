@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/term"
 
 	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/inspect"
+	"pod-cleanup/internal/release"
 	"pod-cleanup/internal/report"
 	"pod-cleanup/internal/survey"
 )
@@ -35,29 +39,21 @@ func (a *app) say(sentence string) { fmt.Fprintln(a.stderr, report.Inert(strings
 // answer writes a sentence that is part of the answer, unless a program reads that.
 func (a *app) answer(sentence string) {
 	if a.flags.output == asText {
-		fmt.Fprintln(a.stdout, report.Inert(sentence))
+		fmt.Fprint(a.stdout, report.Wrap(sentence, "", widthOf(a.stdout)))
 	} else {
 		a.say(sentence)
 	}
 }
 
 // introduce says which cluster and whose settings are in use.
-func (a *app) introduce(ctx context.Context, c connection) {
-	if c.release != nil {
-		a.say("Using " + a.clusterName(c) + " and the settings of the CronJob " + c.release.String() + a.changes() + ".")
-		a.sayWhereItDiffers(c)
+func (a *app) introduce(c connection) {
+	a.say("Using " + a.clusterName(c) + " and " + settingsOf(c.release) + a.changes() + ".")
+	if c.release == nil {
 		return
 	}
-	hint := cmp.Or(a.releaseHint(ctx, c), "For a release's, add --from-cronjob.")
-	a.say("Using " + a.clusterName(c) + " and the default settings" + a.changes() + ". " + hint)
-}
-
-// sayWhereItDiffers is for -n, which makes an answer differ from what the release does.
-func (a *app) sayWhereItDiffers(c connection) {
 	own, _ := c.release.Values(a.given) // connect has checked them
-	if a.given.Namespaces.IsGiven() && own.Namespaces.Text != "" &&
-		own.Namespaces.Text != strings.Join(c.Namespaces, ",") {
-		a.say("The release itself cleans only these namespaces: " + own.Namespaces.Text + ".")
+	if text := own.Namespaces.Text; text != "" && !slices.Equal(config.Items(text), c.Namespaces) {
+		a.say("The release itself cleans only these namespaces: " + text + ".")
 	}
 	if a.given.Namespaces.Text != "" && c.Threshold > 0 {
 		a.say("The release's pods.threshold counts the pods of other namespaces too, " +
@@ -65,12 +61,40 @@ func (a *app) sayWhereItDiffers(c connection) {
 	}
 }
 
-func (a *app) clusterName(c connection) string {
-	if current, _ := a.access.Contexts(); current != "" {
-		return "the context " + current
+func settingsOf(r *release.Release) string {
+	if r == nil {
+		return "the default settings"
 	}
-	return "the server " + c.client.Server()
+	return "the settings of the release " + r.String()
 }
+
+// sayHealth says whether the release works, if there is one. It also returns its history, if that can be read.
+func (a *app) sayHealth(ctx context.Context, c connection) (*report.Release, *history.History) {
+	h, err := a.readHistory(ctx, c)
+	if err != nil {
+		h = &history.History{} // that is only a detail
+	}
+	if c.release == nil {
+		return nil, h
+	}
+	health := c.release.Health(time.Now())
+	if len(h.Runs) > 0 {
+		health.LastRun = &h.Runs[len(h.Runs)-1]
+	}
+	if health.Failing {
+		health.Problem = c.release.Problem(ctx, c.client.Reader)
+	}
+	a.answer(health.Sentence())
+	return health, h
+}
+
+// contextName is the server's address where there is no context, as in a pod.
+func (a *app) contextName(c connection) string {
+	current, _ := a.access.Contexts()
+	return cmp.Or(current, c.client.Server())
+}
+
+func (a *app) clusterName(c connection) string { return "the context " + a.contextName(c) }
 
 // changes names the flags and variables that bear on a verdict.
 func (a *app) changes() string {

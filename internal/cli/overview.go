@@ -2,9 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,8 +18,8 @@ func (a *app) overviewCommand() *cobra.Command {
 		Short: "Show what is lying around, where and why, and what is stuck",
 		Example: `  # The whole cluster. It writes nothing
   pod-cleanup overview
-  # As the installed release sees it
-  pod-cleanup overview --installed
+  # All its advice, as values for helm upgrade --reuse-values -f
+  pod-cleanup overview -o values >tidy.yaml
   # Which nodes have the dead pods
   pod-cleanup overview --by node
   # Which workloads ran out of memory
@@ -33,45 +33,66 @@ func (a *app) overviewCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) addTop(cmd *cobra.Command) {
-	a.flags.top = 15
-	cmd.Flags().Func("top", "Show this many `rows` of each list, or with 0 all (default 15)",
-		func(text string) (err error) {
-			a.flags.top, err = config.ParseCount(text)
-			return err
-		})
-}
-
 func (a *app) screen() report.Screen {
 	return report.Screen{Width: widthOf(a.stdout), Top: cmp.Or(a.flags.top, math.MaxInt)}
 }
 
 func (a *app) overview(cmd *cobra.Command, _ []string) error {
 	a.flags.narrow()
-	if err := a.readFlags(); err != nil {
+	if err := a.readFlags(asValues); err != nil {
 		return err
 	}
-	c, err := a.connect(cmd.Context())
+	c, err := a.connectToLook(cmd.Context())
 	if err != nil {
 		return err
 	}
-	a.introduce(cmd.Context(), c)
 	ctx, cancel := c.WithTimeout(cmd.Context())
 	defer cancel()
-	o, found := a.inspector(c).Overview(ctx, c.Scope, a.flags.by)
-	o.Program, o.MaxDeletions = a.name, c.MaxDeletions
-	if c.release != nil {
-		o.Release = c.release.Health(time.Now())
-		a.answer(o.Release.Sentence())
+	if a.flags.by != "" && a.flags.output == asText {
+		c.release = nil // so that there is only the table
 	}
+	health, _ := a.sayHealth(ctx, c)
+	o, found := a.inspector(c).Overview(ctx, c.where, a.flags.by)
+	o.Context, o.Release, o.MaxDeletions = a.contextName(c), health, c.MaxDeletions
+	o.Program, o.Flags = a.name, repeatedFlags(cmd)
 	switch {
 	case found.NothingRead():
 	case a.flags.output == asJSON:
 		report.WriteJSON(a.stdout, o)
 	case len(found.Namespaces.Covered) == 0:
 		a.answer("No namespace matches the settings, so nothing was looked at.")
+	case a.flags.output == asValues:
+		return cmp.Or(a.conclude(cmd.Context(), c, found, found.Complete()), a.printValues(cmd.Context(), c, o.Advice))
 	default:
 		fmt.Fprint(a.stdout, o.Text(a.screen()))
 	}
 	return a.conclude(cmd.Context(), c, found, !found.Failed())
+}
+
+// repeatedFlags has those that a command which we propose needs, to reach the same cluster as the same user.
+func repeatedFlags(cmd *cobra.Command) (text string) {
+	for _, name := range []string{"context", "kubeconfig", "as", "from-cronjob"} {
+		if flag := cmd.Flag(name); flag.Changed {
+			text += " --" + name + " " + report.Inert(flag.Value.String())
+		}
+	}
+	if installed, _ := cmd.Flags().GetBool("installed"); installed {
+		text += " --installed"
+	}
+	return text
+}
+
+// printValues reads again, so that its totals are those that diff will show.
+func (a *app) printValues(ctx context.Context, c connection, advice []*report.Advice) error {
+	ctx, cancel := c.WithTimeout(ctx)
+	defer cancel()
+	values, in := report.ValuesOf(advice), a.inspector(c)
+	in.Settings, _ = values.Change.Over(c.Settings) // each piece has been tried
+	d, found := in.Diff(ctx, &c.Settings, config.Items(a.given.Namespaces.Text), func(report.Change) {})
+	fmt.Fprint(a.stdout, values.Text(settingsOf(c.release)+a.changes(), d))
+	report.LogFailures(c.reader.Logger, found.Failures)
+	if !found.Complete() {
+		return failure{}
+	}
+	return nil
 }

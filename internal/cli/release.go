@@ -1,93 +1,111 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"time"
+	"reflect"
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/release"
 )
 
 // This file chooses the release that a command goes by.
 
+const nameIt = "--from-cronjob NAMESPACE/NAME"
+
 // namedRelease returns the one that --from-cronjob or --installed names, or nil without those flags.
 func (a *app) namedRelease(ctx context.Context) (*release.Release, error) {
-	if a.flags.installed {
-		return a.onlyRelease(ctx)
+	if a.flags.cronJob != "" {
+		named, err := a.getRelease(ctx, a.flags.cronJob)
+		if err == nil && named == nil {
+			err = failure{fmt.Errorf("the CronJob %s was not found: kubectl get cronjobs -A lists them", a.flags.cronJob)}
+		}
+		return named, err
 	}
-	if a.flags.cronJob == "" {
+	if !a.flags.installed {
 		return nil, nil
 	}
-	named, err := a.getRelease(ctx, a.flags.cronJob)
-	if err == nil && named == nil {
-		err = failure{fmt.Errorf("the CronJob %s was not found: kubectl get cronjobs -A lists them", a.flags.cronJob)}
-	}
-	return named, err
-}
-
-// getRelease returns nil where there is no such CronJob.
-func (a *app) getRelease(ctx context.Context, name string) (*release.Release, error) {
-	target, err := config.ParseTarget(name, "")
-	if err != nil || target.Name == "" || strings.Count(name, "/") != 1 {
-		return nil, fmt.Errorf("no CronJob can be called %.200q: want NAMESPACE/NAME, such as ops/pod-cleanup", name)
-	}
-	c, err := a.connectWith(a.given.Parse())
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := c.WithTimeout(ctx)
-	defer cancel()
-	found, err := release.Get(ctx, c.client.Reader, target.Namespace, target.Name)
-	if err != nil {
-		return nil, failure{err}
-	}
-	return found, nil
-}
-
-func (a *app) onlyRelease(ctx context.Context) (*release.Release, error) {
-	c, err := a.connectWith(a.given.Parse())
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := c.WithTimeout(ctx)
-	defer cancel()
-	const nameIt = "--from-cronjob NAMESPACE/NAME"
-	switch releases, err := release.List(ctx, c.client.Reader, kube.AllNamespaces); {
-	case errors.Is(err, kube.ErrRefused):
-		const problem = "--installed must list all CronJobs, which you may not: name the release with %s (%w)"
-		return nil, failure{fmt.Errorf(problem, nameIt, err)}
+	switch releases, err := a.visibleReleases(ctx); {
 	case err != nil:
-		return nil, failure{err}
+		return nil, err
 	case len(releases) == 0:
-		return nil, failure{errors.New("no release of pod-cleanup is installed. For another CronJob, use " + nameIt)}
+		return nil, failure{errors.New("you can see no release of pod-cleanup. If you may not list all CronJobs, use " + nameIt)}
 	case len(releases) > 1:
-		const problem = "%d releases are installed: %s. Name one with %s"
-		return nil, failure{fmt.Errorf(problem, len(releases), release.Names(releases), nameIt)}
+		return nil, failure{fmt.Errorf("%d releases are installed: %s. Name one with %s", len(releases), release.Names(releases), nameIt)}
 	default:
 		return releases[0], nil
 	}
 }
 
-// glanceTime is all that a hint may take.
-const glanceTime = 5 * time.Second
-
-// releaseHint names the releases that the user can see, and is empty where there are none. No failure matters here.
-func (a *app) releaseHint(ctx context.Context, c connection) string {
-	ctx, cancel := context.WithTimeout(ctx, glanceTime)
+// getRelease returns nil where there is no such CronJob.
+func (a *app) getRelease(ctx context.Context, text string) (*release.Release, error) {
+	namespace, name, invalid := config.ParseName(text)
+	c, err := a.connectWith(a.given.Parse())
+	if err = cmp.Or(invalid, err); err != nil {
+		return nil, err
+	}
+	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
-	releases, err := release.List(ctx, c.client.Reader, kube.AllNamespaces)
-	if errors.Is(err, kube.ErrRefused) {
-		releases, _ = release.List(ctx, c.client.Reader, a.access.Namespace())
+	found, err := release.Get(ctx, c.client.Reader, namespace, name)
+	return found, asFailure(err)
+}
+
+// visibleReleases lists those of the cluster, or else of the context's namespace, as far as the user may.
+func (a *app) visibleReleases(ctx context.Context) ([]*release.Release, error) {
+	c, err := a.connectWith(a.given.Parse())
+	if err != nil || a.flags.defaults {
+		return nil, err
 	}
-	switch {
-	case len(releases) == 0:
-		return ""
-	case len(releases) == 1 && err == nil:
-		return "For those of the release " + releases[0].String() + ", add --installed."
+	ctx, cancel := c.WithTimeout(ctx)
+	defer cancel()
+	for _, namespace := range []string{kube.AllNamespaces, a.access.Namespace()} {
+		if releases, err := release.List(ctx, c.client.Reader, namespace); !errors.Is(err, kube.ErrRefused) {
+			return releases, asFailure(err)
+		}
 	}
-	return "For those of a release, add --from-cronjob with " + release.Names(releases) + "."
+	return nil, nil
+}
+
+// usualRelease is for the commands that only look, where no flag names a release.
+// It returns the only one that the user can see, if its settings can be read.
+func (a *app) usualRelease(ctx context.Context, standIns config.Values) (*release.Release, error) {
+	releases, err := a.visibleReleases(ctx)
+	if len(releases) > 1 {
+		a.say("Several releases are installed: " + release.Names(releases) + ". To go by one, add " + nameIt + ".")
+	}
+	if len(releases) != 1 {
+		return nil, err
+	}
+	values, err := releases[0].Values(standIns)
+	if err == nil {
+		_, err = values.Of(config.Decides).With(standIns).Load()
+	}
+	if err != nil {
+		a.say("WARNING: the settings of the release " + releases[0].String() + " are ignored: " + err.Error())
+		return nil, nil
+	}
+	return releases[0], nil
+}
+
+// boundsOfReleases has what each release leaves out. Anyone who can make a CronJob can forge a release,
+// so one that was not asked for only ever makes delete keep more.
+func (a *app) boundsOfReleases(ctx context.Context) (map[string]policy.Scope, error) {
+	releases, err := a.visibleReleases(ctx)
+	bounds := map[string]policy.Scope{}
+	for _, r := range releases {
+		values, unread := r.Values(config.Values{})
+		c, invalid := values.Of(config.Decides).Parse()
+		if err := cmp.Or(unread, invalid); err != nil {
+			return nil, fmt.Errorf("can't tell what the release %s leaves out (%w). To ignore releases, add --defaults", r, err)
+		}
+		if c.Namespaces = nil; !reflect.ValueOf(c.Scope).IsZero() {
+			bounds[r.String()] = c.Scope
+			a.say("What the release " + r.String() + " excludes or doesn't select stays. To ignore it, add --defaults.")
+		}
+	}
+	return bounds, err
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/signal"
@@ -36,14 +37,17 @@ func (a *app) run(cmd *cobra.Command, args []string) error {
 	}
 	a.flags.narrow()
 	a.logToOutput()
-	if err := a.readFlags(); err != nil {
+	place, err := ownHistory()
+	if err = cmp.Or(a.readFlags(), err); err != nil {
 		return err
 	}
 	c, err := a.connect(cmd.Context())
 	if err != nil {
 		return err
 	}
-	summary := a.sweeper(c).Run(cmd.Context())
+	sweeper := a.sweeper(c)
+	sweeper.History = place
+	summary := sweeper.Run(cmd.Context())
 	if !summary.Success {
 		return failure{}
 	}
@@ -60,5 +64,5 @@ func (a *app) sweeper(c connection) sweep.Sweeper {
 		a.stdout.spare = a.stderr
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	}
-	return sweep.Sweeper{Reader: c.reader, Client: c.client, Config: c.Config}
+	return sweep.Sweeper{Reader: c.reader, Client: c.client, Config: c.Config, Version: a.version}
 }

@@ -8,13 +8,9 @@ import (
 	"math"
 	"os"
 
-	"k8s.io/utils/ptr"
-
 	"pod-cleanup/internal/config"
-	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/release"
-	"pod-cleanup/internal/report"
 )
 
 // This file finds the two sets of settings that diff compares.
@@ -37,15 +33,18 @@ func (a *app) sides(ctx context.Context) (old, next side, err error) {
 			return old, next, err
 		}
 	}
-	if next.release != nil && !a.flags.installed && a.flags.cronJob == "" {
-		old.release, err = a.getRelease(ctx, next.release.String())
-	} else {
+	switch {
+	case a.flags.installed || a.flags.cronJob != "":
 		old.release, err = a.namedRelease(ctx)
+	case next.release == nil:
+		old.release, err = a.usualRelease(ctx, config.Values{})
+	case !a.flags.defaults:
+		old.release, err = a.getRelease(ctx, next.release.String())
 	}
 	if next.release == nil {
 		next.release = old.release
 		err = cmp.Or(err, next.load(a.given))
-	} else if old.release == nil {
+	} else if old.release == nil && !a.flags.defaults {
 		old.idle = "No CronJob " + next.release.String() + " is installed"
 	}
 	if err = cmp.Or(err, old.read()); err != nil {
@@ -106,31 +105,4 @@ func (s side) isPaused() bool { return s.release != nil && (s.DryRun || s.releas
 func beginsToDelete(old, next side) bool {
 	capRaised := cmp.Or(next.MaxDeletions, math.MaxInt) > cmp.Or(old.MaxDeletions, math.MaxInt)
 	return !next.isPaused() && (old.isPaused() || capRaised) && old.idle == ""
-}
-
-// differences has the settings in their declared order, and then what only a CronJob has.
-func differences(old, next side) []report.SettingChange {
-	all := []report.SettingChange{}
-	add := func(name, from, to string) {
-		if from != to {
-			all = append(all,
-				report.SettingChange{Name: name, From: facts.Inert(from, math.MaxInt), To: facts.Inert(to, math.MaxInt)})
-		}
-	}
-	for _, v := range config.Variables() {
-		switch from, to := v.Text(old.values), v.Text(next.values); {
-		case v.Same(from, to):
-		case v.IsSecret():
-			add(string(v.Key), "(not shown)", "(another)")
-		default:
-			add(string(v.Key), from, to)
-		}
-	}
-	if old.release != nil && next.release != nil {
-		from, to := &old.release.Spec, &next.release.Spec
-		add("suspend", fmt.Sprint(old.release.IsSuspended()), fmt.Sprint(next.release.IsSuspended()))
-		add("schedule", from.Schedule, to.Schedule)
-		add("timeZone", ptr.Deref(from.TimeZone, ""), ptr.Deref(to.TimeZone, ""))
-	}
-	return all
 }

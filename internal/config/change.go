@@ -29,7 +29,7 @@ func (e Entry) Flags() (args []string) {
 	return args
 }
 
-// YAML returns the entry as a values file, with the comments of each key over it.
+// YAML returns the entry as a values file, with the lines of comment for each key over it.
 func (e Entry) YAML(comments map[policy.Key][]string) (text string) {
 	var lastGroup string
 	for _, key := range e.Keys() {
@@ -44,7 +44,7 @@ func (e Entry) YAML(comments map[policy.Key][]string) (text string) {
 			value = "[" + strings.Join(itemsAsTyped(value), ", ") + "]"
 		}
 		for _, comment := range comments[key] {
-			text += indent + "# " + comment + "\n"
+			text += indent + comment
 		}
 		text += fmt.Sprintf("%s%s: %s\n", indent, name, value)
 	}

@@ -24,7 +24,7 @@ type Config struct {
 	Timeout                                   time.Duration
 	SpoolLimit                                int64
 	LogLevel                                  slog.Level
-	LogJSON                                   bool
+	LogJSON, TerminationMessages              bool
 	Pushgateway                               *url.URL
 	PushgatewayJob                            string
 }
@@ -93,6 +93,8 @@ func (c *Config) set(v Variable, text string) (err error) {
 		c.PodFieldSelector, err = parseFieldSelector(text)
 	case policy.Owners, policy.FinishedOwners:
 		c.Lists[v.Key], err = ParseKinds(v.Key, text)
+	case policy.DeployTools:
+		c.Lists[v.Key], err = parseTools(text)
 	case "overrides":
 		c.Overrides, err = parseOverrides(text)
 	case "pods.threshold":
@@ -117,6 +119,8 @@ func (c *Config) set(v Variable, text string) (err error) {
 		c.LogLevel, err = parseLevel(text)
 	case "log.format":
 		c.LogJSON, err = parseFormat(text)
+	case "log.terminationMessages":
+		c.TerminationMessages, err = parseBool(text)
 	case "pushgateway.url":
 		c.Pushgateway, err = parseURL(text)
 	case "pushgateway.job":
@@ -129,7 +133,7 @@ func (c *Config) set(v Variable, text string) (err error) {
 
 // Same reports whether two texts mean the same for the setting, however they were typed.
 func (v Variable) Same(a, b string) bool {
-	if v.Key.IsList() {
+	if v.Key == policy.Owners || v.Key == policy.FinishedOwners {
 		return reflect.DeepEqual(Items(a), Items(b))
 	}
 	first, second := newConfig(), newConfig()

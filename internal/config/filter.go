@@ -19,6 +19,8 @@ const (
 	ByCause Dimension = "cause"
 	ByNode  Dimension = "node"
 	ByOwner Dimension = "owner"
+	// ByName is for arguments, and has no flag.
+	ByName Dimension = "name"
 )
 
 // Dimensions lists them.
@@ -51,6 +53,7 @@ var syntaxes = map[Dimension]struct {
 	// A cause is one word, so "Evicted OOMKilled" lacks its comma.
 	ByCause: {regexp.MustCompile(`^[^\s*?]+$`), "whole words with commas between them, such as Evicted,OOMKilled"},
 	ByNode:  {regexp.MustCompile(`^` + nameGlob + `$`), "names or globs with commas between them, such as spot-*"},
+	ByName:  {regexp.MustCompile(`^` + nameGlob + `$`), "a name or a glob, such as report-*"},
 	ByOwner: {regexp.MustCompile(`^<none>$|^[a-z][a-z0-9.-]*(/` + nameGlob + `)?$`),
 		"KIND or KIND/NAME, such as Deployment/web"},
 }

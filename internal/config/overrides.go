@@ -29,7 +29,7 @@ var matchers = []policy.Key{"namespaces", "namespaceSelector", "labelSelector", 
 
 // InOverrides reports whether an entry of overrides may have the setting.
 func (v Variable) InOverrides() bool {
-	return slices.Contains(matchers, v.Key) || strings.HasSuffix(v.Type, "TTL") || strings.HasSuffix(v.Type, "Kinds")
+	return slices.Contains(matchers, v.Key) || strings.HasSuffix(v.Type, "TTL") || v.Key.IsList()
 }
 
 // node is a YAML value, with each scalar as it was typed. The zero node is null.

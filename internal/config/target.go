@@ -53,6 +53,15 @@ func ParseTarget(text, namespace string) (Target, error) {
 	return parseIn(name, words, text)
 }
 
+// ParseName reads NAMESPACE/NAME.
+func ParseName(text string) (namespace, name string, err error) {
+	t, err := parseQualified(text)
+	if err != nil || t.Name == "" || strings.Count(text, "/") != 1 {
+		return "", "", fmt.Errorf("%.200q: want NAMESPACE/NAME, such as ops/pod-cleanup", text)
+	}
+	return t.Namespace, t.Name, nil
+}
+
 func wordsOf(text string) []string {
 	return strings.Fields(strings.ReplaceAll(strings.ToLower(text), "/", " "))
 }

@@ -36,6 +36,7 @@ type Values struct {
 	}
 	Owners            Value `type:"OwnerKinds" desc:"More owner kinds whose finished pods and Jobs may go, such as ScaledJob.keda.sh."`
 	FinishedOwners    Value `split_words:"true" type:"FinishingKinds" desc:"Owner kinds whose pods and Jobs may go once the owner has finished, such as TaskRun.tekton.dev."`
+	DeployTools       Value `split_words:"true" type:"Tools" desc:"Deploy tools whose finished pods and Jobs may go, such as helm."`
 	Overrides         Value `type:"Overrides" desc:"Other TTLs and owners for some namespaces, labels or causes: a list of entries, in YAML or JSON."`
 	MaxTTL            Value `split_words:"true" type:"TTL" usual:"never" desc:"The longest TTL that an annotation or a Job's spec may state. never: no limit."`
 	QuotaHeadroom     Value `split_words:"true" type:"Percent" usual:"0" desc:"The percentage of a Job quota to keep free. 0: off."`
@@ -46,6 +47,8 @@ type Values struct {
 	Log               struct {
 		Level  Value `type:"Level" usual:"info" role:"own" desc:"debug, info, warn or error."`
 		Format Value `type:"Format" usual:"text" role:"own" desc:"text, coloured only on a terminal, or json."`
+
+		TerminationMessages Value `split_words:"true" type:"Bool" usual:"false" role:"own" desc:"Copy a container's own last words into the log and the history. They can hold secrets."`
 	}
 	Pushgateway struct {
 		URL Value `type:"URL" role:"own" desc:"Where a real run pushes its metrics."`

@@ -3,12 +3,14 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 )
 
@@ -52,6 +54,15 @@ func (v Variable) Text(values Values) string {
 	return cmp.Or(strings.TrimSpace(typed), v.Default)
 }
 
+// Shown is Text, made inert, and with no password.
+func (v Variable) Shown(values Values) string {
+	text := v.Text(values)
+	if v.IsSecret() && text != "" {
+		return "(not shown)"
+	}
+	return facts.Inert(text, math.MaxInt)
+}
+
 // Flag is the name of the setting's flag, without its dashes.
 func (v Variable) Flag() string { return FlagOf(v.Key) }
 
@@ -62,7 +73,7 @@ func FlagOf(key policy.Key) string {
 
 // IsList reports whether the setting is names with commas between them.
 func (v Variable) IsList() bool {
-	return slices.Contains([]string{"Included", "Globs", "OwnerKinds", "FinishingKinds"}, v.Type)
+	return v.Key.IsList() || v.Type == "Included" || v.Type == "Globs"
 }
 
 // IsSelector reports whether the setting is a selector, in which commas add requirements.

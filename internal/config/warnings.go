@@ -12,9 +12,11 @@ import (
 
 // The problems that an entry can have.
 const (
-	mayRunAgain = "that owner may run a deleted pod again"
-	showsNoEnd  = "that owner shows no end"
-	noSuchKind  = "no owner has that kind"
+	mayRunAgain     = "that owner may run a deleted pod again"
+	showsNoEnd      = "that owner shows no end"
+	mayApplyAgain   = "that tool may create a deleted pod or Job again"
+	noSuchNamespace = "no namespace matches"
+	noSuchKind      = "no owner has that kind"
 )
 
 // Warning is an entry of a setting that is probably a mistake.
@@ -32,16 +34,35 @@ type SeenKinds map[catalog.Kind]facts.OwnerState
 func Warnings(s *policy.Settings, seen SeenKinds) (warnings []Warning) {
 	for _, o := range append(slices.Clone(s.Overrides), policy.Override{}) {
 		rules := s.With(o.Rules)
-		for _, setting := range []policy.Key{policy.Owners, policy.FinishedOwners} {
+		for _, setting := range []policy.Key{policy.Owners, policy.FinishedOwners, policy.DeployTools} {
 			for _, entry := range Items(strings.Join(rules.Lists[setting], ",")) {
 				problem, hint := problemOf(setting, catalog.Kind(entry), seen)
 				warning := Warning{setting, entry, problem, hint}
-				counts := setting == policy.FinishedOwners || rules.Allows(catalog.Kind(entry))
+				counts := setting != policy.Owners || rules.Allows(catalog.Kind(entry))
 				if counts && problem != "" && !slices.Contains(warnings, warning) {
 					warnings = append(warnings, warning)
 				}
 			}
 		}
+	}
+	return warnings
+}
+
+// UnmatchedGlobs holds the globs of the settings against the names of all the namespaces that were read.
+func UnmatchedGlobs(s *policy.Settings, names []string) (warnings []Warning) {
+	check := func(setting policy.Key, globs policy.Globs) {
+		for _, glob := range globs {
+			if !slices.ContainsFunc(names, policy.Globs{glob}.Match) {
+				warnings = append(warnings, Warning{setting, glob, noSuchNamespace, "check its spelling"})
+			}
+		}
+	}
+	check("namespaces", s.Namespaces)
+	if !s.Namespaces.Plain() { // otherwise those were not read
+		check("excludeNamespaces", s.ExcludeNamespaces)
+	}
+	for _, o := range s.Overrides {
+		check(policy.Key("overrides."+o.Name+".namespaces"), o.Namespaces)
 	}
 	return warnings
 }
@@ -52,15 +73,17 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 	row := catalog.Find(entry)
 	known := row.Class != catalog.Unknown || isBuiltIn(entry)
 	switch {
+	case setting == policy.DeployTools && !catalog.FindTool(string(entry)).OnDemand:
+		return mayApplyAgain, "it may do so by itself, and the work then runs again: remove it"
 	case setting == policy.Owners && row.Class == catalog.UntilItEnds:
-		return mayRunAgain, "move it to finishedOwners"
+		return mayRunAgain, "or it may fail, if a pod goes before it has read that: move it to finishedOwners"
 	case setting == policy.Owners && row.Class == catalog.RunsAgain:
 		return mayRunAgain, "remove it. " + row.Note
 	case row.Class == catalog.RunsAgain:
 		return mayRunAgain, "it does so even after its end, so its pods and Jobs stay: remove it. " + row.Note
 	case setting == policy.FinishedOwners && known && row.End == nil:
 		return showsNoEnd, "remove it; pod-cleanup explain says what would let its children go"
-	case known:
+	case known, setting == policy.DeployTools:
 		return "", ""
 	}
 	for kind, state := range seen {
@@ -78,6 +101,11 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 
 // misspelling is for an entry that is no kind that we know or have seen.
 func misspelling(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem, hint string) {
+	for child, parents := range catalog.Parents {
+		if slices.ContainsFunc(parents, func(parent string) bool { return entry.Resembles(catalog.Kind(parent)) }) {
+			return noSuchKind, "it owns no pod itself, so the kind that counts is " + string(child)
+		}
+	}
 	var candidates []catalog.Kind
 	for _, known := range catalog.Owners {
 		// Another group may well have a Workflow of its own. The longest part of a group tends to name its maker.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -39,13 +40,23 @@ func parseYAML(text string) (document yaml.Node, err error) {
 		return document, errors.New(wantOneList)
 	}
 	if err := checkExpanded(&document, new(MaxOverridesBytes), 0); err != nil {
-		return document, err
+		return document, fmt.Errorf("%w: want at most %d bytes", err, MaxOverridesBytes)
 	}
 	var lines [][]rune
 	for _, line := range lineBreak.Split(text, -1) {
 		lines = append(lines, []rune(line))
 	}
 	return document, refuseTags(&document, lines)
+}
+
+// CheckAliases refuses a file that its aliases would make more than twice as large, and over 4 MiB.
+// It leaves any other fault to whoever reads the file.
+func CheckAliases(file []byte) (err error) {
+	decoder, room := yaml.NewDecoder(bytes.NewReader(file)), max(2*len(file), 4<<20)
+	for document := new(yaml.Node); err == nil && decoder.Decode(document) == nil; {
+		err = checkExpanded(document, &room, 0)
+	}
+	return err
 }
 
 // checkExpanded counts each key and value, with a byte to set it apart, as often as aliases repeat it.
@@ -57,7 +68,7 @@ func checkExpanded(n *yaml.Node, room *int, depth int) error {
 	*room -= len(n.Value) + 1
 	switch {
 	case *room < 0:
-		return fmt.Errorf("with its aliases expanded it has over %d bytes: want at most that", MaxOverridesBytes)
+		return errors.New("with its aliases expanded it is too large")
 	case depth == maxDepth:
 		return fmt.Errorf("it has over %d levels, or an alias is inside its own anchor", maxDepth)
 	}

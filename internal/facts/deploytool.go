@@ -22,7 +22,7 @@ func deployTools(kind Kind, meta *metav1.ObjectMeta) (names []string) {
 		managed := func(entry metav1.ManagedFieldsEntry) bool { return catalog.Matches(tool.Managers, entry.Manager) }
 		marked := slices.ContainsFunc(tool.Labels, labelled) || slices.ContainsFunc(tool.Annotations, annotated)
 		if marked || slices.ContainsFunc(meta.ManagedFields, managed) {
-			names = append(names, tool.Name)
+			names = append(names, tool.ID())
 		}
 	}
 	return slices.Compact(names)

@@ -24,8 +24,9 @@ func (k Keys) Job(job *batchv1.Job) *Record {
 	for _, c := range job.Status.Conditions {
 		recordEnd(r, job, c)
 	}
+	r.Evidence.Attempts, r.Evidence.BackoffLimit = job.Status.Failed, ptr.Deref(job.Spec.BackoffLimit, 6)
+	r.Started = cmp.Or(timeOf(job.Status.StartTime), timeOf(&job.CreationTimestamp))
 	if r.Ended() {
-		r.Started = cmp.Or(timeOf(job.Status.StartTime), timeOf(&job.CreationTimestamp))
 		r.CountsLivePods = job.Status.Active > 0 || ptr.Deref(job.Status.Terminating, 0) > 0
 	} else {
 		r.Unstarted = unstartedJob(job)

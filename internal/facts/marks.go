@@ -34,7 +34,7 @@ type Marks struct {
 	Finalizers string
 	// ManagedBy is a controller that holds the object without owning it.
 	ManagedBy string
-	// DeployTools are those that applied an object with no owner, by their names in the catalog.
+	// DeployTools are those that applied an object with no owner, by their IDs in the catalog.
 	DeployTools []string
 }
 

@@ -113,9 +113,12 @@ func podEvidence(pod *corev1.Pod) (e Evidence) {
 		exit := c.State.Terminated
 		e.addCause(exit.Reason)
 		if i == 0 {
-			e.Message = cmp.Or(e.Message, exit.Message)
+			e.Termination = Text(strings.TrimSpace(exit.Message))
 			e.Container, e.Image, e.ExitCode = Text(c.Name), imageOf(pod, c.Name), exit.ExitCode
 		}
+	}
+	if strings.HasPrefix(e.Termination, "The container could not be located") { // the kubelet's own words
+		e.Message, e.Termination = cmp.Or(e.Message, e.Termination), ""
 	}
 	e.Message = Text(strings.TrimSpace(e.Message))
 	return e

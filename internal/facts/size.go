@@ -2,7 +2,7 @@ package facts
 
 // The memory that a record takes with its verdict and its places in a plan's lists, and what its parts add.
 const (
-	recordSize = 680
+	recordSize = 700
 	partSize   = 80
 	ownerSize  = 200 // with its link to the owner's verdict
 	mapSize    = 340
@@ -12,7 +12,7 @@ const (
 func (r *Record) Size() int {
 	e, m := &r.Evidence, &r.Marks
 	size := recordSize + textSize(r.Namespace, r.Name, string(r.UID), r.ResourceVersion,
-		e.Node, e.Message, e.Container, e.Image, e.MadeBy, m.Mistake, m.KeepMistake, m.Finalizers, m.ManagedBy)
+		e.Node, e.Message, e.Termination, e.Container, e.Image, e.MadeBy, m.Mistake, m.KeepMistake, m.Finalizers, m.ManagedBy)
 	size += textSize(e.Causes...) + textSize(m.DeployTools...) + 16*(len(e.Causes)+len(m.DeployTools))
 	size += setSize(m.Labels) + setSize(r.Fields)
 	if r.Obstacle != nil {

@@ -1,18 +1,23 @@
-// Package history is what went, and why.
 package history
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
 
-// Object is what a log record says of a pod or Job. Once that is deleted, nothing else is left of it.
+// Object is what a log record and the history say of a pod or Job. Once that is deleted, nothing else is left of it.
 type Object struct {
+	// Time is when it went, and Version that of the program that deleted it.
+	Time      time.Time `json:"time,omitzero"`
+	Version   string    `json:"version,omitempty"`
 	Kind      string    `json:"kind"`
 	Namespace string    `json:"namespace"`
 	Name      string    `json:"name"`
 	Reason    string    `json:"reason"`
 	Override  string    `json:"override,omitempty"`
+	TTL       string    `json:"ttl,omitempty"`
+	TTLFrom   string    `json:"ttlFrom,omitempty"`
 	Outcome   string    `json:"outcome"`
 	Finished  time.Time `json:"finished,omitzero"`
 	Owner     string    `json:"owner,omitempty"`
@@ -24,7 +29,16 @@ type Object struct {
 	Image     string    `json:"image,omitempty"`
 	// ExitCode is that of a container that failed, so it is never 0.
 	ExitCode int32 `json:"exitCode,omitempty"`
+	// Pods counts those that went with it.
+	Pods int `json:"pods,omitempty"`
+
+	turn int // see History.choose
 }
 
 // KindAndName is the object as kubectl takes it.
 func (o Object) KindAndName() string { return strings.ToLower(o.Kind) + "/" + o.Name }
+
+// ByPlace orders objects by namespace, name and kind.
+func ByPlace(a, b Object) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+}

@@ -3,7 +3,10 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"slices"
+	"time"
 
+	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 	"pod-cleanup/internal/survey"
@@ -14,8 +17,8 @@ import (
 func (in Inspector) Diff(
 	ctx context.Context, old *policy.Settings, only policy.Globs, changed func(report.Change),
 ) (*report.Diff, survey.Findings) {
-	query := survey.Query{Where: []policy.Scope{old.Scope, in.Settings.Scope},
-		Settings: []*policy.Settings{old, in.Settings}}
+	query := survey.Query{Settings: []*policy.Settings{old, in.Settings}}
+	query.Where = []policy.Scope{old.Scope, in.Settings.Scope}
 	countsAcrossNamespaces := old.Threshold > 0 || in.Settings.Threshold > 0
 	if len(only) > 0 && !countsAcrossNamespaces {
 		query.Where = []policy.Scope{{Namespaces: only}}
@@ -38,7 +41,16 @@ func (in Inspector) Diff(
 			}
 		}
 	})
-	d.Time, d.Complete = found.Now, found.Complete()
+	d.Time, d.Complete = found.Now.Truncate(time.Second), found.Complete()
+	warnings := func(s *policy.Settings) []config.Warning {
+		if len(only) > 0 {
+			return config.Warnings(s, found.OwnerKinds)
+		}
+		return append(config.Warnings(s, found.OwnerKinds), config.UnmatchedGlobs(s, found.Namespaces.Names)...)
+	}
+	earlier := warnings(old)
+	d.Warnings, found.Warnings = append([]config.Warning{}, warnings(in.Settings)...), nil
+	d.NewWarning = slices.ContainsFunc(d.Warnings, func(w config.Warning) bool { return !slices.Contains(earlier, w) })
 	return d, found
 }
 

@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 
 	"pod-cleanup/internal/facts"
@@ -19,14 +20,17 @@ func (m maker) String() string {
 	return m.kind + "/" + m.name
 }
 
-// makerOf is the object's owner or, for a Job's pod, that Job's. A Job with no owner stands for itself.
+// varyingEnd matches a name from its first part with a digit in it, or else its last part.
+var varyingEnd = regexp.MustCompile(`-([^-]*\d.*|[^-]*)$`)
+
+// makerOf is the object's owner or, for a Job's pod, that Job's. Jobs with no owner go by how their names begin.
 func makerOf(v *policy.Verdict) maker {
 	whole := cmp.Or(v.Job, v)
 	switch owner := whole.MainOwner(); {
 	case owner != nil:
 		return maker{owner.Kind.Short(), owner.Name}
 	case whole.Kind == facts.Job:
-		return maker{"Job", whole.Name}
+		return maker{"Job", varyingEnd.ReplaceAllString(whole.Name, "-*")}
 	}
 	return maker{}
 }

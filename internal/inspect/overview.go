@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/config"
@@ -44,7 +45,7 @@ func (in Inspector) Overview(
 		adviser.try(share, plan)
 	})
 
-	o.Time, o.Complete = found.Now, found.Complete()
+	o.Time, o.Complete = found.Now.Truncate(time.Second), found.Complete()
 	o.Namespaces, o.Quotas, o.Advice = namespaces.rows(), quotas.rows(found.Namespaces.Covered), adviser.advice()
 	o.Stuck = slices.AppendSeq([]*report.StuckGroup{}, maps.Values(stuck.groups))
 	slices.SortFunc(o.Stuck, report.LargestFirst)

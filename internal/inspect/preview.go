@@ -15,17 +15,23 @@ type Preview struct {
 }
 
 // NewPreview returns an empty one.
-func NewPreview() *Preview { return &Preview{report.Preview{Staying: report.Counts{}}, tallies{}} }
+func NewPreview(kind facts.Kind) *Preview {
+	return &Preview{report.Preview{Kind: kind, Staying: report.Counts{}}, tallies{}}
+}
 
-// Add takes the verdict on an object that was chosen.
+// Add takes the verdict on an object that matches, of either kind.
 func (p *Preview) Add(v *policy.Verdict) {
-	if !v.IsDue() {
+	switch {
+	case v.Kind == p.Kind && v.IsDue():
+		p.due.of(v.Namespace).add(v)
+		p.Pods += len(v.Takes())
+		if v.Kind == facts.Pod && v.Job != nil && v.Outcome != facts.Disrupted {
+			p.OfJobs++
+		}
+	case v.Kind == p.Kind:
 		p.Staying.Add(report.Why(v))
-		return
-	}
-	p.due.of(v.Namespace).add(v)
-	if v.Job != nil && v.Outcome != facts.Disrupted {
-		p.OfJobs++
+	case v.Kind == facts.Job:
+		p.Jobs++
 	}
 }
 

@@ -52,8 +52,9 @@ func proposalsFor(v *policy.Verdict, now time.Time, keptByCronJobs map[facts.UID
 		case policy.History:
 			advisable, owner = keptByCronJobs[stop.Owner.UID] > longHistory, stop.Owner.Kind
 		case policy.Needed:
-			if advisable = cure != nil && catalog.Find(stop.Owner.Kind).Class != catalog.Unknown; advisable {
+			if stop.Owner != nil { // and not a deploy tool
 				owner = stop.Owner.Kind
+				advisable = cure != nil && catalog.Find(owner).Class != catalog.Unknown
 			}
 		default:
 		}

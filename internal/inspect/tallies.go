@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
@@ -15,6 +16,8 @@ import (
 type tally struct {
 	*report.Tally
 	sources sources
+	// job is the name of the only Job that it has counted, or whose pods it has.
+	job string
 }
 
 // tallies count finished objects by a name.
@@ -22,7 +25,7 @@ type tallies map[string]*tally
 
 func (all tallies) of(name string) *tally {
 	if all[name] == nil {
-		all[name] = &tally{report.Sum(name), sources{}}
+		all[name] = &tally{Tally: report.Sum(name), sources: sources{}}
 	}
 	return all[name]
 }
@@ -56,12 +59,19 @@ func (all tallies) addBy(by config.Dimension, v *policy.Verdict) {
 		all.of(others).Tally = report.Sum(others, all.of(others).Tally, small.Tally)
 	}
 	group := all.of(name)
-	if group.Finished == 0 {
-		group.Namespace = v.Namespace
-	} else if group.Namespace != v.Namespace {
-		group.Namespace = ""
+	group.Namespace = common(group, group.Namespace, v.Namespace)
+	if strings.HasSuffix(name, "*") {
+		group.job = common(group, group.job, "Job/"+cmp.Or(v.Job, v).Name)
 	}
 	group.add(v)
+}
+
+// common is what all of a group have in common, once it has one more. It is empty where they differ.
+func common(group *tally, soFar, next string) string {
+	if group.Finished > 0 && soFar != next {
+		return ""
+	}
+	return next
 }
 
 // maxGroups bounds the groups that are counted apart, since each of a million pods can have an owner of its own.
@@ -84,7 +94,7 @@ func makeRoom[K comparable, V any](all map[K]V, size func(V) int) (removed []V) 
 func (all tallies) rows() []*report.Tally {
 	rows := []*report.Tally{}
 	for _, t := range all {
-		t.Mostly = t.sources.mostly()
+		t.Name, t.Mostly = cmp.Or(t.job, t.Name), t.sources.mostly()
 		rows = append(rows, t.Tally)
 	}
 	slices.SortFunc(rows, func(a, b *report.Tally) int {

@@ -2,7 +2,14 @@ package kube
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,8 +47,44 @@ func (c *Client) Delete(ctx context.Context, r facts.Version) error {
 		grace:     deleteGrace,
 	}
 	err := c.send(ctx, call)
-	if call.unanswered && apierrors.IsNotFound(err) {
-		return nil // an earlier attempt worked, and its answer was lost
+	if err == nil || !call.unanswered {
+		return err
 	}
-	return err
+	return c.confirm(ctx, r, err)
+}
+
+// confirm is for a DELETE that has failed, but of which an earlier attempt may have been carried out.
+func (c *Client) confirm(ctx context.Context, r facts.Version, failure error) error {
+	if errors.Is(failure, ErrGone) && apierrors.IsNotFound(failure) {
+		return nil
+	}
+	// A release may list, but not get.
+	stays, where := false, Where{Namespace: r.Namespace, Fields: "metadata.name=" + r.Name}
+	look := func(o metav1.Object) {
+		stays = facts.UID(o.GetUID()) == r.UID && (r.Deleting || o.GetDeletionTimestamp() == nil)
+	}
+	var err error
+	switch {
+	case errors.Is(failure, ErrUnusable):
+		err = failure
+	case r.Kind == facts.Pod:
+		_, err = Pods.List(ctx, c.Reader, where, func(pod *corev1.Pod) { look(pod) })
+	default:
+		_, err = Jobs.List(ctx, c.Reader, where, func(job *batchv1.Job) { look(job) })
+	}
+	switch {
+	case err == nil && !stays:
+		return nil
+	case err == nil && errors.Is(failure, ErrGone): // it has another version now, so that attempt can't still succeed
+		return failure
+	}
+	return fmt.Errorf("%w: %w", ErrUnconfirmed, failure)
+}
+
+// Update replaces that very version of a ConfigMap.
+func (c *Client) Update(ctx context.Context, object *corev1.ConfigMap) error {
+	object.Kind, object.APIVersion = "ConfigMap", "v1"
+	body, _ := json.Marshal(object) // it has been decoded from the like
+	request := ConfigMaps.in(c.rest.Put(), object.Namespace).Name(object.Name).SetHeader("Content-Type", runtime.ContentTypeJSON)
+	return c.send(ctx, &call{request: request.Body(body), namespace: ConfigMaps.name})
 }

@@ -20,6 +20,8 @@ var (
 	// ErrNotSent means that the run stopped before the server accepted the request.
 	ErrNotSent = errors.New("not sent")
 
+	// ErrUnconfirmed means that a DELETE may have been carried out, and that we could not find out.
+	ErrUnconfirmed = errors.New("it may have been deleted")
 	// ErrNoTime means that the run stopped during a request, and that no attempt at it had failed.
 	ErrNoTime = errors.New("cut short")
 

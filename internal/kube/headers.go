@@ -2,9 +2,9 @@ package kube
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"net/http"
+	"regexp"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -17,15 +17,24 @@ const maxStatus = 1 << 20
 type exchange struct {
 	sent       bool // the request had its credentials, and went out
 	retryAfter time.Duration
+	// Admission has denied it, whatever the code is, or has failed to get a webhook's answer.
+	denied, webhookFailed bool
 }
 
 type exchangeKey struct{}
+
+// The API server's words for those two. A webhook chooses the code of its denial.
+var (
+	denial        = regexp.MustCompile(`admission webhook \S+ denied the request|ValidatingAdmissionPolicy .* denied request`)
+	webhookFailed = regexp.MustCompile(`failed calling webhook`)
+)
 
 // headers reads the headers that client-go drops: a call's Retry-After, and the first Date.
 type headers struct {
 	next      http.RoundTripper
 	firstDate atomic.Pointer[time.Time]
-	rejecting atomic.Bool // the last answer was 401
+	rejecting atomic.Bool  // the last answer was 401
+	outage    atomic.Int64 // when the server was last out of reach, in Unix seconds
 }
 
 func (h *headers) wrap(next http.RoundTripper) http.RoundTripper {
@@ -40,6 +49,9 @@ func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	noted.sent = true
 	response, err := h.next.RoundTrip(request)
+	if err != nil || response.StatusCode == http.StatusBadGateway || response.StatusCode == http.StatusServiceUnavailable {
+		h.outage.Store(time.Now().Unix())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -49,10 +61,6 @@ func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // 0 if there is none
 	noted.retryAfter = time.Duration(seconds) * time.Second
-	// client-go runs a credential plugin for each 401 that it sees, so it sees only the first of a row.
-	if rejected := response.StatusCode == http.StatusUnauthorized; h.rejecting.Swap(rejected) && rejected {
-		return nil, errors.Join(errRejected, response.Body.Close())
-	}
 	if response.StatusCode >= http.StatusMultipleChoices {
 		// Were client-go to find this body cut short, it would log an error, although we retry.
 		defer response.Body.Close()
@@ -61,6 +69,13 @@ func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 		response.Body = io.NopCloser(bytes.NewReader(status))
+		if noted.denied, noted.webhookFailed = denial.Match(status), webhookFailed.Match(status); noted.denied {
+			response.StatusCode = http.StatusForbidden
+		}
+	}
+	// client-go runs a credential plugin for each 401 that it sees, so it sees only the first of a row.
+	if rejected := response.StatusCode == http.StatusUnauthorized; h.rejecting.Swap(rejected) && rejected {
+		return nil, errRejected
 	}
 	return response, nil
 }

@@ -31,6 +31,7 @@ type path struct{ root, name string }
 var (
 	Namespaces = Resource[corev1.Namespace, *corev1.Namespace]{path{"/api/v1", "namespaces"}}
 	Pods       = Resource[corev1.Pod, *corev1.Pod]{path{"/api/v1", "pods"}}
+	ConfigMaps = Resource[corev1.ConfigMap, *corev1.ConfigMap]{path{"/api/v1", "configmaps"}}
 	Events     = Resource[corev1.Event, *corev1.Event]{path{"/api/v1", "events"}}
 	Quotas     = Resource[corev1.ResourceQuota, *corev1.ResourceQuota]{path{"/api/v1", "resourcequotas"}}
 	Jobs       = Resource[batchv1.Job, *batchv1.Job]{path{"/apis/batch/v1", "jobs"}}

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/url"
-	"syscall"
 	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
@@ -21,6 +23,8 @@ const (
 	maxThrottles = 30
 	firstBackoff = 100 * time.Millisecond
 	maxBackoff   = 4 * time.Second
+	// A server that has just started refuses everything, until it has read the roles again.
+	afterOutage = 15 // seconds
 	// The server gives up on a request after a minute, and says so.
 	attemptTimeout = 70 * time.Second
 )
@@ -46,6 +50,7 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 		switch {
 		case errors.Is(err, errRejected) && !rejected:
 			rejected = true // client-go has now asked for new credentials, but leaves it to us to try them
+		case apierrors.IsForbidden(err) && !call.last.denied && time.Now().Unix()-c.headers.outage.Load() < afterOutage:
 		case errors.Is(err, errThrottled):
 			c.bucket.slowDown(time.Now())
 			throttles++
@@ -53,7 +58,9 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 				return err
 			}
 		case errors.Is(err, errPassing):
-			call.unanswered = call.unanswered || !errors.Is(err, syscall.ECONNREFUSED)
+			dial, failedOnNet := errors.AsType[*net.OpError](err)
+			notCarriedOut := call.last.webhookFailed || (failedOnNet && dial.Op == "dial")
+			call.unanswered = call.unanswered || !notCarriedOut
 			if ctx.Err() != nil {
 				return fmt.Errorf("%w: %w", context.Cause(ctx), cmp.Or(failure, fmt.Errorf("%w: %w", ErrNoTime, err)))
 			}
@@ -76,10 +83,6 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 		case <-time.After(max(call.last.retryAfter, wait.Jitter(backoff, 0.3))):
 		}
 		backoff = min(2*backoff, maxBackoff)
-	}
-	// A DELETE whose retry the timeout forestalls is work for the next run.
-	if call.unanswered && !errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("%w: %w", context.Cause(ctx), failure)
 	}
 	return errors.Join(ErrNotSent, context.Cause(ctx), cmp.Or(failure, ErrNoTime))
 }
@@ -106,6 +109,9 @@ func (call *call) attempt(run context.Context) error {
 	failedBeforeSending := failed && !call.last.sent && ctx.Err() == nil
 	if failedBeforeSending {
 		return fmt.Errorf("%w: %w", ErrUnusable, err) // a credential plugin failed, and it may prompt or be slow
+	}
+	if call.last.denied {
+		return fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	if err != nil {
 		return classify(err)

@@ -21,11 +21,11 @@ var (
 
 	// Any other has its namespace's TTL, or else that of the settings.
 	ByInheritedTTL = Claim{Expired, setOf(
-		DisruptedJobRuns, Annotated, JustEnded, OwnsOthers, PodsAnnotationRuns,
+		DisruptedJobRuns, Annotated, JustEnded, OwnsOthers,
 	), func(v *Verdict) bool { return v.Ended() }}
 
 	ByNeverStarting = Claim{NeverStarted, setOf(
-		NotFinished, Annotated, JustEnded, OwnsOthers, PodsAnnotationRuns,
+		NotFinished, Annotated, JustEnded, OwnsOthers,
 	), func(v *Verdict) bool { return v.Outcome == facts.Pending }}
 
 	// Of what these three want, early.go chooses which are claimed.

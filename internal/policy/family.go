@@ -115,7 +115,7 @@ func ownsOthers(v *Verdict) []Ruling {
 // A Job's failed attempt can have a failed-ttl from the Job or the namespace, although the Job has succeeded.
 func podsAnnotationRuns(v *Verdict) []Ruling {
 	for _, child := range v.children {
-		if !child.hasOutsideOwner && len(inheritedAnnotationRuns(child)) > 0 {
+		if len(inheritedAnnotationRuns(child)) > 0 {
 			return []Ruling{{Reason: HeldByPod, Relative: child}}
 		}
 	}

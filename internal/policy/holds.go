@@ -85,6 +85,11 @@ func leftOut(v *Verdict) (found []Ruling) {
 	for _, setting := range v.plan.settings.LeavesOut(v.namespace, v.Record) {
 		found = append(found, Ruling{Reason: OutOfScope, Key: setting})
 	}
+	for release, scope := range v.plan.settings.Bounds {
+		for _, setting := range scope.LeavesOut(v.namespace, v.Record) {
+			found = append(found, Ruling{Reason: OutOfScope, Key: setting, Text: release})
+		}
+	}
 	return found
 }
 

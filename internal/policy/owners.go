@@ -35,7 +35,7 @@ func needed(v *Verdict) (found []Ruling) {
 	}
 	found = append(found, when(v.Marks.ManagedBy != "", Ruling{Reason: Owned, Text: v.Marks.ManagedBy})...)
 	for _, tool := range v.Marks.DeployTools {
-		found = append(found, Ruling{Reason: Deployed, Text: tool})
+		found = append(found, when(!slices.Contains(v.Rules.Lists[DeployTools], tool), Ruling{Reason: Deployed, Text: tool})...)
 	}
 	return found
 }

@@ -29,10 +29,11 @@ const (
 	MaxTTL            Key = "maxTTL"
 	Owners            Key = "owners"
 	FinishedOwners    Key = "finishedOwners"
+	DeployTools       Key = "deployTools"
 )
 
 // IsList reports whether the setting is one of Rules.Lists.
-func (k Key) IsList() bool { return k == Owners || k == FinishedOwners }
+func (k Key) IsList() bool { return k == Owners || k == FinishedOwners || k == DeployTools }
 
 // TTLKeys names the setting for each kind and outcome.
 var TTLKeys = [...][facts.Failed + 1]Key{
@@ -48,6 +49,8 @@ type Settings struct {
 	Scope
 	Rules
 	Overrides []Override
+	// Bounds are further scopes that an object must be in, by the releases that they are of.
+	Bounds map[string]Scope
 	// Threshold is a number of pods, and QuotaHeadroom a percentage. 0 turns either off.
 	Threshold, QuotaHeadroom int
 }
@@ -111,9 +114,8 @@ func (s *Settings) Sets(keys ...Key) bool {
 
 // AwaitsOwners reports whether finishedOwners has an entry anywhere.
 func (s *Settings) AwaitsOwners() bool {
-	return len(s.Lists[FinishedOwners]) > 0 || slices.ContainsFunc(s.Overrides, func(o Override) bool {
-		return o.Has(FinishedOwners)
-	})
+	hasThem := func(o Override) bool { return o.Has(FinishedOwners) }
+	return len(s.Lists[FinishedOwners]) > 0 || slices.ContainsFunc(s.Overrides, hasThem)
 }
 
 // JudgesPending reports whether a pendingTTL is set anywhere.

@@ -2,8 +2,13 @@ package release
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"strings"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/robfig/cron/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,6 +16,7 @@ import (
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/report"
 )
 
@@ -54,4 +60,24 @@ func (r *Release) isOverdue(succeeded, now time.Time) bool {
 	next := schedule.Next(facts.Later(r.CreationTimestamp.Time, succeeded))
 	deadline := ptr.Deref(r.Spec.JobTemplate.Spec.ActiveDeadlineSeconds, usualDeadline)
 	return !next.IsZero() && now.Unix()-next.Unix()-timeToStart > deadline
+}
+
+// Problem says what holds up the newest pod of the release's runs, or why it failed. It is empty where we can't tell.
+func (r *Release) Problem(ctx context.Context, reader *kube.Reader) (problem string) {
+	var newest time.Time
+	where := kube.Where{Namespace: r.Namespace, Labels: labels.Set(r.Spec.JobTemplate.Spec.Template.Labels).String()}
+	_, _ = kube.Pods.List(ctx, reader, where, func(object *corev1.Pod) { // it is only a detail
+		pod := facts.Keys{}.Pod(object)
+		if !strings.HasPrefix(pod.Name, r.Name) || len(pod.Owners) == 0 || object.CreationTimestamp.Time.Before(newest) {
+			return
+		}
+		newest, problem = object.CreationTimestamp.Time, ""
+		if pod.Obstacle != nil {
+			stuck := report.StuckOf(pod, *pod.Obstacle)
+			problem = fmt.Sprintf("Its pod %s is stuck: %s %s. %s", pod.Name, stuck.Subject, stuck.Message, stuck.Remedy)
+		} else if pod.Failure {
+			problem = fmt.Sprintf("Its pod %s has failed (%s): see its log", pod.Name, pod.Cause())
+		}
+	})
+	return problem
 }

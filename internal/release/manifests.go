@@ -9,6 +9,8 @@ import (
 	"io"
 	"strings"
 
+	"pod-cleanup/internal/config"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/util/yaml"
@@ -34,6 +36,9 @@ func FromManifests(file []byte) (*Release, error) {
 	}
 	// A redirection in Windows PowerShell writes UTF-16.
 	file, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), file) // what can't be decoded is replaced
+	if err := config.CheckAliases(file); err != nil {
+		return nil, err
+	}
 	var m manifests
 	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(file), 4096)
 	for number := 1; ; number++ {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/history"
 )
 
 // Values returns what the CronJob sets. It refuses whatever could set a verdict without our seeing it,
@@ -65,4 +66,15 @@ func (r *Release) container() (corev1.Container, error) {
 		}
 	}
 	return corev1.Container{}, errors.New("it sets no CLEANUP_ variable, so it is no release of pod-cleanup")
+}
+
+// History is where the release keeps it. Anyone can make a CronJob, so that is never in another namespace.
+func (r *Release) History() (place history.Place) {
+	c, _ := r.container()
+	for _, v := range c.Env {
+		if namespace, name, _ := config.ParseName(v.Value); v.Name == history.Variable && namespace == r.Namespace {
+			place = history.Place{Namespace: namespace, Name: name}
+		}
+	}
+	return place
 }

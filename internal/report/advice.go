@@ -2,11 +2,13 @@ package report
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
 
 	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 )
@@ -76,4 +78,28 @@ func JobsAndPods(byKind [2]int) string {
 		return jobs
 	}
 	return jobs + " and " + pods
+}
+
+// Values is all the advice, as one change.
+type Values struct {
+	Change   config.Entry
+	comments map[policy.Key][]string
+}
+
+// ValuesOf joins the pieces.
+func ValuesOf(advice []*Advice) Values {
+	values := Values{config.Entry{}, map[policy.Key][]string{}}
+	for _, piece := range advice {
+		values.Change.Add(piece.Change)
+		for key := range piece.Change {
+			values.comments[key] = slices.AppendSeq(values.comments[key], strings.Lines(Wrap(piece.Text, "# ", 100)))
+		}
+	}
+	return values
+}
+
+// Text is the file. It takes what it is to be laid over, in words, and what it would do.
+func (v Values) Text(over string, d *Diff) string {
+	head := "Values to lay over " + over + ", as helm upgrade --reuse-values -f does. " + d.Sentence()
+	return Wrap(head, "# ", 100) + v.Change.YAML(v.comments)
 }

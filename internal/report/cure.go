@@ -27,6 +27,9 @@ func Cure(v *policy.Verdict, stop policy.Ruling) config.Entry {
 	case policy.OwnTTLRuns, policy.InheritedAnnotationRuns:
 		return config.Entry{policy.MaxTTL: "0"}
 	case policy.Needed, policy.History:
+		if stop.Reason == policy.Deployed {
+			return adding(v, policy.DeployTools, stop.Text)
+		}
 		return ownerCure(v, stop.Owner)
 	default:
 		return nil
@@ -46,5 +49,9 @@ func ownerCure(v *policy.Verdict, owner *facts.Owner) config.Entry {
 	if err != nil || len(kinds) != 1 || class == catalog.RunsAgain {
 		return nil
 	}
-	return config.Entry{key: config.Join(strings.Join(v.Rules.Lists[key], ","), kinds[0])}
+	return adding(v, key, kinds[0])
+}
+
+func adding(v *policy.Verdict, list policy.Key, item string) config.Entry {
+	return config.Entry{list: config.Join(strings.Join(v.Rules.Lists[list], ","), item)}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/policy"
 )
 
@@ -55,8 +56,12 @@ type SettingChange struct {
 
 // Diff is what diff has found, besides each object.
 type Diff struct {
+	Context  string          `json:"context"`
 	Time     time.Time       `json:"time"`
 	Settings []SettingChange `json:"settings"`
+	// Warnings are those that the new settings earn.
+	Warnings   []config.Warning `json:"warnings"`
+	NewWarning bool             `json:"-"`
 	// Due counts all that goes now under the new settings, changed or not.
 	Due      int  `json:"due"`
 	Complete bool `json:"complete"`
@@ -100,6 +105,9 @@ func (d *Diff) Text(width int) string {
 	}
 	if len(d.Total) > 0 {
 		text += d.table(width) + "\nThe largest groups, by owner:\n" + d.largest(width) + "\n"
+	}
+	for _, w := range d.Warnings {
+		text += Wrap(fmt.Sprintf("WARNING: %s in %s: %s; %s.", w.Entry, w.Setting, w.Problem, w.Hint), "", width)
 	}
 	return text + Wrap(d.Sentence(), "", width)
 }

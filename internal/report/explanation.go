@@ -1,8 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +25,13 @@ type Row struct {
 	Remedy  string          `json:"remedy,omitempty"`
 	Warning string          `json:"warning,omitempty"`
 
+	Attempts     int32  `json:"failedAttempts,omitempty"`
+	BackoffLimit *int32 `json:"backoffLimit,omitempty"`
+	// Gone has the history's records of what it owned.
+	Gone []history.Object `json:"gone,omitempty"`
+
+	Started time.Time `json:"-"`
+	now     time.Time
 	// likeness is all of its words but names and times.
 	likeness string
 	dueIn    string
@@ -50,8 +57,14 @@ func RowOf(v *policy.Verdict, stuck *Stuck, now time.Time) Row {
 	if r.Override != "" && !strings.Contains(r.Why, "the override "+r.Override) {
 		r.details = append(r.details, "The override "+r.Override+" applies to it.")
 	}
+	r.now, r.Started, r.Message = now, v.Started, strings.TrimSpace(r.Message+" "+v.Evidence.Termination)
 	if v.Ended() {
 		r.details = append(r.details, causeWords(r.Object))
+	}
+	if e := v.Evidence; e.Attempts > 0 && e.BackoffLimit < math.MaxInt32 {
+		const words = "%d of its pods failed. Its backoffLimit of %d allows %d attempts, counting restarts in place."
+		r.details = append(r.details, fmt.Sprintf(words, e.Attempts, e.BackoffLimit, e.BackoffLimit+1))
+		r.Attempts, r.BackoffLimit = e.Attempts, &e.BackoffLimit
 	}
 	r.Cause = v.Cause()
 	r.likeness = fmt.Sprint(r.Cause, r.Override, r.Warning, Why(v))
@@ -122,9 +135,7 @@ func (e *Explanation) Text(width int) (text string) {
 			rows = append(rows, *r)
 		}
 	}
-	slices.SortFunc(rows, func(a, b Row) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
-	})
+	slices.SortFunc(rows, func(a, b Row) int { return history.ByPlace(a.Object, b.Object) })
 	heads := [][]string{{"NAME", "OUTCOME", "VERDICT", "REASON", "DUE"}}
 	for _, r := range rows {
 		name := r.KindAndName()
@@ -137,6 +148,9 @@ func (e *Explanation) Text(width int) (text string) {
 	for i, r := range rows {
 		for _, paragraph := range append(r.details, r.Warning) {
 			lines[i+1] += Wrap(paragraph, indent, width)
+		}
+		for _, o := range r.Gone[:min(len(r.Gone), manyRows)] {
+			lines[i+1] += Wrap("It had "+o.KindAndName()+". "+GoneWords(o, r.now), indent, width)
 		}
 		if r.folded > 0 {
 			lines[i+1] += indent + "And " + Number(r.folded) + " more like it\n"

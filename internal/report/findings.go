@@ -14,7 +14,9 @@ import (
 func (j *Journal) Read(found survey.Findings) {
 	LogFindings(j.logger, found)
 	j.count(func(s *Summary) {
-		s.Success = s.Success && !found.Failed()
+		for _, failure := range found.Failures {
+			s.spoil(failure.Err)
+		}
 		for namespace, n := range found.Unjudged {
 			s.Unjudged += n
 			s.Left[namespace] += n

@@ -16,6 +16,9 @@ type Journal struct {
 	// Done, if set, is called for each object that is deleted or skipped, and stands in for their records.
 	Done func()
 
+	// Went, if set, gets each object that is deleted.
+	Went *history.History
+
 	logger *slog.Logger
 	began  time.Time
 	warned sync.Map // what has had the one record that it gets
@@ -25,8 +28,9 @@ type Journal struct {
 }
 
 // NewJournal begins the journal of a run.
-func NewJournal(logger *slog.Logger, dryRun bool) *Journal {
+func NewJournal(logger *slog.Logger, version string, dryRun bool) *Journal {
 	return &Journal{logger: logger, began: time.Now(), summary: Summary{
+		Version: version,
 		DryRun:  dryRun,
 		Success: true,
 		Deleted: map[DeletedKey]int{},
@@ -66,7 +70,7 @@ func (j *Journal) kept(v *policy.Verdict) {
 	switch {
 	case v.Hold == policy.AwaitsFinalizers:
 		detail = slog.String("finalizers", v.Text)
-	case v.Text != "" && v.Hold <= policy.HasMistake:
+	case v.Text != "" && (v.Hold == policy.HasPin || v.Hold == policy.HasMistake):
 		detail = slog.String("error", v.Text+" (on "+places[v.Source]+")")
 		if j.warnsOf(v) {
 			level = slog.LevelWarn
@@ -86,35 +90,47 @@ func (j *Journal) warnsOf(v *policy.Verdict) bool {
 	return v.Source != policy.FromJob || v.Reason != policy.Pinned // the Job has its own
 }
 
-// Deleted records a deletion, and the evidence in what goes with it.
+// Deleted records a deletion, and what goes with it.
 func (j *Journal) Deleted(o history.Object, takes []history.Object) {
-	message := "deleted"
 	j.count(func(s *Summary) {
 		s.Deleted[DeletedKey{o.Namespace, o.Kind, o.Outcome}]++
+		s.WithOwner += len(takes)
 		s.Remaining--
-		if s.DryRun {
-			message = "would delete"
-		}
 	})
 	if j.Done != nil {
 		j.Done()
-	} else {
-		j.log(slog.LevelInfo, message, o, evidence(o)...)
 	}
-	j.gone(o)
+	j.went(o)
 	for _, child := range takes {
-		j.gone(child)
-		failed := child.Outcome == facts.Failed.String() || child.Outcome == facts.Disrupted.String()
-		if failed && child.Reason != string(policy.Terminating) && j.Done == nil {
-			j.log(slog.LevelInfo, message, child, evidence(child)...)
-		}
+		j.went(child)
 	}
 }
 
-func (j *Journal) gone(o history.Object) {
-	if !o.Finished.IsZero() {
-		j.count(func(s *Summary) { s.Left[o.Namespace]-- })
+func (j *Journal) went(o history.Object) {
+	message := "deleted"
+	j.count(func(s *Summary) {
+		o.Time, o.Version = time.Now().UTC().Truncate(time.Second), s.Version
+		if !o.Finished.IsZero() {
+			s.Left[o.Namespace]--
+		}
+		if s.DryRun {
+			message = "would delete"
+		} else if j.Went != nil {
+			j.Went.Add(o)
+		}
+	})
+	// Its Job's record counts a pod that has nothing to tell.
+	saysNothing := o.Reason == string(policy.WithJob) && o.Outcome != "failed" && o.Outcome != "disrupted"
+	if j.Done == nil && !saysNothing {
+		j.log(slog.LevelInfo, message, o, evidence(o)...)
 	}
+}
+
+// Unconfirmed records a DELETE that may have been carried out.
+func (j *Journal) Unconfirmed(o history.Object, err error) {
+	j.fail(err)
+	j.count(func(s *Summary) { s.Unconfirmed++ })
+	j.log(slog.LevelError, "unconfirmed", o, append(evidence(o), slog.Any("error", err))...)
 }
 
 // Skipped records an object that was gone or had changed when its turn came.
@@ -126,22 +142,22 @@ func (j *Journal) Skipped(o history.Object) {
 	}
 }
 
-// Changed warns, once for each namespace, of an object that a second read has kept.
-func (j *Journal) Changed(namespace string) {
-	if j.first("change", namespace) {
-		j.logger.Warn("changed since the question", "namespace", namespace, "hint", "what is no longer due there stays")
+// Changed warns, once for each namespace, that a second read has kept something there.
+func (j *Journal) Changed(message, namespace string) {
+	if j.first(message, namespace) {
+		j.logger.Warn(message, "namespace", namespace, "hint", "what may no longer be due there is skipped")
 	}
 }
 
 // DeleteFailed records a DELETE that failed for good.
 func (j *Journal) DeleteFailed(o history.Object, err error) {
-	j.count((*Summary).fail)
+	j.fail(err)
 	j.log(slog.LevelError, "delete failed", o, slog.Any("error", err))
 }
 
 // Refused counts every refusal, but logs one for each namespace: some refuse everything.
 func (j *Journal) Refused(o history.Object, err error) {
-	j.count((*Summary).fail)
+	j.fail(err)
 	if j.first("refusal", o.Namespace) {
 		j.log(slog.LevelError, "delete failed", o, slog.Any("error", err), slog.String("hint",
 			"further refusals in this namespace are only counted; to leave it alone, add "+
@@ -151,7 +167,7 @@ func (j *Journal) Refused(o history.Object, err error) {
 
 // Error records a fault that is about no one object.
 func (j *Journal) Error(message string, err error) {
-	j.count(func(s *Summary) { s.Success = false })
+	j.count(func(s *Summary) { s.spoil(err) })
 	j.logger.Error(message, "error", err)
 }
 
@@ -181,6 +197,14 @@ func (j *Journal) count(update func(*Summary)) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	update(&j.summary)
+}
+
+func (j *Journal) fail(err error) {
+	j.count(func(s *Summary) {
+		s.Failed++
+		s.Remaining--
+		s.spoil(err)
+	})
 }
 
 // first reports whether that has not happened in the namespace before.

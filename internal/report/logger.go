@@ -24,6 +24,8 @@ var ErrNoOutput = errors.New("stopped, because standard output can't be written"
 type LogOptions struct {
 	Level        slog.Level
 	JSON, Colour bool
+	// Terminal leaves the date out.
+	Terminal bool
 }
 
 // NewLogger returns a logger whose every value is one bounded, inert field.
@@ -34,8 +36,12 @@ func NewLogger(w io.Writer, o LogOptions) *slog.Logger {
 	if o.Colour {
 		w = letterKeeper{w}
 	}
+	timeFormat := time.RFC3339
+	if o.Terminal {
+		timeFormat = time.TimeOnly
+	}
 	return slog.New(tint.NewTextHandler(w, &tint.Options{
-		Level: o.Level, ReplaceAttr: inertAttr, NoColor: !o.Colour, TimeFormat: time.TimeOnly,
+		Level: o.Level, ReplaceAttr: inertAttr, NoColor: !o.Colour, TimeFormat: timeFormat,
 	}))
 }
 

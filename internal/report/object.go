@@ -34,7 +34,23 @@ func ObjectOf(v *policy.Verdict) history.Object {
 	if v.Override != nil {
 		o.Override = v.Override.Name
 	}
+	if v.IsDue() && v.Reason != policy.Requested {
+		o.TTLFrom = ttlSource(v.Ruling)
+	}
+	if o.TTLFrom != "" && !v.Due.IsZero() {
+		o.TTL = v.TTL.String()
+	}
 	return o
+}
+
+func ttlSource(r policy.Ruling) string {
+	switch {
+	case r.Capped:
+		return string(policy.MaxTTL)
+	case r.Source > policy.FromObject:
+		return string(r.Key) + " on " + places[r.Source]
+	}
+	return string(r.Key)
 }
 
 // identity is what every record about an object has.
@@ -54,7 +70,8 @@ func ending(o history.Object) []slog.Attr {
 func evidence(o history.Object) []slog.Attr {
 	return append(ending(o), optional("uid", o.UID), optional("node", o.Node), optional("cause", o.Cause),
 		optional("message", o.Message), optional("container", o.Container), optional("image", o.Image),
-		optional("exitCode", o.ExitCode))
+		optional("exitCode", o.ExitCode), optional("pods", o.Pods), optional("ttl", o.TTL), optional("ttlFrom", o.TTLFrom),
+		optional("version", o.Version))
 }
 
 // causeWords say how an object ended, unless it simply succeeded.

@@ -9,7 +9,8 @@ import (
 
 // Overview is what overview has found. Each list has its largest entry first.
 type Overview struct {
-	Time time.Time `json:"time"`
+	Context string    `json:"context"`
+	Time    time.Time `json:"time"`
 	// Release is nil where the settings are no release's.
 	Release    *Release `json:"release,omitempty"`
 	Namespaces []*Tally `json:"namespaces"`

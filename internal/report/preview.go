@@ -2,18 +2,24 @@ package report
 
 import (
 	"fmt"
+	"strings"
 	"time"
+
+	"pod-cleanup/internal/facts"
 
 	"k8s.io/apimachinery/pkg/util/duration"
 )
 
 // Preview is what pod-cleanup delete would delete, and what matches and stays.
 type Preview struct {
+	Kind       facts.Kind
 	Namespaces []*Tally
 	Staying    Counts
 	// OfJobs counts those that would go, and whose logs are a finished Job's.
 	OfJobs int
-	Now    time.Time
+	// Pods counts those that would go with a Job, and Jobs those that match where only pods were asked for.
+	Pods, Jobs int
+	Now        time.Time
 }
 
 // Due is the number of objects that would get a DELETE.
@@ -22,7 +28,7 @@ func (p Preview) Due() int { return Sum("", p.Namespaces...).Due }
 // Text has every namespace, however many there are: nobody should agree to what they have not seen.
 func (p Preview) Text(width int) (text string) {
 	if len(p.Namespaces) > 0 {
-		rows := [][]string{{"NAMESPACE", "PODS", "OLDEST", "MOSTLY"}}
+		rows := [][]string{{"NAMESPACE", strings.ToUpper(p.Kind.Noun()) + "S", "OLDEST", "MOSTLY"}}
 		for _, t := range p.Namespaces {
 			rows = append(rows, []string{t.Name, Number(t.Due), age(t.Oldest, p.Now), t.Mostly})
 		}

@@ -1,8 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 	"time"
+
+	"pod-cleanup/internal/history"
 )
 
 // Release is the state of an installed CronJob.
@@ -14,6 +18,10 @@ type Release struct {
 	DryRun      *bool      `json:"dryRun"`
 	Suspended   bool       `json:"suspended"`
 	LastSuccess *time.Time `json:"lastSuccess"`
+	// Problem says why its runs fail, where their newest pod shows that.
+	Problem string `json:"problem,omitempty"`
+	// LastRun is nil where the history can't say.
+	LastRun *history.Run `json:"lastRun,omitempty"`
 
 	// Failing is true where a run should have succeeded since the last that did.
 	Failing bool      `json:"-"`
@@ -22,7 +30,11 @@ type Release struct {
 
 // Sentence says whether the release deletes at all.
 func (r *Release) Sentence() string {
-	return Inert("The release " + r.Namespace + "/" + r.Name + " " + r.state() + ".")
+	text := "The release " + r.Namespace + "/" + r.Name + " " + r.state() + "."
+	if r.LastRun != nil {
+		text += " " + runWords(*r.LastRun, r.Now)
+	}
+	return text
 }
 
 func (r *Release) state() string {
@@ -43,7 +55,7 @@ func (r *Release) state() string {
 }
 
 func (r *Release) health() string {
-	const see = ": see the log of its last Job"
+	see := ". " + strings.TrimRight(cmp.Or(r.Problem, "See the log of its last Job"), ". ")
 	switch {
 	case r.LastSuccess == nil && r.Failing:
 		return "has never succeeded" + see

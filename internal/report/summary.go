@@ -1,27 +1,34 @@
 package report
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"log/slog"
 	"maps"
 	"slices"
 	"time"
 
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/policy"
 )
 
 // Summary counts what a run did. Each object that was due is deleted, skipped, failed or remaining.
 type Summary struct {
+	Version                    string
 	DryRun                     bool
 	Deleted                    map[DeletedKey]int
 	Kept                       map[KeptKey]int
 	Left                       map[string]int // the finished objects still there, by namespace
 	Skipped, Failed, Remaining int
 	Unjudged                   int // listed, but in no share: for want of time or room, or in a family that is too large
-	Duration                   time.Duration
+	// WithOwner counts what went with no DELETE of its own, and Unconfirmed those of the failed that may be gone.
+	WithOwner, Unconfirmed int
+	Duration               time.Duration
 	// Success is whether nothing went wrong.
-	Success bool
+	Success    bool
+	firstError string
 }
 
 // DeletedKey groups deletions.
@@ -37,10 +44,7 @@ type KeptKey struct {
 
 // Log writes the summary, whatever the logger's level.
 func (s Summary) Log(logger *slog.Logger) {
-	deleted, byReason := 0, map[string]int{}
-	for _, n := range s.Deleted {
-		deleted += n
-	}
+	byReason := map[string]int{}
 	for key, n := range s.Kept {
 		byReason[string(key.Reason)] += n
 	}
@@ -53,13 +57,24 @@ func (s Summary) Log(logger *slog.Logger) {
 		kept = slog.GroupValue(counts...)
 	}
 	record := slog.NewRecord(time.Now(), slog.LevelInfo, "summary", 0)
-	record.Add("dryRun", s.DryRun, "deleted", deleted, "skipped", s.Skipped, "failed", s.Failed,
+	record.Add("dryRun", s.DryRun, "deleted", s.Run().Deleted, "withOwner", s.WithOwner, "skipped", s.Skipped, "failed", s.Failed,
+		optional("unconfirmed", s.Unconfirmed),
 		"remaining", s.Remaining, "unjudged", s.Unjudged, "kept", kept, "duration", s.Duration.Round(time.Millisecond))
 	_ = logger.Handler().Handle(context.Background(), record) // there is nowhere else to say it
 }
 
-func (s *Summary) fail() {
-	s.Failed++
-	s.Remaining--
-	s.Success = false
+func (s *Summary) spoil(err error) {
+	s.Success, s.firstError = false, cmp.Or(s.firstError, facts.Text(err.Error()))
+}
+
+// Run is the summary as the history has it.
+func (s Summary) Run() history.Run {
+	run := history.Run{
+		ID: rand.Text()[:8], Time: time.Now().UTC().Truncate(time.Second), Version: s.Version, Success: s.Success,
+		WithOwner: s.WithOwner, Failed: s.Failed, Remaining: s.Remaining + s.Unjudged, Error: s.firstError,
+	}
+	for _, n := range s.Deleted {
+		run.Deleted += n
+	}
+	return run
 }

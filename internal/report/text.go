@@ -6,9 +6,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+
+	"pod-cleanup/internal/facts"
 
 	"k8s.io/apimachinery/pkg/util/duration"
 )
@@ -79,7 +83,9 @@ func (c Counts) list(top int) (text string) {
 // WriteJSON leaves it to the writer to note its own failures. None of our types can fail to be encoded.
 func WriteJSON[T any](w io.Writer, value T) {
 	text, _ := json.MarshalIndent(value, "", "  ")
-	fmt.Fprintf(w, "%s\n", text)
+	for line := range strings.SplitSeq(string(text), "\n") {
+		fmt.Fprintln(w, facts.Inert(line, math.MaxInt))
+	}
 }
 
 // JSONList writes each item as it comes, since there can be millions.

@@ -36,7 +36,7 @@ var holdWords = [policy.HoldCount]string{
 	policy.JustEnded:               "It or its owner ended in the last $ttl. To take it too, add --older-than 0.",
 	policy.Annotated:               "A TTL annotation covers it.",
 	policy.OwnsOthers:              "It owns a $noun$name, which would go with it unseen.",
-	policy.OwnsWhatMustStay:        "It owns a $noun$name that must stay, and would go with it.",
+	policy.OwnsWhatMustStay:        "It owns a $noun$name that must stay, as $reason, and would go with it.",
 	policy.PodsAnnotationRuns:      "It owns a $noun$name that a TTL annotation still keeps.",
 }
 
@@ -108,6 +108,10 @@ func paragraphs(phrases []phrase) (all []string) {
 }
 
 func (p phrase) template() string {
+	var tool catalog.DeployTool
+	if p.Reason == policy.Deployed {
+		tool = catalog.FindTool(p.Text)
+	}
 	switch v := p.v; {
 	case v.With != nil:
 		return "It goes with the $noun$name that owns it. To keep both, give this one " + facts.KeepKey + "."
@@ -117,9 +121,12 @@ func (p phrase) template() string {
 		return unfinishedWords(v)
 	case p.Reason == policy.WithJob && !p.Relative.IsKept():
 		return "Its Job$name goes and leaves it behind. The next run judges it by itself."
+	case p.Hold == policy.LeftOut && p.Text != "":
+		return "The setting $key of the release $text leaves it out. To ignore that release, add --defaults."
+	case p.Reason == policy.Deployed && tool.OnDemand:
+		return tool.Name + " applied it, and may create it again when it is next run. To let it go all the same, $cure."
 	case p.Reason == policy.Deployed:
-		return "$text applied it, and would create it again or expects to find it. " +
-			cmp.Or(catalog.FindTool(p.Text).Note, "$lift")
+		return tool.Name + " applied it, and would create it again or expects to find it. " + cmp.Or(tool.Note, "$lift")
 	case p.Hold != policy.Needed || p.Owner == nil:
 		return holdWords[p.Hold]
 	case v.Rules.Awaits(p.Owner.Kind):
@@ -157,6 +164,8 @@ func (p phrase) word(name string) string {
 		return p.TTL.String()
 	case "noun":
 		return p.Relative.Kind.Noun()
+	case "reason":
+		return string(p.Relative.Reason)
 	case "kind":
 		return p.Owner.Kind.Short()
 	case "note":

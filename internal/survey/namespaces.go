@@ -16,6 +16,8 @@ import (
 // Namespaces is what the read of them has found.
 type Namespaces struct {
 	Covered map[string]*facts.Namespace
+	// Names has all that were read, covered or not.
+	Names []string
 	// NotFound has those that were named, and don't exist.
 	NotFound []string
 	// NoneMatch is true where the query covers none of those that exist.
@@ -42,6 +44,7 @@ func ReadNamespaces(ctx context.Context, reader *kube.Reader, q Query) Namespace
 	found, keys := Namespaces{Covered: map[string]*facts.Namespace{}}, q.keys()
 	add := func(object *corev1.Namespace) {
 		ns := keys.Namespace(object)
+		found.Names = append(found.Names, ns.Name)
 		if slices.ContainsFunc(q.Where, func(s policy.Scope) bool { return s.LeavesOut(ns, nil) == nil }) {
 			found.Covered[ns.Name] = ns
 		}

@@ -131,7 +131,7 @@ func Survey(ctx context.Context, reader Reader, query Query, visit func(Share)) 
 func (q Query) keys() facts.Keys {
 	scopes := slices.Clone(q.Where)
 	for _, settings := range q.Settings {
-		scopes = append(scopes, settings.Scopes()...)
+		scopes = slices.AppendSeq(append(scopes, settings.Scopes()...), maps.Values(settings.Bounds))
 	}
 	return policy.KeysOf(scopes)
 }

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,10 +29,24 @@ type deletion struct {
 	PodLabels string
 }
 
-func deletionOf(v *policy.Verdict) *deletion {
-	d := &deletion{Version: v.Version, Object: report.ObjectOf(v)}
+func (s Sweeper) objectOf(v *policy.Verdict) history.Object {
+	o := report.ObjectOf(v)
+	if s.Config.TerminationMessages {
+		o.Message = cmp.Or(o.Message, v.Evidence.Termination)
+	}
+	return o
+}
+
+func (s Sweeper) deletionOf(v *policy.Verdict) *deletion {
+	d := &deletion{Version: v.Version, Object: s.objectOf(v)}
 	for _, child := range v.Takes() {
-		d.Takes = append(d.Takes, report.ObjectOf(child))
+		if child.Reason == policy.Terminating { // someone else has deleted it
+			continue
+		}
+		d.Takes = append(d.Takes, s.objectOf(child))
+		if child.Kind == facts.Pod {
+			d.Object.Pods++
+		}
 	}
 	if v.Outcome != facts.Pending {
 		return d

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"time"
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/kube"
@@ -25,6 +26,8 @@ type gate struct {
 	due     *store.Lanes[deletion]
 	queue   *turns.Queue[*deletion]
 	noRoom  error
+	brake   brake
+	began   time.Time
 	// stillDue, if set, has the last word on each object.
 	stillDue func(*deletion) bool
 }
@@ -32,9 +35,10 @@ type gate struct {
 // newGate takes a function that stands in for the records of deletions, or nil.
 func (s Sweeper) newGate(done func()) *gate {
 	if done == nil {
-		s.Logger.Info("started", "server", s.Server(), "dryRun", s.Config.DryRun)
+		s.Logger.Info("started", "server", s.Server(), "dryRun", s.Config.DryRun, "version", s.Version)
 	}
-	g := &gate{Sweeper: s, journal: report.NewJournal(s.Logger, s.Config.DryRun), due: store.NewLanes[deletion](s.Room)}
+	g := &gate{Sweeper: s, journal: report.NewJournal(s.Logger, s.Version, s.Config.DryRun), began: time.Now()}
+	g.due, g.brake.last = store.NewLanes[deletion](s.Room), map[string]chan reading{}
 	g.journal.Done = done
 	g.queue = turns.NewQueue[*deletion](cmp.Or(s.Config.MaxDeletions, math.MaxInt), g.journal.Progress)
 	g.queue.Weigh, g.queue.MaxWeight = (*deletion).size, s.Room.Share.Bytes/4
@@ -44,8 +48,9 @@ func (s Sweeper) newGate(done func()) *gate {
 // hold takes the plan of one share. What there is no room for remains for the next run.
 func (g *gate) hold(plan *policy.Plan, counts func(*policy.Verdict) bool) {
 	g.journal.Planned(plan, counts)
+	g.brake.judged.Store(new(plan.Namespaces))
 	for _, due := range turns.ByNamespace(plan.Due, func(v *policy.Verdict) string { return v.Namespace }) {
-		err := g.due.Add(due[0].Namespace, len(due), func(i int) *deletion { return deletionOf(due[i]) })
+		err := g.due.Add(due[0].Namespace, len(due), func(i int) *deletion { return g.deletionOf(due[i]) })
 		g.noRoom = cmp.Or(g.noRoom, err)
 	}
 }
@@ -60,26 +65,30 @@ func (g *gate) read(found survey.Findings) {
 
 // deleteAll stops when ctx ends. It returns an error only where the server or the file can't be used any more.
 func (g *gate) deleteAll(ctx context.Context) error {
-	workers := maxWorkers
+	workers := int(min(maxWorkers, max(1, g.Config.Rate*tokenWait.Seconds())))
 	if g.Config.DryRun {
 		workers = 1 // so that the log has the plan's order
 	}
 	return g.queue.Work(ctx, workers, func(ctx context.Context, d *deletion) (counts bool, fatal error) {
 		err := g.deleteOne(ctx, d)
 		g.record(d, err)
+		counts = err == nil || errors.Is(err, kube.ErrUnconfirmed)
 		if errors.Is(err, kube.ErrUnusable) && !errors.Is(err, kube.ErrNotSent) {
-			return false, err
+			return counts, err
 		}
-		return err == nil, nil
+		return counts, nil
 	})
 }
 
 func (g *gate) deleteOne(ctx context.Context, d *deletion) error {
 	if g.stillDue != nil && !g.stillDue(d) {
-		g.journal.Changed(d.Object.Namespace)
+		g.journal.Changed("changed since the question", d.Object.Namespace)
 		return kube.ErrGone
 	}
 	if err := g.stillUnstarted(ctx, d); err != nil || g.Config.DryRun {
+		return err
+	}
+	if err := g.brakes(ctx, d.Version.Namespace); err != nil {
 		return err
 	}
 	return g.Client.Delete(ctx, d.Version)
@@ -89,6 +98,8 @@ func (g *gate) record(d *deletion, err error) {
 	switch {
 	case err == nil:
 		g.journal.Deleted(d.Object, d.Takes)
+	case errors.Is(err, kube.ErrUnconfirmed):
+		g.journal.Unconfirmed(d.Object, err)
 	case errors.Is(err, kube.ErrNotSent): // it remains for the next run
 	case errors.Is(err, kube.ErrGone):
 		g.journal.Skipped(d.Object)

@@ -18,10 +18,10 @@ import (
 
 // Order is what a person has asked pod-cleanup delete for.
 type Order struct {
-	Only      func(*facts.Record) bool
+	config.Objects
 	Filter    config.Filter
 	OlderThan facts.TTL
-	// Show sees the verdict on each object that is chosen.
+	// Show sees the verdict on each object that matches, even if it is of the other kind.
 	Show func(*policy.Verdict)
 	// Confirm is called after that, and before any DELETE.
 	Confirm func(context.Context, survey.Findings) Answer
@@ -42,9 +42,9 @@ const (
 // Delete deletes the finished objects that the order chooses. It has the same gate and token bucket as a run.
 func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 	s.Config.Pushgateway = nil // those metrics are a release's
-	g, began := s.newGate(order.Done), time.Now()
+	g := s.newGate(order.Done)
 	found := s.judge(ctx, order, func(plan *policy.Plan, chosen func(*policy.Verdict) bool) {
-		g.hold(plan, chosen)
+		g.hold(plan, func(v *policy.Verdict) bool { return chosen(v) && v.Kind == *order.Kind })
 		for _, v := range plan.Verdicts {
 			if chosen(v) {
 				order.Show(v)
@@ -52,7 +52,7 @@ func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 		}
 	})
 	g.read(found)
-	s.Config.Timeout -= time.Since(began) // the time at the question is free
+	s.Config.Timeout -= time.Since(g.began) // the time at the question is free
 	if found.NothingRead() || ctx.Err() != nil {
 		return s.finish(ctx, g.journal)
 	}
@@ -61,13 +61,16 @@ func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 	timed, cancel := s.Config.WithTimeout(ctx)
 	defer cancel()
 	switch {
-	case answer == No && ctx.Err() == nil:
+	case answer == Yes:
+		g.judgeAgain(timed, order)
+	case answer == NotAsked:
+	case ctx.Err() != nil:
+		return s.finish(ctx, g.journal)
+	case order.Done != nil: // a person needs no record of their own no
+		return report.Summary{}
+	default:
 		g.journal.Error("stopped", errors.New("the answer was not yes"))
 		return s.finish(ctx, g.journal)
-	case answer == No:
-		return s.finish(ctx, g.journal)
-	case answer == Yes:
-		g.stillDue = s.judgeAgain(timed, order, g.journal)
 	}
 	g.admit()
 	g.queue.Close()
@@ -84,27 +87,30 @@ func (s Sweeper) judge(
 	defer cancel()
 	query := s.query()
 	query.Filter, query.OwnersOfChosen = order.Filter, true
-	query.Only = func(r *facts.Record) bool { return r.Ended() && order.Only(r) }
+	query.Only = func(r *facts.Record) bool { return r.Ended() && order.Has(order.Kind.String(), r.Name) }
 	return survey.Survey(ctx, s.Reader, query, func(share survey.Share) {
-		plan := policy.Decide(share.Snapshot, &s.Config.Settings,
-			&policy.Request{Chosen: share.Chosen, OlderThan: order.OlderThan})
-		visit(plan, func(v *policy.Verdict) bool { return share.Chosen(v.Record) && !v.Has(policy.LeftOut) })
+		request := &policy.Request{OlderThan: order.OlderThan}
+		request.Chosen = func(r *facts.Record) bool { return r.Kind == *order.Kind && share.Chosen(r) }
+		visit(policy.Decide(share.Snapshot, &s.Config.Settings, request), func(v *policy.Verdict) bool {
+			return share.Chosen(v.Record) && s.Config.LeavesOut(share.Namespaces[v.Namespace], v.Record) == nil
+		})
 	})
 }
 
 // judgeAgain reads afresh, since a question may wait for hours, and a DELETE's preconditions cover only the object
 // itself.
-func (s Sweeper) judgeAgain(ctx context.Context, order Order, journal *report.Journal) (stillDue func(*deletion) bool) {
+func (g *gate) judgeAgain(ctx context.Context, order Order) {
 	var due []uint64
-	s.Room.File = &store.File{Limit: s.Room.File.Limit}
-	found := s.judge(ctx, order, func(plan *policy.Plan, _ func(*policy.Verdict) bool) {
+	g.Room.File, g.began = &store.File{Limit: g.Room.File.Limit}, time.Now()
+	found := g.judge(ctx, order, func(plan *policy.Plan, _ func(*policy.Verdict) bool) {
 		for _, v := range plan.Due {
 			due = append(due, xxhash.Sum64String(string(v.UID)))
 		}
 	})
-	journal.Read(survey.Findings{Gaps: survey.Gaps{Failures: found.Failures, NoRoom: found.NoRoom}})
+	g.journal.Read(survey.Findings{Gaps: survey.Gaps{Failures: found.Failures, NoRoom: found.NoRoom}})
+	g.brake.judged.Store(&found.Namespaces.Covered)
 	slices.Sort(due)
-	return func(d *deletion) bool {
+	g.stillDue = func(d *deletion) bool {
 		_, isDue := slices.BinarySearch(due, xxhash.Sum64String(string(d.Version.UID)))
 		return isDue
 	}

@@ -4,9 +4,11 @@ package sweep
 import (
 	"context"
 	"errors"
+	"time"
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
@@ -16,13 +18,19 @@ import (
 // Sweeper holds what a command needs to delete.
 type Sweeper struct {
 	survey.Reader
-	Client *kube.Client
-	Config *config.Config
+	Client  *kube.Client
+	Config  *config.Config
+	Version string
+	// History is where a run adds what it has deleted, if anywhere.
+	History history.Place
 }
 
 // Run cleans the cluster once, and returns its summary. Ending ctx stops it early.
 func (s Sweeper) Run(ctx context.Context) report.Summary {
 	g := s.newGate(nil)
+	if s.History.Name != "" && !s.Config.DryRun {
+		g.journal.Went = &history.History{}
+	}
 	timed, cancel := s.Config.WithTimeout(ctx)
 	defer cancel()
 
@@ -54,11 +62,12 @@ func (s Sweeper) counts(v *policy.Verdict) bool {
 	return v.Kind == facts.Job || v.Ended() || (v.Unstarted != nil && s.Config.JudgesPending())
 }
 
-// finish pushes the metrics and logs the summary.
+// finish writes the history, pushes the metrics and logs the summary.
 func (s Sweeper) finish(ctx context.Context, journal *report.Journal) report.Summary {
 	if ctx.Err() != nil {
 		journal.Error("interrupted", context.Cause(ctx))
 	}
+	s.remember(journal)
 	s.push(journal)
 	summary := journal.Summary()
 	summary.Log(s.Logger)
@@ -68,6 +77,20 @@ func (s Sweeper) finish(ctx context.Context, journal *report.Journal) report.Sum
 		s.push(journal)
 	}
 	return journal.Summary()
+}
+
+// historyTime, with the grace of the DELETEs and the push, is within the 30 s that a pod gets after SIGTERM.
+const historyTime = 15 * time.Second
+
+func (s Sweeper) remember(journal *report.Journal) {
+	if journal.Went == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), historyTime)
+	defer cancel()
+	if err := s.History.Append(ctx, s.Client, journal.Summary().Run(), journal.Went); err != nil {
+		journal.Error("history failed", err)
+	}
 }
 
 func (s Sweeper) push(journal *report.Journal) {

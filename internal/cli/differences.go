@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"k8s.io/utils/ptr"
+
+	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/report"
+)
+
+type differences []report.SettingChange
+
+func (d *differences) add(name, from, to string) {
+	inert := func(text string) string { return facts.Inert(text, math.MaxInt) }
+	if from != to {
+		*d = append(*d, report.SettingChange{Name: inert(name), From: inert(from), To: inert(to)})
+	}
+}
+
+// differencesOf has the settings in their declared order, and then what only a CronJob has.
+func differencesOf(old, next side) differences {
+	d := differences{}
+	for _, v := range config.Variables() {
+		switch from, to := v.Text(old.values), v.Text(next.values); {
+		case v.Same(from, to):
+		case v.IsYAML():
+			d.addOverrides(fieldsOf(from), fieldsOf(to))
+		case v.IsSecret():
+			d.add(string(v.Key), v.Shown(old.values), "(another)")
+		default:
+			d.add(string(v.Key), from, to)
+		}
+	}
+	if old.release != nil && next.release != nil {
+		from, to := &old.release.Spec, &next.release.Spec
+		d.add("suspend", fmt.Sprint(old.release.IsSuspended()), fmt.Sprint(next.release.IsSuspended()))
+		d.add("schedule", from.Schedule, to.Schedule)
+		d.add("timeZone", ptr.Deref(from.TimeZone, ""), ptr.Deref(to.TimeZone, ""))
+	}
+	return d
+}
+
+func (d *differences) addOverrides(from, to map[string]string) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		d.add(name, from[name], to[name])
+	}
+}
+
+// fieldsOf has each field of each entry, as in overrides.ci.pods.failedTTL, and under overrides the entries' order.
+func fieldsOf(overrides string) map[string]string {
+	fields := map[string]string{}
+	entries, _ := config.Entries(overrides) // a run refuses what can't be read, and diff says so
+	for _, entry := range entries {
+		fields["overrides"] = config.Join(fields["overrides"], entry["name"])
+		for key, value := range entry {
+			if key != "name" {
+				fields["overrides."+entry["name"]+"."+string(key)] = cmp.Or(strings.Trim(value, ","), "[]")
+			}
+		}
+	}
+	return fields
+}
