@@ -1,31 +1,11 @@
 # When to run, in cron syntax.
 schedule: "*/15 * * * *"
-# The schedule's time zone, such as Europe/Berlin. Empty: the control plane's.
-timeZone: ""
-# What happens where a run is still there when the next is due: Replace, Forbid or Allow.
-# Under Forbid, a run that was lost with its node blocks every later one.
-concurrencyPolicy: Replace
-# Start no new runs.
-suspend: false
-
 # Only log what would be deleted. The release then gets no right to delete.
 dryRun: false
 # Names or globs to clean, such as [staging, "ci-*"]. []: all.
 namespaces: []
 # Names or globs to leave alone, such as [kube-system]. It wins over namespaces.
 excludeNamespaces: []
-# A label selector for namespaces, such as "team=data". Empty: all.
-namespaceSelector: ""
-# A label selector for pods and Jobs, in quotes, such as "tier!=db" or "!retain". Empty: all.
-labelSelector: ""
-# A field selector for the pods that a run may delete, such as "status.phase=Failed". Empty: all.
-# It limits pods only: a due Job with no pods still goes.
-podFieldSelector: ""
-# More owner kinds whose finished children may go, such as [ScaledJob.keda.sh].
-owners: []
-# Owner kinds whose children may go once the owner has finished, such as [TaskRun.tekton.dev].
-# The release gets the right to get those kinds.
-finishedOwners: []
 
 # A TTL counts from when the object ended: 0, 90s, 15m, 36h, 7d, 2w, 1d12h or never.
 pods:
@@ -50,33 +30,41 @@ jobs:
   supersededTTL: never
   # For Jobs none of whose pods has ever started a container. 5m or more, or never.
   pendingTTL: never
-# The longest TTL that an annotation or a Job's spec may state. never: no limit. 0 makes all of those due at once.
-maxTTL: never
+
+# More owner kinds whose finished children may go, such as [ScaledJob.keda.sh].
+owners: []
+# Owner kinds whose children may go once the owner has finished, such as [TaskRun.tekton.dev].
+# The release gets the right to get those kinds.
+finishedOwners: []
+# Deploy tools whose finished pods and Jobs may go, such as [helm]. The next deploy may then run such a Job again.
+deployTools: []
 # Other TTLs and owners for some objects. The first entry that matches applies, such as
 # [{name: payments, namespaces: ["pay-*"], pods: {failedTTL: 7d}}]. At most 200.
 overrides: []
+# The longest TTL that an annotation or a Job's spec may state. never: no limit. 0 makes all of those due at once.
+maxTTL: never
 # The percentage of a count/jobs.batch quota to keep free, by deleting Jobs before the TTLs above. 0: off.
 quotaHeadroom: 0
-
-# API requests a second.
-rate: 50
-# Requests that may go at once after a pause.
-burst: 50
-# Objects in one list request.
-pageSize: 250
+# A label selector for namespaces, such as "team=data". Empty: all.
+namespaceSelector: ""
+# A label selector for pods and Jobs, in quotes, such as "tier!=db" or "!retain". Empty: all.
+labelSelector: ""
+# A field selector for the pods that a run may delete, such as "status.phase=Failed". Empty: all.
+# It limits pods only: a due Job with no pods still goes.
+podFieldSelector: ""
 # A run deletes no more than this many. What is refused or has changed is not counted. 0: no cap.
 maxDeletions: 0
-# The most objects that a run judges at a time, if they fit its memory. With more, it uses a temporary file.
-maxObjects: 100000
-spool:
-  # The size of the emptyDir at /tmp, where a run puts the objects that don't fit its memory, such as 512Mi or 2Gi.
-  # A run stays under it. 0: no volume and no file, so a flood takes several runs.
-  sizeLimit: 512Mi
+
+history:
+  # Remember for 14 days what went and why, in a ConfigMap that the release may update. null: on, if rbac.create is.
+  enabled: null
 log:
   # debug, info, warn or error. debug says why each object stays.
   level: info
   # text or json.
   format: text
+  # Copy a container's termination message into the log and the history. It can hold secrets.
+  terminationMessages: false
 pushgateway:
   # Where a real run pushes its metrics, such as http://pushgateway.monitoring:9091. Empty: nowhere.
   # For a URL with a password, set CLEANUP_PUSHGATEWAY_URL from a Secret in extraEnv instead.
@@ -101,11 +89,19 @@ dashboard:
   # More labels for it, if your Grafana's sidecar looks for another.
   labels: {}
 
+# The schedule's time zone, such as Europe/Berlin. Empty: the control plane's. kube-state-metrics 2.15.0 to 2.19.0
+# crashes on it where its image has no zone data, as Rancher's 2.17 has none. 2.19.1 doesn't.
+timeZone: ""
+# What happens where a run is still there when the next is due: Replace, Forbid or Allow.
+# Under Forbid, a run that was lost with its node blocks every later one.
+concurrencyPolicy: Replace
+# Start no new runs.
+suspend: false
 # Seconds after which Kubernetes kills a run. The run stops by itself at two thirds of this.
 activeDeadlineSeconds: 900
 # Seconds by which a run may start late. null: no limit.
 startingDeadlineSeconds: null
-# How many good runs to keep, with their logs, which are the only record of a deletion.
+# How many good runs to keep, with their logs.
 successfulJobsHistoryLimit: 3
 # How many failed runs to keep.
 failedJobsHistoryLimit: 3
@@ -191,3 +187,16 @@ tolerations: []
 affinity: {}
 # The pod's priority class. Empty: the cluster's default.
 priorityClassName: ""
+
+# API requests a second.
+rate: 50
+# Requests that may go at once after a pause.
+burst: 50
+# Objects in one list request.
+pageSize: 250
+# The most objects that a run judges at a time, if they fit its memory. With more, it uses a temporary file.
+maxObjects: 100000
+spool:
+  # The size of the emptyDir at /tmp, where a run puts the objects that don't fit its memory, such as 512Mi or 2Gi.
+  # A run stays under it. 0: no volume and no file, so a flood takes several runs.
+  sizeLimit: 512Mi

@@ -31,7 +31,9 @@ const (
 
 // Owner is one kind of owner.
 type Owner struct {
-	Kind  Kind
+	Kind Kind
+	// Alike has more kinds of the same group that the row is true of, with spaces between them.
+	Alike string
 	Class Class
 	// End is how the owner shows that it has ended, where it does.
 	End *End
@@ -43,8 +45,6 @@ type Owner struct {
 // End is how an owner's status shows its end. All that is set must hold,
 // since an owner that is being retried may still have a part of its old end.
 type End struct {
-	// Resource is the kind as the API and RBAC name it.
-	Resource string
 	// State is a path in the status, such as state.phase, whose value must be one of Final.
 	State string
 	Final []string
@@ -67,7 +67,19 @@ func anyTrue(types ...string) (conditions []Condition) {
 func values(all ...string) []string { return all }
 
 // Owners lists the kinds that we know.
-var Owners = slices.Concat(disposable, untilTheyEnd, runAgain, noClaim)
+var Owners = slices.Concat(
+	rowsOf(Disposable, disposable), rowsOf(UntilItEnds, untilTheyEnd), rowsOf(RunsAgain, runAgain), rowsOf(NoClaim, noClaim),
+)
+
+func rowsOf(class Class, rows []Owner) (all []Owner) {
+	for _, row := range rows {
+		for name := range strings.FieldsSeq(row.Kind.Short() + " " + row.Alike) {
+			row.Kind, row.Class = Kind(strings.TrimSuffix(name+"."+row.Kind.Group(), ".")), class
+			all = append(all, row)
+		}
+	}
+	return all
+}
 
 // Find returns the row of a kind, in any letter case. That of an unknown kind has only the kind.
 func Find(kind Kind) Owner {
@@ -84,10 +96,7 @@ func (o Owner) Ending() End {
 	if o.End != nil {
 		return *o.End
 	}
-	return End{
-		Resource:   strings.ToLower(o.Kind.Short()) + "s",
-		Conditions: anyTrue("Complete", "Completed", "Succeeded", "Failed"),
-	}
+	return End{Conditions: anyTrue("Complete", "Completed", "Succeeded", "Failed")}
 }
 
 // NoteFor joins the sentences that apply to a child.

@@ -1,6 +1,9 @@
 package catalog
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
 
 // DeployTool is a tool that would create a deleted pod or Job again, or expects to find it.
 // Any one of its labels, annotations and field managers marks an object as the tool's.
@@ -18,8 +21,22 @@ type DeployTool struct {
 	Evidence Evidence
 }
 
-// HelmHook is no mark on a pod if it names only tests, since helm test never misses an earlier pod.
-const HelmHook = "helm.sh/hook"
+// Neither of these is a mark on a pod whose hooks are only tests, since nothing misses an earlier test's pod.
+const (
+	HelmHook    = "helm.sh/hook"
+	FluxRelease = "helm.toolkit.fluxcd.io/name"
+)
+
+// These hold a pod without owning it.
+const (
+	// Kueue counts the ownerless pods of a group, which have this finalizer, until the group ends.
+	KueueFinalizer = "kueue.x-k8s.io/managed"
+	// A deferred task of Airflow's KubernetesPodOperator reads its pod only once it gets a worker again, and fails if
+	// that is gone. It then marks a pod that it leaves, unless it dies first. Read in apache/airflow at f161dda5de19,
+	// in patch_already_checked and trigger_reentry.
+	AirflowPod, AirflowHasRead = "kubernetes_pod_operator", "already_checked"
+	AirflowWaitsAtMost         = 24 * time.Hour
+)
 
 // ID is the tool's name in the setting deployTools: the last choice of its name, in lower case and with no spaces.
 func (t DeployTool) ID() string {
@@ -43,7 +60,7 @@ var DeployTools = []DeployTool{{
 	Evidence: Evidence{"fluxcd/pkg", "e2cfd1a2", "SetOwnerLabels"},
 }, {
 	Name:     "Flux",
-	Labels:   values("helm.toolkit.fluxcd.io/name"),
+	Labels:   values(FluxRelease),
 	Evidence: Evidence{"fluxcd/helm-controller", "0f61a86", "originLabels"},
 }, {
 	Name:        "Argo CD",
@@ -147,6 +164,10 @@ var DeployTools = []DeployTool{{
 	Labels:   values("kueue.x-k8s.io/multikueue-origin"),
 	Note:     "It removes this copy by itself once it has seen the end.",
 	Evidence: Evidence{"kubernetes-sigs/kueue", "ff69552e79", "SyncJob"},
+}, {
+	Name:     "Kratix",
+	Labels:   values("kratix.io/promise-name"),
+	Evidence: Evidence{"syntasso/kratix", "ae170e22e9", "determineWorkflowState"},
 }, {
 	Name:   "vcluster",
 	Labels: values("vcluster.loft.sh/managed-by"),

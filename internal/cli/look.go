@@ -94,7 +94,12 @@ func (a *app) contextName(c connection) string {
 	return cmp.Or(current, c.client.Server())
 }
 
-func (a *app) clusterName(c connection) string { return "the context " + a.contextName(c) }
+func (a *app) clusterName(c connection) string {
+	if name := a.contextName(c); name != c.client.Server() {
+		return "the context " + name
+	}
+	return "the server " + c.client.Server()
+}
 
 // changes names the flags and variables that bear on a verdict.
 func (a *app) changes() string {

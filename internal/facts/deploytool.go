@@ -12,12 +12,9 @@ import (
 
 // deployTools names each tool whose mark is on the object.
 func deployTools(kind Kind, meta *metav1.ObjectMeta) (names []string) {
-	labelled := func(key string) bool { return metav1.HasLabel(*meta, key) }
-	annotated := func(key string) bool {
-		value, ok := meta.Annotations[key]
-		testPod := key == catalog.HelmHook && kind == Pod && onlyTests.MatchString(value)
-		return ok && !testPod
-	}
+	isTest := kind == Pod && onlyTests.MatchString(meta.Annotations[catalog.HelmHook])
+	labelled := func(key string) bool { return metav1.HasLabel(*meta, key) && (!isTest || key != catalog.FluxRelease) }
+	annotated := func(key string) bool { return metav1.HasAnnotation(*meta, key) && (!isTest || key != catalog.HelmHook) }
 	for _, tool := range catalog.DeployTools {
 		managed := func(entry metav1.ManagedFieldsEntry) bool { return catalog.Matches(tool.Managers, entry.Manager) }
 		marked := slices.ContainsFunc(tool.Labels, labelled) || slices.ContainsFunc(tool.Annotations, annotated)

@@ -34,6 +34,8 @@ type Marks struct {
 	Finalizers string
 	// ManagedBy is a controller that holds the object without owning it.
 	ManagedBy string
+	// AirflowAwaits is true of a pod whose result a task of Airflow has not read yet.
+	AirflowAwaits bool
 	// DeployTools are those that applied an object with no owner, by their IDs in the catalog.
 	DeployTools []string
 }

@@ -14,9 +14,11 @@ import (
 
 // Obstacle is a state that an object may not leave by itself.
 type Obstacle struct {
-	Kind    ObstacleKind
-	Since   time.Time
-	Message string // the cluster's own, where it has one
+	Kind  ObstacleKind
+	Since time.Time
+	// Patience is how long it must last before we call its object stuck.
+	Patience time.Duration
+	Message  string // the cluster's own, where it has one
 	// Subject is what the cure depends on: the node that the pod is tied to, a sidecar, or why a container waits.
 	Subject string
 }
@@ -31,6 +33,8 @@ const (
 	NotStarting   ObstacleKind = "not-starting"
 	NoPods        ObstacleKind = "no-pods"
 	SidecarOnly   ObstacleKind = "sidecar"
+	PartlyEnded   ObstacleKind = "partly-ended"
+	CrashLoop     ObstacleKind = "crash-loop"
 	NodeSilent    ObstacleKind = "node"
 	Finalizing    ObstacleKind = "finalizer"
 )
@@ -45,7 +49,7 @@ var (
 )
 
 func obstacle(kind ObstacleKind, since time.Time, message, subject string) *Obstacle {
-	return &Obstacle{kind, since, Text(message), Text(subject)}
+	return &Obstacle{kind, since, 10 * time.Minute, Text(message), Text(subject)}
 }
 
 // finalizing is the obstacle of an object whose deletion waits only for finalizers.
@@ -70,7 +74,7 @@ func podObstacle(pod *corev1.Pod, r *Record) *Obstacle {
 		return unscheduled(pod)
 	}
 	since := cmp.Or(lastChange(pod), timeOf(&pod.CreationTimestamp)) // a waiting state has no time of its own
-	return cmp.Or(notStarting(pod, since), leftRunning(pod, since))
+	return cmp.Or(notStarting(pod, since), crashLoop(pod, r), leftRunning(pod, since))
 }
 
 func notStarting(pod *corev1.Pod, since time.Time) *Obstacle {

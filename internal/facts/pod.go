@@ -7,18 +7,18 @@ import (
 	"strings"
 	"time"
 
+	"pod-cleanup/internal/catalog"
+
 	corev1 "k8s.io/api/core/v1"
 )
-
-// Kueue holds the ownerless pods of a group with this finalizer, and counts them until the group ends.
-const kueueFinalizer = "kueue.x-k8s.io/managed"
 
 // Pod makes the record of one.
 func (k Keys) Pod(pod *corev1.Pod) *Record {
 	r := k.common(Pod, &pod.ObjectMeta)
-	if slices.Contains(pod.Finalizers, kueueFinalizer) {
-		r.Marks.ManagedBy = kueueFinalizer
+	if slices.Contains(pod.Finalizers, catalog.KueueFinalizer) {
+		r.Marks.ManagedBy = catalog.KueueFinalizer
 	}
+	r.Marks.AirflowAwaits = len(r.Owners) == 0 && pod.Labels[catalog.AirflowPod] != "" && pod.Labels[catalog.AirflowHasRead] == ""
 	for key := range k {
 		if field := PodFields[key]; field != nil {
 			r.Fields = with(r.Fields, key, strings.ToLower(field(pod)))

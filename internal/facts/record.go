@@ -2,7 +2,7 @@
 // no clock, and goes by no setting. What a record means for deletion is for the package policy to say.
 //
 // pod.go and job.go say how and when an object ended, marks.go reads our annotations, and unstarted.go says what has
-// never started. obstacle.go and sidecar.go decide nothing: they are for overview and explain.
+// never started. obstacle.go and running.go decide nothing: they are for overview and explain.
 package facts
 
 import (

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"pod-cleanup/internal/catalog"
 	f "pod-cleanup/internal/dev/fixture"
 )
 
@@ -190,29 +191,33 @@ func TestMarks(t *testing.T) {
 		want  Marks
 		edits []f.Edit
 	}{
-		{tool("Flux"), []f.Edit{f.Labelled("kustomize.toolkit.fluxcd.io/name", "x")}},
-		{tool("Flux"), []f.Edit{f.Labelled("helm.toolkit.fluxcd.io/name", "x")}},
-		{tool("Flux"), []f.Edit{f.Labelled("resourceset.fluxcd.controlplane.io/name", "x")}},
-		{tool("Helm"), []f.Edit{f.Annotated("meta.helm.sh/release-name", "x")}},
-		{tool("Helm"), []f.Edit{f.Annotated("helm.sh/hook", "pre-install")}},
-		{tool("Argo CD"), []f.Edit{f.Annotated("argocd.argoproj.io/tracking-id", "x")}},
-		{tool("Argo CD"), []f.Edit{f.Annotated("argocd.argoproj.io/hook", "PreSync")}},
-		{tool("Argo CD"), []f.Edit{f.Labelled("argocd.argoproj.io/instance", "x")}},
-		{tool("Argo CD"), []f.Edit{manager("argocd-controller")}},
-		{tool("Config Sync"), []f.Edit{f.Annotated("configmanagement.gke.io/managed", "enabled")}},
-		{tool("k3s or Rancher"), []f.Edit{f.Annotated("objectset.rio.cattle.io/owner-gvk", "")}},
-		{tool("Terraform"), []f.Edit{manager("Terraform")}},
-		{tool("Terraform"), []f.Edit{manager("HashiCorp")}},
-		{tool("Crossplane"), []f.Edit{manager("provider-kubernetes/migration")}},
+		{tool("flux"), []f.Edit{f.Labelled("kustomize.toolkit.fluxcd.io/name", "x")}},
+		{tool("flux"), []f.Edit{f.Labelled("helm.toolkit.fluxcd.io/name", "x")}},
+		{tool("flux"), []f.Edit{f.Labelled("resourceset.fluxcd.controlplane.io/name", "x")}},
+		{tool("helm"), []f.Edit{f.Annotated("meta.helm.sh/release-name", "x")}},
+		{tool("helm"), []f.Edit{f.Annotated("helm.sh/hook", "pre-install")}},
+		{tool("argocd"), []f.Edit{f.Annotated("argocd.argoproj.io/tracking-id", "x")}},
+		{tool("argocd"), []f.Edit{f.Annotated("argocd.argoproj.io/hook", "PreSync")}},
+		{tool("argocd"), []f.Edit{f.Labelled("argocd.argoproj.io/instance", "x")}},
+		{tool("argocd"), []f.Edit{manager("argocd-controller")}},
+		{tool("configsync"), []f.Edit{f.Annotated("configmanagement.gke.io/managed", "enabled")}},
+		{tool("rancher"), []f.Edit{f.Annotated("objectset.rio.cattle.io/owner-gvk", "")}},
+		{tool("terraform"), []f.Edit{manager("Terraform")}},
+		{tool("terraform"), []f.Edit{manager("HashiCorp")}},
+		{tool("crossplane"), []f.Edit{manager("provider-kubernetes/migration")}},
 		{Marks{}, []f.Edit{manager("provider-kubernetes-fork"), f.Annotated("helm.sh/hook", "test")}},
 		{Marks{}, []f.Edit{f.Annotated("helm.sh/hook", " Test-Success, test,")}},
-		{tool("Helm"), []f.Edit{f.Annotated("helm.sh/hook", "test,post-install")}},
-		{tool("Helm"), []f.Edit{f.Annotated("helm.sh/hook", "")}},
-		{tool("Flux"), []f.Edit{f.Annotated("helm.sh/hook", "test"), f.Labelled("kustomize.toolkit.fluxcd.io/name", "x")}},
+		{tool("helm"), []f.Edit{f.Annotated("helm.sh/hook", "test,post-install")}},
+		{tool("helm"), []f.Edit{f.Annotated("helm.sh/hook", "")}},
+		{tool("flux"), []f.Edit{f.Annotated("helm.sh/hook", "test"), f.Labelled("kustomize.toolkit.fluxcd.io/name", "x")}},
 		{Marks{}, []f.Edit{f.Labelled("app.kubernetes.io/managed-by", "Helm"),
 			f.Labelled("app.kubernetes.io/instance", "x")}},
+		{Marks{}, []f.Edit{f.Annotated("helm.sh/hook", "test"), f.Labelled("helm.toolkit.fluxcd.io/name", "x")}},
+		{tool("flux", "helm"), []f.Edit{f.Annotated("helm.sh/hook", "pre-install"), f.Labelled(catalog.FluxRelease, "x")}},
+		{Marks{AirflowAwaits: true}, []f.Edit{f.Labelled("kubernetes_pod_operator", "True")}},
+		{Marks{}, []f.Edit{f.Labelled("kubernetes_pod_operator", "True"), f.Labelled("already_checked", "True")}},
 		{Marks{Keep: true}, []f.Edit{f.Labelled(KeepKey, "")}},
-		{Marks{ManagedBy: kueueFinalizer}, []f.Edit{f.Finalized(kueueFinalizer)}},
+		{Marks{ManagedBy: catalog.KueueFinalizer}, []f.Edit{f.Finalized(catalog.KueueFinalizer)}},
 		{Marks{Finalizers: "a/b, c/d"}, []f.Edit{deleting, f.Finalized("a/b"), f.Finalized("c/d")}},
 		{Marks{}, []f.Edit{deleting}},
 		{Marks{}, []f.Edit{f.Finalized("a/b")}},
@@ -224,7 +229,7 @@ func TestMarks(t *testing.T) {
 	}
 
 	hook := f.Job("ns", "j", f.Complete, end, f.Annotated("helm.sh/hook", "test"))
-	if diff := cmp.Diff(tool("Helm"), noKeys.Job(hook).Marks); diff != "" {
+	if diff := cmp.Diff(tool("helm"), noKeys.Job(hook).Marks); diff != "" {
 		t.Errorf("a test hook that is a Job:\n%s", diff)
 	}
 

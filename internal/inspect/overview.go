@@ -62,7 +62,7 @@ func countOwners(o *report.Overview, unknown report.Counts, v *policy.Verdict) {
 	switch {
 	case v.With != nil:
 		o.WithOwner++
-	case v.Reason == policy.Owned && v.Owner != nil:
+	case v.Reason == policy.Owned && v.Owner != nil && (v.Relative == nil || !v.Relative.Ended()):
 		o.KeptByOwner.Add(v.Owner.Kind.Short())
 		if catalog.Find(v.Owner.Kind).Class == catalog.Unknown && !v.Rules.Awaits(v.Owner.Kind) {
 			unknown.Add(string(v.Owner.Kind))

@@ -10,14 +10,10 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-const (
-	// stuckAfter is how long an obstacle must last before we call its object stuck.
-	stuckAfter = 10 * time.Minute
-	// maxEventReads bounds how many stuck objects have their events looked up.
-	maxEventReads = 25
-)
+// maxEventReads bounds how many stuck objects have their events looked up.
+const maxEventReads = 25
 
-// stuckBy returns the object whose obstacle has held v up for that long, or nil. That is v itself or,
+// stuckBy returns the object whose obstacle has held v up for long enough, or nil. That is v itself or,
 // for a Job all of whose unfinished pods are stuck, the newest of those.
 func stuckBy(v *policy.Verdict, now time.Time) *facts.Record {
 	var newest *facts.Record
@@ -35,7 +31,7 @@ func stuckBy(v *policy.Verdict, now time.Time) *facts.Record {
 	switch {
 	case newest != nil:
 		return newest
-	case v.Obstacle == nil, now.Sub(v.Obstacle.Since) < stuckAfter:
+	case v.Obstacle == nil, now.Sub(v.Obstacle.Since) < v.Obstacle.Patience:
 		return nil
 	case v.Obstacle.Kind == facts.NoPods && len(v.Children()) > 0: // it has a pod that it has not counted yet
 		return nil

@@ -23,8 +23,8 @@ func TestWhatIsStuck(t *testing.T) {
 			m.Add(f.Pod("a", name, shape, f.Ago(ago), edits...))
 			want[name] = stuck
 		}
-		pod("before", f.NoImage, stuckAfter+margin-time.Second, "")
-		pod("at", f.NoImage, stuckAfter+margin, "image")
+		pod("before", f.NoImage, 10*time.Minute+margin-time.Second, "")
+		pod("at", f.NoImage, 10*time.Minute+margin, "image")
 		all, some := job("all", f.Active, "image"), job("some", f.Active, "")
 		pod("all-1", f.Unschedulable, f.Day, "unschedulable", all)
 		pod("all-2", f.NoImage, time.Hour, "image", all)

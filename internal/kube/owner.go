@@ -10,27 +10,26 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/facts"
 )
 
 // OwnerEnd reads an owner, and keeps only whether and when it has ended, and what owns it.
 func (c *Reader) OwnerEnd(ctx context.Context, ref facts.OwnerRef) (end facts.OwnerEnd, err error) {
 	// A tenant can write anything into a reference, and it must not choose another path.
-	ending, group := catalog.Find(ref.Kind).Ending(), strings.ToLower(ref.Kind.Group())
-	for _, part := range []string{group, ref.Version, ending.Resource, ref.Name} {
+	plural, group := ref.Kind.Resource(), strings.ToLower(ref.Kind.Group())
+	for _, part := range []string{group, ref.Version, plural, ref.Name} {
 		if len(validation.IsDNS1123Subdomain(part)) > 0 {
 			return facts.OwnerEnd{State: facts.Missing}, nil
 		}
 	}
-	kind := path{"/apis/" + group + "/" + ref.Version, ending.Resource}
+	kind := path{"/apis/" + group + "/" + ref.Version, plural}
 	request := kind.in(c.rest.Get(), ref.Namespace).Name(ref.Name).SetHeader("Accept", runtime.ContentTypeJSON)
 	read := func(body io.Reader) (err error) {
 		end, err = facts.ReadOwner(ref.Owner, body)
 		return err
 	}
 	// A broken conversion webhook fails a kind, and must not cost a namespace's DELETEs their retries.
-	resource := ending.Resource + "." + group
+	resource := plural + "." + group
 	switch err := c.send(ctx, &call{request: request, namespace: resource, read: read}); {
 	case errors.Is(err, ErrGone):
 		return facts.OwnerEnd{State: facts.Missing}, nil

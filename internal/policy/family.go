@@ -45,6 +45,14 @@ func (v *Verdict) linkTo(reference facts.Owner, owner *Verdict) {
 	}
 }
 
+// parent is nil unless that owner is one of the plan's pods and Jobs.
+func (v *Verdict) parent(uid facts.UID) *Verdict {
+	if i := slices.IndexFunc(v.parents, func(owner *Verdict) bool { return owner.UID == uid }); i >= 0 {
+		return v.parents[i]
+	}
+	return nil
+}
+
 // addFamilyTo adds the object, and all that is linked to it in either direction.
 func (v *Verdict) addFamilyTo(set map[*Verdict]bool) {
 	for queue := []*Verdict{v}; len(queue) > 0; queue = queue[1:] {

@@ -30,10 +30,13 @@ func (r Rules) inFinishedOwners(kind catalog.Kind) bool {
 func needed(v *Verdict) (found []Ruling) {
 	for i, o := range v.Owners {
 		if v.isNeededBy(o) {
-			found = append(found, Ruling{Reason: Owned, Owner: &v.Owners[i]})
+			found = append(found, Ruling{Reason: Owned, Owner: &v.Owners[i], Relative: v.parent(o.UID)})
 		}
 	}
 	found = append(found, when(v.Marks.ManagedBy != "", Ruling{Reason: Owned, Text: v.Marks.ManagedBy})...)
+	if until := v.Finished.Add(catalog.AirflowWaitsAtMost); v.Marks.AirflowAwaits && until.After(v.plan.Now) {
+		found = append(found, Ruling{Reason: Owned, Due: until})
+	}
 	for _, tool := range v.Marks.DeployTools {
 		found = append(found, when(!slices.Contains(v.Rules.Lists[DeployTools], tool), Ruling{Reason: Deployed, Text: tool})...)
 	}

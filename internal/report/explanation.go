@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/policy"
 )
@@ -78,12 +79,24 @@ func RowOf(v *policy.Verdict, stuck *Stuck, now time.Time) Row {
 	return r
 }
 
-// dueOf is when the object goes by the clock, or zero where no clock runs. A pod that stays with its Job goes with it.
-func dueOf(v *policy.Verdict) time.Time {
-	if v.IsKept() && v.Reason == policy.WithJob && v.Job.Reason == policy.Waiting {
-		v = v.Job
+// dueOf is when the object goes by the clock, or zero where no clock runs.
+func dueOf(v *policy.Verdict) (due time.Time) {
+	switch {
+	case !v.IsKept() || (v.Reason != policy.WithJob && v.Reason != policy.Owned):
+		return v.Due
+	case v.Relative != nil && (v.Reason == policy.WithJob || len(v.Owners) == 1): // it goes with that one
+		return v.Relative.Due
 	}
-	return v.Due.Truncate(time.Second)
+	for _, stop := range v.Stops() {
+		if stop.Hold == policy.Needed && stop.Relative != nil { // it goes after that one
+			stop = stop.Relative.Ruling
+		}
+		if stop.Due.IsZero() {
+			return time.Time{}
+		}
+		due = facts.Later(due, stop.Due)
+	}
+	return due
 }
 
 const (

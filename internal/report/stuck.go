@@ -38,9 +38,15 @@ var remedies = []remedy{
 	{facts.NotStarting, []string{"createcontainer"},
 		"The node can't create its container. kubectl describe has the whole message."},
 	{facts.NotStarting, nil, missingInput},
-	{facts.NoPods, nil, "Look for a full quota or a missing service account, with kubectl describe."},
+	{facts.NoPods, nil, "Look for a full quota, a missing service account or a failing webhook, with kubectl describe."},
 	{facts.SidecarOnly, nil, "Make the sidecar an init container with restartPolicy: Always."},
-	{facts.NodeSilent, nil, "If it is off, delete the Node or taint it node.kubernetes.io/out-of-service."},
+	{facts.PartlyEnded, nil, "That may be meant. If not, delete the pod, and make what runs on an init container " +
+		"with restartPolicy: Always, or set activeDeadlineSeconds."},
+	{facts.CrashLoop, nil, "kubectl logs --previous says why. To make such a Job end, lower its backoffLimit or set " +
+		"activeDeadlineSeconds."},
+	{facts.NodeSilent, nil, "If that node is up, its kubelet's log says what it can't stop or unmount. " +
+		"If it is off, delete the Node or taint it node.kubernetes.io/out-of-service."},
+	{facts.Finalizing, []string{"job-tracking"}, "Look for a webhook that refuses the Job controller's update of the pod."},
 	{facts.Finalizing, nil, "Check the controller that should remove the finalizer."},
 }
 

@@ -127,8 +127,12 @@ func (p phrase) template() string {
 		return tool.Name + " applied it, and may create it again when it is next run. To let it go all the same, $cure."
 	case p.Reason == policy.Deployed:
 		return tool.Name + " applied it, and would create it again or expects to find it. " + cmp.Or(tool.Note, "$lift")
+	case p.Hold == policy.Needed && !p.Due.IsZero():
+		return "Airflow has not marked it as read, and its task may still need it. That holds for a day after its end."
 	case p.Hold != policy.Needed || p.Owner == nil:
 		return holdWords[p.Hold]
+	case p.Relative != nil && p.Relative.Ended():
+		return "It goes once the $noun$name that owns it has gone: with that or, if it has a second owner, in a later run."
 	case v.Rules.Awaits(p.Owner.Kind):
 		return "It stays until its owner, the $kind$name, has finished, and " + stateWords[v.EndOf(*p.Owner).State] + " $note"
 	case catalog.Find(p.Owner.Kind).Class == catalog.Unknown && p.Owner.Kind.Group() == "": // none of those shows an end

@@ -17,6 +17,12 @@
 {{ include "pod-cleanup.fullname" . }}:{{ .Release.Namespace }}
 {{- end }}
 
+{{/* The history's ConfigMap. It is empty where there is none. Unless the values say, there is one wherever we grant rights. */}}
+{{- define "pod-cleanup.history" -}}
+{{- $enabled := (.Values.history).enabled }}
+{{- if kindIs "bool" $enabled | ternary $enabled .Values.rbac.create }}{{ include "pod-cleanup.fullname" . }}-history{{ end }}
+{{- end }}
+
 {{- define "pod-cleanup.serviceAccountName" -}}
 {{ .Values.serviceAccount.name | default (include "pod-cleanup.fullname" .) }}
 {{- end }}

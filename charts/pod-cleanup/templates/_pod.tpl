@@ -1,4 +1,4 @@
-{{/* The pod of a run, and of helm test. Takes the root context, and the settings to override. */}}
+{{/* The pod of a run, and of helm test. Takes the root context, any arguments, and the settings to override. */}}
 {{- define "pod-cleanup.podSpec" -}}
 {{- $root := .root }}
 {{- $v := $root.Values }}
@@ -25,6 +25,9 @@ volumes: {{- toYaml . | nindent 2 }}
 containers:
   - name: pod-cleanup
     image: {{ include "pod-cleanup.image" $root | quote }}
+    {{- with .args }}
+    args: {{ toJson . }}
+    {{- end }}
     imagePullPolicy: {{ $v.image.pullPolicy | default "IfNotPresent" }}
     terminationMessagePolicy: FallbackToLogsOnError
     {{- range $key, $value := pick $v "resources" "securityContext" }}
@@ -42,6 +45,10 @@ containers:
         {{- /* Kubernetes would expand $(NAME), and turns $$ back into $. */}}
         value: {{ replace "$" "$$" . | toJson }}
       {{- end }}
+      {{- end }}
+      {{- with include "pod-cleanup.history" $root }}
+      - name: POD_CLEANUP_HISTORY
+        value: {{ print $root.Release.Namespace "/" . | quote }}
       {{- end }}
       {{- $goMemLimit := include "pod-cleanup.goMemLimit" $root }}
       {{- $tmpDir := $storage.tmpDir }}

@@ -14,6 +14,7 @@ JOBS_SUPERSEDED_TTL: {value: jobs.supersededTTL, default: "never", list: false}
 JOBS_PENDING_TTL: {value: jobs.pendingTTL, default: "never", list: false}
 OWNERS: {value: owners, default: "", list: true}
 FINISHED_OWNERS: {value: finishedOwners, default: "", list: true}
+DEPLOY_TOOLS: {value: deployTools, default: "", list: true}
 OVERRIDES: {value: overrides, default: "", list: false}
 MAX_TTL: {value: maxTTL, default: "never", list: false}
 QUOTA_HEADROOM: {value: quotaHeadroom, default: "0", list: false}
@@ -23,6 +24,7 @@ POD_FIELD_SELECTOR: {value: podFieldSelector, default: "", list: false}
 MAX_DELETIONS: {value: maxDeletions, default: "0", list: false}
 LOG_LEVEL: {value: log.level, default: "info", list: false}
 LOG_FORMAT: {value: log.format, default: "text", list: false}
+LOG_TERMINATION_MESSAGES: {value: log.terminationMessages, default: "false", list: false}
 PUSHGATEWAY_URL: {value: pushgateway.url, default: "", list: false}
 PUSHGATEWAY_JOB: {value: pushgateway.job, default: "pod-cleanup", list: false}
 RATE: {value: rate, default: "50", list: false}

@@ -38,10 +38,11 @@ spec:
         {{- /*
         The next time is the first after the last start, so it stays in the past while nothing starts. Without timeZone,
         kube-state-metrics and the control plane each use their own zone, so the longest pause must have passed too.
+        OpenShift drops the time of creation.
         */}}
         {{- $overdue := printf "time() - %s > 600" $next }}
         {{- if not (trim (default "" .Values.timeZone)) }}
-        {{- $overdue = printf "%s and time() - (%s or %s) > %s + 600" $overdue $started $created (include "pod-cleanup.longestPause" .) }}
+        {{- $overdue = printf "%s and time() - (%s or %s or %s) > %s + 600" $overdue $started $created $next (include "pod-cleanup.longestPause" .) }}
         {{- end }}
         - alert: PodCleanupRunsNotStarting
           expr: {{ print $overdue $unlessSuspended | toJson }}
@@ -52,7 +53,7 @@ spec:
         {{- if not (include "pod-cleanup.pushes" .) }}
         {{- /* Without this, silence could mean that nothing is watching. With a Pushgateway, PodCleanupNoGoodRun says so. */}}
         - alert: PodCleanupCronJobMissing
-          expr: {{ printf "absent(%s)" $created | toJson }}
+          expr: {{ printf "absent(max(kube_cronjob_spec_suspend%s))" $cronJob | toJson }}
           for: 30m
           labels: {{ $labels }}
           annotations:
@@ -80,16 +81,16 @@ spec:
           labels: {{ $labels }}
           annotations:
             summary: pod-cleanup can't delete some objects. Look for "delete failed" in its log.
-        {{- $backlog := dict }}
-        {{- range $when, $offset := dict "now" "" "halfway" (printf " offset %ds" (div $window 2)) "before" (printf " offset %ds" $window) }}
-        {{- $_ := set $backlog $when (printf "pod_cleanup_last_run_remaining%s%s + pod_cleanup_last_run_unjudged%[1]s%[2]s" $job $offset) }}
-        {{- end }}
+        {{- $backlog := "pod_cleanup_last_run_remaining%s%s + pod_cleanup_last_run_unjudged%[1]s%[2]s" }}
+        {{- $now := printf $backlog $job "" }}
+        {{- $before := printf $backlog $job (printf " offset %ds" $window) }}
+        {{- $least := printf "min_over_time((%s)[%ds:%ds])" $now $window (div $window 1500 | max 60) }}
         - alert: PodCleanupBacklogGrowing
-          expr: {{ printf "%s > %s and %[2]s > %s%s" $backlog.now $backlog.halfway $backlog.before $unlessSuspended | toJson }}
+          expr: {{ printf "%s >= %s and %s > 0%s" $now $before $least $unlessSuspended | toJson }}
           for: 15m
           labels: {{ $labels }}
           annotations:
-            summary: pod-cleanup leaves more work after each run. Raise rate or maxDeletions, or run it more often.
+            summary: pod-cleanup leaves work after every run, and that doesn't shrink. Raise rate or maxDeletions, or run it more often.
         {{- end }}
   {{- end }}
 {{- end }}

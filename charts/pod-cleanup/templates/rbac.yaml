@@ -4,7 +4,6 @@
 {{- $plain := and $namespaces (not (regexMatch `[*?\[]` $namespaces)) (not (trim (default "" .Values.namespaceSelector))) }}
 {{- $excluded := include "pod-cleanup.items" .Values.excludeNamespaces | lower | replace "[!" "[^" | replace "?" "." | replace "*" ".*" | replace "," "|" | printf "^(%s)$" }}
 {{- $kind := .Values.rbac.namespaced | ternary "Role" "ClusterRole" }}
-{{- $resources := include "pod-cleanup.resources" . | fromYaml }}
 {{- $verbs := eq (include "pod-cleanup.settings" . | fromYaml).DRY_RUN "false" | ternary "[list, delete]" "[list]" }}
 {{- range $namespace := .Values.rbac.namespaced | ternary (splitList "," $namespaces) (list "") }}
 {{- if and $.Values.rbac.create (not (and $namespace (regexMatch $excluded $namespace))) }}
@@ -37,7 +36,7 @@ rules:
   {{- range include "pod-cleanup.finishedOwners" $ | splitList "," | compact }}
   {{- $kind := splitn "." 2 . }}
   - apiGroups: [{{ quote $kind._1 }}]
-    resources: [{{ get $resources . | default (print $kind._0 "s") | quote }}]
+    resources: [{{ print $kind._0 "s" | quote }}]
     verbs: [get]
   {{- end }}
 ---

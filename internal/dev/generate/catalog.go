@@ -9,19 +9,6 @@ import (
 	"pod-cleanup/internal/catalog"
 )
 
-// resourcesTemplate tells the chart what to grant for each kind in finishedOwners.
-func resourcesTemplate() string {
-	var text strings.Builder
-	text.WriteString("{{/* Written by make generate: the resource of each kind whose end the catalog can read. */}}\n")
-	text.WriteString("{{- define \"pod-cleanup.resources\" -}}\n")
-	for _, o := range catalog.Owners {
-		if o.End != nil {
-			fmt.Fprintf(&text, "%s: %s\n", strings.ToLower(string(o.Kind)), o.End.Resource)
-		}
-	}
-	return text.String() + "{{- end }}\n"
-}
-
 // catalogTable matches any of the catalog's tables.
 var catalogTable = regexp.MustCompile(`(?m)^\|.* Read in \|\n(\|.*\n)*`)
 
@@ -81,7 +68,7 @@ func toolsTable() string {
 	text := tableTop("Tool", "Marks", "Read in")
 	for _, tool := range catalog.DeployTools {
 		marks := slices.Concat(tool.Labels, tool.Annotations, tool.Managers)
-		text += tableRow(tool.Name, codes(marks), source(tool.Evidence))
+		text += tableRow(code(tool.ID()), codes(marks), source(tool.Evidence))
 	}
 	return text
 }

@@ -1,5 +1,5 @@
 // Command generate writes what follows from the settings and the catalog: the chart's schema,
-// its lists of variables and resources, its README, and the manual's tables. Run it with make generate.
+// its list of variables, its README, and the manual's tables. Run it with make generate.
 package main
 
 import (
@@ -12,7 +12,6 @@ const (
 	chart        = "charts/pod-cleanup/"
 	schemaFile   = chart + "values.schema.json"
 	templateFile = chart + "templates/_variables.tpl"
-	rightsFile   = chart + "templates/_resources.tpl"
 	ownersFile   = "docs/owners.md"
 	rulesFile    = "docs/rules.md"
 	readmeFile   = chart + "README.md"
@@ -41,7 +40,7 @@ func generate(checkout string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := map[string]string{schemaFile: schema, templateFile: variablesTemplate(), rightsFile: resourcesTemplate()}
+	files := map[string]string{schemaFile: schema, templateFile: variablesTemplate()}
 	if files[readmeFile], err = chartReadme(values); err != nil {
 		return nil, err
 	}

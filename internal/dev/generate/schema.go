@@ -1,19 +1,32 @@
 package main
 
 import (
+	"bytes"
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
+	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/config"
 )
 
+//go:embed chart.schema.json
+var written []byte
+
 // base has the values that only the chart reads, the rules that span several values,
 // and a definition for each type that a setting has.
-//
-//go:embed chart.schema.json
-var base []byte
+var base = bytes.Replace(written, []byte("TOOLS"), []byte(toolsPattern()), 1)
+
+// toolsPattern lets a hyphen stand anywhere in a name, as in argo-cd.
+func toolsPattern() string {
+	var ids []string
+	for _, tool := range catalog.DeployTools {
+		ids = append(ids, strings.Join(strings.Split(tool.ID(), ""), "[ -]*"))
+	}
+	return strings.Join(slices.Compact(ids), "|")
+}
 
 // object is a JSON object. What is in it stays as it was written.
 type object map[string]json.RawMessage

@@ -28,6 +28,7 @@ var pieces = map[string]string{
 	"Globs":          "a|Z|9|-|*|?|[|]|[a-c]|[z-a]|[z-ab]|[^a]|[!a]|[a-]|,| |.|" + strings.Repeat("x", 31),
 	"FinishingKinds": "Job|Node|.|.batch|.k8s|-|9|,| |/",
 	"OwnerKinds":     "Job|.|.batch|.k8s|-|9|,| |/|" + strings.Join(config.CoreKinds, "|"),
+	"Tools":          "helm|Flux|argo|cd|-|,| |x",
 	"LabelSelector":  "a|a.io/|=|!|>|7| in |(a, b)|,| ",
 	"FieldSelector":  "status.phase=Failed|Spec.NodeName|=|!|x|,| ",
 	"URL":            "http://|http://|HTTPS://a|a|:|9|@|/|%|%2f|?|.| ",

@@ -10,5 +10,5 @@ metadata:
   annotations: {{- include "pod-cleanup.strings" (list .Values.podAnnotations $hook) | nindent 4 }}
 spec:
   activeDeadlineSeconds: {{ int64 .Values.activeDeadlineSeconds }}
-  {{- include "pod-cleanup.podSpec" (dict "root" . "override" (dict "DRY_RUN" "true" "LOG_LEVEL" "debug")) | nindent 2 }}
+  {{- include "pod-cleanup.podSpec" (dict "root" . "args" (list "overview" "--defaults") "override" (dict "DRY_RUN" "true")) | nindent 2 }}
 {{- end }}

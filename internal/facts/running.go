@@ -1,6 +1,8 @@
 package facts
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -10,15 +12,32 @@ import (
 	"pod-cleanup/internal/catalog"
 )
 
+// This file has the obstacles of a pod that is dead, although it says Running.
+
+// crashLoop is for a Job's pod that restarts in place, and is down just now. Other pods are meant to restart for ever.
+func crashLoop(pod *corev1.Pod, r *Record) *Obstacle {
+	const againAndAgain = 3
+	for _, c := range containerStatuses(pod) {
+		exit := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
+		isDown := c.State.Running == nil && exit != nil && exit.ExitCode != 0
+		if isDown && c.RestartCount >= againAndAgain && slices.ContainsFunc(r.Owners, Owner.IsJob) {
+			message := fmt.Sprintf("%s restarts again and again, last after %s with exit code %d", c.Name, exit.Reason, exit.ExitCode)
+			return obstacle(CrashLoop, timeOf(pod.Status.StartTime), message, "")
+		}
+	}
+	return nil
+}
+
 // leftRunning is the obstacle of a pod whose work has ended, and that can't end because of other containers.
 func leftRunning(pod *corev1.Pod, since time.Time) *Obstacle {
 	var running, ended []string
+	var first *Obstacle
 	for _, c := range pod.Status.ContainerStatuses {
 		switch {
 		case c.State.Running != nil:
 			running = append(running, c.Name)
 		case endedForGood(pod.Spec.RestartPolicy, c.State.Terminated):
-			ended = append(ended, c.Name)
+			ended, first = append(ended, c.Name), sooner(first, partlyEnded(c, since))
 		}
 	}
 	if len(ended) == 0 || len(running) == 0 {
@@ -33,7 +52,24 @@ func leftRunning(pod *corev1.Pod, since time.Time) *Obstacle {
 	case onlySidecars:
 		return obstacle(SidecarOnly, since, "Its work has ended, and only "+stillRuns, running[0])
 	}
-	return nil
+	first.Message = Text(first.Message + ", and " + stillRuns)
+	return first
+}
+
+// A container that succeeds may only have prepared something for the others, so that gets more time.
+func partlyEnded(c corev1.ContainerStatus, lastChange time.Time) *Obstacle {
+	o := obstacle(PartlyEnded, cmp.Or(exitTime(c.State), lastChange), c.Name+" has failed", "")
+	if c.State.Terminated.ExitCode == 0 {
+		o.Message, o.Patience = c.Name+" has succeeded", 6*time.Hour
+	}
+	return o
+}
+
+func sooner(a, b *Obstacle) *Obstacle {
+	if a == nil || b.Since.Add(b.Patience).Before(a.Since.Add(a.Patience)) {
+		return b
+	}
+	return a
 }
 
 func endedForGood(restart corev1.RestartPolicy, exit *corev1.ContainerStateTerminated) bool {
