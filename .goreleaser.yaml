@@ -23,5 +23,6 @@ krews:
     short_description: Show and delete finished Pods and Jobs
     description: |
       Shows which finished Pods and Jobs are lying around and why, and what is stuck.
-      Begin with "kubectl pod-cleanup overview". It deletes only with --dry-run=false.
+      Begin with "kubectl pod-cleanup overview", which only reads. Two commands delete:
+      "kubectl pod-cleanup delete" after a question, and a run with --dry-run=false.
     skip_upload: true

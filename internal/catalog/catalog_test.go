@@ -1,20 +1,38 @@
 package catalog
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
 
-func checkEvidence(t *testing.T, row string, e Evidence) {
-	t.Helper()
-	if strings.Count(e.Project, "/") != 1 || e.Version == "" || e.Function == "" {
-		t.Errorf("%s has the evidence %+v", row, e)
+// Each row begins with its kind, name or containers.
+func TestEachRowNamesItsSource(t *testing.T) {
+	rowStart := regexp.MustCompile(`\n\t(Kind|Name|Containers): `)
+	source := regexp.MustCompile(`// Read in [\w.-]+/[\w.-]+ at \S+: \S+`)
+	files, _ := filepath.Glob("*.go")
+	rows := 0
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, row := range rowStart.Split(string(text), -1)[1:] {
+			rows++
+			if !source.MatchString(row) {
+				t.Errorf("%s: this row has no source: %.60s", file, row)
+			}
+		}
+	}
+	if rows < len(DeployTools)+len(Sidecars) {
+		t.Errorf("found only %d rows", rows)
 	}
 }
 
 func TestEachRowIsWhole(t *testing.T) {
 	for _, o := range Owners {
-		checkEvidence(t, string(o.Kind), o.Evidence)
 		switch {
 		case Find(Kind(strings.ToLower(string(o.Kind)))) != o:
 			t.Errorf("%s is there twice", o.Kind)
@@ -25,11 +43,5 @@ func TestEachRowIsWhole(t *testing.T) {
 		case o.End != nil && o.End.State+o.End.Time == "" && o.End.Conditions == nil:
 			t.Errorf("any %s would count as ended", o.Kind)
 		}
-	}
-	for _, tool := range DeployTools {
-		checkEvidence(t, tool.Name, tool.Evidence)
-	}
-	for _, sidecar := range Sidecars {
-		checkEvidence(t, sidecar.Containers[0], sidecar.Evidence)
 	}
 }

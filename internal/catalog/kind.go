@@ -1,4 +1,5 @@
-// Package catalog is what is known of other projects. It is data, and each row names the source that it was read from.
+// Package catalog is what is known of other projects. It is data. A comment in each row names the repository on
+// GitHub, the commit and the function that the row was read from.
 package catalog
 
 import "strings"
@@ -18,7 +19,8 @@ func (k Kind) Group() string {
 	return group
 }
 
-// Resource is the kind as the API and RBAC name it. That holds for each row that has an end, and the chart relies on it.
+// Resource is the kind as the API and RBAC name it.
+// That holds for each row that has an end, and the chart relies on it.
 func (k Kind) Resource() string { return strings.ToLower(k.Short()) + "s" }
 
 // Is compares two kinds in any letter case.

@@ -5,13 +5,6 @@ import (
 	"strings"
 )
 
-// Evidence says where a row was read.
-type Evidence struct {
-	Project  string // its repository on GitHub
-	Version  string // a tag or a commit
-	Function string
-}
-
 // Class is what an owner does about a finished pod or Job that has gone.
 type Class uint8
 
@@ -39,7 +32,6 @@ type Owner struct {
 	End *End
 	// Note is a sentence that a person needs, and FailedNote one that is only for a child that has failed.
 	Note, FailedNote string
-	Evidence         Evidence
 }
 
 // End is how an owner's status shows its end. All that is set must hold,
@@ -68,7 +60,10 @@ func values(all ...string) []string { return all }
 
 // Owners lists the kinds that we know.
 var Owners = slices.Concat(
-	rowsOf(Disposable, disposable), rowsOf(UntilItEnds, untilTheyEnd), rowsOf(RunsAgain, runAgain), rowsOf(NoClaim, noClaim),
+	rowsOf(Disposable, disposable),
+	rowsOf(UntilItEnds, untilTheyEnd),
+	rowsOf(RunsAgain, runAgain),
+	rowsOf(NoClaim, noClaim),
 )
 
 func rowsOf(class Class, rows []Owner) (all []Owner) {

@@ -12,35 +12,35 @@ var untilTheyEnd = []Owner{{
 		Final: values("Succeeded", "Failed", "Error"),
 		Time:  "finishedAt",
 	},
-	Note:     "A pod that goes before the controller has read it would fail the workflow.",
-	Evidence: Evidence{"argoproj/argo-workflows", "f016ad89eb", "podReconciliation"},
+	Note: "A pod that goes before the controller has read it would fail the workflow.",
+	// Read in argoproj/argo-workflows at f016ad89eb: podReconciliation.
 }, {
 	Kind: "AnalysisRun.argoproj.io",
 	End: &End{
 		State: "phase",
 		Final: values("Successful", "Failed", "Error", "Inconclusive"),
 	},
-	Evidence: Evidence{"argoproj/argo-rollouts", "9f8d111d8", "reconcileAnalysisRun"},
+	// Read in argoproj/argo-rollouts at 9f8d111d8: reconcileAnalysisRun.
 }, {
 	Kind: "TaskRun.tekton.dev",
 	End: &End{
 		Conditions: []Condition{{"Succeeded", "True"}, {"Succeeded", "False"}},
 		Time:       "completionTime",
 	},
-	Note:     "Tekton then warns InternalError on the TaskRun, whose result stays as it was.",
-	Evidence: Evidence{"tektoncd/pipeline", "3ee1745ae", "ReconcileKind"},
+	Note: "Tekton then warns InternalError on the TaskRun, whose result stays as it was.",
+	// Read in tektoncd/pipeline at 3ee1745ae: ReconcileKind.
 }, {
-	Kind:     "FlyteWorkflow.flyte.lyft.com",
-	End:      &End{State: "phase", Final: values("3", "5", "6"), Time: "stoppedAt"},
-	Evidence: Evidence{"flyteorg/flyte", "v1.16.8", "IsTerminated"},
+	Kind: "FlyteWorkflow.flyte.lyft.com",
+	End:  &End{State: "phase", Final: values("3", "5", "6"), Time: "stoppedAt"},
+	// Read in flyteorg/flyte at v1.16.8: IsTerminated.
 }, {
-	Kind:     "AnsibleJob.tower.ansible.com",
-	End:      &End{State: "isFinished", Final: values("true")},
-	Evidence: Evidence{"ansible/awx-resource-operator", "270c217", "roles/job/tasks/main.yml"},
+	Kind: "AnsibleJob.tower.ansible.com",
+	End:  &End{State: "isFinished", Final: values("true")},
+	// Read in ansible/awx-resource-operator at 270c217: roles/job/tasks/main.yml.
 }, {
-	Kind:     "TestRun.k6.io",
-	End:      &End{State: "stage", Final: values("finished", "error")},
-	Evidence: Evidence{"grafana/k6-operator", "e2c9571", "FinishJobs"},
+	Kind: "TestRun.k6.io",
+	End:  &End{State: "stage", Final: values("finished", "error")},
+	// Read in grafana/k6-operator at e2c9571: FinishJobs.
 }, {
 	Kind: "Build.build.openshift.io",
 	End: &End{
@@ -48,13 +48,13 @@ var untilTheyEnd = []Owner{{
 		Final: values("Complete", "Failed", "Error", "Cancelled"),
 		Time:  "completionTimestamp",
 	},
-	Note:     "The build's log goes with the pod.",
-	Evidence: Evidence{"openshift/openshift-controller-manager", "26d20feae", "handleActiveBuild"},
+	Note: "The build's log goes with the pod.",
+	// Read in openshift/openshift-controller-manager at 26d20feae: handleActiveBuild.
 }, {
-	Kind:     "Build.kpack.io",
-	End:      &End{Conditions: []Condition{{"Succeeded", "True"}, {"Succeeded", "False"}}},
-	Note:     "The build's log goes with the pod.",
-	Evidence: Evidence{"buildpacks-community/kpack", "bfa95d79", "reconcileBuildPod"},
+	Kind: "Build.kpack.io",
+	End:  &End{Conditions: []Condition{{"Succeeded", "True"}, {"Succeeded", "False"}}},
+	Note: "The build's log goes with the pod.",
+	// Read in buildpacks-community/kpack at bfa95d79: reconcileBuildPod.
 }, {
 	Kind: "SparkApplication.sparkoperator.k8s.io",
 	End: &End{
@@ -62,29 +62,29 @@ var untilTheyEnd = []Owner{{
 		Final: values("COMPLETED", "FAILED"),
 		Time:  "terminationTime",
 	},
-	Evidence: Evidence{"kubeflow/spark-operator", "38082f33", "updateDriverState"},
+	// Read in kubeflow/spark-operator at 38082f33: updateDriverState.
 }, {
-	Kind:     "PyTorchJob.kubeflow.org",
-	Alike:    "TFJob XGBoostJob PaddleJob JAXJob",
-	End:      trainingEnd,
-	Evidence: Evidence{"kubeflow/training-operator", "078ec30ff", "ReconcileJobs"},
+	Kind:  "PyTorchJob.kubeflow.org",
+	Alike: "TFJob XGBoostJob PaddleJob JAXJob",
+	End:   trainingEnd,
+	// Read in kubeflow/training-operator at 078ec30ff: ReconcileJobs.
 }, {
-	Kind:     "MXJob.kubeflow.org",
-	End:      trainingEnd,
-	Evidence: Evidence{"kubeflow/training-operator", "v1.8.1", "ReconcileJobs"},
+	Kind: "MXJob.kubeflow.org",
+	End:  trainingEnd,
+	// Read in kubeflow/training-operator at v1.8.1: ReconcileJobs.
 }, {
 	// An evicted worker makes Failed true while the launcher still runs, so only the time shows its end.
-	Kind:     "MPIJob.kubeflow.org",
-	End:      &End{Time: "completionTime"},
-	Evidence: Evidence{"kubeflow/mpi-operator", "caa3c47", "syncHandler"},
+	Kind: "MPIJob.kubeflow.org",
+	End:  &End{Time: "completionTime"},
+	// Read in kubeflow/mpi-operator at caa3c47: syncHandler.
 }, {
 	Kind: "Trial.kubeflow.org",
 	End: &End{
 		Conditions: anyTrue("Succeeded", "Failed", "MetricsUnavailable"),
 		Time:       "completionTime",
 	},
-	Note:     "Katib leaves a Job only where the Experiment asks it to.",
-	Evidence: Evidence{"kubeflow/katib", "33c8ff4e5", "reconcileJob"},
+	Note: "Katib leaves a Job only where the Experiment asks it to.",
+	// Read in kubeflow/katib at 33c8ff4e5: reconcileJob.
 }, {
 	Kind: "Job.batch.volcano.sh",
 	End: &End{
@@ -92,12 +92,12 @@ var untilTheyEnd = []Owner{{
 		Final: values("Completed", "Failed", "Terminated"),
 		Time:  "state.lastTransitionTime",
 	},
-	Evidence: Evidence{"volcano-sh/volcano", "ed72c7c81", "syncJob"},
+	// Read in volcano-sh/volcano at ed72c7c81: syncJob.
 }, {
-	Kind:     "JobSet.jobset.x-k8s.io",
-	End:      &End{Conditions: anyTrue("Completed", "Failed")},
-	Note:     "Once its Jobs are gone, the counts in an ended JobSet's status fall to 0.",
-	Evidence: Evidence{"kubernetes-sigs/jobset", "08dfbdfd", "shouldCreateJob"},
+	Kind: "JobSet.jobset.x-k8s.io",
+	End:  &End{Conditions: anyTrue("Completed", "Failed")},
+	Note: "Once its Jobs are gone, the counts in an ended JobSet's status fall to 0.",
+	// Read in kubernetes-sigs/jobset at 08dfbdfd: shouldCreateJob.
 }, {
 	Kind: "RayJob.ray.io",
 	End: &End{
@@ -105,15 +105,15 @@ var untilTheyEnd = []Owner{{
 		Final: values("Complete", "Failed"),
 		Time:  "endTime",
 	},
-	Evidence: Evidence{"ray-project/kuberay", "feeaf72fa", "checkSubmitterAndUpdateStatusIfNeeded"},
+	// Read in ray-project/kuberay at feeaf72fa: checkSubmitterAndUpdateStatusIfNeeded.
 }, {
-	Kind:     "AppWrapper.workload.codeflare.dev",
-	End:      &End{State: "phase", Final: values("Succeeded", "Failed")},
-	Evidence: Evidence{"project-codeflare/appwrapper", "b47a99e", "resetOrFail"},
+	Kind: "AppWrapper.workload.codeflare.dev",
+	End:  &End{State: "phase", Final: values("Succeeded", "Failed")},
+	// Read in project-codeflare/appwrapper at b47a99e: resetOrFail.
 }, {
-	Kind:     "BroadcastJob.apps.kruise.io",
-	End:      &End{Conditions: anyTrue("Complete", "Failed"), Time: "completionTime"},
-	Evidence: Evidence{"openkruise/kruise", "07169cfac", "IsJobFinished"},
+	Kind: "BroadcastJob.apps.kruise.io",
+	End:  &End{Conditions: anyTrue("Complete", "Failed"), Time: "completionTime"},
+	// Read in openkruise/kruise at 07169cfac: IsJobFinished.
 }, {
 	Kind:  "DataUpload.velero.io",
 	Alike: "DataDownload PodVolumeBackup PodVolumeRestore",
@@ -122,64 +122,64 @@ var untilTheyEnd = []Owner{{
 		Final: values("Completed", "Failed", "Canceled"),
 		Time:  "completionTimestamp",
 	},
-	Evidence: Evidence{"vmware-tanzu/velero", "d30d389b5", "isDataUploadInFinalState, and its like for each kind"},
+	// Read in vmware-tanzu/velero at d30d389b5: isDataUploadInFinalState, and its like for each kind.
 }, {
 	Kind:       "Backup.k8up.io",
 	End:        &End{Conditions: anyTrue("Completed")},
 	FailedNote: "If it goes and a Job that succeeded stays, the Backup turns to succeeded.",
-	Evidence:   Evidence{"k8up-io/k8up", "80a2ae8c", "ReconcileJobStatus"},
+	// Read in k8up-io/k8up at 80a2ae8c: ReconcileJobStatus.
 }, {
-	Kind:     "Restore.k8up.io",
-	Alike:    "Prune Check Archive",
-	End:      &End{Conditions: anyTrue("Completed")},
-	Evidence: Evidence{"k8up-io/k8up", "80a2ae8c", "Provision"},
+	Kind:  "Restore.k8up.io",
+	Alike: "Prune Check Archive",
+	End:   &End{Conditions: anyTrue("Completed")},
+	// Read in k8up-io/k8up at 80a2ae8c: Provision.
 }, {
-	Kind:     "BackupSession.stash.appscode.com",
-	End:      &End{State: "phase", Final: values("Succeeded", "Failed", "Skipped")},
-	Evidence: Evidence{"stashed/stash", "844e1bc87", "isAlreadyInFinalPhase"},
+	Kind: "BackupSession.stash.appscode.com",
+	End:  &End{State: "phase", Final: values("Succeeded", "Failed", "Skipped")},
+	// Read in stashed/stash at 844e1bc87: isAlreadyInFinalPhase.
 }, {
-	Kind:     "SystemRestore.longhorn.io",
-	End:      &End{State: "state", Final: values("Completed", "Error")},
-	Evidence: Evidence{"longhorn/longhorn-manager", "5ddaa369f", "CreateSystemRestoreJob"},
+	Kind: "SystemRestore.longhorn.io",
+	End:  &End{State: "state", Final: values("Completed", "Error")},
+	// Read in longhorn/longhorn-manager at 5ddaa369f: CreateSystemRestoreJob.
 }, {
-	Kind:     "PerconaXtraDBClusterBackup.pxc.percona.com",
-	End:      &End{State: "state", Final: values("Succeeded", "Failed")},
-	Evidence: Evidence{"percona/percona-xtradb-cluster-operator", "b3b0b10a7", "createBackupJob"},
+	Kind: "PerconaXtraDBClusterBackup.pxc.percona.com",
+	End:  &End{State: "state", Final: values("Succeeded", "Failed")},
+	// Read in percona/percona-xtradb-cluster-operator at b3b0b10a7: createBackupJob.
 }, {
-	Kind:     "PerconaXtraDBClusterRestore.pxc.percona.com",
-	End:      &End{State: "state", Final: values("Succeeded", "Failed")},
-	Evidence: Evidence{"percona/percona-xtradb-cluster-operator", "b3b0b10a7", "reconcileStateRestore"},
+	Kind: "PerconaXtraDBClusterRestore.pxc.percona.com",
+	End:  &End{State: "state", Final: values("Succeeded", "Failed")},
+	// Read in percona/percona-xtradb-cluster-operator at b3b0b10a7: reconcileStateRestore.
 }, {
 	Kind:       "Backup.dataprotection.kubeblocks.io",
 	End:        &End{State: "phase", Final: values("Completed"), Time: "completionTimestamp"},
 	FailedNote: "Only a success is an end, since a continuous backup goes on after a failure.",
-	Evidence:   Evidence{"apecloud/kubeblocks", "13138f4639", "handleRunningPhase"},
+	// Read in apecloud/kubeblocks at 13138f4639: handleRunningPhase.
 }, {
 	Kind:       "PGUpgrade.postgres-operator.crunchydata.com",
 	End:        &End{Conditions: anyTrue("Succeeded")},
 	FailedNote: "Only a success is an end: deleting the failed Job runs the upgrade again.",
-	Evidence:   Evidence{"CrunchyData/postgres-operator", "0fbac3062", "PGUpgradeReconciler.Reconcile"},
+	// Read in CrunchyData/postgres-operator at 0fbac3062: PGUpgradeReconciler.Reconcile.
 }, {
 	Kind:       "MySQLCluster.moco.cybozu.com",
 	End:        &End{Time: "restoredTime"},
 	FailedNote: "Only a success is an end: deleting the failed Job runs the restore again.",
-	Evidence:   Evidence{"cybozu-go/moco", "cdfed8a9", "reconcileV1RestoreJob"},
+	// Read in cybozu-go/moco at cdfed8a9: reconcileV1RestoreJob.
 }, {
-	Kind:     "PerconaServerMySQLBackup.ps.percona.com",
-	End:      &End{State: "state", Final: values("Succeeded", "Failed", "Error")},
-	Evidence: Evidence{"percona/percona-server-mysql-operator", "9adfefaaca", "createBackupJob"},
+	Kind: "PerconaServerMySQLBackup.ps.percona.com",
+	End:  &End{State: "state", Final: values("Succeeded", "Failed", "Error")},
+	// Read in percona/percona-server-mysql-operator at 9adfefaaca: createBackupJob.
 }, {
 	// After the state Error it tries again.
-	Kind:     "PerconaServerMySQLRestore.ps.percona.com",
-	End:      &End{State: "state", Final: values("Succeeded", "Failed")},
-	Evidence: Evidence{"percona/percona-server-mysql-operator", "9adfefaaca", "psrestore.Reconcile"},
+	Kind: "PerconaServerMySQLRestore.ps.percona.com",
+	End:  &End{State: "state", Final: values("Succeeded", "Failed")},
+	// Read in percona/percona-server-mysql-operator at 9adfefaaca: psrestore.Reconcile.
 }, {
-	Kind:     "ChaosEngine.litmuschaos.io",
-	End:      &End{State: "engineStatus", Final: values("completed", "stopped")},
-	Evidence: Evidence{"litmuschaos/chaos-operator", "1fb3089bd1", "engineRunnerPod"},
+	Kind: "ChaosEngine.litmuschaos.io",
+	End:  &End{State: "engineStatus", Final: values("completed", "stopped")},
+	// Read in litmuschaos/chaos-operator at 1fb3089bd1: engineRunnerPod.
 }, {
 	// It takes a missing Job for one that has succeeded.
-	Kind:     "Scan.execution.securecodebox.io",
-	End:      &End{State: "state", Final: values("Done", "Errored")},
-	Evidence: Evidence{"secureCodeBox/secureCodeBox", "456d732934", "checkIfAllJobsCompleted"},
+	Kind: "Scan.execution.securecodebox.io",
+	End:  &End{State: "state", Final: values("Done", "Errored")},
+	// Read in secureCodeBox/secureCodeBox at 456d732934: checkIfAllJobsCompleted.
 }}

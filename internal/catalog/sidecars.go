@@ -8,7 +8,6 @@ type Sidecar struct {
 	// DoesTheWork turns it around: once this container has ended, it is all the others that are left over.
 	DoesTheWork bool
 	Cure        string
-	Evidence    Evidence
 }
 
 // Matches reports whether a name is one of the patterns, or begins as one that ends in * does.
@@ -36,42 +35,42 @@ func FindSidecar(container string) *Sidecar {
 var Sidecars = []Sidecar{{
 	Containers: values("istio-proxy"),
 	Cure:       "Make it a native sidecar, with the annotation sidecar.istio.io/nativeSidecar.",
-	Evidence:   Evidence{"istio/istio", "86c9f01fd73", "DetectNativeSidecar"},
+	// Read in istio/istio at 86c9f01fd73: DetectNativeSidecar.
 }, {
 	Containers: values("linkerd-proxy"),
 	Cure:       "Make it a native sidecar, with Linkerd's value proxy.nativeSidecar.",
-	Evidence:   Evidence{"linkerd/linkerd2", "b24cd4059", "pkg/k8s/labels.go"},
+	// Read in linkerd/linkerd2 at b24cd4059: pkg/k8s/labels.go.
 }, {
 	Containers: values("consul-dataplane", "consul-dataplane-*"),
 	Cure:       "Make it a native sidecar, with consul.hashicorp.com/enable-consul-dataplane-as-sidecar.",
-	Evidence:   Evidence{"hashicorp/consul-k8s", "a507b1d1e", "consulDataplaneSidecar"},
+	// Read in hashicorp/consul-k8s at a507b1d1e: consulDataplaneSidecar.
 }, {
 	Containers: values("kuma-sidecar"),
 	Cure:       "Upgrade Kuma, or set its experimental.sidecarContainers, to make it a native sidecar.",
-	Evidence:   Evidence{"kumahq/kuma", "348b6528bc", "injectKuma"},
+	// Read in kumahq/kuma at 348b6528bc: injectKuma.
 }, {
 	Containers: values("daprd"),
 	Cure:       "Make it a native sidecar, with the annotation dapr.io/enable-native-sidecar.",
-	Evidence:   Evidence{"dapr/dapr", "d8450742ce", "GetPatch"},
+	// Read in dapr/dapr at d8450742ce: GetPatch.
 }, {
 	Containers: values("vault-agent"),
 	Cure:       "Leave it out, with the annotation vault.hashicorp.com/agent-pre-populate-only.",
-	Evidence:   Evidence{"hashicorp/vault-k8s", "fbc5b1f", "ContainerSidecar"},
+	// Read in hashicorp/vault-k8s at fbc5b1f: ContainerSidecar.
 }, {
 	Containers: values("cloud-sql-proxy", "cloudsql-proxy", "csql-*"),
 	Cure:       "Make the sidecar an init container with restartPolicy: Always.",
-	Evidence:   Evidence{"GoogleCloudPlatform/cloud-sql-proxy-operator", "968e712", "ContainerName"},
+	// Read in GoogleCloudPlatform/cloud-sql-proxy-operator at 968e712: ContainerName.
 }, {
 	Containers: values("airflow-xcom-sidecar"),
 	Cure: "Airflow has not fetched the task's result. Delete the pod once its task has ended: before that, a " +
 		"retry runs it again.",
-	Evidence: Evidence{"apache/airflow", "02a20107", "extract_xcom_kill"},
+	// Read in apache/airflow at 02a20107: extract_xcom_kill.
 }, {
 	Containers:  values("jnlp"),
 	DoesTheWork: true,
 	Cure: "Jenkins has lost or kept this agent. Delete the pod, and turn on garbageCollection in the Kubernetes" +
 		" cloud's settings.",
-	Evidence: Evidence{"jenkinsci/kubernetes-plugin", "a82d78a0", "garbageCollect"},
+	// Read in jenkinsci/kubernetes-plugin at a82d78a0: garbageCollect.
 }}
 
 // HandWritten are names that people give to a proxy of their own, so there is no project to read.

@@ -17,8 +17,7 @@ type DeployTool struct {
 	// OnDemand is true of a tool that creates nothing until someone runs it again.
 	OnDemand bool
 	// Note is a sentence that a person needs.
-	Note     string
-	Evidence Evidence
+	Note string
 }
 
 // Neither of these is a mark on a pod whose hooks are only tests, since nothing misses an earlier test's pod.
@@ -38,10 +37,8 @@ const (
 	AirflowWaitsAtMost         = 24 * time.Hour
 )
 
-// ID is the tool's name in the setting deployTools: the last choice of its name, in lower case and with no spaces.
-func (t DeployTool) ID() string {
-	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(t.Name, "k3s or "), " ", ""))
-}
+// ID is the tool's name in the setting deployTools.
+func (t DeployTool) ID() string { return strings.ToLower(strings.ReplaceAll(t.Name, " ", "")) }
 
 // FindTool returns the first row with that ID, or an empty one.
 func FindTool(id string) DeployTool {
@@ -55,123 +52,124 @@ func FindTool(id string) DeployTool {
 
 // DeployTools has a tool that builds on another before that one, since the first that fits names the object.
 var DeployTools = []DeployTool{{
-	Name:     "Flux",
-	Labels:   values("kustomize.toolkit.fluxcd.io/name", "resourceset.fluxcd.controlplane.io/name"),
-	Evidence: Evidence{"fluxcd/pkg", "e2cfd1a2", "SetOwnerLabels"},
+	Name:   "Flux",
+	Labels: values("kustomize.toolkit.fluxcd.io/name", "resourceset.fluxcd.controlplane.io/name"),
+	// Read in fluxcd/pkg at e2cfd1a2: SetOwnerLabels.
 }, {
-	Name:     "Flux",
-	Labels:   values(FluxRelease),
-	Evidence: Evidence{"fluxcd/helm-controller", "0f61a86", "originLabels"},
+	Name:   "Flux",
+	Labels: values(FluxRelease),
+	// Read in fluxcd/helm-controller at 0f61a86: originLabels.
 }, {
 	Name:        "Argo CD",
 	Labels:      values("argocd.argoproj.io/instance"),
 	Annotations: values("argocd.argoproj.io/tracking-id", "argocd.argoproj.io/hook"),
 	Managers:    values("argocd-controller"),
-	Evidence:    Evidence{"argoproj/argo-cd", "37ee0097cf", "SetAppInstance"},
+	// Read in argoproj/argo-cd at 37ee0097cf: SetAppInstance.
 }, {
 	Name:        "Helm",
 	OnDemand:    true,
 	Annotations: values("meta.helm.sh/release-name", HelmHook),
-	Evidence:    Evidence{"helm/helm", "e9b85e4de", "setMetadataVisitor"},
+	// Read in helm/helm at e9b85e4de: setMetadataVisitor.
 }, {
 	Name:        "Config Sync",
 	Annotations: values("configmanagement.gke.io/managed"),
-	Evidence:    Evidence{"GoogleContainerTools/kpt-config-sync", "bd5fadf7e", "SetConfigSyncMetadata"},
+	// Read in GoogleContainerTools/kpt-config-sync at bd5fadf7e: SetConfigSyncMetadata.
 }, {
-	Name:        "k3s or Rancher",
+	Name:        "Rancher",
+	Note:        "k3s puts the same marks on what it applies.",
 	Annotations: values("objectset.rio.cattle.io/id", "objectset.rio.cattle.io/owner-gvk"),
-	Evidence:    Evidence{"rancher/wrangler", "8238115", "GetLabelsAndAnnotations"},
+	// Read in rancher/wrangler at 8238115: GetLabelsAndAnnotations.
 }, {
 	Name:     "Terraform",
 	OnDemand: true,
 	Managers: values("Terraform", "HashiCorp"),
-	Evidence: Evidence{"hashicorp/terraform-provider-kubernetes", "3a33fb6cc", "providerConfigure"},
+	// Read in hashicorp/terraform-provider-kubernetes at 3a33fb6cc: providerConfigure.
 }, {
 	Name:     "Crossplane",
 	Managers: values("provider-kubernetes/*", "crossplane-kubernetes-provider"),
-	Evidence: Evidence{"crossplane-contrib/provider-kubernetes", "350ef9a", "ssaFieldOwner"},
+	// Read in crossplane-contrib/provider-kubernetes at 350ef9a: ssaFieldOwner.
 }, {
 	Name:     "Pulumi",
 	OnDemand: true,
 	Managers: values("pulumi-kubernetes*", "pulumi-resource-kubernetes"),
-	Evidence: Evidence{"pulumi/pulumi-kubernetes", "94977969d", "fieldManagerName"},
+	// Read in pulumi/pulumi-kubernetes at 94977969d: fieldManagerName.
 }, {
 	Name:        "kapp",
 	OnDemand:    true,
 	Annotations: values("kapp.k14s.io/identity"),
-	Evidence:    Evidence{"carvel-dev/kapp", "a89576c5", "AddMod"},
+	// Read in carvel-dev/kapp at a89576c5: AddMod.
 }, {
 	Name:     "Tanka",
 	OnDemand: true,
 	Labels:   values("tanka.dev/environment"),
 	Managers: values("tanka"),
-	Evidence: Evidence{"grafana/tanka", "9cbf25174", "applyCtl"},
+	// Read in grafana/tanka at 9cbf25174: applyCtl.
 }, {
 	Name:        "kpt",
 	OnDemand:    true,
 	Annotations: values("config.k8s.io/owning-inventory"),
-	Evidence:    Evidence{"kubernetes-sigs/cli-utils", "5895ad6", "AddInventoryIDAnnotation"},
+	// Read in kubernetes-sigs/cli-utils at 5895ad6: AddInventoryIDAnnotation.
 }, {
 	Name:     "Timoni",
 	OnDemand: true,
 	Labels:   values("instance.timoni.sh/name"),
-	Evidence: Evidence{"stefanprodan/timoni", "74ab9cc", "ownerRef"},
+	// Read in stefanprodan/timoni at 74ab9cc: ownerRef.
 }, {
 	Name:        "Kluctl",
 	OnDemand:    true,
 	Annotations: values("kluctl.io/deployment-item-dir"),
-	Evidence:    Evidence{"kluctl/kluctl", "b8269b5e", "getCommonAnnotations"},
+	// Read in kluctl/kluctl at b8269b5e: getCommonAnnotations.
 }, {
 	Name:        "PipeCD",
 	Annotations: values("pipecd.dev/managed-by"),
-	Evidence:    Evidence{"pipe-cd/pipecd", "7e228592b", "addBuiltinAnnotations"},
+	// Read in pipe-cd/pipecd at 7e228592b: addBuiltinAnnotations.
 }, {
 	Name:        "KubeVela",
 	Annotations: values("app.oam.dev/last-applied-configuration"),
-	Evidence:    Evidence{"kubevela/kubevela", "5a44b5f10", "addLastAppliedConfigAnnotation"},
+	// Read in kubevela/kubevela at 5a44b5f10: addLastAppliedConfigAnnotation.
 }, {
 	Name:     "kro",
 	Managers: values("kro.run/applyset"),
-	Evidence: Evidence{"kubernetes-sigs/kro", "0302e659", "applyResource"},
+	// Read in kubernetes-sigs/kro at 0302e659: applyResource.
 }, {
 	Name:     "ApplySet",
 	OnDemand: true,
 	Labels:   values("applyset.kubernetes.io/part-of"),
-	Evidence: Evidence{"kubernetes/kubectl", "dee3483a3", "LabelsForMember"},
+	// Read in kubernetes/kubectl at dee3483a3: LabelsForMember.
 }, {
-	Name:     "Kyverno",
-	Labels:   values("generate.kyverno.io/policy-name"),
-	Evidence: Evidence{"kyverno/kyverno", "111e07bbec", "ManageLabels"},
+	Name:   "Kyverno",
+	Labels: values("generate.kyverno.io/policy-name"),
+	// Read in kyverno/kyverno at 111e07bbec: ManageLabels.
 }, {
 	Name:        "Gardener",
 	Annotations: values("resources.gardener.cloud/origin"),
-	Evidence:    Evidence{"gardener/gardener", "b312835d17", "merge"},
+	// Read in gardener/gardener at b312835d17: merge.
 }, {
 	Name:        "Sveltos",
 	Annotations: values("projectsveltos.io/hash"),
-	Evidence:    Evidence{"projectsveltos/libsveltos", "fe4f45b", "UpdateResource"},
+	// Read in projectsveltos/libsveltos at fe4f45b: UpdateResource.
 }, {
-	Name:     "Karmada",
-	Labels:   values("karmada.io/managed"),
-	Note:     "Delete it in Karmada's control plane instead.",
-	Evidence: Evidence{"karmada-io/karmada", "f8fdd02df", "tryCreateOrUpdateWorkload"},
+	Name:   "Karmada",
+	Labels: values("karmada.io/managed"),
+	Note:   "Delete it in Karmada's control plane instead.",
+	// Read in karmada-io/karmada at f8fdd02df: tryCreateOrUpdateWorkload.
 }, {
 	Name:        "Clusternet",
 	Annotations: values("apps.clusternet.io/owned-by-description"),
-	Evidence:    Evidence{"clusternet/clusternet", "19245ba", "ApplyDescription"},
+	// Read in clusternet/clusternet at 19245ba: ApplyDescription.
 }, {
-	Name:     "MultiKueue",
-	Labels:   values("kueue.x-k8s.io/multikueue-origin"),
-	Note:     "It removes this copy by itself once it has seen the end.",
-	Evidence: Evidence{"kubernetes-sigs/kueue", "ff69552e79", "SyncJob"},
+	Name:   "MultiKueue",
+	Labels: values("kueue.x-k8s.io/multikueue-origin"),
+	Note:   "It removes this copy by itself once it has seen the end.",
+	// Read in kubernetes-sigs/kueue at ff69552e79: SyncJob.
 }, {
-	Name:     "Kratix",
-	Labels:   values("kratix.io/promise-name"),
-	Evidence: Evidence{"syntasso/kratix", "ae170e22e9", "determineWorkflowState"},
+	Name:   "Kratix",
+	Labels: values("kratix.io/promise-name"),
+	// Read in syntasso/kratix at ae170e22e9: determineWorkflowState.
 }, {
 	Name:   "vcluster",
 	Labels: values("vcluster.loft.sh/managed-by"),
 	Note: "Deleting it deletes the pod that it stands for, whose real owner we can't see. Clean from inside the" +
 		" virtual cluster.",
-	Evidence: Evidence{"loft-sh/vcluster", "487667546", "SyncToHost"},
+	// Read in loft-sh/vcluster at 487667546: SyncToHost.
 }}

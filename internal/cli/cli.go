@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/kube"
@@ -99,9 +100,7 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetHelpFunc(a.help)
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w. See %s --help", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(flagError)
 	a.bindFlags(root)
 	a.addCompletion(root)
 	root.InitDefaultHelpCmd()
@@ -119,6 +118,14 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	guardFlags(root, args)
 	root.SetArgs(args)
 	return root.ExecuteContext(ctx)
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && !cmd.HasParent() {
+		const problem = "%w. A run goes by its settings alone: see %[2]s --help. To choose what goes now, use %[2]s delete"
+		return fmt.Errorf(problem, err, cmd.CommandPath())
+	}
+	return fmt.Errorf("%w. See %s --help", err, cmd.CommandPath())
 }
 
 func (a *app) printVersion(*cobra.Command, []string) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -37,7 +36,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 	// These fail only where a command lacks the flag.
 	_ = root.MarkPersistentFlagFilename("kubeconfig")
 	_ = root.RegisterFlagCompletionFunc("namespace", a.completeNamespaces)
-	_ = root.RegisterFlagCompletionFunc("output", completeOutput)
+	_ = root.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"text", "json"}, noFiles))
 	_ = root.RegisterFlagCompletionFunc("context", a.completeContexts)
 	for _, cmd := range root.Commands() {
 		_ = cmd.RegisterFlagCompletionFunc("cause", cobra.FixedCompletions(commonCauses, noFiles))
@@ -47,11 +46,6 @@ func (a *app) addCompletion(root *cobra.Command) {
 }
 
 const noFiles = cobra.ShellCompDirectiveNoFileComp
-
-func completeOutput(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	own := map[string]string{"explain": "name", "overview": "values"}[cmd.Name()]
-	return strings.Fields("text json " + own), noFiles
-}
 
 func (a *app) completeContexts(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	_, all := a.access.Contexts()

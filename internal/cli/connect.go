@@ -55,7 +55,8 @@ func (a *app) connectToLook(ctx context.Context) (connection, error) {
 		if origin := given.Namespaces.Origin; origin == "-n" || origin == "-A" {
 			given.Namespaces = config.Value{}
 		}
-		if c.release, err = a.usualRelease(ctx, given); c.release != nil {
+		c.release, err = a.usualRelease(ctx, given)
+		if c.release != nil {
 			values, _ := c.release.Values(given) // usualRelease has checked them
 			c.Config, err = values.Of(config.Decides).With(given).Load()
 		}

@@ -91,7 +91,7 @@ func (a *app) objectsToDelete(cmd *cobra.Command, args []string) (config.Objects
 	case len(args) == 0:
 		objects.Kind, err = new(facts.Pod), noArguments(cmd, args)
 	case objects.Kind == nil:
-		err = fmt.Errorf("%.200q: want pods or jobs, and then any names. A flag's value needs =, as in --dry-run=false", args[0])
+		err = fmt.Errorf("%.200q: want pods or jobs before any name, or = before a value, as in --dry-run=false", args[0])
 	case *objects.Kind == facts.Job && f.values.PodFieldSelector.IsGiven():
 		err = errors.New("--field-selector chooses only pods, so it would not narrow the Jobs: leave it out")
 	case len(objects.Names) > 0 && len(f.namespaces) == 0 && !f.allNamespaces && !f.values.Namespaces.IsGiven():

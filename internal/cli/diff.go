@@ -5,15 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"pod-cleanup/internal/config"
-	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/report"
 )
 
@@ -29,9 +26,10 @@ func (a *app) diffCommand() *cobra.Command {
 		Args: noArguments,
 		RunE: a.diff,
 	}
-	const usage = "Take the new settings from the manifests in this `file`, or with - from standard input"
-	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false, "Exit 3 if anything goes or goes sooner, or there is a new warning")
-	cmd.Flags().FuncP("filename", "f", usage, a.flags.setManifests)
+	cmd.Flags().BoolVar(&a.flags.exitCode, "exit-code", false,
+		"Exit 3 if anything goes or goes sooner, or there is a new warning")
+	cmd.Flags().FuncP("filename", "f",
+		"Take the new settings from the manifests in this `file`, or with - from standard input", a.flags.setManifests)
 	return cmd
 }
 
@@ -67,13 +65,15 @@ func (a *app) diff(cmd *cobra.Command, _ []string) error {
 	defer cancel()
 	d, found := a.inspector(c).Diff(ctx, &old.Settings, only.Namespaces, objects.Add)
 	d.Context, d.Settings, d.Begins = a.contextName(c), differencesOf(old, next), beginsToDelete(old, next)
-	isCompared := func(ns *facts.Namespace) bool {
-		return only.Namespaces.Match(ns.Name) && (old.LeavesOut(ns, nil) == nil || next.LeavesOut(ns, nil) == nil)
+	comparesNothing := len(only.Namespaces) > 0
+	for name, ns := range found.Namespaces.Covered {
+		if only.Namespaces.Match(name) && (old.LeavesOut(ns, nil) == nil || next.LeavesOut(ns, nil) == nil) {
+			comparesNothing = false
+		}
 	}
 	switch {
 	case found.NothingRead():
-	case len(only.Namespaces) > 0 &&
-		!slices.ContainsFunc(slices.Collect(maps.Values(found.Namespaces.Covered)), isCompared):
+	case comparesNothing:
 		return failure{errors.New("-n matches no namespace that the old or the new settings cover")}
 	case a.flags.output == asJSON:
 		d.EndJSON(objects)

@@ -23,19 +23,6 @@ func (a *app) addFilters(cmd *cobra.Command) {
 	}
 }
 
-// refuseFilters gives a run a better error than "unknown flag".
-func (a *app) refuseFilters(run *cobra.Command) {
-	refuse := func(string) error {
-		return errors.New("a run goes by its settings alone. To choose pods and delete them now, use " + a.name + " delete")
-	}
-	for _, name := range []string{"cause", "node", "owner", "older-than"} {
-		run.Flags().Func(name, "", refuse)
-		run.Flags().Lookup(name).Hidden = true
-	}
-	run.Flags().BoolFuncP("yes", "y", "", refuse)
-	run.Flags().Lookup("yes").Hidden = true
-}
-
 func (f *flags) setBy(text string) error {
 	f.by = config.Dimension(strings.ToLower(strings.Trim(text, " ,")))
 	if !slices.Contains(config.Dimensions, f.by) {

@@ -91,7 +91,8 @@ func (a *app) bindFlags(root *cobra.Command) {
 	f.common.StringArrayVarP(&f.namespaces, "namespace", "n", nil,
 		"Only this `namespace`. Except in explain, it takes globs and may be repeated")
 	f.common.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "All namespaces")
-	f.common.StringVarP((*string)(&f.output), "output", "o", "", "The `format`: text or json, in explain also name, and in overview values")
+	f.common.StringVarP((*string)(&f.output), "output", "o", "",
+		"The `format`: text or json, in explain also name, and in overview values")
 	f.common.BoolVar(&f.installed, "installed", false, "Take the settings of the cluster's one release")
 	f.common.BoolVar(&f.defaults, "defaults", false, "Ignore any release that is installed")
 	f.common.StringVar(&f.cronJob, "from-cronjob", "",

@@ -71,13 +71,10 @@ func (a *app) overview(cmd *cobra.Command, _ []string) error {
 
 // repeatedFlags has those that a command which we propose needs, to reach the same cluster as the same user.
 func repeatedFlags(cmd *cobra.Command) (text string) {
-	for _, name := range []string{"context", "kubeconfig", "as", "from-cronjob"} {
+	for _, name := range []string{"context", "kubeconfig", "as", "from-cronjob", "installed", "defaults"} {
 		if flag := cmd.Flag(name); flag.Changed {
-			text += " --" + name + " " + report.Inert(flag.Value.String())
+			text += " --" + name + "=" + report.Inert(flag.Value.String())
 		}
-	}
-	if installed, _ := cmd.Flags().GetBool("installed"); installed {
-		text += " --installed"
 	}
 	return text
 }
@@ -90,9 +87,5 @@ func (a *app) printValues(ctx context.Context, c connection, advice []*report.Ad
 	in.Settings, _ = values.Change.Over(c.Settings) // each piece has been tried
 	d, found := in.Diff(ctx, &c.Settings, config.Items(a.given.Namespaces.Text), func(report.Change) {})
 	fmt.Fprint(a.stdout, values.Text(settingsOf(c.release)+a.changes(), d))
-	report.LogFailures(c.reader.Logger, found.Failures)
-	if !found.Complete() {
-		return failure{}
-	}
-	return nil
+	return a.conclude(ctx, c, found, found.Complete())
 }

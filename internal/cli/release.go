@@ -33,12 +33,16 @@ func (a *app) namedRelease(ctx context.Context) (*release.Release, error) {
 	case err != nil:
 		return nil, err
 	case len(releases) == 0:
-		return nil, failure{errors.New("you can see no release of pod-cleanup. If you may not list all CronJobs, use " + nameIt)}
+		return nil, failure{errors.New("no release was found. If you may not list all CronJobs, use " + nameIt)}
 	case len(releases) > 1:
-		return nil, failure{fmt.Errorf("%d releases are installed: %s. Name one with %s", len(releases), release.Names(releases), nameIt)}
+		return nil, failure{errors.New(several(releases))}
 	default:
 		return releases[0], nil
 	}
+}
+
+func several(releases []*release.Release) string {
+	return "Several releases are installed: " + release.Names(releases) + ". To go by one, use " + nameIt + "."
 }
 
 // getRelease returns nil where there is no such CronJob.
@@ -75,7 +79,7 @@ func (a *app) visibleReleases(ctx context.Context) ([]*release.Release, error) {
 func (a *app) usualRelease(ctx context.Context, standIns config.Values) (*release.Release, error) {
 	releases, err := a.visibleReleases(ctx)
 	if len(releases) > 1 {
-		a.say("Several releases are installed: " + release.Names(releases) + ". To go by one, add " + nameIt + ".")
+		a.say(several(releases))
 	}
 	if len(releases) != 1 {
 		return nil, err
@@ -102,9 +106,10 @@ func (a *app) boundsOfReleases(ctx context.Context) (map[string]policy.Scope, er
 		if err := cmp.Or(unread, invalid); err != nil {
 			return nil, fmt.Errorf("can't tell what the release %s leaves out (%w). To ignore releases, add --defaults", r, err)
 		}
-		if c.Namespaces = nil; !reflect.ValueOf(c.Scope).IsZero() {
+		c.Namespaces = nil // where a release doesn't clean, another may
+		if !reflect.ValueOf(c.Scope).IsZero() {
 			bounds[r.String()] = c.Scope
-			a.say("What the release " + r.String() + " excludes or doesn't select stays. To ignore it, add --defaults.")
+			a.say("Whatever the release " + r.String() + " leaves out stays. To ignore that release, add --defaults.")
 		}
 	}
 	return bounds, err

@@ -26,7 +26,6 @@ func (a *app) runCommand() *cobra.Command {
 		RunE: a.run,
 	}
 	cmd.Flags().BoolVar(&a.flags.version, "version", false, "Print the version")
-	a.refuseFilters(cmd)
 	return cmd
 }
 

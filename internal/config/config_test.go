@@ -191,7 +191,7 @@ func TestTargets(t *testing.T) {
 		{"", " Shop"}:      {Namespace: "shop"},
 		{"pod/web", ""}:    {Namespace: "pod", Name: "web"},
 		{"shop / web", ""}: web, {"web", "shop"}: web, {"shop/web", "shop"}: web,
-		{"shop/pod/web", ""}: web, {"Pods/web", "shop"}: pod, {"po web", "shop"}: pod,
+		{"shop/pod/web", ""}: pod, {"Pods/web", "shop"}: pod, {"po web", "shop"}: pod,
 		{"job.batch/web", "shop"}: {"shop", "web", new(facts.Job)},
 		{"", ""}:                  {}, {"a b", ""}: {}, {"a/b/c", ""}: {}, {"other/web", "shop"}: {}, {"web", "a,b"}: {},
 	} {

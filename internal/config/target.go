@@ -71,41 +71,24 @@ func isKind(word string) bool {
 	return known
 }
 
+// parseIn takes the words [[KIND] NAME], and the text that they came from.
 func parseIn(namespace string, words []string, text string) (Target, error) {
 	t := Target{Namespace: namespace}
-	if len(words) == 2 {
-		if !isKind(words[0]) {
-			const problem = "can't explain %.200q in the namespace %.80q: with -n, want NAME, pod/NAME or job/NAME"
-			return t, fmt.Errorf(problem, text, namespace)
-		}
-		t.Kind = new(kinds[words[0]])
-		words = words[1:]
+	if len(words) == 2 && isKind(words[0]) {
+		t.Kind, words = new(kinds[words[0]]), words[1:]
 	}
 	t.Name = strings.Join(words, "/")
-	return t, t.check(text)
+	badName := t.Name != "" && len(validation.IsDNS1123Subdomain(t.Name)) > 0
+	if badName || len(validation.IsDNS1123Label(namespace)) > 0 {
+		const want = "NAMESPACE, NAMESPACE/NAME or pod/NAME -n NAMESPACE, such as shop/web-2mv"
+		return t, fmt.Errorf("can't explain %.200q: want %s", text, want)
+	}
+	return t, nil
 }
 
 func parseQualified(text string) (Target, error) {
-	parts := strings.Split(strings.ToLower(text), "/")
-	for i := range parts {
-		parts[i] = strings.TrimSpace(parts[i])
-	}
-	t := Target{Namespace: parts[0]}
-	parts = parts[1:]
-	if len(parts) == 2 && isKind(parts[0]) { // here it is only how the table prints a name
-		parts = parts[1:]
-	}
-	t.Name = strings.Join(parts, "/")
-	return t, t.check(text)
-}
-
-func (t Target) check(text string) error {
-	badName := t.Name != "" && len(validation.IsDNS1123Subdomain(t.Name)) > 0
-	if badName || len(validation.IsDNS1123Label(t.Namespace)) > 0 {
-		const want = "NAMESPACE, NAMESPACE/NAME or pod/NAME -n NAMESPACE, such as shop/web-2mv"
-		return fmt.Errorf("can't explain %.200q: want %s", text, want)
-	}
-	return nil
+	namespace, rest, _ := strings.Cut(strings.ToLower(text), "/")
+	return parseIn(strings.TrimSpace(namespace), wordsOf(rest), text)
 }
 
 // Covers reports whether the namespace is one that was asked about.

@@ -76,7 +76,7 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 	case setting == policy.DeployTools && !catalog.FindTool(string(entry)).OnDemand:
 		return mayApplyAgain, "it may do so by itself, and the work then runs again: remove it"
 	case setting == policy.Owners && row.Class == catalog.UntilItEnds:
-		return mayRunAgain, "or it may fail, if a pod goes before it has read that: move it to finishedOwners"
+		return mayRunAgain, "it may also fail, if a pod goes before it has read the result: move it to finishedOwners"
 	case setting == policy.Owners && row.Class == catalog.RunsAgain:
 		return mayRunAgain, "remove it. " + row.Note
 	case row.Class == catalog.RunsAgain:

@@ -18,7 +18,9 @@ func (k Keys) Pod(pod *corev1.Pod) *Record {
 	if slices.Contains(pod.Finalizers, catalog.KueueFinalizer) {
 		r.Marks.ManagedBy = catalog.KueueFinalizer
 	}
-	r.Marks.AirflowAwaits = len(r.Owners) == 0 && pod.Labels[catalog.AirflowPod] != "" && pod.Labels[catalog.AirflowHasRead] == ""
+	if len(r.Owners) == 0 && pod.Labels[catalog.AirflowPod] != "" {
+		r.Marks.AirflowAwaits = pod.Labels[catalog.AirflowHasRead] == ""
+	}
 	for key := range k {
 		if field := PodFields[key]; field != nil {
 			r.Fields = with(r.Fields, key, strings.ToLower(field(pod)))

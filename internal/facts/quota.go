@@ -8,9 +8,12 @@ import (
 
 // Quota is one limit that finished objects count against.
 type Quota struct {
-	Namespace, Name, Resource string
-	Kind                      Kind
-	Used, Hard                int
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Resource  string `json:"resource"`
+	Kind      Kind   `json:"-"`
+	Used      int    `json:"used"`
+	Hard      int    `json:"hard"`
 }
 
 // Finished pods don't count against a quota on plain pods.

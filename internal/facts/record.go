@@ -91,7 +91,8 @@ type Evidence struct {
 	Causes                          []string
 	Node, Message, Container, Image string
 	ExitCode                        int32
-	// Termination is a container's termination message. Unlike Message, it is the workload's own text, or its command line.
+	// Termination is a container's termination message.
+	// Unlike Message, it is the workload's own text, or its command line.
 	Termination string
 	// Attempts counts the pods of a Job that have failed.
 	Attempts, BackoffLimit int32

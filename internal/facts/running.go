@@ -21,7 +21,7 @@ func crashLoop(pod *corev1.Pod, r *Record) *Obstacle {
 		exit := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
 		isDown := c.State.Running == nil && exit != nil && exit.ExitCode != 0
 		if isDown && c.RestartCount >= againAndAgain && slices.ContainsFunc(r.Owners, Owner.IsJob) {
-			message := fmt.Sprintf("%s restarts again and again, last after %s with exit code %d", c.Name, exit.Reason, exit.ExitCode)
+			message := fmt.Sprintf("%s keeps restarting, last after %s with exit code %d", c.Name, exit.Reason, exit.ExitCode)
 			return obstacle(CrashLoop, timeOf(pod.Status.StartTime), message, "")
 		}
 	}

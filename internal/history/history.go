@@ -81,7 +81,8 @@ func (h *History) merge(later *History, now time.Time) {
 	oldest := now.Add(-Span)
 	h.Runs = slices.DeleteFunc(append(h.Runs, later.Runs...), func(r Run) bool { return r.Time.Before(oldest) })
 	h.Runs = h.Runs[max(len(h.Runs)-maxRuns, 0):]
-	h.Objects = slices.DeleteFunc(append(h.Objects, later.Objects...), func(o Object) bool { return o.Time.Before(oldest) })
+	h.Objects = append(h.Objects, later.Objects...)
+	h.Objects = slices.DeleteFunc(h.Objects, func(o Object) bool { return o.Time.Before(oldest) })
 	h.choose()
 
 	counts := slices.AppendSeq(slices.Collect(maps.Values(h.Counts)), maps.Values(later.Counts))

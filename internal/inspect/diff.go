@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -27,8 +26,9 @@ func (in Inspector) Diff(
 		Only:        only,
 		Total:       map[report.Move]int{},
 		ByNamespace: map[string]map[report.Move]int{},
-		Groups:      map[report.MoveGroup]int{},
+		Mostly:      map[string]string{},
 	}
+	moving := map[string]sources{}
 	found := survey.Survey(ctx, in.Reader, query, func(share survey.Share) {
 		// Only the fates are kept of the first plan, so that two plans are never held at once.
 		var before []report.Fate
@@ -37,10 +37,13 @@ func (in Inspector) Diff(
 		}
 		for i, v := range policy.Decide(share.Snapshot, in.Settings, nil).Verdicts {
 			if len(only) == 0 || only.Match(v.Namespace) {
-				compare(d, before[i], v, changed)
+				compare(d, moving, before[i], v, changed)
 			}
 		}
 	})
+	for namespace, sources := range moving {
+		d.Mostly[namespace] = sources.mostly()
+	}
 	d.Time, d.Complete = found.Now.Truncate(time.Second), found.Complete()
 	warnings := func(s *policy.Settings) []config.Warning {
 		if len(only) > 0 {
@@ -54,7 +57,9 @@ func (in Inspector) Diff(
 	return d, found
 }
 
-func compare(d *report.Diff, from report.Fate, v *policy.Verdict, changed func(report.Change)) {
+func compare(
+	d *report.Diff, moving map[string]sources, from report.Fate, v *policy.Verdict, changed func(report.Change),
+) {
 	to := report.FateOf(v)
 	if to.Goes {
 		d.Due++
@@ -65,13 +70,11 @@ func compare(d *report.Diff, from report.Fate, v *policy.Verdict, changed func(r
 	}
 	changed(report.Change{Kind: v.Kind.String(), Namespace: v.Namespace, Name: v.Name, Move: move, From: from, To: to})
 	if d.ByNamespace[v.Namespace] == nil {
-		d.ByNamespace[v.Namespace] = map[report.Move]int{}
+		d.ByNamespace[v.Namespace], moving[v.Namespace] = map[report.Move]int{}, sources{}
 	}
 	d.ByNamespace[v.Namespace][move]++
 	d.Total[move]++
-	makeRoom(d.Groups, func(count int) int { return count })
-	owner := cmp.Or(makerOf(v).String(), "(no owner)")
-	d.Groups[report.MoveGroup{Move: move, Namespace: v.Namespace, Kind: v.Kind.String(), Owner: owner}]++
+	moving[v.Namespace].add(v)
 }
 
 // moveBetween is empty where only the reason differs, or nothing does.

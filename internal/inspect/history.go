@@ -56,7 +56,8 @@ func (q Question) Answer(h *history.History, now time.Time) *report.History {
 	return answer
 }
 
-// A record has only the nearest owner. But Kubernetes names a ReplicaSet after its Deployment, and a Job after its CronJob.
+// A record has only the nearest owner.
+// But Kubernetes names a ReplicaSet after its Deployment, and a Job after its CronJob.
 var (
 	ofDeployment = regexp.MustCompile(`^ReplicaSet(/.+)-[a-z0-9]+$`)
 	ofCronJob    = regexp.MustCompile(`^Job(/.+)-\d{8,}$`)

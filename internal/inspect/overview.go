@@ -20,13 +20,13 @@ func (in Inspector) Overview(
 ) (*report.Overview, survey.Findings) {
 	o := &report.Overview{By: string(by), Filtered: len(in.Filter) > 0, KeptByOwner: report.Counts{}}
 	namespaces, groups, unknown := tallies{}, tallies{}, report.Counts{}
-	stuck, quotas, adviser := in.newStuck(ctx), quotas{}, newAdviser(in.Settings)
+	stuck, finished, adviser := in.newStuck(ctx), finishedCounts{}, newAdviser(in.Settings)
 	query := in.query(where)
 	query.Quotas = true
 	found := survey.Survey(ctx, in.Reader, query, func(share survey.Share) {
-		quotas.add(share, in.Settings)
 		plan := policy.Decide(share.Snapshot, in.Settings, nil)
 		for _, v := range plan.Verdicts {
+			finished.add(v.Record)
 			if !share.Chosen(v.Record) {
 				continue
 			}
@@ -46,7 +46,8 @@ func (in Inspector) Overview(
 	})
 
 	o.Time, o.Complete = found.Now.Truncate(time.Second), found.Complete()
-	o.Namespaces, o.Quotas, o.Advice = namespaces.rows(), quotas.rows(found.Namespaces.Covered), adviser.advice()
+	o.Namespaces, o.Advice = namespaces.rows(), adviser.advice()
+	o.Quotas = finished.fullQuotas(found.Namespaces.Covered)
 	o.Stuck = slices.AppendSeq([]*report.StuckGroup{}, maps.Values(stuck.groups))
 	slices.SortFunc(o.Stuck, report.LargestFirst)
 	if by != "" {

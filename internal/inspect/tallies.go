@@ -54,10 +54,7 @@ func (all tallies) addBy(by config.Dimension, v *policy.Verdict) {
 	default:
 		return
 	}
-	const others = "(others)"
-	for _, small := range makeRoom(all, func(t *tally) int { return t.Finished }) {
-		all.of(others).Tally = report.Sum(others, all.of(others).Tally, small.Tally)
-	}
+	all.makeRoom()
 	group := all.of(name)
 	group.Namespace = common(group, group.Namespace, v.Namespace)
 	if strings.HasSuffix(name, "*") {
@@ -77,17 +74,20 @@ func common(group *tally, soFar, next string) string {
 // maxGroups bounds the groups that are counted apart, since each of a million pods can have an owner of its own.
 const maxGroups = 10_000
 
-// makeRoom removes and returns the smaller half of the groups, once there are maxGroups.
-func makeRoom[K comparable, V any](all map[K]V, size func(V) int) (removed []V) {
+// makeRoom joins the smaller half of the groups into one, once there are maxGroups.
+func (all tallies) makeRoom() {
 	if len(all) < maxGroups {
-		return nil
+		return
 	}
-	smallestFirst := slices.SortedFunc(maps.Keys(all), func(a, b K) int { return size(all[a]) - size(all[b]) })
-	for _, key := range smallestFirst[:maxGroups/2] {
-		removed = append(removed, all[key])
-		delete(all, key)
+	const others = "(others)"
+	joined := all.of(others)
+	delete(all, others)
+	smallestFirst := slices.SortedFunc(maps.Keys(all), func(a, b string) int { return all[a].Finished - all[b].Finished })
+	for _, name := range smallestFirst[:maxGroups/2] {
+		joined.Tally = report.Sum(others, joined.Tally, all[name].Tally)
+		delete(all, name)
 	}
-	return removed
+	all[others] = joined
 }
 
 // rows has the largest first. Like each list of an overview it is never nil, which JSON would write as null.

@@ -85,6 +85,7 @@ func (c *Client) confirm(ctx context.Context, r facts.Version, failure error) er
 func (c *Client) Update(ctx context.Context, object *corev1.ConfigMap) error {
 	object.Kind, object.APIVersion = "ConfigMap", "v1"
 	body, _ := json.Marshal(object) // it has been decoded from the like
-	request := ConfigMaps.in(c.rest.Put(), object.Namespace).Name(object.Name).SetHeader("Content-Type", runtime.ContentTypeJSON)
-	return c.send(ctx, &call{request: request.Body(body), namespace: ConfigMaps.name})
+	request := ConfigMaps.in(c.rest.Put(), object.Namespace).Name(object.Name).Body(body)
+	request.SetHeader("Content-Type", runtime.ContentTypeJSON)
+	return c.send(ctx, &call{request: request, namespace: ConfigMaps.name})
 }

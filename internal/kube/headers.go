@@ -25,7 +25,7 @@ type exchangeKey struct{}
 
 // The API server's words for those two. A webhook chooses the code of its denial.
 var (
-	denial        = regexp.MustCompile(`admission webhook \S+ denied the request|ValidatingAdmissionPolicy .* denied request`)
+	denial        = regexp.MustCompile(`admission webhook \S+ denied the request|AdmissionPolicy .* denied request`)
 	webhookFailed = regexp.MustCompile(`failed calling webhook`)
 )
 
@@ -69,15 +69,24 @@ func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 		response.Body = io.NopCloser(bytes.NewReader(status))
-		if noted.denied, noted.webhookFailed = denial.Match(status), webhookFailed.Match(status); noted.denied {
+		noted.denied, noted.webhookFailed = denial.Match(status), webhookFailed.Match(status)
+		if noted.denied {
 			response.StatusCode = http.StatusForbidden
 		}
 	}
 	// client-go runs a credential plugin for each 401 that it sees, so it sees only the first of a row.
-	if rejected := response.StatusCode == http.StatusUnauthorized; h.rejecting.Swap(rejected) && rejected {
+	rejected := response.StatusCode == http.StatusUnauthorized
+	if wasRejected := h.rejecting.Swap(rejected); wasRejected && rejected {
 		return nil, errRejected
 	}
 	return response, nil
+}
+
+// mayBeStarting reports whether the server was out of reach a moment ago.
+// One that has just started refuses everything, until it has read the roles again.
+func (h *headers) mayBeStarting() bool {
+	const seconds = 15
+	return time.Now().Unix()-h.outage.Load() < seconds
 }
 
 // FirstAnswer is the time of the server's first answer, by its own clock. It is zero where the server didn't say.

@@ -23,8 +23,6 @@ const (
 	maxThrottles = 30
 	firstBackoff = 100 * time.Millisecond
 	maxBackoff   = 4 * time.Second
-	// A server that has just started refuses everything, until it has read the roles again.
-	afterOutage = 15 // seconds
 	// The server gives up on a request after a minute, and says so.
 	attemptTimeout = 70 * time.Second
 )
@@ -50,7 +48,7 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 		switch {
 		case errors.Is(err, errRejected) && !rejected:
 			rejected = true // client-go has now asked for new credentials, but leaves it to us to try them
-		case apierrors.IsForbidden(err) && !call.last.denied && time.Now().Unix()-c.headers.outage.Load() < afterOutage:
+		case apierrors.IsForbidden(err) && !call.last.denied && c.headers.mayBeStarting(): // so it is tried again
 		case errors.Is(err, errThrottled):
 			c.bucket.slowDown(time.Now())
 			throttles++

@@ -10,8 +10,8 @@ type Claim struct {
 	wants func(*Verdict) bool
 }
 
-// The claims. docs/rules.md has this table, by make generate. pod-cleanup delete makes only the last, and a run the
-// rest.
+// The claims. pod-cleanup delete makes only the last, and a run the rest.
+// docs/rules.md has this table, by make generate.
 var (
 	// An object that states its own TTL has told us what to do, whatever its owners need.
 	ByOwnTTL = Claim{Expired, setOf(
@@ -19,16 +19,19 @@ var (
 		SettingsTTLRuns, Annotated, JustEnded, OwnsOthers, PodsAnnotationRuns,
 	), statesItsTTL}
 
-	// Any other has its namespace's TTL, or else that of the settings.
+	// Any other has its namespace's TTL, or else that of the settings. It passes the three holds that are only for what
+	// deletes early. And a disrupted pod says nothing of why its Job still runs, so it needn't wait for that.
 	ByInheritedTTL = Claim{Expired, setOf(
 		DisruptedJobRuns, Annotated, JustEnded, OwnsOthers,
 	), func(v *Verdict) bool { return v.Ended() }}
 
+	// It is the only claim on what has not finished. Otherwise it is held as by an inherited TTL.
 	ByNeverStarting = Claim{NeverStarted, setOf(
 		NotFinished, Annotated, JustEnded, OwnsOthers,
 	), func(v *Verdict) bool { return v.Outcome == facts.Pending }}
 
-	// Of what these three want, early.go chooses which are claimed.
+	// Of what these three want, early.go chooses which are claimed. The quota and the threshold only shorten a TTL from
+	// the settings, so they take nothing that has none.
 	BySuperseding = Claim{Superseded, setOf(
 		History, NoTTL, SettingsTTLRuns, JustEnded,
 	), func(v *Verdict) bool {
@@ -44,6 +47,7 @@ var (
 		DisruptedJobRuns, StaysWithWaitingJob, SettingsTTLRuns,
 	), func(v *Verdict) bool { return v.Kind == facts.Pod && v.plan.settings.Threshold > 0 }}
 
+	// A person's choice overrules the settings and a CronJob's history, and nothing that an object or an owner asks for.
 	ByRequest = Claim{Requested, setOf(
 		StaysWithJob, StaysWithWaitingJob, History, NoTTL, SettingsTTLRuns, Annotated,
 	), func(v *Verdict) bool { return v.plan.request != nil && v.plan.request.Chosen(v.Record) }}

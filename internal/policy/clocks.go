@@ -56,7 +56,7 @@ func statesItsTTL(v *Verdict) bool {
 	return v.Ended() && len(ttls) > 0 && (ttls[0].TTL != facts.Never || v.Rules.TTL(MaxTTL) == facts.Never)
 }
 
-// An object's own TTL counts from its own end.
+// An object's own TTL counts from its own end. No annotation gives a TTL to what has never started.
 func (v *Verdict) ownClocks() []Ruling {
 	if !v.Ended() {
 		return nil
@@ -119,7 +119,8 @@ func (v *Verdict) supersededClock() Ruling {
 	return v.clock(v.Finished, v.Rules.TTL(JobsSupersededTTL), FromSettings, JobsSupersededTTL)
 }
 
-// Whoever waits for an object, its Job or its workflow must get to see how it ended.
+// Whoever waits for an object, its Job or its workflow should get to see how it ended. This holds back only what
+// deletes early or on request: a TTL of 0 is obeyed.
 func justEnded(v *Verdict) []Ruling {
 	end, age := v.Start(), MinAge
 	for _, job := range v.jobs {
@@ -132,7 +133,8 @@ func justEnded(v *Verdict) []Ruling {
 	return when(ruling.Reason == Waiting, ruling)
 }
 
-// A TTL annotation is someone's word on when an object goes, and no setting overrules that, even once it has passed.
+// A TTL annotation is someone's word on when an object goes. So the three settings that delete early leave alone what
+// one covers, even once it has passed. Only maxTTL shortens it.
 func annotated(v *Verdict) []Ruling {
 	covers := func(v *Verdict) bool { return len(v.Marks.Annotations(v.Record))+len(v.inheritedClocks()) > 0 }
 	return when(covers(v) || slices.ContainsFunc(v.children, covers), Ruling{Reason: Waiting})

@@ -4,7 +4,9 @@
 // A hold is a reason to keep an object, and every hold is asked of every object. A claim is a way to be deleted, and
 // names the holds that it passes. An object is due, and gets a DELETE, only if a claim wants it and passes all its
 // holds.
-// It can also go with no DELETE of its own, when the garbage collector takes it with a pod or Job that owns it.
+//
+// It can also go with no DELETE of its own, when the garbage collector takes it with a pod or Job that owns it. Most of
+// its holds don't stop that. Those that do are in mustStay, which makes them a hold on the owner.
 //
 // Read in this order:
 //

@@ -64,6 +64,7 @@ func (v *Verdict) addFamilyTo(set map[*Verdict]bool) {
 }
 
 // mustStay reports whether the object's owners must stay too, because deleting them would delete it.
+// The garbage collector asks no hold, so this is all that guards what goes with an owner.
 func (v *Verdict) mustStay() bool {
 	// A Job that ended after the run began may have had more pods than were listed.
 	liveJob := v.Kind == facts.Job && (!v.Ended() || v.Finished.After(v.plan.Now))
@@ -84,8 +85,8 @@ func findDependents(all []*Verdict) {
 			continue
 		}
 		owners := slices.Clone(v.parents)
-		// A Job that has never started goes because of its Pending pods, so only their own guards hold it.
-		if v.isPendingPod() && !v.isProtected() {
+		// An unfinished Job goes only if it has never started, and then because of its pods. Only their guards hold it.
+		if v.Kind == facts.Pod && v.Job != nil && !v.Job.Ended() && !v.isProtected() {
 			owners = slices.DeleteFunc(owners, func(owner *Verdict) bool { return owner == v.Job })
 		}
 		for i := 0; i < len(owners); i++ {
@@ -107,7 +108,8 @@ func ownsWhatMustStay(v *Verdict) []Ruling {
 	return when(dependent != nil, Ruling{Reason: HeldByPod, Relative: dependent})
 }
 
-// What an object owns besides a Job's own pods would go with it, unseen and before its time.
+// What an object owns besides a Job's own pods would go with it before its time. A TTL accepts that, but what deletes
+// early or on request doesn't.
 func ownsOthers(v *Verdict) []Ruling {
 	for _, child := range v.children {
 		switch {
@@ -121,6 +123,7 @@ func ownsOthers(v *Verdict) []Ruling {
 }
 
 // A Job's failed attempt can have a failed-ttl from the Job or the namespace, although the Job has succeeded.
+// Only a TTL that the Job itself states cuts that short.
 func podsAnnotationRuns(v *Verdict) []Ruling {
 	for _, child := range v.children {
 		if len(inheritedAnnotationRuns(child)) > 0 {

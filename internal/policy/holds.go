@@ -156,7 +156,7 @@ func (v *Verdict) byJobs(reason Reason, match func(job *Verdict) bool) (found []
 // A Job that is retrying has failed pods, and they are what explains the retries.
 func jobRuns(v *Verdict) []Ruling {
 	return v.byJobs(JobRunning, func(job *Verdict) bool {
-		return !job.Ended() && v.Outcome != facts.Disrupted && !v.isPendingPod()
+		return !job.Ended() && v.Outcome != facts.Disrupted && (v.Ended() || v.Kind == facts.Job)
 	})
 }
 

@@ -38,7 +38,9 @@ func needed(v *Verdict) (found []Ruling) {
 		found = append(found, Ruling{Reason: Owned, Due: until})
 	}
 	for _, tool := range v.Marks.DeployTools {
-		found = append(found, when(!slices.Contains(v.Rules.Lists[DeployTools], tool), Ruling{Reason: Deployed, Text: tool})...)
+		if !slices.Contains(v.Rules.Lists[DeployTools], tool) {
+			found = append(found, Ruling{Reason: Deployed, Text: tool})
+		}
 	}
 	return found
 }

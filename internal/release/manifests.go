@@ -79,7 +79,8 @@ func (m *manifests) add(document json.RawMessage, listKind string) (err error) {
 		}
 	case kind == "CronJob" && strings.HasPrefix(cmp.Or(head.APIVersion, "batch/"), "batch/"):
 		r := &Release{}
-		if err = json.Unmarshal(document, r); r.isOurs() {
+		err = json.Unmarshal(document, r)
+		if r.isOurs() {
 			m.releases = append(m.releases, r)
 		}
 	}

@@ -34,7 +34,8 @@ func (r *Release) read() (values, unread config.Values, err error) {
 	c, err := r.container()
 	for _, variable := range c.Env {
 		v, unknown := config.Lookup(variable.Name)
-		if err = cmp.Or(err, unknown); v == nil {
+		err = cmp.Or(err, unknown)
+		if v == nil {
 			continue
 		}
 		// Kubernetes puts another variable in place of $(NAME), and $ in place of $$.

@@ -68,18 +68,12 @@ type Diff struct {
 
 	Total       map[Move]int            `json:"-"`
 	ByNamespace map[string]map[Move]int `json:"-"`
-	// Groups counts the objects of one owner that move in one way.
-	Groups map[MoveGroup]int `json:"-"`
+	// Mostly says, by namespace, how most of what moves there has ended, and what made it.
+	Mostly map[string]string `json:"-"`
 	// Only has the namespaces that were compared, unless all were.
 	Only []string `json:"-"`
 	// Begins is true where the old release was dry, suspended or capped, and the new one is less so.
 	Begins bool `json:"-"`
-}
-
-// MoveGroup is the objects of one owner that move in one way.
-type MoveGroup struct {
-	Move                   Move
-	Namespace, Kind, Owner string
 }
 
 // NewDiffObjects begins the JSON document, whose first member is the objects.
@@ -104,7 +98,7 @@ func (d *Diff) Text(width int) string {
 		text = table(rows, width) + "\n"
 	}
 	if len(d.Total) > 0 {
-		text += d.table(width) + "\nThe largest groups, by owner:\n" + d.largest(width) + "\n"
+		text += d.table(width) + "\n"
 	}
 	for _, w := range d.Warnings {
 		text += Wrap(fmt.Sprintf("WARNING: %s in %s: %s; %s.", w.Entry, w.Setting, w.Problem, w.Hint), "", width)
@@ -114,7 +108,7 @@ func (d *Diff) Text(width int) string {
 
 // table has every namespace, and first those in which the most goes.
 func (d *Diff) table(width int) string {
-	rows := [][]string{{"NAMESPACE", "GOES", "STAYS", "SOONER", "LATER"}}
+	rows := [][]string{{"NAMESPACE", "GOES", "STAYS", "SOONER", "LATER", "MOSTLY"}}
 	names := slices.SortedFunc(maps.Keys(d.ByNamespace), func(a, b string) int {
 		return cmp.Or(d.ByNamespace[b][Goes]-d.ByNamespace[a][Goes], cmp.Compare(a, b))
 	})
@@ -123,24 +117,7 @@ func (d *Diff) table(width int) string {
 		for _, move := range moves {
 			row = append(row, Number(d.ByNamespace[name][move]))
 		}
-		rows = append(rows, row)
-	}
-	return table(rows, width)
-}
-
-func (d *Diff) largest(width int) string {
-	const perMove = 5
-	groups := slices.SortedFunc(maps.Keys(d.Groups), func(a, b MoveGroup) int {
-		byMove := slices.Index(moves, a.Move) - slices.Index(moves, b.Move)
-		return cmp.Or(byMove, d.Groups[b]-d.Groups[a], cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)))
-	})
-	var rows [][]string
-	shown := map[Move]int{}
-	for _, g := range groups {
-		shown[g.Move]++
-		if shown[g.Move] <= perMove {
-			rows = append(rows, []string{"  " + string(g.Move), Plural(d.Groups[g], g.Kind), g.Namespace, g.Owner})
-		}
+		rows = append(rows, append(row, d.Mostly[name]))
 	}
 	return table(rows, width)
 }

@@ -26,7 +26,13 @@ func (j *Journal) Read(found survey.Findings) {
 
 // LogFindings logs each gap, and each entry of the settings that is probably a mistake.
 func LogFindings(logger *slog.Logger, found survey.Findings) {
-	LogFailures(logger, found.Failures)
+	for _, f := range found.Failures {
+		var hint string
+		if f.Namespace == "" && f.Refused() {
+			hint = "if you may read only some namespaces, name them with -n NAMESPACE, or in the setting namespaces"
+		}
+		logger.Error("read failed", optional("namespace", f.Namespace), optional("hint", hint), "error", f.Err)
+	}
 	for _, name := range found.Namespaces.NotFound {
 		logger.Warn("namespace not found", "namespace", name)
 	}
@@ -50,17 +56,6 @@ func LogFindings(logger *slog.Logger, found survey.Findings) {
 	}
 	if len(found.Unjudged) > 0 && errors.Is(found.Cut, config.ErrTimeout) {
 		logger.Warn("time ran out", "hint", "raise the timeout or rate, or look at one namespace")
-	}
-}
-
-// LogFailures logs reads that have failed for good.
-func LogFailures(logger *slog.Logger, failures []survey.Failure) {
-	for _, f := range failures {
-		var hint string
-		if f.Namespace == "" && f.Refused() {
-			hint = "if you may read only some namespaces, name them with -n NAMESPACE, or in the setting namespaces"
-		}
-		logger.Error("read failed", optional("namespace", f.Namespace), optional("hint", hint), "error", f.Err)
 	}
 }
 

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"time"
 
@@ -47,13 +46,14 @@ func (h *History) Text(s Screen, eachRecord bool) (text string) {
 		text += table(rows, s.Width) + more + "For each record, add a name or a glob such as '*'.\n"
 	}
 	if h.Unnamed > 0 {
-		text += Wrap("There was no room for the records of "+Plural(h.Unnamed, "object")+", so no name or filter finds those.", "", s.Width)
+		text += "There was no room for the records of " + Plural(h.Unnamed, "object") + ". No name or filter finds those.\n"
 	}
 	return text
 }
 
 func runWords(run history.Run, now time.Time) string {
-	words := fmt.Sprintf("The last run ended %s ago, and deleted %s", age(run.Time, now), Plural(run.Deleted+run.WithOwner, "object"))
+	went := Plural(run.Deleted+run.WithOwner, "object")
+	words := "The last run ended " + age(run.Time, now) + " ago, and deleted " + went
 	if run.Remaining > 0 {
 		words += ". It left " + Number(run.Remaining) + " for the next"
 	}

@@ -29,7 +29,8 @@ func (s Summary) Push(gateway url.URL, job string) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), pushTimeout)
 	defer cancel()
 	for attempt := 1; ; attempt++ {
-		if err = pusher.PushContext(ctx); err == nil || attempt == pushAttempts || ctx.Err() != nil {
+		err = pusher.PushContext(ctx)
+		if err == nil || attempt == pushAttempts || ctx.Err() != nil {
 			return err
 		}
 		time.Sleep(pushPause)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/facts"
 )
 
 // Overview is what overview has found. Each list has its largest entry first.
@@ -68,15 +69,8 @@ func Sum(name string, tallies ...*Tally) *Tally {
 
 // Quota is a limit on the number of pods or Jobs that is nearly reached.
 type Quota struct {
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-	Resource  string `json:"resource"`
-	Used      int    `json:"used"`
-	Hard      int    `json:"hard"`
-	Finished  int    `json:"finished"`
-	// Freed is how many of those pod-cleanup delete would take, and Staying says why the others would stay.
-	Freed   int    `json:"-"`
-	Staying Counts `json:"-"`
+	facts.Quota
+	Finished int `json:"finished"`
 }
 
 // Advice is a change of settings, and what it would do.

@@ -79,24 +79,15 @@ func section[T any](s Screen, title string, list []T, lines func(T) string) (tex
 
 func (o *Overview) quotaText(s Screen) string {
 	return section(s, "Quotas that are nearly full:", o.Quotas, func(q *Quota) string {
-		const head = "%s/%s: %s of %s %s, and %s of those are finished."
-		text := Wrap(fmt.Sprintf(head, q.Namespace, q.Name, Number(q.Used), Number(q.Hard), q.Resource, Number(q.Finished)),
-			"  ", s.Width)
-		if kinds := strings.TrimSuffix(strings.TrimPrefix(q.Resource, "count/"), ".batch"); q.Freed > 0 {
-			text += fmt.Sprintf("%sTo free %s now: %s delete %s -n %s%s\n", indent, Number(q.Freed), o.Program, kinds,
-				q.Namespace, o.Flags)
+		const head = "%s/%s: %s of %s %s, and %s of those have finished."
+		text := fmt.Sprintf(head, q.Namespace, q.Name, Number(q.Used), Number(q.Hard), q.Resource, Number(q.Finished))
+		text = Wrap(text, "  ", s.Width)
+		if q.Finished > 0 {
+			const command = "%sTo make room now: %s delete %ss -n %s%s\n"
+			text += fmt.Sprintf(command, indent, o.Program, strings.ToLower(q.Kind.String()), q.Namespace, o.Flags)
 		}
-		return text + stayingText(q.Staying, Screen{s.Width, 3})
+		return text
 	})
-}
-
-// stayingText has a paragraph for each reason why some objects stay.
-func stayingText(staying Counts, s Screen) (text string) {
-	shown, _ := top(s, staying.MostFirst())
-	for _, why := range shown {
-		text += Wrap(Number(staying[why])+" would stay: "+why, indent, s.Width)
-	}
-	return text
 }
 
 func (o *Overview) adviceText(s Screen) string {

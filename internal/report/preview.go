@@ -22,6 +22,8 @@ type Preview struct {
 	Now        time.Time
 }
 
+const maxReasons = 12
+
 // Due is the number of objects that would get a DELETE.
 func (p Preview) Due() int { return Sum("", p.Namespaces...).Due }
 
@@ -39,7 +41,11 @@ func (p Preview) Text(width int) (text string) {
 			width)
 	}
 	if len(p.Staying) > 0 {
-		text += "Of those that match:\n" + stayingText(p.Staying, Screen{width, 12})
+		text += "Of those that match:\n"
+	}
+	reasons := p.Staying.MostFirst()
+	for _, why := range reasons[:min(len(reasons), maxReasons)] {
+		text += Wrap(Number(p.Staying[why])+" would stay: "+why, indent, width)
 	}
 	return text
 }

@@ -46,7 +46,8 @@ var remedies = []remedy{
 		"activeDeadlineSeconds."},
 	{facts.NodeSilent, nil, "If that node is up, its kubelet's log says what it can't stop or unmount. " +
 		"If it is off, delete the Node or taint it node.kubernetes.io/out-of-service."},
-	{facts.Finalizing, []string{"job-tracking"}, "Look for a webhook that refuses the Job controller's update of the pod."},
+	{facts.Finalizing, []string{"job-tracking"},
+		"Look for a webhook that refuses the Job controller's update of the pod."},
 	{facts.Finalizing, nil, "Check the controller that should remove the finalizer."},
 }
 

@@ -57,8 +57,8 @@ func (s Summary) Log(logger *slog.Logger) {
 		kept = slog.GroupValue(counts...)
 	}
 	record := slog.NewRecord(time.Now(), slog.LevelInfo, "summary", 0)
-	record.Add("dryRun", s.DryRun, "deleted", s.Run().Deleted, "withOwner", s.WithOwner, "skipped", s.Skipped, "failed", s.Failed,
-		optional("unconfirmed", s.Unconfirmed),
+	record.Add("dryRun", s.DryRun, "deleted", s.Run().Deleted, "withOwner", s.WithOwner,
+		"skipped", s.Skipped, "failed", s.Failed, optional("unconfirmed", s.Unconfirmed),
 		"remaining", s.Remaining, "unjudged", s.Unjudged, "kept", kept, "duration", s.Duration.Round(time.Millisecond))
 	_ = logger.Handler().Handle(context.Background(), record) // there is nowhere else to say it
 }

@@ -70,14 +70,15 @@ func (c Counts) MostFirst() []string {
 }
 
 // list names the most common, as in "Workflow (12), TaskRun (3)".
-func (c Counts) list(top int) (text string) {
+func (c Counts) list(top int) string {
+	var items []string
 	for i, name := range c.MostFirst() {
 		if i == top {
-			return text[2:] + " and others"
+			return strings.Join(items, ", ") + " and others"
 		}
-		text += ", " + name + " (" + Number(c[name]) + ")"
+		items = append(items, name+" ("+Number(c[name])+")")
 	}
-	return text[min(len(text), 2):]
+	return strings.Join(items, ", ")
 }
 
 // WriteJSON leaves it to the writer to note its own failures. None of our types can fail to be encoded.

@@ -15,7 +15,7 @@ import (
 
 // This file has all the words for a verdict. phrase.word says what each $word stands for.
 
-const ownTTLLifts = "The annotation " + facts.TTLKey + " on it would lift this."
+const ownTTLLifts = "To let it go all the same, give it the annotation " + facts.TTLKey + "."
 
 var holdWords = [policy.HoldCount]string{
 	policy.LeftOut:                 "The setting $key leaves it out.",
@@ -35,8 +35,8 @@ var holdWords = [policy.HoldCount]string{
 	policy.SettingsTTLRuns:         "It stays $stay. That comes from $clock.",
 	policy.JustEnded:               "It or its owner ended in the last $ttl. To take it too, add --older-than 0.",
 	policy.Annotated:               "A TTL annotation covers it.",
-	policy.OwnsOthers:              "It owns a $noun$name, which would go with it unseen.",
-	policy.OwnsWhatMustStay:        "It owns a $noun$name that must stay, as $reason, and would go with it.",
+	policy.OwnsOthers:              "It owns a $noun$name, which would go with it before its time.",
+	policy.OwnsWhatMustStay:        "It owns a $noun$name that must stay ($reason). That would go with it.",
 	policy.PodsAnnotationRuns:      "It owns a $noun$name that a TTL annotation still keeps.",
 }
 
@@ -46,17 +46,17 @@ var classWords = [...]string{
 	catalog.UntilItEnds: "Its owner, the $kind$name, needs it until its own end. To let it go after that, $cure. $note",
 	catalog.RunsAgain:   "Its owner, the $kind$name, may create it again at any time, so leave it alone. $note",
 	catalog.NoClaim:     "Its only owner, the $kind$name, may still need it. $lift",
-	catalog.Unknown:     unknownOwner + "If you know that it won't once it has ended, $cure.",
+	catalog.Unknown:     unknownOwner + "If you know that it never does that after its own end, $cure.",
 }
 
 const unknownOwner = "Its owner, the $kind$name, is of a kind that we don't know, and may create it again. "
 
 // Of an owner in finishedOwners, by what its read has found.
 var stateWords = [...]string{
-	facts.NotRead:    "there was no time to read that. Raise the rate or the timeout.",
-	facts.Unreadable: "that can't be read. Check the right to get it.",
-	facts.Missing:    "that was not found, or was replaced by another of the same name.",
-	facts.NotEnded:   "its status shows no end.",
+	facts.NotRead:    "There was no time to read the owner: raise the rate or the timeout.",
+	facts.Unreadable: "The owner can't be read: check the right to get it.",
+	facts.Missing:    "The owner was not found, or another of the same name has replaced it.",
+	facts.NotEnded:   "The owner's status shows no end.",
 }
 
 var queueWords = [...]string{
@@ -132,11 +132,11 @@ func (p phrase) template() string {
 	case p.Hold != policy.Needed || p.Owner == nil:
 		return holdWords[p.Hold]
 	case p.Relative != nil && p.Relative.Ended():
-		return "It goes once the $noun$name that owns it has gone: with that or, if it has a second owner, in a later run."
+		return "It goes once the $noun$name that owns it has gone. If it has a second owner, it goes one run later."
 	case v.Rules.Awaits(p.Owner.Kind):
-		return "It stays until its owner, the $kind$name, has finished, and " + stateWords[v.EndOf(*p.Owner).State] + " $note"
+		return "It stays until its owner, the $kind$name, has finished. " + stateWords[v.EndOf(*p.Owner).State]
 	case catalog.Find(p.Owner.Kind).Class == catalog.Unknown && p.Owner.Kind.Group() == "": // none of those shows an end
-		return unknownOwner + "If you know that it never does, $cure."
+		return unknownOwner + "If you know that it never does that, $cure."
 	}
 	return classWords[catalog.Find(p.Owner.Kind).Class]
 }

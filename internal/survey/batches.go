@@ -92,7 +92,8 @@ func (s *surveyor) runAll(ctx context.Context, tasks []task, done chan<- []strin
 			}
 			s.forget(t)
 			// Where the server can't be used, the other lists would only say the same.
-			if said := endsTheRead(ctx, err) && ended.Swap(true); !said || ctx.Err() != nil {
+			said := endsTheRead(ctx, err) && ended.Swap(true)
+			if !said || ctx.Err() != nil {
 				s.fail(t.list, err)
 			}
 		})

@@ -78,7 +78,8 @@ func (q *Queue[T]) Add(lanes []Lane[T]) {
 			q.began = time.Now()
 		}
 		for _, work := range lanes {
-			if l := (&lane{reserved: work.Len}); work.Len > 0 {
+			if work.Len > 0 {
+				l := &lane{reserved: work.Len}
 				q.next[l] = work.Next
 				q.reserve = append(q.reserve, l)
 			}

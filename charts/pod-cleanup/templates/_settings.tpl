@@ -1,6 +1,6 @@
 {{/* A list or a string with commas, cleaned as the binary cleans it, but for letter case. */}}
 {{- define "pod-cleanup.items" -}}
-{{ regexSplit `[\s,]+` (join "," .) -1 | compact | uniq | join "," }}
+{{ regexSplit `\s*,[\s,]*` (join "," . | trim) -1 | compact | uniq | join "," }}
 {{- end }}
 
 {{/* The namespaces to clean, with commas. Empty is all. */}}

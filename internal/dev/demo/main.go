@@ -45,7 +45,7 @@ func run(binary string) error {
 
 	d := demo{cluster, binary}
 	steps := []func(context.Context) error{
-		d.makeMess, d.overview, d.incident, d.whatIf, d.dryRun, d.realRun, d.showWhatIsLeft,
+		d.makeMess, d.overview, d.incident, d.clearJobs, d.advice, d.dryRun, d.realRun, d.showWhatIsLeft, d.askWhereItWent,
 	}
 	for _, step := range steps {
 		err := step(ctx)
@@ -78,6 +78,20 @@ func (d demo) incident(ctx context.Context) error {
 	return d.cleanup(ctx, "delete", "--node", badNode, "--cause", "Evicted", "--yes", "--log-level=warn")
 }
 
+func (d demo) clearJobs(ctx context.Context) error {
+	fmt.Println("\n== Delete a script's Jobs, if they ended over 30 days ago")
+	return d.cleanup(ctx, "delete", "job/build-*", "-n", "ci", "--older-than", "30d", "--yes", "--log-level=warn")
+}
+
+func (d demo) advice(ctx context.Context) error {
+	fmt.Println("\n== The chart's values that would let more go, and what one of them would change")
+	if err := d.cleanup(ctx, "overview", "-o", "values"); err != nil {
+		return err
+	}
+	fmt.Println()
+	return d.cleanup(ctx, "diff", "--jobs-succeeded-ttl", "1h")
+}
+
 func (d demo) dryRun(ctx context.Context) error {
 	fmt.Println("\n== A dry run, which is the binary's default, in one namespace")
 	return d.cleanup(ctx, "-n", "data")
@@ -108,14 +122,19 @@ func (d demo) showWhatIsLeft(ctx context.Context) error {
 	return nil
 }
 
-func (d demo) whatIf(ctx context.Context) error {
-	fmt.Println("\n== What one more setting would change")
-	return d.cleanup(ctx, "diff", "--jobs-succeeded-ttl", "30d")
+func (d demo) askWhereItWent(ctx context.Context) error {
+	fmt.Println("\n== What went, and where one pod is now")
+	if err := d.cleanup(ctx, "history"); err != nil {
+		return err
+	}
+	fmt.Println()
+	return d.cleanup(ctx, "history", "pod/import-p9d", "-n", "data")
 }
 
 func (d demo) cleanup(ctx context.Context, args ...string) error {
 	fmt.Println("$ pod-cleanup", strings.Join(args, " "))
-	cmd := testcluster.Command(ctx, d.Kubeconfig, nil, d.binary, args...)
+	asInTheChart := []string{"POD_CLEANUP_HISTORY=default/" + historyName}
+	cmd := testcluster.Command(ctx, d.Kubeconfig, asInTheChart, d.binary, args...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	return cmd.Run()
 }

@@ -5,12 +5,17 @@ import (
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	f "pod-cleanup/internal/dev/fixture"
 )
 
-const badNode = "spot-7"
+const (
+	badNode     = "spot-7"
+	historyName = "pod-cleanup-history"
+)
 
 var namespaces = []string{"shop", "data", "ci"}
 
@@ -22,6 +27,7 @@ func (d demo) makeMess(ctx context.Context) (err error) {
 			}
 		}
 	}
+	add(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: historyName}})
 	// An owner is added before its children are built, because they need its UID.
 	web, backup := f.ReplicaSet("shop", "web"), f.CronJob("data", "backup")
 	add(f.Namespace("shop"), f.Namespace("data"), f.Namespace("ci"), web, backup)

@@ -7,31 +7,33 @@ import (
 	"strings"
 
 	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/report"
 )
 
-// catalogTable matches any of the catalog's tables.
-var catalogTable = regexp.MustCompile(`(?m)^\|.* Read in \|\n(\|.*\n)*`)
+// catalogList matches any of the catalog's lists, with the comment that marks it.
+var catalogList = regexp.MustCompile(`(?m)^<!-- catalog -->\n(.+\n)*`)
 
-// withCatalog rewrites the catalog's tables on a page of the manual, which must have them in this order.
+// withCatalog rewrites the catalog's lists on a page of the manual, which must have them in this order.
 func withCatalog(page string) (string, error) {
-	tables := []string{
-		ownersTable(catalog.Disposable),
-		ownersTable(catalog.UntilItEnds),
-		ownersTable(catalog.RunsAgain),
-		ownersTable(catalog.NoClaim),
-		toolsTable(),
-		sidecarsTable(),
+	lists := []string{
+		ownersList(catalog.Disposable),
+		ownersList(catalog.UntilItEnds),
+		ownersList(catalog.RunsAgain),
+		toolsList(true),
+		toolsList(false),
 	}
-	prose := catalogTable.Split(page, -1)
-	if found := len(prose) - 1; found != len(tables) {
-		return "", fmt.Errorf("%s has %d tables with the column \"Read in\": want %d", ownersFile, found, len(tables))
+	prose := catalogList.Split(page, -1)
+	if found := len(prose) - 1; found != len(lists) {
+		return "", fmt.Errorf("%s has %d lists after <!-- catalog -->: want %d", ownersFile, found, len(lists))
 	}
 	var text strings.Builder
-	for i, table := range tables {
-		text.WriteString(prose[i] + table)
+	for i, list := range lists {
+		text.WriteString(prose[i] + "<!-- catalog -->\n" + report.Wrap(list, "", proseWidth))
 	}
-	return text.String() + prose[len(tables)], nil
+	return text.String() + prose[len(lists)], nil
 }
+
+const proseWidth = 120
 
 func tableRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
 
@@ -39,48 +41,31 @@ func tableTop(headings ...string) string {
 	return tableRow(headings...) + strings.Repeat("|---", len(headings)) + "|\n"
 }
 
-func source(e catalog.Evidence) string { return e.Project + "@" + e.Version }
-
 func codes(texts []string) string { return "`" + strings.Join(texts, "`, `") + "`" }
 
-// ownersTable has one row for all the kinds that were read in one version of a project.
-func ownersTable(class catalog.Class) string {
-	var sources []string
-	kinds := map[string][]string{}
+func ownersList(class catalog.Class) string {
+	var kinds []string
 	for _, o := range catalog.Owners {
-		if o.Class != class {
-			continue
+		if o.Class == class {
+			kinds = append(kinds, string(o.Kind))
 		}
-		from := source(o.Evidence)
-		if kinds[from] == nil {
-			sources = append(sources, from)
-		}
-		kinds[from] = append(kinds[from], string(o.Kind))
 	}
-	text := tableTop("Kinds", "Read in")
-	for _, from := range sources {
-		text += tableRow(codes(kinds[from]), from)
-	}
-	return text
+	return codes(kinds)
 }
 
-func toolsTable() string {
-	text := tableTop("Tool", "Marks", "Read in")
+// toolsList has each tool with its marks.
+func toolsList(onDemand bool) string {
+	var ids []string
+	marks := map[string][]string{}
 	for _, tool := range catalog.DeployTools {
-		marks := slices.Concat(tool.Labels, tool.Annotations, tool.Managers)
-		text += tableRow(code(tool.ID()), codes(marks), source(tool.Evidence))
-	}
-	return text
-}
-
-func sidecarsTable() string {
-	text := tableTop("Containers", "Read in")
-	for _, sidecar := range catalog.Sidecars {
-		names := codes(sidecar.Containers)
-		if sidecar.DoesTheWork {
-			names = "Any other, once " + names + " has ended"
+		if tool.OnDemand == onDemand {
+			ids = append(ids, tool.ID())
+			marks[tool.ID()] = slices.Concat(marks[tool.ID()], tool.Labels, tool.Annotations, tool.Managers)
 		}
-		text += tableRow(names, source(sidecar.Evidence))
 	}
-	return text + tableRow(codes(catalog.HandWritten), "")
+	var tools []string
+	for _, id := range slices.Compact(ids) {
+		tools = append(tools, "**"+id+"** ("+codes(marks[id])+")")
+	}
+	return strings.Join(tools, ", ")
 }

@@ -51,7 +51,8 @@ var holds = [policy.HoldCount]struct{ when, reasons string }{
 	policy.Annotated:        {"A TTL annotation covers it or one of its pods, even one that has passed", "waiting"},
 	policy.OwnsWhatMustStay: {"It owns, even through others, a pod or Job that must stay: " +
 		"one that is unfinished, out of scope, pinned or misspelt, or within its own TTL", "held-by-pod"},
-	policy.PodsAnnotationRuns: {"One of its pods is within a TTL annotation on it or its namespace", "held-by-pod"},
+	policy.PodsAnnotationRuns: {
+		"A TTL annotation on it or its namespace still keeps something that it owns", "held-by-pod"},
 }
 
 func claimsTable() string {
