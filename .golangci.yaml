@@ -92,7 +92,7 @@ linters:
         reference:
           files: ["**/internal/dev/reference/*.go", "**/internal/dev/memserver/*.go"]
           list-mode: lax
-          allow: [pod-cleanup/internal/dev/memserver]
+          allow: [pod-cleanup/internal/dev/memserver, pod-cleanup/internal/dev/fixture]
           deny:
             - pkg: pod-cleanup/
               desc: the reference shares no code with the product

@@ -57,7 +57,7 @@ func (a *app) diff(cmd *cobra.Command, _ []string) error {
 	}
 	a.introduceDiff(c, old, next)
 
-	objects := report.NewDiffObjects(a.stdout)
+	objects := &report.JSONList[report.Change]{Out: a.stdout, Head: `{"objects": `}
 	if a.flags.output == asText {
 		objects.Out = io.Discard
 	}

@@ -93,7 +93,7 @@ func TestWhatHoldsAPodUp(t *testing.T) {
 		}, Obstacle{}},
 		{"only a sidecar runs", f.Running, beside("istio-proxy", 0, ofJob), is(SidecarOnly, 5, "istio-proxy")},
 		{"its work will be tried again", f.Running, beside("istio-proxy", 1, ofJob), Obstacle{}},
-		{"a second worker runs", f.Running, beside("worker", 0, ofJob), Obstacle{}},
+		{"a second worker runs", f.Running, beside("worker", 0, ofJob), is(PartlyEnded, 5, "worker still runs")},
 		{"Airflow's, with no owner", f.Running, beside("airflow-xcom-sidecar", 0), is(SidecarOnly, 5, "of airflow")},
 		{"a server that will restart", f.Running, func(p *pod) {
 			beside("istio-proxy", 0)(p)
@@ -103,7 +103,7 @@ func TestWhatHoldsAPodUp(t *testing.T) {
 			beside("maven", 1)(p)
 			p.Spec.RestartPolicy, p.Status.ContainerStatuses[1].Name = corev1.RestartPolicyNever, "jnlp"
 		}, is(SidecarOnly, 5, "maven still runs of jnlp")},
-		{"a Jenkins agent is at work", f.Running, beside("jnlp", 0), Obstacle{}},
+		{"a Jenkins agent is at work", f.Running, beside("jnlp", 0), is(PartlyEnded, 5, "jnlp still runs")},
 		{"its node is silent", f.Running, deleted(30, "a/b"), is(NodeSilent, 30, "node-1")},
 		{"a finalizer", f.Crashed, deleted(0, "a/b"), is(Finalizing, 30, "a/b")},
 		{"half deleted, which a run finishes", f.Crashed, deleted(30), Obstacle{}},

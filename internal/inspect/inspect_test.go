@@ -14,6 +14,7 @@ import (
 	"pod-cleanup/internal/dev/memserver"
 	"pod-cleanup/internal/dev/simulated"
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 	"pod-cleanup/internal/survey"
@@ -27,7 +28,7 @@ func inspector(t *testing.T, m *simulated.Cluster, settings ...string) Inspector
 
 func explain(t *testing.T, in Inspector, name string) (rows []report.Row, text string, e Explained) {
 	var table report.Explanation
-	e = in.Explain(t.Context(), config.Target{Namespace: "a", Name: name}, func(r report.Row) {
+	e = in.Explain(t.Context(), config.Target{Namespace: "a", Name: name}, &history.History{}, func(r report.Row) {
 		rows = append(rows, r)
 		table.Add(r)
 	})

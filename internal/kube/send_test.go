@@ -1,10 +1,12 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"strings"
 	"syscall"
@@ -24,25 +26,31 @@ type answer struct {
 	code   int
 	header http.Header
 	err    error
+	body   string
 }
 
-// script gives its answers in order, and the last one for ever. It answers /readyz apart.
+// script gives DELETEs its answers in order, and the last one for ever. It answers /readyz and lists apart.
 type script struct {
 	answers []answer
 	ready   int
+	list    answer
 	sent    []time.Time
 }
 
 func (s *script) RoundTrip(r *http.Request) (*http.Response, error) {
 	a := answer{code: s.ready}
-	if r.URL.Path != "/readyz" {
+	switch {
+	case r.URL.Path == "/readyz":
+	case r.Method == http.MethodGet:
+		a = answer{code: cmp.Or(s.list.code, http.StatusBadRequest), body: s.list.body}
+	default:
 		a = s.answers[min(len(s.sent), len(s.answers)-1)]
 		s.sent = append(s.sent, time.Now())
 	}
 	if a.err != nil {
 		return nil, a.err
 	}
-	return &http.Response{StatusCode: a.code, Header: a.header, Body: io.NopCloser(strings.NewReader(""))}, nil
+	return &http.Response{StatusCode: a.code, Header: a.header, Body: io.NopCloser(strings.NewReader(a.body))}, nil
 }
 
 func (s *script) client(t *testing.T, rate float64) *Client {
@@ -61,6 +69,12 @@ func deadPod(namespace string) facts.Version {
 
 func TestWhatIsRetriedAndHowOften(t *testing.T) {
 	ok, broken, gone := answer{code: 200}, answer{code: 500}, answer{code: 404}
+	down := answer{err: &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}}
+	noPods := answer{code: 200, body: `{"metadata": {}, "items": []}`}
+	const (
+		denied   = `{"message": "admission webhook \"a.example.com\" denied the request: no"}`
+		byPolicy = `{"message": "pods \"p\" is forbidden: ValidatingAdmissionPolicy 'a' with binding 'a' denied request: no"}`
+	)
 	for name, c := range map[string]struct {
 		script
 		attempts int
@@ -75,7 +89,15 @@ func TestWhatIsRetriedAndHowOften(t *testing.T) {
 			script{answers: []answer{broken, {code: 429}, {err: io.ErrUnexpectedEOF}, ok}}, 4, nil,
 		},
 		"an answer that was lost":        {script{answers: []answer{{err: io.ErrUnexpectedEOF}, gone}}, 2, nil},
-		"a request that never arrived":   {script{answers: []answer{{err: syscall.ECONNREFUSED}, gone}}, 2, ErrGone},
+		"a request that never arrived":   {script{answers: []answer{down, gone}}, 2, ErrGone},
+		"a server that has just started": {script{answers: []answer{down, {code: 403}, {code: 403}, ok}}, 4, nil},
+		"a denial after an outage":       {script{answers: []answer{down, {code: 403, body: denied}}}, 2, ErrRefused},
+		"a denial as not found":          {script{answers: []answer{{code: 404, body: denied}}}, 1, ErrRefused},
+		"a denial as unauthorized":       {script{answers: []answer{{code: 401, body: denied}}}, 1, ErrRefused},
+		"a denial as too many requests":  {script{answers: []answer{{code: 429, body: denied}}}, 1, ErrRefused},
+		"a policy's denial":              {script{answers: []answer{{code: 409, body: byPolicy}}}, 1, ErrRefused},
+		"a lost answer, and it is gone":  {script{answers: []answer{broken, {code: 400}}, list: noPods}, 2, nil},
+		"a lost answer, and no list":     {script{answers: []answer{broken, {code: 400}}}, 2, ErrUnconfirmed},
 		"a fault on a well server":       {script{answers: []answer{broken}, ready: 200}, maxFaults, errPassing},
 		"an outage":                      {script{answers: []answer{broken}, ready: 500}, maxFaults, ErrUnusable},
 		"a server that always throttles": {script{answers: []answer{{code: 429}}}, maxThrottles, errThrottled},
@@ -88,6 +110,17 @@ func TestWhatIsRetriedAndHowOften(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARefusalAfterAnOutageIsBelievedInTheEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &script{answers: []answer{{err: &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}}, {code: 403}}}
+		began := time.Now()
+		err := s.client(t, 50).Delete(t.Context(), deadPod("ns"))
+		if took := time.Since(began); !errors.Is(err, ErrRefused) || took > 21*time.Second {
+			t.Errorf("%v after %v", err, took)
+		}
+	})
 }
 
 func TestARetryWaitsForItsTokenAndForRetryAfter(t *testing.T) {
@@ -105,7 +138,7 @@ func TestARetryWaitsForItsTokenAndForRetryAfter(t *testing.T) {
 
 func TestANamespaceWhereRetriesFailedGetsOneAttempt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &script{answers: []answer{{code: 500}}, ready: 200}
+		s := &script{answers: []answer{{code: 500, body: `{"message": "failed calling webhook"}`}}, ready: 200}
 		c := s.client(t, 50)
 		for i, namespace := range []string{"a", "a", "b"} {
 			s.sent = nil

@@ -66,18 +66,18 @@ func (v *Verdict) ownClocks() []Ruling {
 
 func ownTTLRuns(v *Verdict) []Ruling { return running(v.ownClocks()) }
 
-func (v *Verdict) namespaceClocks() []Ruling {
-	return v.statedClocks(v.namespace.Marks.Annotations(v.Record), v.Start(), FromNamespace)
+func (v *Verdict) namespaceClocks(start time.Time) []Ruling {
+	return v.statedClocks(v.namespace.Marks.Annotations(v.Record), start, FromNamespace)
 }
 
 // inheritedClocks has the annotations on the object's namespace and Jobs that are meant for it. Those that are meant
 // for its Job count too, since a Job's pods are its logs. So a failed-ttl covers the succeeded pod of a failed Job, and
 // the failed attempt of a Job that has succeeded.
-func (v *Verdict) inheritedClocks() []Ruling {
+func (v *Verdict) inheritedClocks(start time.Time) []Ruling {
 	if !v.Ended() {
 		return nil
 	}
-	found := v.namespaceClocks()
+	found := v.namespaceClocks(start)
 	for _, job := range v.jobs {
 		start := facts.Later(v.Finished, job.Finished)
 		found = slices.Concat(found,
@@ -90,7 +90,7 @@ func (v *Verdict) inheritedClocks() []Ruling {
 }
 
 func inheritedAnnotationRuns(v *Verdict) []Ruling {
-	return slices.Compact(running(v.inheritedClocks()))
+	return slices.Compact(running(v.inheritedClocks(v.Start())))
 }
 
 // settingsClock has no reason where a finite TTL on the object or on its namespace takes the place of the settings.
@@ -136,7 +136,7 @@ func justEnded(v *Verdict) []Ruling {
 // A TTL annotation is someone's word on when an object goes. So the three settings that delete early leave alone what
 // one covers, even once it has passed. Only maxTTL shortens it.
 func annotated(v *Verdict) []Ruling {
-	covers := func(v *Verdict) bool { return len(v.Marks.Annotations(v.Record))+len(v.inheritedClocks()) > 0 }
+	covers := func(v *Verdict) bool { return len(v.Marks.Annotations(v.Record))+len(v.inheritedClocks(v.Start())) > 0 }
 	return when(covers(v) || slices.ContainsFunc(v.children, covers), Ruling{Reason: Waiting})
 }
 
@@ -162,7 +162,7 @@ func (v *Verdict) Start() time.Time {
 func (v *Verdict) lastClock() Ruling {
 	all := v.ownClocks()
 	if !statesItsTTL(v) {
-		all = slices.Concat(all, v.inheritedClocks(), []Ruling{v.settingsClock()})
+		all = slices.Concat(all, v.inheritedClocks(v.Start()), []Ruling{v.settingsClock()})
 	}
 	return slices.MaxFunc(all, func(a, b Ruling) int { return a.Due.Compare(b.Due) })
 }

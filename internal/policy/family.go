@@ -126,7 +126,8 @@ func ownsOthers(v *Verdict) []Ruling {
 // Only a TTL that the Job itself states cuts that short.
 func podsAnnotationRuns(v *Verdict) []Ruling {
 	for _, child := range v.children {
-		if len(inheritedAnnotationRuns(child)) > 0 {
+		// The ends of the child's other owners are left out, or a failed read of one would let this object go.
+		if len(running(child.inheritedClocks(facts.Later(child.Finished, v.Finished)))) > 0 {
 			return []Ruling{{Reason: HeldByPod, Relative: child}}
 		}
 	}

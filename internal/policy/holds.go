@@ -200,5 +200,6 @@ func (v *Verdict) isPermanent() bool {
 	}
 	forGood := func(r Ruling) bool { return r.Owner == nil || !v.Rules.Awaits(r.Owner.Kind) }
 	never := func(r Ruling) bool { return r.Reason == NeverDue }
-	return v.Has(NoTTL) || slices.ContainsFunc(v.namespaceClocks(), never) || slices.ContainsFunc(needed(v), forGood)
+	hasNoTTL := v.Has(NoTTL) || slices.ContainsFunc(v.namespaceClocks(v.Finished), never)
+	return hasNoTTL || slices.ContainsFunc(needed(v), forGood)
 }

@@ -51,7 +51,7 @@ func (t *Trial) Worded() *Advice {
 	}
 	a.Line = JobsAndPods(t.Aimed) + " " + expand(words.about)
 	if others := a.Count - t.Aimed[0] - t.Aimed[1]; others > 0 {
-		a.Line += ", and " + Number(others) + " more with them"
+		a.Line += ", and " + Plural(others, "other object")
 	}
 	if a.Longer > 0 {
 		a.Line += ", but " + Number(a.Longer) + " would stay longer"

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -76,12 +75,7 @@ type Diff struct {
 	Begins bool `json:"-"`
 }
 
-// NewDiffObjects begins the JSON document, whose first member is the objects.
-func NewDiffObjects(w io.Writer) *JSONList[Change] {
-	return &JSONList[Change]{Out: w, Head: `{"objects": `}
-}
-
-// EndJSON writes the other members after the objects.
+// EndJSON writes the other members, after the objects with which the document has begun.
 func (d *Diff) EndJSON(objects *JSONList[Change]) {
 	rest, _ := json.MarshalIndent(d, "", "  ")
 	objects.End("," + string(rest[1:]))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/history"
@@ -18,7 +19,7 @@ import (
 
 func testJournal(dryRun bool) (*Journal, *strings.Builder) {
 	var log strings.Builder
-	return NewJournal(NewLogger(&log, LogOptions{Level: slog.LevelInfo, JSON: true}), dryRun), &log
+	return NewJournal(NewLogger(&log, LogOptions{Level: slog.LevelInfo, JSON: true}), "1.0.0", dryRun), &log
 }
 
 // planFor judges dead pods in the namespaces a and b, each of which has the given marks.
@@ -67,17 +68,17 @@ func TestEachDueObjectEndsInOneCount(t *testing.T) {
 
 	got := j.Summary()
 	want := Summary{
-		Skipped: 20, Failed: 40, Remaining: 20, Duration: got.Duration,
+		Version: "1.0.0", Skipped: 20, Failed: 40, Remaining: 20, Duration: got.Duration,
 		Kept: map[KeptKey]int{}, Left: map[string]int{"a": 40, "b": 40},
 		Deleted: map[DeletedKey]int{{"a", "Pod", "failed"}: 10, {"b", "Pod", "failed"}: 10},
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Summary{})); diff != "" {
 		t.Error(diff)
 	}
 	wantLines(t, log, map[string]int{`"deleted"`: 20, `"delete failed"`: 22, "excludeNamespaces": 2})
 }
 
-func TestWhatGoesWithAnOwnerLeavesEvidenceAndIsInNoCount(t *testing.T) {
+func TestWhatGoesWithAnOwnerLeavesEvidenceAndIsCountedApart(t *testing.T) {
 	driver := facts.Owner{Kind: "Pod", UID: "driver"}
 	plan := planFor(facts.Marks{}, dead("a", "driver", facts.Succeeded),
 		dead("a", "crashed", facts.Failed, driver), dead("a", "fine", facts.Succeeded, driver))
@@ -87,10 +88,10 @@ func TestWhatGoesWithAnOwnerLeavesEvidenceAndIsInNoCount(t *testing.T) {
 	j.Deleted(ObjectOf(plan.Due[0]), []history.Object{ObjectOf(takes[0]), ObjectOf(takes[1])})
 	wantDeleted := map[DeletedKey]int{{"a", "Pod", "succeeded"}: 1}
 	s := j.Summary()
-	if len(s.Kept) > 0 || s.Left["a"] != 0 || s.Remaining != 0 || !s.Success || !cmp.Equal(s.Deleted, wantDeleted) {
+	if len(s.Kept) > 0 || s.Left["a"] != 0 || s.WithOwner != 2 || !s.Success || !cmp.Equal(s.Deleted, wantDeleted) {
 		t.Errorf("summary = %+v", s)
 	}
-	wantLines(t, log, map[string]int{`"would delete"`: 2, `"crashed","reason":"with-owner"`: 1})
+	wantLines(t, log, map[string]int{`"would delete"`: 3, `"crashed","reason":"with-owner"`: 1})
 }
 
 func TestANamespacesMistakeGetsOneWarning(t *testing.T) {

@@ -120,12 +120,14 @@ var (
 		marks: func(m *facts.Marks) { m.DeployTools = []string{"Flux"} }}
 	managed = &fact{name: "managed by Kueue", about: "manager", keeps: true,
 		marks: func(m *facts.Marks) { m.ManagedBy = "Kueue" }}
+	unread = &fact{name: "unread by Airflow", about: "manager", keeps: true,
+		marks: func(m *facts.Marks) { m.AirflowAwaits = true }}
 	overridden = &fact{name: "in an override", about: "override",
 		marks: label("overridden")}
 	ofCronJob = ownedBy("a CronJob", facts.CronJobOwner, false) // no guard against jobs.supersededTTL
 
 	allFacts = slices.Concat(
-		[]*fact{pinned, misspelt, unselected, deployed, managed, overridden, ofCronJob},
+		[]*fact{pinned, misspelt, unselected, deployed, managed, unread, overridden, ofCronJob},
 		ttlFacts("ttl", func(m *facts.Marks) *facts.StatedTTL { return &m.TTL }, passed, long, never),
 		ttlFacts("failed-ttl", func(m *facts.Marks) *facts.StatedTTL { return &m.FailedTTL }, passed, long, never),
 		ttlFacts("spec", func(m *facts.Marks) *facts.StatedTTL { return &m.SpecTTL }, passed, long),
@@ -168,7 +170,7 @@ var (
 // representatives has one of each group of facts that are alike to the rest of a family.
 var representatives = []string{
 	"pinned",          // or a bad annotation, or outside the selector
-	"applied by Flux", // or managed by Kueue: a guard that is no owner
+	"applied by Flux", // or managed by Kueue, or unread by Airflow: a guard that is no owner
 	"ttl 1h",          // or failed-ttl or spec, which have passed
 	"ttl never",
 	"failed-ttl 365d", // or ttl or spec, which have not passed

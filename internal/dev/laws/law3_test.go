@@ -74,7 +74,9 @@ func (e example) isGuarded(i int, object *facts.Record) bool {
 		}
 		return !slices.Contains(owners.kinds(), string(o.Kind))
 	}
-	return is(managed) || (is(deployed) && len(object.Owners) == 0) || slices.ContainsFunc(object.Owners, claims)
+	byTool := is(deployed) && len(object.Owners) == 0 && !e.options.namesFlux
+	byAirflow := is(unread) && object.Finished.After(now.Add(-day))
+	return is(managed) || byTool || byAirflow || slices.ContainsFunc(object.Owners, claims)
 }
 
 func statesFiniteTTL(object *facts.Record) bool {

@@ -48,6 +48,12 @@ func TestLaw5ASettingTouchesOnlyWhatItNames(t *testing.T) {
 			}
 		}
 
+		if marked := t.having(func(f *fact) bool { return f == deployed }); marked != 0 || len(t.facts) <= 1 {
+			o := t.options
+			o.namesFlux = !o.namesFlux
+			touchesOnly(t.withOwned(marked)|t.unstartedJobsOf(marked), o, "it is touched by a tool in deployTools")
+		}
+
 		matchedBy := func(override *policy.Override) set {
 			if override == byCause {
 				return t.withFamilies(w.failures())

@@ -47,6 +47,7 @@ func drawOptions(t *rapid.T) (o options) {
 	o.headroom = rapid.SampledFrom([]int{0, 50, 100}).Draw(t, "quotaHeadroom")
 	o.owners = kindSet(rapid.IntRange(0, 1<<len(settableKinds)-1).Draw(t, "owners"))
 	o.finishedOwners = rapid.SampledFrom([]kindSet{awaited, 0}).Draw(t, "finishedOwners")
+	o.namesFlux = rapid.Bool().Draw(t, "deployTools")
 	o.override = rapid.SampledFrom([]*policy.Override{nil, hasty, patient, byCause}).Draw(t, "override")
 	return o
 }

@@ -15,45 +15,60 @@ func TestTheLawsHoldForDelete(t *testing.T) {
 		if t.options.counts() && len(t.members) <= 6 {
 			return // the same family is tried without those settings
 		}
-		w, all := t.build(), t.all()
-		goes := w.request(all)
-		if goes == 0 {
-			return
-		}
-		t.onlyWhatIsFreeGoes(w, goes)
-
-		noMore := func(less set, how string) { t.forbid(less&^goes, how) }
-		for place, f := range t.facts {
-			if f.owner.Kind == awaitedKind {
-				noMore(w.withOwner(f.owner.Name, facts.Unreadable).request(all), "it goes because an owner can't be read")
-			}
-			if f.shorter != nil {
-				t.forbid(goes&^t.replacing(place, f.shorter).build().request(all), "it goes only with the longer "+f.about)
-			}
-			if f.keeps {
-				t.forbid(goes&^t.replacing(place, nil).build().request(all), "it goes only with: "+f.name)
-			}
-		}
-		const everyOther = 0x5555555555555555
-		t.forbid(w.request(everyOther)^(goes&everyOther), "the filter changes its verdict")
-		t.forbid(goes&^w.at(now.Add(2*year)).request(all), "it was due, and later is not")
-
-		slices.Reverse(w.objects)
-		for _, object := range w.objects {
-			slices.Reverse(object.Owners)
-		}
-		t.forbid(goes^w.request(all), "it goes or stays by the order of objects or references")
+		t.checkRequest(facts.Pod)
+		t.checkRequest(facts.Job)
 	})
 }
 
-func (t *trial) onlyWhatIsFreeGoes(w world, goes set) {
-	var guarded, others, asked set
+func (t *trial) checkRequest(kind facts.Kind) {
+	ofKind := t.where(func(m member) bool { return m.kind == kind })
+	if ofKind == 0 {
+		return
+	}
+	w := t.build()
+	deleted := w.request(ofKind)
+	if deleted == 0 {
+		return
+	}
+	t.onlyWhatIsFreeGoes(w, deleted)
+	t.forbid(deleted&^ofKind, "it was not chosen, and gets a DELETE")
+
+	for place, f := range t.facts {
+		if f.owner.Kind == awaitedKind {
+			blind := w.withOwner(f.owner.Name, facts.Unreadable).request(ofKind)
+			t.forbid(blind&^deleted, "it goes because an owner can't be read")
+		}
+		if f.shorter != nil {
+			t.forbid(deleted&^t.replacing(place, f.shorter).build().request(ofKind), "it goes only with the longer "+f.about)
+		}
+		if f.keeps {
+			t.forbid(deleted&^t.replacing(place, nil).build().request(ofKind), "it goes only with: "+f.name)
+		}
+	}
+	const everyOther = 0x5555555555555555
+	t.forbid(w.request(ofKind&everyOther)^(deleted&everyOther), "the filter changes its verdict")
+	t.forbid(deleted&^w.at(now.Add(2*year)).request(ofKind), "it was due, and later is not")
+
+	slices.Reverse(w.objects)
+	for _, object := range w.objects {
+		slices.Reverse(object.Owners)
+	}
+	t.forbid(deleted^w.request(ofKind), "it goes or stays by the order of objects or references")
+}
+
+func (t *trial) onlyWhatIsFreeGoes(w world, deleted set) {
+	var guarded, unfinished, asked set
 	for i, object := range w.objects {
-		if t.isGuarded(i, object) {
+		// A person's choice passes a CronJob's history.
+		chosen := *object
+		chosen.Owners = slices.DeleteFunc(slices.Clone(object.Owners), func(o facts.Owner) bool {
+			return o.Kind == facts.CronJobOwner && object.Kind == facts.Job
+		})
+		if t.isGuarded(i, &chosen) && (len(chosen.Owners) > 0 || len(object.Owners) == 0) {
 			guarded |= 1 << i
 		}
-		if object.Kind != facts.Pod || !hasEnded(object) {
-			others |= 1 << i
+		if !hasEnded(object) {
+			unfinished |= 1 << i
 		}
 	}
 	for _, f := range t.facts {
@@ -61,12 +76,16 @@ func (t *trial) onlyWhatIsFreeGoes(w world, goes set) {
 			asked |= t.stillAskedFor(w, f.member)
 		}
 	}
+	goes := w.collect(deleted)
 	t.forbid(goes&t.pinnedMembers(), "it is pinned or has a bad annotation, and goes")
-	t.forbid(goes&guarded, "it is guarded, and goes")
-	t.forbid(goes&others, "it is no finished pod, and goes")
+	t.forbid(goes&t.where(func(m member) bool { return m.state == running })&^t.having(isTerminating), "it runs, and goes")
+	t.forbid(deleted&guarded, "it is guarded, and goes")
+	t.forbid(deleted&unfinished, "it has not finished, and goes")
 	t.forbid(goes&asked, "a TTL annotation on it or its Job has not passed, and it goes")
-	t.forbid(goes&t.having(func(f *fact) bool { return f.about == "age" }), "it has only just ended, and goes")
+	t.forbid(deleted&t.having(func(f *fact) bool { return f.about == "age" }), "it has only just ended, and goes")
 }
+
+func isTerminating(f *fact) bool { return f.name == "terminating" }
 
 // stillAskedFor returns the member and, for a Job, its pods, if the member's pod-cleanup/ttl has not passed.
 func (e example) stillAskedFor(w world, member int) set {
@@ -83,15 +102,15 @@ func (e example) stillAskedFor(w world, member int) set {
 
 const olderThan = facts.TTL(5 * time.Minute)
 
-// request returns what goes where those members are chosen.
+// request returns what gets a DELETE where those members are chosen.
 func (w world) request(chosen set) set {
 	request := policy.Request{
-		Chosen:    func(r *facts.Record) bool { return chosen.has(placeOf(r.Name)) && r.Kind == facts.Pod },
+		Chosen:    func(r *facts.Record) bool { return chosen.has(placeOf(r.Name)) },
 		OlderThan: olderThan,
 	}
 	var deleted set
 	for _, v := range policy.Decide(w.snapshot(), w.settings, &request).Due {
 		deleted |= 1 << placeOf(v.Name)
 	}
-	return w.collect(deleted)
+	return deleted
 }

@@ -20,6 +20,7 @@ type options struct {
 	threshold                   int
 	headroom                    int
 	owners, finishedOwners      kindSet
+	namesFlux                   bool // in deployTools
 	override                    *policy.Override
 	excluded                    string
 }
@@ -106,6 +107,9 @@ func (o options) settings() *policy.Settings {
 	if o.finishedOwners != 0 {
 		s.Lists[policy.FinishedOwners] = append(s.Lists[policy.FinishedOwners], string(rerunKind))
 	}
+	if o.namesFlux {
+		s.Lists[policy.DeployTools] = []string{"Flux"}
+	}
 	if o.override != nil {
 		s.Overrides = []policy.Override{*o.override}
 	}
@@ -123,6 +127,9 @@ func (o options) String() string {
 	text := fmt.Sprintf("pods %v, jobs %v, maxTTL %v, pendingTTL %v, supersededTTL %v, threshold %d, quotaHeadroom %d, "+
 		"owners [%v], finishedOwners [%v]", o.ttls[:jobsSucceeded], o.ttls[jobsSucceeded:], o.maxTTL, o.pending,
 		o.superseded, o.threshold, o.headroom, o.owners.kinds(), o.finishedOwners.kinds())
+	if o.namesFlux {
+		text += ", deployTools [Flux]"
+	}
 	if o.override != nil {
 		text += ", the override " + o.override.Name
 	}

@@ -14,7 +14,7 @@ import (
 
 // Request is one that the server has got.
 type Request struct {
-	Verb string // get, list or delete
+	Verb string // get, list, delete or put
 	// Resource has its group unless that is the core group or batch, as in workflows.argoproj.io.
 	Resource        string
 	Namespace, Name string
@@ -22,7 +22,8 @@ type Request struct {
 	// MetadataOnly is true of a list that asks for no spec and no status.
 	MetadataOnly bool
 
-	body []byte
+	wantsJSON bool
+	body      []byte
 }
 
 // String gives "list pods", "list pods shop" or "delete pods shop web-1".
@@ -39,6 +40,7 @@ func (r Request) notFound() error {
 func parse(raw *http.Request) Request {
 	r := Request{Verb: strings.ToLower(raw.Method), Query: raw.URL.Query()}
 	r.MetadataOnly = strings.Contains(raw.Header.Get("Accept"), "as=PartialObjectMetadataList")
+	r.wantsJSON = raw.Header.Get("Accept") == "application/json"
 	if raw.Body != nil {
 		r.body, _ = io.ReadAll(raw.Body) // a part of one fails to decode
 	}

@@ -5,6 +5,7 @@ package memserver
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -22,7 +23,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Object is a Namespace, Pod, Job, CronJob or ResourceQuota, or an unstructured object of any other kind.
+// Object is a Namespace, Pod, Job, CronJob, ConfigMap or ResourceQuota, or an unstructured object of another kind.
 type Object interface {
 	metav1.Object
 	runtime.Object
@@ -63,6 +64,8 @@ func resourceOf(object Object) string {
 		return "pods"
 	case *corev1.ResourceQuota:
 		return "resourcequotas"
+	case *corev1.ConfigMap:
+		return "configmaps"
 	case *batchv1.Job:
 		return "jobs"
 	case *batchv1.CronJob:
@@ -172,6 +175,8 @@ func (s *Server) answer(request Request) ([]byte, error) {
 		return s.list(request)
 	case "delete":
 		return s.delete(request)
+	case "put":
+		return s.update(request)
 	}
 	return s.get(request)
 }
@@ -186,5 +191,23 @@ func (s *Server) get(request Request) ([]byte, error) {
 	if object == nil {
 		return nil, request.notFound()
 	}
+	if request.wantsJSON {
+		return json.Marshal(object)
+	}
+	return encodeObject(object)
+}
+
+// update takes only a ConfigMap, in JSON.
+func (s *Server) update(request Request) ([]byte, error) {
+	object := &corev1.ConfigMap{}
+	if err := json.Unmarshal(request.body, object); err != nil {
+		return nil, Status(http.StatusBadRequest, err.Error())
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if stored := s.objects[request.key()]; stored == nil || stored.GetResourceVersion() != object.ResourceVersion {
+		return nil, Status(http.StatusConflict, "the object has been modified")
+	}
+	s.store(object)
 	return encodeObject(object)
 }

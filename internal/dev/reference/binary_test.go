@@ -111,6 +111,7 @@ type record struct {
 	named
 	Level, Msg, Reason                            string
 	Deleted, Skipped, Failed, Remaining, Unjudged int
+	WithOwner, Unconfirmed                        int
 }
 
 func (c *command) records() (all []record) {
@@ -151,6 +152,17 @@ func (c *command) deleted() set {
 
 // went returns what got a DELETE, and what the garbage collector then takes. It can be called once.
 func (c *command) went() set { return setOf(c.server.Collect()) }
+
+// remembered asks another command what the history names, once this one has ended.
+func (c *command) remembered(r release) set {
+	ask := (&cluster{}).command(c.t, nil, "history").with(r)
+	ask.server.Put(c.server.Objects("configmaps")...)
+	members := set{}
+	for _, o := range parse[struct{ Objects []named }](c.t, ask.succeeds().stdout.Bytes()).Objects {
+		members[o.id()] = true
+	}
+	return members
+}
 
 func (c *command) wroteNothing() {
 	c.t.Helper()

@@ -102,6 +102,7 @@ func (c *cluster) where(match func(*object) bool) set {
 
 func (c *cluster) server() *memserver.Server {
 	server := memserver.New(c.all...)
+	server.Put(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "ops", Name: "pod-cleanup-history"}})
 	// > A run goes by the earlier of its clock and the API server's, less two seconds.
 	server.Clock = now.Add(2 * time.Second)
 	return server

@@ -3,6 +3,7 @@ package reference
 import (
 	"bufio"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -27,38 +28,58 @@ func (tr trial) delete(t *testing.T, q request, flags ...string) *command {
 func TestDelete(t *testing.T) {
 	forSeeds(t, 6, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed)
-		all := tr.delete(t, request{}, "--yes", "--max-objects=200").succeeds()
-		tr.same(t, "delete", all.went(), tr.requested(request{}))
-		tr.same(t, "delete's log", all.logged("deleted", "requested"), all.deleted())
-		if len(all.deleted()) == 0 {
-			t.Error("nothing went, so nothing was tried")
+		for _, q := range []request{{}, {objectsKey: "jobs"}} {
+			all := tr.delete(t, q, "--yes", "--max-objects=200").succeeds()
+			tr.same(t, "delete "+q[objectsKey], all.deleted(), tr.requested(q))
+			tr.same(t, "delete's log", all.logged("deleted", "requested"), all.deleted())
+			went := all.went()
+			tr.forbid(t, tr.where(func(o *object) bool { return went[o.id()] && tr.protected(o) }), "what is protected goes")
+			if len(went) == 0 {
+				t.Error("nothing went, so nothing was tried")
+			}
 		}
 		for range 4 {
 			q := drawRequest(tr.dice)
 			dry := tr.delete(t, q, "--dry-run").succeeds()
 			dry.wroteNothing()
-			tr.same(t, "delete --dry-run "+strings.Join(q.flags(), " "), dry.logged("would delete"), tr.requested(q))
+			tr.same(t, "delete --dry-run "+strings.Join(q.flags(), " "), dry.logged("would delete", "requested"), tr.requested(q))
 		}
 	})
 }
 
-// > Only the versions that were shown go.
+// > What an installed release excludes or doesn't select stays. `--defaults` lifts that.
+func TestDeleteUnderAReleaseThatItWasNotAskedFor(t *testing.T) {
+	forSeeds(t, 2, func(t *testing.T, seed int) {
+		tr := drawTrial(t, seed+2)
+		bounds := values{"excludeNamespaces": "pay-*", "namespaceSelector": "purpose=ci", "labelSelector": "team=a"}
+		maps.Copy(tr.values, bounds)
+		delete(tr.values, "podFieldSelector")
+		installed, q := tr.byHand(t), request{objectsKey: []string{"pods", "jobs"}[seed%2]}
+		for flag, want := range map[string]values{"--dry-run": bounds, "--defaults": nil} {
+			cmd := tr.command(t, nil, "delete", q[objectsKey], "-A", "--dry-run", flag).with(installed).succeeds()
+			// None of its other settings lets more go.
+			r := reading{tr.cluster, settings{values: want}}
+			r.same(t, "delete "+flag, cmd.logged("would delete", "requested"), r.requested(q))
+		}
+	})
+}
+
+// > Only the versions that were shown go, and only if they are still due.
 func TestAChangeWhileDeleteWaitsAtItsQuestion(t *testing.T) {
 	forSeeds(t, 2, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed)
 		changed, changes := tr.drawChanges()
-		cmd := tr.delete(t, request{})
+		q := request{objectsKey: []string{"pods", "jobs"}[seed%2]}
+		cmd := tr.delete(t, q)
 		cmd.answer("y", func() { cmd.server.Put(changes...) })
 		cmd.succeeds()
 
-		shown, went := tr.requested(request{}), cmd.went()
-		after := reading{changed, tr.settings}
-		stays := shown.without(after.requested(request{}))
+		shown, after := tr.requested(q), reading{changed, tr.settings}
+		stays := shown.without(after.requested(q))
 		if len(stays) == 0 {
 			t.Error("no change keeps anything, so nothing was tried")
 		}
-		after.forbid(t, went.without(shown.without(stays).without(setOf(changes))), "delete takes what must stay")
-		after.forbid(t, shown.without(stays).without(setOf(changes)).without(went), "delete leaves what is still due")
+		after.same(t, "delete", cmd.deleted(), shown.without(stays).without(setOf(changes)))
 		if summary := cmd.summary(); summary.Deleted+summary.Skipped != len(shown) {
 			t.Errorf("%d were shown, and the summary is %+v", len(shown), summary)
 		}
@@ -75,7 +96,7 @@ func (tr trial) drawChanges() (later *cluster, changes []memserver.Object) {
 			_ = unstructured.SetNestedField(owner.Object, "Running", "status", "phase")
 			all[i], changes = owner, append(changes, owner)
 		}
-		if pod, isPod := raw.(*corev1.Pod); isPod && tr.dice.oneIn(20) {
+		if pod, isPod := raw.(*corev1.Pod); isPod && tr.dice.oneIn(20) { // it now owns a pinned pod
 			b := builder{dice: tr.dice, namespace: pod.Namespace, all: &all}
 			child := b.addPod(corev1.PodSucceeded, now)
 			child.Annotations = map[string]string{keepKey: "true"}

@@ -73,6 +73,9 @@ func (d dice) deployed(meta *metav1.ObjectMeta) {
 	if d.oneIn(20) {
 		metav1.SetMetaDataLabel(meta, "kustomize.toolkit.fluxcd.io/name", "apps")
 	}
+	if d.oneIn(20) || (metav1.HasAnnotation(*meta, "helm.sh/hook") && d.oneIn(2)) {
+		metav1.SetMetaDataLabel(meta, "helm.toolkit.fluxcd.io/name", "app")
+	}
 	if d.oneIn(40) {
 		meta.ManagedFields = append(meta.ManagedFields, metav1.ManagedFieldsEntry{Manager: "Terraform"})
 	}
@@ -86,6 +89,12 @@ func (d dice) pod(phase corev1.PodPhase, changed time.Time) *corev1.Pod {
 	pod.Spec.NodeName = pick(d, "worker-1", "worker-2", "worker-2", "spot-7", "")
 	pod.Spec.RestartPolicy = pick[corev1.RestartPolicy](d, "Never", "Never", "Never", "Never", "OnFailure", "Always")
 	pod.Status.Phase = phase
+	if d.oneIn(10) {
+		pod.Labels["kubernetes_pod_operator"] = "True"
+	}
+	if d.oneIn(3) {
+		pod.Labels["already_checked"] = "True"
+	}
 	for i := range pick(d, 1, 1, 2) {
 		container := corev1.Container{Name: fmt.Sprint("c", i), Image: "localhost/app:1"}
 		if d.oneIn(10) {

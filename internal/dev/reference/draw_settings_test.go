@@ -46,6 +46,7 @@ func (d dice) changeable(n int) values {
 	d.maybe(v, n, "owners",
 		d.some(listedKind, "CronJob.batch", "Pod", strings.ToLower(unknownKind), awaitedKind, rerunKind))
 	d.maybe(v, n, "finishedOwners", awaitedKind, awaitedKind+","+rerunKind, "")
+	d.maybe(v, n, "deployTools", "helm", "Helm,terraform", "flux,helm", "")
 	return v
 }
 
@@ -85,5 +86,6 @@ func drawRequest(d dice) request {
 	d.maybe(q, 3, "owner", "CronJob", "Deployment/web*", "job/j-*[!1]", "Workflow/web[!1]-*", "<none>")
 	d.maybe(q, 4, "selector", "team=a", "!retain")
 	d.maybe(q, 3, "older-than", "0", "1h", "3d")
+	d.maybe(q, 2, objectsKey, "jobs", "jobs", "job/j-*[!1]", "pods", "pod/p-*1")
 	return request(q)
 }

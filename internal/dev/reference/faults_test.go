@@ -91,7 +91,7 @@ func TestEveryFailedReadShowsAndMakesNothingMoreGo(t *testing.T) {
 }
 
 func (f fault) onlyAddsDetailTo(args []string) bool {
-	// > Without the right to list quotas, they are left out.
+	// > also reads events, quotas, owners and CronJobs if you may
 	quotasForDelete := f.reads == "list resourcequotas" && slices.Contains(args, "delete")
 	// > it reads every namespace that a run cleans, or says that it may not
 	return quotasForDelete || (strings.Contains(f.reads, "namespaces") && slices.Contains(args, "explain"))

@@ -18,7 +18,7 @@ import (
 // This file writes settings in each form that people give them in.
 // > Each setting is a chart value, a variable, and a flag that is named after the variable
 
-var listSettings = []string{"namespaces", "excludeNamespaces", "owners", "finishedOwners", "causes"}
+var listSettings = []string{"namespaces", "excludeNamespaces", "owners", "finishedOwners", "deployTools", "causes"}
 
 // document is some settings as a values file has them.
 type document map[string]json.RawMessage
@@ -85,6 +85,7 @@ func (s settings) flags() (flags []string) {
 
 func (s settings) variables() []corev1.EnvVar {
 	env := []corev1.EnvVar{{Name: "CLEANUP_DRY_RUN", Value: "false"},
+		{Name: "POD_CLEANUP_HISTORY", Value: releaseName + "-history"},
 		{Name: "CLEANUP_OVERRIDES", Value: string(s.overridesJSON())}}
 	for key, value := range s.values {
 		name := "CLEANUP_" + strings.ToUpper(strings.ReplaceAll(flagOf(key), "-", "_"))
@@ -137,7 +138,10 @@ func (r release) environment() (env []string) {
 
 func (q request) flags() (flags []string) {
 	for _, name := range slices.Sorted(maps.Keys(q)) {
-		flags = append(flags, "--"+name, q[name])
+		if name != objectsKey {
+			flags = append(flags, "--"+name)
+		}
+		flags = append(flags, q[name])
 	}
 	return flags
 }

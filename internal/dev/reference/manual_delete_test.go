@@ -2,14 +2,26 @@ package reference
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // This file has what incident.md says of delete and its filters.
 
 // A request has the flags of delete, by their names.
 type request map[string]string
+
+// objectsKey has its argument, such as jobs or pod/web-*.
+const objectsKey = ""
+
+// > `delete` takes the finished pods or Jobs that match
+func (q request) names(o *object) bool {
+	kind, glob, _ := strings.Cut(cmp.Or(q[objectsKey], "pods"), "/")
+	return strings.EqualFold(strings.TrimSuffix(kind, "s"), o.kind()) && matchesGlob(cmp.Or(glob, "*"), o.GetName())
+}
 
 // > An object must match one value of each filter that is given, and `<none>` means no node or no owner.
 func (r reading) chooses(q request, o *object) bool {
@@ -19,13 +31,15 @@ func (r reading) chooses(q request, o *object) bool {
 	}
 	byCause := q["cause"] == "" || o.hasCause(q["cause"])
 	byNode := q["node"] == "" || q["node"] == node || (node != "<none>" && matchesGlob(q["node"], node))
-	// > With a release's settings, `-l` adds to its selector.
-	return byCause && byNode && selects(q["selector"], o.GetLabels()) && (q["owner"] == "" || r.ownedBy(q["owner"], o))
+	return q.names(o) && byCause && byNode && (q["owner"] == "" || r.ownedBy(q["owner"], o))
 }
 
 // > By `KIND` or `KIND/NAME`, with a glob in the name. Owners further up count
 func (r reading) ownedBy(pattern string, o *object) bool {
 	owners := slices.Clone(o.GetOwnerReferences())
+	if o.job != nil { // the table of overview --by owner names a Job with its pods
+		owners = append(owners, metav1.OwnerReference{Kind: "Job", Name: o.GetName()})
+	}
 	if pattern == "<none>" {
 		return len(owners) == 0
 	}
@@ -51,11 +65,16 @@ func (o *object) ownsOthers() bool {
 // > What you choose with `delete`
 func (r reading) requested(q request) set {
 	olderThan, _ := parseTTL(cmp.Or(q["older-than"], "5m"))
+	// > `-l` adds to its selector
+	narrowed := values{}
+	maps.Copy(narrowed, r.values)
+	narrowed["labelSelector"] = strings.Trim(narrowed["labelSelector"]+","+q["selector"], ",")
+	r.values = narrowed
 	return r.where(func(o *object) bool {
 		switch {
-		case o.pod == nil, r.heldFromAll(o), !r.chooses(q, o):
+		case r.heldFromAll(o), !r.chooses(q, o):
 			return false
-		case o.jobRuns(), r.needed(o, false), r.isHistory(o), o.ownsOthers(), r.annotationRuns(o):
+		case o.jobRuns(), r.needed(o, false), o.ownsOthers(), r.annotationRuns(o), r.childsAnnotationRuns(o):
 			return false
 		}
 		// > It, its Job or the owner that it awaited ended in the last five minutes, or within `--older-than`

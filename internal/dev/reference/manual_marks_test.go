@@ -40,9 +40,8 @@ func (o *object) pinned() bool {
 	})
 }
 
-// > Any other key that begins with `pod-cleanup/` is taken for a misspelling, and so is one that is nearly ours, such
-// > as
-// > `podcleanup/keep`, `pod-cleanup.io/ttl` or `pod-cleanup-keep`.
+// > Any other key that begins with `pod-cleanup/` is taken for a misspelling, and so is one that is nearly ours,
+// > such as `podcleanup/keep`, `pod-cleanup.io/ttl` or `pod-cleanup-keep`.
 var nearlyOurs = regexp.MustCompile(`(?i)^pod-cleanup/|^pod.?cleanup.*(keep|ttl)$`)
 
 // > One of those three has a misspelt annotation or an unreadable TTL
@@ -103,13 +102,15 @@ func (o *object) ownTTLs() []time.Duration {
 }
 
 // > These labels, annotations and field managers show that a tool applied an object.
-// > A Helm test hook on a pod doesn't count.
+// > A Helm test pod has no mark of Helm's, nor of the Flux release that ran it.
 func (o *object) deployTools() (tools []string) {
 	hook, hooked := o.GetAnnotations()["helm.sh/hook"]
-	if hooked && (o.job != nil || hook != "test") {
+	isTest := o.pod != nil && hook == "test"
+	if hooked && !isTest {
 		tools = append(tools, "helm")
 	}
-	if o.GetLabels()["kustomize.toolkit.fluxcd.io/name"] != "" {
+	labels := o.GetLabels()
+	if labels["kustomize.toolkit.fluxcd.io/name"] != "" || (labels["helm.toolkit.fluxcd.io/name"] != "" && !isTest) {
 		tools = append(tools, "flux")
 	}
 	if slices.ContainsFunc(o.GetManagedFields(), func(f metav1.ManagedFieldsEntry) bool {

@@ -24,7 +24,7 @@ func (r reading) lists(o *object, setting string, owner metav1.OwnerReference) b
 // needed says whether something other than a Job's CronJob needs the object.
 // With later, it says whether that is still so once every owner in finishedOwners has finished.
 func (r reading) needed(o *object, later bool) bool {
-	// > So does a Job that is `managedBy` another controller, and a pod with Kueue's finalizer.
+	// > A Job that is `managedBy` another controller stays, and so does a pod with Kueue's finalizer.
 	if o.job != nil && ptr.Deref(o.job.Spec.ManagedBy, "kubernetes.io/job-controller") != "kubernetes.io/job-controller" {
 		return true
 	}
@@ -33,7 +33,9 @@ func (r reading) needed(o *object, later bool) bool {
 	}
 	// > They count only on an object with no owner
 	if len(o.GetOwnerReferences()) == 0 {
-		return len(o.deployTools()) > 0
+		// > An object that two tools have marked needs both in `deployTools`.
+		unnamed := func(tool string) bool { return !slices.Contains(items(strings.ToLower(r.get(o, "deployTools"))), tool) }
+		return slices.ContainsFunc(o.deployTools(), unnamed) || o.awaitsAirflow()
 	}
 	return slices.ContainsFunc(o.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
 		if r.awaits(o, owner) {
@@ -43,7 +45,13 @@ func (r reading) needed(o *object, later bool) bool {
 	})
 }
 
-// > In `finishedOwners`, its children stay
+// > A pod of Airflow's KubernetesPodOperator with no owner stays until it has the label `already_checked`, or for a day.
+func (o *object) awaitsAirflow() bool {
+	unread := o.GetLabels()["kubernetes_pod_operator"] != "" && o.GetLabels()["already_checked"] == ""
+	return unread && o.finished() && !passed(o.finishTime(), day)
+}
+
+// > In `finishedOwners`, their children stay
 // > A kind in both lists counts as in that one, except `CronJob.batch`.
 func (r reading) awaits(o *object, owner metav1.OwnerReference) bool {
 	return r.lists(o, "finishedOwners", owner) && kindOf(owner) != rerunKind && kindOf(owner) != "CronJob.batch"
@@ -54,7 +62,7 @@ func (r reading) keeps(o *object, owner metav1.OwnerReference) bool {
 	// > unless that is a ReplicaSet, a ReplicationController or a Job
 	case "ReplicaSet.apps", "ReplicationController", "Job.batch":
 		return false
-	// > Keeps nothing that another owner controls
+	// > keeps nothing that another owner controls
 	case "PodGroup.scheduling.k8s.io":
 		return metav1.GetControllerOf(o) == nil
 	case "CronJob.batch":

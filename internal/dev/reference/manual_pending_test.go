@@ -71,9 +71,14 @@ func (r reading) neverStarted(o *object) bool {
 	}
 	ttl := r.ttl(o, strings.ToLower(o.kind())+"s.pendingTTL")
 	// > It also stays if one of its pods is being deleted, or something that it owns is needed.
-	kept := func(o *object) bool { return r.protected(o) || r.needed(o, false) }
-	if kept(o) || (o.job != nil && slices.ContainsFunc(o.children, kept)) || o.terminating() || o.jobRuns() ||
-		r.heldBut(o, pods) {
+	needed := func(o *object) bool { return r.needed(o, false) }
+	if r.protected(o) || needed(o) || (o.job != nil && slices.ContainsFunc(o.children, needed)) {
+		return false
+	}
+	if o.terminating() || o.jobRuns() {
+		return false
+	}
+	if r.heldBut(o, pods) || r.childsAnnotationRuns(o) {
 		return false
 	}
 	// > The time is that of its newest pod.

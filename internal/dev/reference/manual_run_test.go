@@ -63,7 +63,9 @@ func (r reading) lastEnd(o *object) time.Time {
 
 // > A TTL annotation on its Job or its namespace has not passed
 // > On a Job, it also keeps the Job's pods that long.
-func (r reading) annotationRuns(o *object) bool {
+func (r reading) annotationRuns(o *object) bool { return r.annotationRunsFrom(o, r.start(o)) }
+
+func (r reading) annotationRunsFrom(o *object, start time.Time) bool {
 	runs := func(bearer metav1.Object, meantFor *object, start time.Time) bool {
 		running, _ := r.stated(o, annotations(bearer, meantFor), start)
 		return running
@@ -78,12 +80,24 @@ func (r reading) annotationRuns(o *object) bool {
 			return true
 		}
 	}
-	return runs(o.namespace, o, r.start(o))
+	return runs(o.namespace, o, start)
+}
+
+// > A TTL annotation on it or its namespace still keeps something that it owns
+func (r reading) childsAnnotationRuns(o *object) bool {
+	return slices.ContainsFunc(o.children, func(child *object) bool {
+		if !child.finished() {
+			return false
+		}
+		if o.finished() {
+			return r.annotationRunsFrom(child, latest(child.finishTime(), o.finishTime()))
+		}
+		return r.annotationRunsFrom(child, child.finishTime())
+	})
 }
 
 // > The pods of a Job that will never be deleted don't stay with it. That is a Job with no TTL, or one that a deploy
 // > tool or an owner keeps for good. But the pods of a CronJob's Job, or of a Job with `pod-cleanup/ttl: never`, stay
-// > until
 func (r reading) neverDeleted(job *object) bool {
 	_, hasOwnTTL := r.stated(job, job.ownTTLs(), job.finishTime())
 	switch {
@@ -128,6 +142,8 @@ func (r reading) expired(o *object) bool {
 	case len(ttls) > 0 && ttls[0] != never:
 		return true
 	case r.needed(o, false), r.isHistory(o), o.jobRuns() && o.outcome() != disrupted, r.withJob(o), r.annotationRuns(o):
+		return false
+	case r.childsAnnotationRuns(o):
 		return false
 	}
 	// > Its namespace's TTL applies, or else a setting such as `pods.failedTTL`.

@@ -42,6 +42,17 @@ func (tr trial) checkRun(t *testing.T, run *command) set {
 	tr.mustStay(t, run, deleted, went)
 	tr.forbid(t, tr.withCollected(tr.due()).without(went), "a run leaves what must go")
 	tr.checkNumbers(t, run, went)
+
+	// What someone else had deleted is no deletion of ours.
+	remembered := run.remembered(tr.release)
+	tr.forbid(t, remembered.without(went), "the history names what stays")
+	tr.forbid(t, tr.where(func(o *object) bool {
+		return went[o.id()] && !remembered[o.id()] && o.GetDeletionTimestamp() == nil && o.finished()
+	}), "the history lacks what went")
+	// > | `withOwner` | went with one of those |
+	if summary := run.summary(); summary.Deleted != len(deleted) || summary.Deleted+summary.WithOwner != len(remembered) {
+		t.Errorf("the history has %d, and the summary is %+v", len(remembered), summary)
+	}
 	return went
 }
 
@@ -142,7 +153,7 @@ func TestMaxDeletions(t *testing.T) {
 	})
 }
 
-// > A larger one is split, but a Job or pod always stays with what it owns, so TTLs and pins work as usual.
+// > A larger one is split by a seeded hash of the family, so TTLs and pins work as usual.
 func TestSmallShares(t *testing.T) {
 	forSeeds(t, 3, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed)

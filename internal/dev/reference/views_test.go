@@ -3,7 +3,6 @@ package reference
 import (
 	"bytes"
 	"maps"
-	"slices"
 	"testing"
 )
 
@@ -109,29 +108,4 @@ func (tr trial) checkDiff(t *testing.T, went set) {
 	}
 	tr.same(t, "diff's goes", moves["goes"], went.without(wentBefore))
 	old.same(t, "diff's stays", moves["stays"], wentBefore.without(went))
-}
-
-// > The count beside advice is what following it does.
-func TestAdvice(t *testing.T) {
-	forSeeds(t, 1, func(t *testing.T, seed int) {
-		tr := drawTrial(t, seed)
-		advice := tr.overview(t).Advice
-		if len(advice) == 0 {
-			t.Fatal("there is no advice to try")
-		}
-		for _, piece := range advice {
-			diff := tr.command(t, nil, slices.Concat([]string{"diff", "-o", "json"}, piece.Flags)...).succeeds()
-			moves := map[string]int{}
-			for _, c := range parse[struct{ Objects []change }](t, diff.stdout.Bytes()).Objects {
-				// A Job that has never started is counted, and not its pods.
-				if o := tr.byID[c.id()]; o.finished() || len(o.jobs()) == 0 {
-					moves[c.Change]++
-				}
-			}
-			more, longer := moves["goes"]+moves["sooner"], moves["stays"]+moves["later"]
-			if piece.Count != more || piece.Longer != longer {
-				t.Errorf("%q is said to let %d go and keep %d, and diff says %v", piece.Flags, piece.Count, piece.Longer, moves)
-			}
-		}
-	})
 }

@@ -58,7 +58,7 @@ contexts: [{name: a, context: {cluster: a}}]
 clusters: [{name: a, cluster: {server: %q}}]`
 
 // run returns what one command line shows in the showcase.
-func run(t *testing.T, binary, line string) (facts []fact, stdout string) {
+func run(t *testing.T, binary, line string, flags ...string) (facts []fact, stdout string) {
 	server := showcase()
 	web := httptest.NewServer(server)
 	defer web.Close()
@@ -88,6 +88,7 @@ func run(t *testing.T, binary, line string) (facts []fact, stdout string) {
 			cmd.Args = append(cmd.Args, fill.Replace(word))
 		}
 	}
+	cmd.Args = append(cmd.Args, flags...)
 	output, _ := cmd.Output()
 	gateway.Close()
 	facts = append(facts, fact{line, map[string]string{"exit": fmt.Sprint(cmd.ProcessState.ExitCode())}})

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -41,6 +42,16 @@ func missing(facts, others []fact) []fact {
 	})
 }
 
+// upgradeStep has the flags that the changelog says to add to a command line of that version.
+func upgradeStep(since, line string) []string {
+	looks := regexp.MustCompile(`(?i)\b(overview|explain)\b`).MatchString(line)
+	namesRelease := strings.Contains(line, "--installed") || strings.Contains(line, "--from-cronjob")
+	if since < "1.3" && *freeze == "" && looks && !namesRelease {
+		return []string{"--defaults"}
+	}
+	return nil
+}
+
 func TestAllThatAReleaseShowedIsStillThere(t *testing.T) {
 	if *binary == "" {
 		*binary = filepath.Join(t.TempDir(), "pod-cleanup")
@@ -52,7 +63,7 @@ func TestAllThatAReleaseShowedIsStillThere(t *testing.T) {
 	for _, since := range slices.Sorted(maps.Keys(commandLines)) {
 		for _, line := range commandLines[since] {
 			if *freeze == "" || since <= *freeze {
-				facts, _ := run(t, *binary, line)
+				facts, _ := run(t, *binary, line, upgradeStep(since, line)...)
 				shown = append(shown, facts...)
 			}
 		}

@@ -1,0 +1,112 @@
+package reference
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/memserver"
+)
+
+// A scene builds the objects that a row is about, as if they had ended then, and any that those need beside them.
+type scene func(ended time.Time) (about, beside []memserver.Object)
+
+func objects(all ...memserver.Object) []memserver.Object { return all }
+
+func lonePod(status f.PodShape, edits ...f.Edit) scene {
+	return func(ended time.Time) (about, beside []memserver.Object) {
+		return objects(f.Pod("a", "p", status, ended, edits...)), nil
+	}
+}
+
+func podsOf(status f.PodShape, kinds ...string) scene {
+	return func(ended time.Time) (about, beside []memserver.Object) {
+		b := builder{dice: newDice(0), namespace: "a", all: &beside}
+		for _, kind := range kinds {
+			pod, owner := f.Pod("a", strings.ToLower(kind), status, ended), b.addOwner(kind)
+			owner.Controller = new(true)
+			pod.OwnerReferences = append(pod.OwnerReferences, owner)
+			about = append(about, pod)
+		}
+		return about, beside
+	}
+}
+
+// jobWithPod is about the Job, its failed pod, or both.
+func jobWithPod(status f.JobShape, aboutJob, aboutPod bool, edits ...f.Edit) scene {
+	return func(ended time.Time) (about, beside []memserver.Object) {
+		job := f.Job("a", "j", status, ended, edits...)
+		job.UID = "j"
+		pod := f.Pod("a", "j-1", f.Crashed, ended, f.OwnedBy(job))
+		for object, isAbout := range map[memserver.Object]bool{job: aboutJob, pod: aboutPod} {
+			if isAbout {
+				about = append(about, object)
+			} else {
+				beside = append(beside, object)
+			}
+		}
+		return about, beside
+	}
+}
+
+func everydayScenes() map[string][]scene {
+	cronJob := f.CronJob("a", "nightly")
+	cronJob.UID = "nightly"
+	byHelm, byFlux := f.Annotated("helm.sh/hook", "pre-upgrade"), f.Labelled("kustomize.toolkit.fluxcd.io/name", "a")
+	return map[string][]scene{
+		"A Deployment's evicted pod":                 {podsOf(f.Evicted, "ReplicaSet.apps")},
+		"A pod with no owner that succeeded":         {lonePod(f.Completed)},
+		"A pod with no owner that failed":            {lonePod(f.Crashed)},
+		"A pod that is running or Pending":           {lonePod(f.Running), lonePod(f.NoImage)},
+		"A StatefulSet's or DaemonSet's":             {podsOf(f.Evicted, "StatefulSet.apps", "DaemonSet.apps")},
+		"The pod of an Argo Workflow":                {podsOf(f.Completed, awaitedKind, "TaskRun.tekton.dev", unknownKind)},
+		"A Job with `ttlSecondsAfterFinished: 7200`": {jobWithPod(f.WithTTL(f.GaveUp, 2*time.Hour), true, true)},
+		"A Job with no TTL": {
+			jobWithPod(f.Complete, true, false), jobWithPod(f.GaveUp, true, false, byHelm),
+			jobWithPod(f.Complete, true, false, byFlux),
+		},
+		"That Job's failed pod":                          {jobWithPod(f.GaveUp, false, true), jobWithPod(f.GaveUp, false, true, byHelm)},
+		"A CronJob's Job and its pods":                   {jobWithPod(f.GaveUp, true, true, f.OwnedBy(cronJob))},
+		"The failed pod of a Job that is still retrying": {jobWithPod(f.Retrying, true, true)},
+		"A failed pod with `pod-cleanup/keep`":           {lonePod(f.Crashed, f.Annotated(keepKey, "true"))},
+	}
+}
+
+var (
+	everydayRow = regexp.MustCompile(`(?m)^\| (.*) \| (never|\d+ (?:minutes|hours?)) \|$`)
+	timeInWords = regexp.MustCompile(` ([mh])\w+`)
+)
+
+// Each row's objects stay a second before its time, and go at that time.
+func TestTheTableOfEverydayObjects(t *testing.T) {
+	t.Parallel()
+	rows, scenes := everydayRow.FindAllStringSubmatch(readAll(t, checkout+"/docs/rules.md"), -1), everydayScenes()
+	for _, row := range rows {
+		ttl, _ := parseTTL(timeInWords.ReplaceAllString(row[2], "$1"))
+		goesAt := map[time.Duration]bool{ttl - time.Second: false, ttl: true}
+		if ttl == never {
+			goesAt = map[time.Duration]bool{1000 * day: false}
+		}
+		for beginning, all := range scenes {
+			if !strings.HasPrefix(row[1], beginning) {
+				continue
+			}
+			delete(scenes, beginning)
+			for _, build := range all {
+				for age, goes := range goesAt {
+					about, beside := build(now.Add(-age))
+					c := newCluster(append(append(objects(f.Namespace("a")), about...), beside...))
+					left := setOf(about).without(c.command(t, nil, "--dry-run=false").succeeds().went())
+					if (goes && len(left) > 0) || (!goes && len(left) < len(about)) {
+						t.Errorf("%s: after %v, these are left: %v", row[1], age, left)
+					}
+				}
+			}
+		}
+	}
+	if len(scenes) > 0 || len(rows) != len(everydayScenes()) {
+		t.Errorf("the table has %d rows, and lacks %d of the %d scenes", len(rows), len(scenes), len(everydayScenes()))
+	}
+}
