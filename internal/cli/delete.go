@@ -22,7 +22,7 @@ const noTimeout = 100 * 365 * 24 * time.Hour
 func (a *app) deleteCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "delete [pods | jobs] [NAME...]",
-		Short: "Show the finished pods or Jobs that you choose, ask, and delete them now",
+		Short: "Show the pods or Jobs that you choose, ask, and delete them now",
 		Example: `  # One Deployment's evicted pods, whatever their TTL. Every guard holds
   pod-cleanup delete -n shop --owner Deployment/web --cause Evicted
   # One CronJob's failed Jobs, with their pods

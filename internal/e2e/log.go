@@ -43,6 +43,11 @@ type Record struct {
 	Total     int            `json:"total"`
 	DryRun    bool           `json:"dryRun"`
 	Kept      map[string]int `json:"kept"`
+	WithOwner int            `json:"withOwner"`
+	Pods      int            `json:"pods"`
+	TTL       string         `json:"ttl"`
+	TTLFrom   string         `json:"ttlFrom"`
+	Version   string         `json:"version"`
 	Counts
 }
 

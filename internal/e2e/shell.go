@@ -74,7 +74,7 @@ func (s Shell) Leftovers(release string) []string {
 	s.T.Helper()
 	return strings.Fields(s.Do("kubectl", "get", "--all-namespaces", "--output=name",
 		"--selector=app.kubernetes.io/instance="+release,
-		"cronjobs,jobs,pods,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings"))
+		"cronjobs,jobs,pods,configmaps,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings"))
 }
 
 // WriteFile writes into a new temporary folder, and returns the path.

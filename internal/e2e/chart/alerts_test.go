@@ -33,7 +33,7 @@ func TestTheAlerts(t *testing.T) {
 		for _, quiet := range []string{"--set=dryRun=True", "--set=suspend=true"} {
 			e2e.Contains(t, h.Do("promtool", "check", "rules", rulesFor(quiet)), " 0 rules found")
 		}
-		if text := h.render().text; strings.Contains(text, "PrometheusRule") || strings.Contains(text, "ConfigMap") {
+		if text := h.render("--set=history.enabled=false").text; strings.Contains(text, "PrometheusRule") || strings.Contains(text, "ConfigMap") {
 			t.Error("the rule or the dashboard is on by default")
 		}
 	})

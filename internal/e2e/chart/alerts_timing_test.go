@@ -61,6 +61,7 @@ type history struct {
 	failsFrom, stopsFrom time.Duration
 	suspended            bool          // with kubectl, when the runs stop
 	zoneShift            time.Duration // by which kube-state-metrics expects each run too early
+	onOpenShift          bool          // which drops the time of creation
 }
 
 // series has the samples that kube-state-metrics and the Pushgateway would give. A run takes one sample's time.
@@ -76,7 +77,10 @@ func (s timetable) series(h history) (list []map[string]string) {
 	}
 	samples := map[string][]string{}
 	started, succeeded, ended, success, next := "_", "_", "_", "_", nextAfter(0)
-	running := false
+	running, created := false, "0"
+	if h.onOpenShift {
+		created = "_"
+	}
 	for now := time.Duration(0); now <= s.length; now += s.sample {
 		if running {
 			ended, success = seconds(now), "0"
@@ -93,7 +97,7 @@ func (s timetable) series(h history) (list []map[string]string) {
 			suspend, next = "1", "_"
 		}
 		for name, value := range map[string]string{
-			"kube_cronjob_created" + cronJob:                     "0",
+			"kube_cronjob_created" + cronJob:                     created,
 			"kube_cronjob_spec_suspend" + cronJob:                suspend,
 			"kube_cronjob_next_schedule_time" + cronJob:          next,
 			"kube_cronjob_status_last_schedule_time" + cronJob:   started,
@@ -180,6 +184,7 @@ func TestWhenTheAlertsFire(t *testing.T) {
 			s.check(h, both, history{failsFrom: never, stopsFrom: never}, nil)
 			s.check(h, alone, history{failsFrom: never, stopsFrom: never, zoneShift: 5 * hour}, nil)
 			s.check(h, alone, history{failsFrom: never, stopsFrom: never, zoneShift: week - 2*hour}, nil)
+			s.check(h, alone, history{failsFrom: never, stopsFrom: never, onOpenShift: true}, nil)
 			s.check(h, alone, history{failsFrom: 0, stopsFrom: never}, firstFiring{runsFailing: first + failing})
 			s.check(h, zoned, history{failsFrom: never, stopsFrom: 0}, firstFiring{runsNotStarting: first + late})
 			stopped := history{failsFrom: never, stopsFrom: s.broken}

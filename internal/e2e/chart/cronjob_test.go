@@ -20,7 +20,7 @@ func TestALaptopAnswersAsTheReleaseWould(t *testing.T) {
 		"--set=namespaces={"+w.NS+"},pods.failedTTL=7d,pushgateway.url=http://127.0.0.1:1,log.level=error")
 	command := strings.Fields(regexp.MustCompile(`pod-cleanup (overview .*)`).FindStringSubmatch(notes)[1])
 	p := w.StartWith(nil, command...).Exits(0)
-	e2e.Contains(t, p.Stderr.String(), "the settings of the CronJob "+w.NS+"/"+release)
+	e2e.Contains(t, p.Stderr.String(), "the settings of the release "+w.NS+"/"+release)
 	e2e.Contains(t, p.Stdout.String(), "would delete 0 of 1.")
 
 	from := command[1:]

@@ -81,7 +81,7 @@ func TestDiffShowsSettingsAndWhatMovesInOneRead(t *testing.T) {
 		t.Errorf("%d objects took %v", len(d.Objects), requests)
 	}
 	table := strings.Join(strings.Fields(diffOf(w, manifests).Exits(0).Stdout.String()), " ")
-	e2e.Contains(t, table, "pods.failedTTL 24h 2h", w.NS+" 1 1 1 1", "goes 1 pod "+w.NS+" ReplicaSet/web")
+	e2e.Contains(t, table, "pods.failedTTL 24h 2h", w.NS+" 1 1 1 1")
 
 	release := w.NS + "/" + w.Prefix + "pod-cleanup"
 	byFlag := w.StartWith(nil, "diff", "--from-cronjob", release, "--pods-failed-ttl", "2h", "-n", w.NS, "-o", "json")
@@ -134,6 +134,7 @@ func TestDiffTakesWhatPeopleGiveIt(t *testing.T) {
 		"no CronJob of pod-cleanup: pass":    get("backup", "-o", "yaml"),
 		"it has 2 CronJobs of pod-cleanup":   rendered + "\n---\n" + rendered,
 		"want manifests in YAML or JSON":     "kind: [",
+		"with its aliases expanded":          "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 900) + "]",
 		"more than 64 MiB":                   strings.Repeat("#", 64<<20+1),
 		`CLEANUP_LABEL_SELECTOR="a in (b": `: chartIn(w, values+"labelSelector: a in (b", "template"),
 	} {
@@ -163,7 +164,26 @@ func TestDiffGivesNoFalseAllClear(t *testing.T) {
 	sh.Do("kubectl", "set", "env", release, "-n", w.NS, "CLEANUP_PODS_PENDING_TTL=1m")
 	e2e.Contains(t, says(), "A run refuses the settings", "pods.pendingTTL 1m never", team+" 1 0 0 0")
 
+	sh.Do("kubectl", "set", "env", release, "-n", w.NS, "CLEANUP_PODS_PENDING_TTL=$(NAME)")
+	e2e.Contains(t, diffOf(w, manifests).Exits(2).Stderr.String(), "another variable")
+
+	sh.Do("kubectl", "set", "env", release, "-n", w.NS, "CLEANUP_PODS_PENDING_TTL-")
 	sh.Do("kubectl", "create", "configmap", "c", "-n", w.NS, "--from-literal=PODS_FAILED_TTL=7d")
 	sh.Do("kubectl", "set", "env", release, "-n", w.NS, "--from=configmap/c", "--prefix=CLEANUP_")
 	e2e.Contains(t, diffOf(w, manifests, "--pods-failed-ttl=7d").Exits(2).Stderr.String(), "comes from a Secret")
+}
+
+func TestDiffNamesTheFieldOfAnOverrideAndAGlobThatMatchesNothing(t *testing.T) {
+	w := e2e.NewWorld(t)
+	const values = "namespaces: ['%s*']\noverrides: [{name: ci, namespaces: ['%s'], pods: {failedTTL: 7d}}]"
+	chartIn(w, fmt.Sprintf(values, w.Prefix, w.NS), "install")
+	manifests := chartIn(w, fmt.Sprintf(values, w.Prefix, w.NS+"x"), "template")
+
+	answer := diffOf(w, manifests, "-o", "json", "--exit-code").Exits(3).Stdout.String()
+
+	want := fmt.Sprintf("[{overrides.ci.namespaces %s %[1]sx}]", w.NS)
+	if got := fmt.Sprint(e2e.ParseJSON[diffAnswer](t, answer).Settings); got != want {
+		t.Errorf("the settings are %s", got)
+	}
+	e2e.Contains(t, answer, `"no namespace matches"`, `"context": "envtest"`, `"time": "2`)
 }

@@ -104,6 +104,7 @@ func TestTheGitOpsExamples(t *testing.T) {
 	blocks, releases := e2e.Examples(t, "install.md", "yaml"), 0
 	flux, keyless := blocks["Flux"][0], blocks["Flux"][1]
 	checkFluxVerifies(sh, flux, keyless)
+	e2e.Contains(t, flux, "storageNamespace: pod-cleanup") // or helm test would not find the release
 	examples := flux + "---\n" + blocks["Argo CD"][0]
 	for document := range strings.SplitSeq(examples, "---\n") {
 		var object struct {

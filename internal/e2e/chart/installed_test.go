@@ -3,13 +3,14 @@
 package chart
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	f "pod-cleanup/internal/dev/fixture"
 	"pod-cleanup/internal/dev/testcluster"
@@ -24,19 +25,23 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 	overview := func(code int, flags ...string) *e2e.Process {
 		return w.StartWith(nil, append([]string{"overview"}, flags...)...).Exits(code)
 	}
-	e2e.Contains(t, overview(1, "--installed").Stderr.String(), "no release of pod-cleanup is installed")
+	e2e.Contains(t, overview(1, "--installed").Stderr.String(), "no release was found")
 
 	sh.Do("helm", "install", "janitor", e2e.Chart, "-n", w.NS, "--set=nameOverride=broom,image.repository=localhost/broom")
 	release := w.NS + "/janitor-broom"
-	for _, command := range []string{"overview", "explain " + w.NS, "delete -A --dry-run"} {
+	for command, want := range map[string]string{
+		"overview":            "the settings of the release " + release,
+		"overview --defaults": "the default settings",
+		"delete -A --dry-run": "the default settings",
+	} {
 		first, _, _ := strings.Cut(w.StartWith(nil, strings.Fields(command)...).Exits(0).Stderr.String(), "\n")
-		e2e.Contains(t, first, "the default settings", "the release "+release+", add --installed")
+		e2e.Contains(t, first, want)
 	}
 
 	saysFirst := func(want string) {
 		t.Helper()
-		explain := w.StartWith(nil, "explain", w.NS, "--installed").Exits(0)
-		for _, p := range []*e2e.Process{overview(0, "--installed"), explain} {
+		explain := w.StartWith(nil, "explain", w.NS).Exits(0)
+		for _, p := range []*e2e.Process{overview(0), explain} {
 			if text := p.Stdout.String(); !strings.HasPrefix(text, "The release "+release+" "+want) {
 				t.Errorf("it should first say %q:\n%s", want, text)
 			}
@@ -52,6 +57,9 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 	saysFirst("last succeeded ")
 	setStatus(time.Minute, 3*f.Day)
 	saysFirst("has not succeeded since")
+	addRunWithNoImage(w, "janitor-broom")
+	beforeTheTable, _, _ := strings.Cut(overview(0).Stdout.String(), "NAMESPACE")
+	e2e.Contains(t, beforeTheTable, "ImagePullBackOff", "pull secret")
 	sh.Do("helm", "upgrade", "janitor", e2e.Chart, "-n", w.NS, "--reuse-values", "--set=dryRun=true")
 	saysFirst("deletes nothing: it is a dry run")
 	sh.Do("helm", "upgrade", "janitor", e2e.Chart, "-n", w.NS, "--reuse-values", "--set=dryRun=false,suspend=true")
@@ -59,8 +67,49 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 	e2e.Contains(t, overview(0, "--installed", "-o", "json").Stdout.String(), `"name": "janitor-broom"`,
 		`"schedule": "*/15 * * * *"`, `"dryRun": false`, `"suspended": true`, `"lastSuccess": "2`)
 
+	e2e.Contains(t, overview(0, "-o", "json").Stdout.String(), `"context": "envtest"`, `"time": "2`)
+
+	sh.Do("helm", "upgrade", "janitor", e2e.Chart, "-n", w.NS, "--reuse-values",
+		"--set=pods.failedTTL=7d,excludeNamespaces={db}")
+	e2e.SameNames(t, "rows", e2e.Rows(w.StartWith(nil, "explain", w.NS).Exits(0).Stdout.String())[2:], "Pod/p keep waiting")
+	e2e.Contains(t, w.StartWith(nil, "settings", "--installed").Exits(0).Stdout.String(), "--pods-failed-ttl=7d")
+	w.Have(f.Namespace("db"), e2e.DeadPod("db", "p"))
+	e2e.Contains(t, w.StartWith(nil, "delete", "-A", "--yes").Exits(0).Stderr.String(), release, "--defaults")
+	w.WantLeft("db", "Pod/p")
+	w.StartWith(nil, "delete", "-A", "--yes", "--defaults").Exits(0)
+	w.WantLeft("db")
+
 	sh.Do("helm", "install", "second", e2e.Chart, "-n", w.NS)
-	e2e.Contains(t, overview(1, "--installed").Stderr.String(), "2 releases", release, w.NS+"/second-pod-cleanup")
+	e2e.Contains(t, overview(1, "--installed").Stderr.String(), release, w.NS+"/second-pod-cleanup")
+	e2e.Contains(t, overview(0).Stderr.String(), "Several releases", "the default settings")
+}
+
+// addRunWithNoImage adds what the controllers would make of a CronJob whose image can't be pulled.
+func addRunWithNoImage(w *e2e.World, name string) {
+	var cronJob batchv1.CronJob
+	e2e.Check(w.T, w.Get(w.T.Context(), client.ObjectKey{Namespace: w.NS, Name: name}, &cronJob))
+	job := f.Job(w.NS, name+"-1", f.Active, f.Ago(time.Minute), f.OwnedBy(&cronJob))
+	w.Have(job)
+	pod := f.Pod(w.NS, name+"-1-a", f.NoImage, f.Ago(time.Minute), f.OwnedBy(job))
+	pod.Labels = cronJob.Spec.JobTemplate.Spec.Template.Labels
+	w.Have(pod)
+}
+
+func TestAHooksJobsGoAndFluxsStay(t *testing.T) {
+	w := e2e.NewWorld(t)
+	hook, old := f.Annotated("helm.sh/hook", "pre-upgrade"), f.Ago(2*f.Day)
+	w.Have(f.Job(w.NS, "migrate-x4k", f.Complete, old, hook))
+	w.Have(f.Job(w.NS, "of-flux", f.Complete, old, hook, f.Labelled("helm.toolkit.fluxcd.io/name", "app")))
+	explained := w.StartWith(nil, "explain", w.NS+"/migrate-x4k", "--defaults", "-o", "json").Exits(0).Stdout.String()
+	e2e.Contains(t, explained, "--deploy-tools helm", "--jobs-succeeded-ttl 1h")
+
+	chartIn(w, "namespaces: ["+w.NS+"]\njobs: {succeededTTL: 1h}\ndeployTools: [' Helm', Argo CD]", "install")
+	log := runAs(w, w.NS, w.Prefix+"pod-cleanup").Ends(0, e2e.Counts{Deleted: 1})
+
+	w.WantLeft(w.NS, "Job/of-flux")
+	if warnings := log.With("that tool may create a deleted pod or Job again"); len(warnings) != 1 {
+		t.Errorf("want a warning of Argo CD alone: %+v", warnings)
+	}
 }
 
 func TestAReleaseOfAnEarlierChartIsRecognised(t *testing.T) {
@@ -101,30 +150,6 @@ func TestATenantGetsTheReleasesAnswer(t *testing.T) {
 	e2e.Contains(t, overview.Stdout.String(), "would delete 1 of 2.")
 	e2e.Contains(t, overview.Stderr.String(), "pods.threshold")
 	e2e.Contains(t, w.StartWith(nil, "explain", team, "--installed").Exits(1).Stderr.String(), "--from-cronjob")
-}
-
-func TestAdviceCanBePastedIntoValues(t *testing.T) {
-	w := e2e.NewWorld(t)
-	cronJob := f.CronJob(w.NS, "nightly")
-	w.Have(cronJob)
-	var jobs []string
-	for i := range 11 {
-		w.Have(f.Job(w.NS, fmt.Sprint("nightly-", i), f.Complete, f.Ago(9*f.Day), f.OwnedBy(cronJob)))
-		jobs = append(jobs, fmt.Sprint(w.NS, "/Job/nightly-", i))
-	}
-	scope := "namespaces: [" + w.NS + "]\n"
-	chartIn(w, scope+"owners: [ScaledJob.keda.sh]", "install")
-	from := "--from-cronjob=" + w.NS + "/" + w.Prefix + "pod-cleanup"
-
-	answer := w.StartWith(nil, "overview", from, "-o", "json").Exits(0).Stdout.String()
-	advice := e2e.ParseJSON[struct{ Advice []map[string]json.RawMessage }](t, answer).Advice
-	asJSON := strings.Replace(string(advice[0]["values"]), "{", `{"namespaces": ["`+w.NS+`"],`, 1)
-
-	for _, values := range []string{asJSON} {
-		e2e.Contains(t, values, "ScaledJob.keda.sh")
-		p := diffOf(w, chartIn(w, values, "template"), "-o", "json").Exits(0)
-		e2e.SameNames(t, values, e2e.ParseJSON[diffAnswer](t, p.Stdout.String()).moving("goes"), jobs...)
-	}
 }
 
 func TestDeleteStaysWithinAReleasesSelector(t *testing.T) {

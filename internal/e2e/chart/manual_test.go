@@ -3,11 +3,14 @@
 package chart
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	f "pod-cleanup/internal/dev/fixture"
 	"pod-cleanup/internal/dev/testcluster"
@@ -45,35 +48,78 @@ func TestTheManualClearsAnIncident(t *testing.T) {
 	ended := f.Ago(10 * time.Minute)
 	onBadNode := f.Pod(r.NS, "evicted", f.Evicted, ended)
 	onBadNode.Spec.NodeName = "spot-7"
-	r.Have(f.Namespace("shop"), onBadNode, f.Pod(r.NS, "elsewhere", f.Evicted, ended))
+	r.Have(f.Namespace("shop"), f.Namespace("batch"), onBadNode, f.Pod(r.NS, "elsewhere", f.Evicted, ended))
 	r.Have(f.Pod("shop", "evicted", f.Evicted, ended), f.Pod("shop", "hungry", f.OOMKilled, ended))
 
 	e2e.Contains(t, r.follows("incident.md", "From the first look to the last DELETE"), "\nspot-7 ", "\nhungry ")
 	r.WantLeft(r.NS, "Pod/elsewhere")
-	e2e.Contains(t, r.follows("../README.md", "Clear an incident"), "\nEvicted ", "deleted=1")
+	r.Have(f.Job("batch", "done", f.Complete, ended))
+	e2e.Contains(t, r.follows("../README.md", "Clear an incident"), "\nshop ", "pod/hungry")
+	r.WantLeft("batch")
 	r.WantLeft("shop", "Pod/hungry")
 	r.WantLeft(r.NS, "Pod/elsewhere")
+
+	sync := f.CronJob("batch", "sync")
+	r.Have(sync, f.Job("batch", "report-1", f.Complete, ended), f.Job("batch", "other", f.GaveUp, ended))
+	r.Have(f.Job("batch", "sync-1", f.GaveUp, ended, f.OwnedBy(sync)))
+	r.Have(f.Job("batch", "sync-2", f.Complete, ended, f.OwnedBy(sync)))
+	r.follows("incident.md", "Delete now")
+	r.WantLeft("batch", "Job/other", "Job/sync-2")
 }
 
-func TestTheManualReviewsAChange(t *testing.T) {
-	e2e.Need(t, "jq")
+func TestTheManualLetsMoreGoAndReviewsAChange(t *testing.T) {
 	r := newReader(t)
+	e2e.Check(t, r.AddKinds(f.Argo.GroupVersionKind, f.Tekton.GroupVersionKind))
 	sh := e2e.Shell{T: t, Kubeconfig: r.Kubeconfig}
-	sh.Do("helm", "install", "pod-cleanup", e2e.Chart, "-n", "pod-cleanup", "--create-namespace", "--set=rate=20")
-	r.Have(f.Pod(r.NS, "p", f.Crashed, f.Ago(2*time.Hour)), f.Job(r.NS, "j", f.Complete, f.Ago(9*f.Day)))
+	sh.Do("helm", "install", "pod-cleanup", e2e.Chart, "-n", "pod-cleanup", "--create-namespace",
+		"--set=owners={Challenge.acme.cert-manager.io}")
+	r.Have(f.Pod(r.NS, "p", f.Crashed, f.Ago(2*time.Hour)))
+	stays := addLeftovers(r.World)
 
-	e2e.Contains(t, r.follows("../README.md", "Review a change"), "No setting differs.", "would delete 1 object")
 	e2e.Contains(t, r.follows("settings.md", "Review a change"), "No setting differs.", "would delete 1 object")
+	r.follows("../README.md", "Let more go")
+	e2e.Contains(t, e2e.ReadFile(t, r.folder+"/tidy.yaml"), "pod-cleanup/pod-cleanup", "would delete 5 objects",
+		"owners: [Challenge.acme.cert-manager.io, ScaledJob.keda.sh]")
+	runAs(r.World, "pod-cleanup", "pod-cleanup").Ends(0, e2e.Counts{Deleted: 5})
+	r.WantLeft(r.NS, append(stays, "Pod/p")...)
+	e2e.Contains(t, r.follows("incident.md", "Where did it go?"), "deleted 5 objects", r.NS+" pod/step")
 
-	const check = "In a pull request's checks"
-	for values, passes := range map[string]bool{
-		"pods: {failedTTL: 1h}":    true,
-		"jobs: {succeededTTL: 7d}": false,
-		"labelSelector: a in (b":   false,
+	installed := sh.Do("helm", "get", "values", "pod-cleanup", "-n", "pod-cleanup", "-o", "yaml")
+	moved := strings.Replace(installed, "- Workflow.argoproj.io\n", "", 1)
+	moved = strings.Replace(moved, "\nowners:\n", "\nowners:\n- Workflow.argoproj.io\n", 1)
+	sh.Do("kubectl", "delete", "pod/needed", "-n", r.NS) // so that only the warning is left to fail it
+	for values, want := range map[string]struct {
+		code    int
+		summary string
+	}{
+		installed + "rate: 20":              {0, "judge every pod and Job alike"},
+		installed + "pods: {failedTTL: 3h}": {3, "sooner"},
+		moved:                               {3, "WARNING: workflow.argoproj.io in owners"},
+		"labelSelector: a in (b":            {2, ""},
 	} {
 		e2e.Check(t, os.WriteFile(filepath.Join(r.folder, "values.yaml"), []byte(values), 0o600))
-		if stdout, stderr, err := sh.Try("bash", "-ec", r.script("settings.md", check)); (err == nil) != passes {
-			t.Errorf("%s: %v\n%s%s", values, err, stdout, stderr)
-		}
+		stdout, stderr, _ := sh.Try("bash", "-c", r.script("settings.md", "In a pull request's checks")+"echo exit $?")
+		e2e.Contains(t, stdout+stderr, fmt.Sprint("exit ", want.code))
+		e2e.Contains(t, e2e.ReadFile(t, r.folder+"/summary.txt"), want.summary)
 	}
+}
+
+// addLeftovers adds five objects of engines and scripts that the defaults leave, and returns others that are needed.
+func addLeftovers(w *e2e.World) (stays []string) {
+	old := f.Ago(3 * f.Day)
+	ended, runs := f.Argo.Owner(w.NS, "ended", f.Argo.Ended, old), f.Argo.Owner(w.NS, "runs", f.Argo.Running, old)
+	task := f.Tekton.Owner(w.NS, "task", f.Tekton.Ended, old)
+	w.Have(ended, runs, task)
+	ofKEDA := func(m *metav1.ObjectMeta) {
+		m.OwnerReferences = []metav1.OwnerReference{{APIVersion: "keda.sh/v1alpha1", Kind: "ScaledJob", Name: "s", UID: "s"}}
+	}
+	w.Have(
+		f.Pod(w.NS, "step", f.OOMKilled, old, f.ChildOf(ended)), f.Pod(w.NS, "task", f.Completed, old, f.ChildOf(task)),
+		f.Job(w.NS, "scaled", f.Complete, old, ofKEDA),
+		f.Job(w.NS, "script-1", f.Complete, old), f.Job(w.NS, "script-2", f.GaveUp, old),
+
+		f.Pod(w.NS, "needed", f.Completed, old, f.ChildOf(runs)), f.Job(w.NS, "waiting", f.GaveUp, f.Ago(time.Hour)),
+		f.Job(w.NS, "flux", f.Complete, old, f.Labelled("kustomize.toolkit.fluxcd.io/name", "apps")),
+	)
+	return []string{"Pod/needed", "Job/waiting", "Job/flux"}
 }

@@ -161,12 +161,17 @@ func TestAReleaseHasOnlyTheRightsThatItsSettingsUse(t *testing.T) {
 			"dryRun=F":                                        {"/ namespaces[list]" + both},
 			"dryRun=1":                                        {"/ namespaces[list] pods[list] jobs[list]"},
 			"rbac.create=false":                               nil,
+			"history.enabled=true,rbac.create=false":          nil,
+			"history.enabled=null":                            {"/ namespaces[list]" + both, "/ops configmaps[get update r-pod-cleanup-history]"},
+			"history.enabled=true,dryRun=true": {
+				"/ namespaces[list] pods[list] jobs[list]", "/ops configmaps[get r-pod-cleanup-history]",
+			},
 			"rbac.namespaced=true,namespaces={a,B,a,c1},excludeNamespaces={[!a]1}": {
 				"/a namespaces[get a]" + both, "/b namespaces[get b]" + both,
 			},
 		} {
 			var got []string
-			for _, role := range h.render("--set", set).roles {
+			for _, role := range h.render("--set=history.enabled=false", "--set", set).roles {
 				text := "/" + role.Namespace
 				for _, rule := range role.Rules {
 					text += fmt.Sprint(" ", strings.Join(rule.Resources, "+"), slices.Concat(rule.Verbs, rule.ResourceNames))
@@ -207,7 +212,8 @@ func TestThePreviewIsADryRunWithTheReleasesSettings(t *testing.T) {
 		r := h.render("--set=pods.failedTTL=3d,namespaces={a}")
 		asPreview := strings.NewReplacer("DRY_RUN=false", "DRY_RUN=true")
 		want := strings.Split(asPreview.Replace(strings.Join(environment(r.pod()), "\n")), "\n")
-		e2e.SameNames(t, "environment", environment(r.preview.Spec), append(want, "CLEANUP_LOG_LEVEL=debug")...)
+		e2e.SameNames(t, "environment", environment(r.preview.Spec), want...)
+		e2e.SameNames(t, "arguments", r.preview.Spec.Containers[0].Args, "overview", "--defaults")
 	})
 }
 

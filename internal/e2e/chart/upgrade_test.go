@@ -20,7 +20,7 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-// writes lists all that the roles of a release allow, other than reading.
+// writes lists all that the roles of a release allow, other than reading and updating its own history.
 func writes(w *e2e.World, release string) (rights []string) {
 	var clusterRoles rbacv1.ClusterRoleList
 	var roles rbacv1.RoleList
@@ -33,7 +33,8 @@ func writes(w *e2e.World, release string) (rights []string) {
 	for _, role := range roles.Items {
 		for _, rule := range role.Rules {
 			for _, verb := range rule.Verbs {
-				if verb != "get" && verb != "list" {
+				isHistory := slices.Equal(rule.ResourceNames, []string{release + "-history"})
+				if verb != "get" && verb != "list" && !isHistory {
 					rights = append(rights, fmt.Sprint(role.Namespace, " ", verb, rule.APIGroups, rule.Resources))
 				}
 			}
@@ -95,6 +96,9 @@ func checkUpgrade(w *e2e.World, h helm, chart, values, how string) {
 		_, summary := runAs(w, w.NS, release).Exits(0).Log()
 		if summary.Deleted != 1 || summary.DryRun != (len(rights) == 0) {
 			t.Errorf("%s: summary = %+v with the rights %q", what, summary, rights)
+		}
+		if !summary.DryRun {
+			e2e.SameNames(t, what+": the history", remembered(w, release).names(), "Pod/due")
 		}
 		e2e.Check(t, w.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace(w.NS)))
 	}

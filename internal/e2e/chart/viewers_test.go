@@ -89,6 +89,7 @@ func TestAViewerMayGetTheOneCronJobAndNothingElse(t *testing.T) {
 			wantForbidden("get cronjob another")
 			wantForbidden("get cronjob " + release + " --namespace " + tenant)
 			wantForbidden("get pods")
+			wantForbidden("get configmap " + release + "-history")
 			wantForbidden("annotate cronjob " + release + " a=b")
 			wantForbidden("delete cronjob " + release)
 			w.Become("stranger")

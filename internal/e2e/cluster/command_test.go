@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -23,7 +24,8 @@ func TestBadSettingsAndArgumentsSendNothing(t *testing.T) {
 		`CLEANUP_PODS_FAILED_TTL="3600": want`:     w.Run("PODS_FAILED_TTL=3600"),
 		`--pods-failed-ttl="3600": want`:           w.Start(nil, "--pods-failed-ttl", "3600"),
 		`unknown arguments "false"`:                w.Start(nil, "--dry-run", "false"),
-		`unknown arguments "pods"`:                 w.Start(nil, "delete", "pods", "-A"),
+		`unknown arguments "pods"`:                 w.Start(nil, "pods", "-A"),
+		"POD_CLEANUP_HISTORY":                      w.StartWith([]string{"POD_CLEANUP_HISTORY=no-namespace"}),
 		"did you mean overview?":                   w.Start(nil, "overveiw"),
 		"unknown flag: --exclude":                  w.Start(nil, "--exclude", "prod"),
 		"--namespace: it is empty":                 w.Start(nil, "-n", w.NS, "-n", ""),
@@ -125,8 +127,29 @@ func TestTheTextLogIsPlainInAPipeAndAlwaysHasItsSummary(t *testing.T) {
 	w.Have(e2e.DeadPod(w.NS, "p"), f.Pod(w.NS, "recent", f.Crashed, f.Ago(time.Minute)))
 	log := w.Run("LOG_FORMAT=", "LOG_LEVEL=error", "NAMESPACES="+w.NS).Exits(0).Stdout.String()
 	e2e.Contains(t, log,
-		" INF summary dryRun=false deleted=1 skipped=0 failed=0 remaining=0 unjudged=0 kept.waiting=1 duration=")
-	if strings.Count(log, "\n") != 1 || strings.Contains(log, "\x1b") {
+		" INF summary dryRun=false deleted=1 withOwner=0 skipped=0 failed=0 remaining=0 unjudged=0 kept.waiting=1 duration=")
+	hasDate := regexp.MustCompile(`^\d{4}-\d\d-\d\dT`).MatchString(log)
+	if strings.Count(log, "\n") != 1 || strings.Contains(log, "\x1b") || !hasDate {
 		t.Errorf("log = %q", log)
+	}
+}
+
+func TestAWorkloadsOwnWordsStayOutOfTheLogUnlessAskedFor(t *testing.T) {
+	w := e2e.NewWorld(t)
+	const secret = "postgres://app:secret@db"
+	crashed := f.Pod(w.NS, "crashed", f.Crashed, f.Ago(2*f.Day))
+	crashed.Status.ContainerStatuses[0].State.Terminated.Message = secret
+	w.Have(crashed, f.Pod(w.NS, "evicted", f.Evicted, f.Ago(f.Day)))
+
+	for command, shows := range map[string]bool{
+		"--dry-run --log-level=debug":          false,
+		"delete -n " + w.NS + " --dry-run":     false,
+		"--dry-run --log-termination-messages": true,
+		"explain " + w.NS:                      true,
+	} {
+		output := typed(w, command).Exits(0).Stdout.String()
+		if strings.Contains(output, secret) != shows || !strings.Contains(output, "low on memory") {
+			t.Errorf("%s:\n%s", command, output)
+		}
 	}
 }

@@ -37,7 +37,7 @@ func TestAPodThatOwnsOthers(t *testing.T) {
 	log := w.Run("LOG_LEVEL=debug", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 1})
 	e2e.SameNames(t, "kept", log.With("kept").Verdicts(), "Pod/held held-by-pod", "Pod/pinned pinned")
 	e2e.SameNames(t, "deleted", log.With("deleted").Verdicts(),
-		"Pod/free expired", "Pod/executor with-owner", "Pod/attempt with-job")
+		"Pod/free expired", "Pod/executor with-owner", "Job/step with-owner", "Pod/attempt with-job")
 	awaitLeft(w, "Pod/held", "Pod/pinned")
 }
 

@@ -162,17 +162,22 @@ func TestTheAPIServerRestartsMidRun(t *testing.T) {
 	t.Parallel()
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
 	w.AddDeadPods(w.NS, 150)
-	p := w.Run("RATE=20", "BURST=1")
+	w.Become("release") // an administrator would pass while the roles are not yet read
+	grant(w, w.NS, "get namespaces", "list pods", "list jobs", "delete pods")
+	p := w.Run("RATE=20", "BURST=1", "NAMESPACES="+w.NS)
 	e2e.Await(t, "the run has begun deleting", func() bool { return len(w.Left(w.NS)) < 150 })
+	began := time.Now()
 	e2e.Check(t, w.RestartAPIServer())
+	took := time.Since(began)
 
-	// On a slow machine the restart outlasts the retries. The counts must be true either way.
+	// On a busy machine the restart outlasts the retries. The counts must be true either way.
 	_ = p.Cmd.Wait()
-	_, summary := p.Log()
+	log, summary := p.Log()
+	t.Logf("the restart took %v, and the summary is %+v", took, summary.Counts)
 	left, unfinished := len(w.Left(w.NS)), summary.Failed+summary.Remaining
 	p.Ends(min(unfinished, 1), e2e.Counts{Deleted: 150 - unfinished, Failed: summary.Failed, Remaining: summary.Remaining})
-	if left < summary.Remaining || left > unfinished {
-		t.Errorf("%d pods are left after %+v", left, summary.Counts)
+	if left < summary.Remaining || left > unfinished || strings.Contains(log.Errors(), "forbidden") {
+		t.Errorf("%d pods are left after %+v: %s", left, summary.Counts, log.Errors())
 	}
 }
 
@@ -187,8 +192,8 @@ func TestAServerThatNeverAnswers(t *testing.T) {
 		w := e2e.NewWorld(t)
 		w.AddDeadPods(w.NS, 20)
 		proxy(w, onDeletes(hang))
-		log := w.Run("TIMEOUT=8s", "NAMESPACES="+w.NS).Ends(1, e2e.Counts{Failed: 16, Remaining: 4})
-		e2e.Contains(t, log.With("delete failed").Errors(), "the timeout was reached")
+		log := w.Run("TIMEOUT=5s", "NAMESPACES="+w.NS).Ends(1, e2e.Counts{Failed: 16, Remaining: 4})
+		e2e.Contains(t, log.With("unconfirmed").Errors(), "the timeout was reached")
 	})
 }
 
@@ -197,9 +202,9 @@ func TestARetryThatTheTimeoutForestallsRemains(t *testing.T) {
 	w.AddDeadPods(w.NS, 1)
 	proxy(w, onDeletes(func(rw http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		rw.Header().Set("Retry-After", "600")
-		writeStatus(rw, metav1.Status{Code: http.StatusServiceUnavailable})
+		writeStatus(rw, metav1.Status{Code: http.StatusTooManyRequests})
 	}))
-	w.Run("TIMEOUT=8s", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Remaining: 1})
+	w.Run("TIMEOUT=5s", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Remaining: 1})
 }
 
 func TestALaterListThatIsRefusedUntilTheTimeoutIsAFault(t *testing.T) {
@@ -214,7 +219,7 @@ func TestALaterListThatIsRefusedUntilTheTimeoutIsAFault(t *testing.T) {
 		}
 		server.ServeHTTP(rw, r)
 	})
-	log, _ := w.Run("TIMEOUT=8s", "NAMESPACES="+w.NS+","+later).Exits(1).Log()
+	log, _ := w.Run("TIMEOUT=5s", "NAMESPACES="+w.NS+","+later).Exits(1).Log()
 	e2e.Contains(t, log.With("read failed").Errors(), "too many requests")
 }
 

@@ -129,32 +129,6 @@ func TestWhatWasOOMKilledIsNamedForKubectl(t *testing.T) {
 		`"cause":"OOMKilled"`, `"exitCode":137`, `"node":"`+node)
 }
 
-func TestAFullQuotaNamesTheSettingsThatFreeIt(t *testing.T) {
-	e2e.NeedControllers(t)
-	w := e2e.NewWorld(t)
-	for i := range 9 {
-		w.Have(f.Job(w.NS, fmt.Sprint("done-", i), f.Complete, f.Ago(time.Hour)))
-	}
-	w.Have(f.Job(w.NS, "busy", f.Active, f.Ago(time.Hour)))
-	w.AddQuota("jobs", "10")
-	w.AddQuota("roomy", "13")
-	type quota struct {
-		Namespace, Name, Resource string
-		Used, Hard, Finished      int
-	}
-	var quotas []quota
-	e2e.Await(t, "the quota is counted", func() bool {
-		quotas = e2e.ParseJSON[struct{ Quotas []quota }](t, typed(w, "overview -o json").Exits(0).Stdout.String()).Quotas
-		return len(quotas) > 0
-	})
-	if want := (quota{w.NS, "jobs", "count/jobs.batch", 10, 10, 9}); len(quotas) != 1 || quotas[0] != want {
-		t.Errorf("the quotas are %+v", quotas)
-	}
-
-	e2e.Contains(t, sentences(&typed(w, "overview").Exits(0).Stdout),
-		"10 of 10 count/jobs.batch, and 9 of those are finished")
-}
-
 func TestDeleteNamesWhatHoldsAFloodAndTheFlagThatLiftsIt(t *testing.T) {
 	w := e2e.NewWorld(t)
 	flooded, cronJob := w.Namespace("b", f.Annotated("pod-cleanup/ttl", "30d")), f.CronJob(w.NS, "backup")
@@ -189,9 +163,13 @@ func TestAMistypedOrEmptyFilterNeverWidens(t *testing.T) {
 		"with commas between them":        {"delete", "-y", "--cause", "Evicted OOMKilled"},
 		"no node can match":               {"delete", "-y", "--node", "spot-["},
 		"want 0, or a whole number":       {"delete", "-y", "-A", "--older-than", "5"},
-		"say which pods to delete":        {"delete", "-y"},
+		"say which to delete":             {"delete", "-y"},
 		"add --yes to delete":             {"delete", "-n", w.NS},
-		`unknown arguments "pods"`:        {"delete", "pods", "-y", "-n", w.NS},
+		"want pods or jobs":               {"delete", "p", "-y", "-n", w.NS},
+		"all of one kind":                 {"delete", "pod/p", "job/j", "-y", "-n", w.NS},
+		`"pod/": it is empty`:             {"delete", "pod/", "-y", "-n", w.NS},
+		`"": it is empty`:                 {"delete", "pods", "", "-y", "-n", w.NS},
+		"chooses only pods":               {"delete", "jobs", "-y", "-n", w.NS, "--field-selector", "status.phase=Failed"},
 		"use pod-cleanup delete":          {"--cause", "Evicted"},
 		"no owner can match":              {"delete", "-y", "--owner", "Job/a-[![:digit:]]"},
 		"that is the next flag":           {"delete", "-y", "--cause", "Evicted", "--cause", "--dry-run"},

@@ -131,8 +131,7 @@ func TestAPersonWhoMayReadOneNamespace(t *testing.T) {
 	sh.Do("kubectl", "create", "rolebinding", "read", "-n", w.NS, "--role=read", "--user="+w.User.Name)
 	e2e.Await(t, "the role counts", func() bool { return w.StartWith(nil, "overview", "-n", w.NS).Cmd.Wait() == nil })
 
-	e2e.Contains(t, w.StartWith(nil, "overview").Exits(1).Stderr.String(),
-		"For a release's, add --from-cronjob", "-n NAMESPACE")
+	e2e.Contains(t, w.StartWith(nil, "overview").Exits(1).Stderr.String(), "-n NAMESPACE")
 	text := w.StartWith(nil, "overview", "-n", w.NS).Exits(0).Stdout.String()
 	if text != "There are no finished pods or Jobs, and nothing is stuck.\n" {
 		t.Errorf("a clean namespace gave %q", text)

@@ -90,7 +90,10 @@ func TestOnlyYesDeletes(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.AddDeadPods(w.NS, 3)
 	for _, keys := range []string{"n\n", "\n", "yeah\n", "y n\n", controlD, "y" + controlD + controlD, controlC} {
-		e2e.Contains(t, askedToDelete(w, "-n", w.NS).types(keys).exits(1), "Nothing was deleted.", "deleted=0")
+		screen := askedToDelete(w, "-n", w.NS).types(keys).exits(1)
+		if keys != controlC && !strings.HasSuffix(screen, "Nothing was deleted.\r\n") {
+			t.Errorf("after %q, it ends with more than one calm line:\n%s", keys, screen)
+		}
 	}
 	w.WantNoWrites()
 
@@ -125,7 +128,7 @@ func TestOnlyTheVersionsThatWereShownGo(t *testing.T) {
 	passed := f.Job(w.NS, "passed", f.GaveUp, f.Ago(f.Day), f.Annotated("pod-cleanup/ttl", "1h"))
 	w.Have(longer, passed)
 	w.Have(e2e.DeadPod(w.NS, "of-longer", f.OwnedBy(longer)), e2e.DeadPod(w.NS, "of-passed", f.OwnedBy(passed)))
-	const timeout = 20 * time.Second
+	const timeout = 8 * time.Second
 	p := askedToDelete(w, "-n", w.NS, "-n", other, "--timeout", timeout.String())
 	asked := time.Now()
 
@@ -136,7 +139,7 @@ func TestOnlyTheVersionsThatWereShownGo(t *testing.T) {
 	w.Have(e2e.DeadPod(w.NS, "replaced"), e2e.DeadPod(w.NS, "added"))
 	time.Sleep(timeout - time.Since(asked)) // the time at the question is free
 
-	e2e.Contains(t, p.types("y\n").exits(0), "Delete 7 pods", "deleted=2 skipped=5", "changed since the question")
+	e2e.Contains(t, p.types("y\n").exits(0), "Delete 7 pods", "deleted=2 withOwner=0 skipped=5", "changed since the question")
 	w.WantLeft(w.NS, "Pod/pinned", "Pod/replaced", "Pod/added", "Pod/of-job", "Pod/of-longer",
 		"Job/job", "Job/longer", "Job/passed")
 	w.WantLeft(other, "Pod/p")
@@ -153,7 +156,7 @@ func TestControlCInTheMiddleStopsWithTrueCounts(t *testing.T) {
 	e2e.Contains(t, screen, "That takes about 50s at --rate 2.", "interrupted")
 	left := len(w.Left(w.NS))
 	counts := regexp.MustCompile(`deleted=\d+ .* remaining=\d+`).FindString(screen)
-	if want := fmt.Sprintf("deleted=%d skipped=0 failed=0 remaining=%d", 100-left, left); counts != want {
+	if want := fmt.Sprintf("deleted=%d withOwner=0 skipped=0 failed=0 remaining=%d", 100-left, left); counts != want {
 		t.Errorf("%q, want %q", counts, want)
 	}
 	if left == 0 {

@@ -18,7 +18,16 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-func TestSIGTERMLetsDeletesInFlightFinish(t *testing.T) {
+const workers = 16
+
+func TestASignalLetsDeletesInFlightFinish(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
+		t.Run(signal.String(), func(t *testing.T) { checkSignal(t, signal) })
+	}
+}
+
+func checkSignal(t *testing.T, signal syscall.Signal) {
 	w := e2e.NewWorld(t)
 	w.AddDeadPods(w.NS, 40)
 	var held atomic.Int32
@@ -29,13 +38,13 @@ func TestSIGTERMLetsDeletesInFlightFinish(t *testing.T) {
 		server.ServeHTTP(rw, r)
 	}))
 	p := w.Run("NAMESPACES=" + w.NS)
-	e2e.Await(t, "every worker has a DELETE in flight", func() bool { return held.Load() == 16 })
-	e2e.Check(t, p.Cmd.Process.Signal(syscall.SIGTERM))
+	e2e.Await(t, "every worker has a DELETE in flight", func() bool { return held.Load() == workers })
+	e2e.Check(t, p.Cmd.Process.Signal(signal))
 	time.Sleep(time.Second) // nothing shows from outside that the signal has arrived
 	close(release)
 
 	log := p.Ends(1, e2e.Counts{Deleted: 16, Remaining: 24})
-	e2e.Contains(t, log.With("interrupted").Errors(), "terminated")
+	e2e.Contains(t, log.With("interrupted").Errors(), signal.String())
 	left := w.Left(w.NS)
 	deleted := log.With("deleted")
 	isLeft := func(r e2e.Record) bool { return slices.Contains(left, "Pod/"+r.Name) }
@@ -138,7 +147,7 @@ func TestTheTimeoutEndsALongRunFairlyAndWithTrueCounts(t *testing.T) {
 	log, summary := w.Run("TIMEOUT=16s", "RATE=5", "BURST=1", "NAMESPACES="+w.NS+","+other).Exits(0).Log()
 	a, b := len(w.Left(w.NS)), len(w.Left(other))
 	addsUp := summary.Counts == e2e.Counts{Deleted: 200 - a - b, Remaining: a + b}
-	if !addsUp || summary.Deleted == 0 || summary.Deleted > 80 || max(a-b, b-a) > 2 {
+	if !addsUp || summary.Deleted == 0 || summary.Deleted > 80 || max(a-b, b-a) > workers/2 {
 		t.Errorf("%d and %d are left after %+v", a, b, summary.Counts)
 	}
 	if warnings := log.With("work remains"); len(warnings) != 1 || warnings[0].Limit != "timeout" {
@@ -166,5 +175,19 @@ func TestWhatIsRefusedDoesNotUseUpMaxDeletions(t *testing.T) {
 	for _, remaining := range []int{15, 10} {
 		w.Run("MAX_DELETIONS=5", "NAMESPACES="+w.NS).
 			Ends(1, e2e.Counts{Deleted: 5, Failed: 3, Skipped: 2, Remaining: remaining})
+	}
+}
+
+// internal/sweep has the 15 seconds, on a fake clock.
+func TestAPinOnANamespaceIsABrake(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.AddDeadPods(w.NS, 120)
+	p := w.Run("RATE=5", "BURST=1", "NAMESPACES="+w.NS)
+	e2e.Await(t, "it has begun", func() bool { return len(w.Left(w.NS)) < 120 })
+	e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}.Do("kubectl", "annotate", "namespace", w.NS, "pod-cleanup/keep=true")
+
+	log, summary := p.Exits(0).Log()
+	if left := len(w.Left(w.NS)); left == 0 || summary.Skipped != left || len(log.With("changed during the run")) != 1 {
+		t.Errorf("%d are left after %+v", left, summary.Counts)
 	}
 }

@@ -36,7 +36,7 @@ func TestAnEscapeInLettersStaysLettersOnATerminal(t *testing.T) {
 	crashed.Status.ContainerStatuses[0].State.Terminated.Message = letters
 	w.Have(crashed, e2e.DeadPod(w.NS, "annotated", f.Annotated("pod-cleanup/ttl", letters)))
 
-	screen := onTerminal(w, nil, "--dry-run", "-n", w.NS)
+	screen := onTerminal(w, nil, "--dry-run", "--log-termination-messages", "-n", w.NS)
 
 	if strings.Contains(screen, "\x1b[1m") {
 		t.Errorf("the letters became an escape: %q", screen)

@@ -48,7 +48,29 @@ tests:
       - {series: 'pod_cleanup_last_run_unjudged{job="pod-cleanup"}', values: 0x9 0+100x27}
     promql_expr_test:
       - {eval_time: 70m, expr: *firing, exp_samples: []}
-      - {eval_time: 80m, expr: *firing, exp_samples: [{labels: '{alertname="PodCleanupBacklogGrowing"}', value: 1}]}
+      - {eval_time: 80m, expr: *firing, exp_samples: [&growing {labels: '{alertname="PodCleanupBacklogGrowing"}', value: 1}]}
+
+  - name: the backlog gains 40,000 each hour, and loses 5,000 in each run
+    interval: 5m
+    input_series:
+      - {series: 'pod_cleanup_last_run_timestamp_seconds{job="pod-cleanup"}', values: 1+300x36}
+      - {series: 'pod_cleanup_last_run_success{job="pod-cleanup"}', values: 1x36}
+      - series: 'pod_cleanup_last_run_remaining{job="pod-cleanup"}'
+        values: 35000x2 30000x2 25000x2 20000x2 55000x2 50000x2 45000x2 40000x2 75000x2 70000x2 65000x2 60000x3
+      - {series: 'pod_cleanup_last_run_unjudged{job="pod-cleanup"}', values: 0x36}
+    promql_expr_test:
+      - {eval_time: 80m, expr: *firing, exp_samples: [*growing]}
+      - {eval_time: 175m, expr: *firing, exp_samples: [*growing]}
+
+  - name: no run gets through a backlog that stays the same
+    interval: 5m
+    input_series:
+      - {series: 'pod_cleanup_last_run_timestamp_seconds{job="pod-cleanup"}', values: 1+300x36}
+      - {series: 'pod_cleanup_last_run_success{job="pod-cleanup"}', values: 1x36}
+      - {series: 'pod_cleanup_last_run_remaining{job="pod-cleanup"}', values: 0x36}
+      - {series: 'pod_cleanup_last_run_unjudged{job="pod-cleanup"}', values: 9000x36}
+    promql_expr_test:
+      - {eval_time: 80m, expr: *firing, exp_samples: [*growing]}
 
   - name: someone suspends the CronJob with kubectl after a failed run
     interval: 5m

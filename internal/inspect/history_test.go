@@ -1,0 +1,70 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/history"
+	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/report"
+)
+
+func TestWhatAQuestionFindsInTheHistory(t *testing.T) {
+	now, h := time.Now(), &history.History{}
+	for i, o := range []history.Object{
+		{Kind: "Pod", Namespace: "shop", Name: "web-1", Outcome: "disrupted", Cause: "Evicted", Node: "spot-7",
+			Owner: "ReplicaSet/web-7d9c"},
+		{Kind: "Pod", Namespace: "data", Name: "sync-1", Outcome: "failed", Cause: "OOMKilled", Owner: "Job/sync-29310000"},
+		{Kind: "Job", Namespace: "data", Name: "sync-29310000", Outcome: "failed", Owner: "CronJob/sync"},
+		{Kind: "Pod", Namespace: "data", Name: "once", Outcome: "succeeded"},
+	} {
+		o.Time = now.Add(time.Duration(-i) * time.Hour)
+		h.Add(o)
+	}
+	filter := func(by config.Dimension, text string) Question {
+		q := Question{Filter: config.Filter{}}
+		if err := q.Filter.Add(by, text); err != nil {
+			t.Fatal(err)
+		}
+		return q
+	}
+	pods, _ := config.ParseObjects([]string{"pod/sync-*"})
+	for want, q := range map[string]Question{
+		"web-1 sync-1 sync-29310000 once": {},
+		"sync-1 sync-29310000 once":       {Namespaces: policy.Globs{"d*"}},
+		"web-1 sync-1":                    {Since: now.Add(-time.Hour)},
+		"sync-1":                          {Objects: pods},
+		"sync-1 once":                     filter(config.ByCause, "oomkilled,succeeded"),
+		"web-1":                           filter(config.ByNode, "spot-*"),
+		"sync-1 sync-29310000":            filter(config.ByOwner, "cj/sync"),
+		"web-1 once":                      filter(config.ByOwner, "Deployment/web,<none>"),
+	} {
+		answer := q.Answer(h, now)
+		var names []string
+		for _, o := range answer.Objects {
+			names = append(names, o.Name)
+		}
+		if !slices.Equal(names, strings.Fields(want)) || answer.Total != len(names) {
+			t.Errorf("%+v finds %d: %q, want %s", q, answer.Total, names, want)
+		}
+	}
+}
+
+// Whoever may edit the ConfigMap can put anything into it.
+func TestTheHistorysTextStaysText(t *testing.T) {
+	const hostile = "a\x1b[2J\r\u202eb"
+	h := &history.History{Runs: []history.Run{{Error: hostile}}}
+	h.Add(history.Object{Namespace: hostile, Name: hostile, Cause: hostile, Message: hostile, Owner: hostile})
+	answer := Question{}.Answer(h, time.Now())
+	var text strings.Builder
+	report.WriteJSON(&text, answer)
+	for _, eachRecord := range []bool{false, true} {
+		text.WriteString(answer.Text(report.Screen{Width: 80, Top: 15}, eachRecord))
+	}
+	if strings.ContainsAny(text.String(), "\x1b\r\u202e") || strings.Count(text.String(), "[2J") < 10 {
+		t.Errorf("%q", text.String())
+	}
+}
