@@ -43,7 +43,7 @@ linters:
         catalog:
           files: ["**/internal/catalog/*.go", "!$test"]
           list-mode: strict
-          allow: [slices$, strings$]
+          allow: [slices$, strings$, time]
         config:
           files: ["**/internal/config/*.go", "!$test"]
           list-mode: strict

@@ -5,6 +5,7 @@ export PINNED_SETUP_ENVTEST := v0.25.3
 HELM := kubernetes-helm=3.19.0
 HELM4 := kubernetes-helm=4.2.0
 TEST_TOOLS := $(HELM) flux=2.8.8
+OLDEST_KUBERNETES := 1.29.4
 E2E_TOOLS := buildah=1.43.0
 RELEASE_TOOLS := $(HELM) cosign=3.0.4 syft=1.44.0 goreleaser=2.11.2
 # Neither conda-forge nor Debian has it, so it is built once. v2.21 needs Go 1.27.
@@ -19,10 +20,10 @@ IMAGE := localhost/pod-cleanup:$(VERSION)
 WITH := internal/dev/scripts/with-tools
 BIN := .build
 
-.PHONY: help build generate demo test lint vulncheck e2e bench fuzz mutate image release
+.PHONY: help build generate demo test race oldest monitoring lint vulncheck e2e bench fuzz mutate image release
 
 help: ## List the targets
-	@awk -F':.*## ' '/^[a-z0-9]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F':.*## ' '/^[a-z0-9]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build .build/pod-cleanup
 	@CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o $(BIN)/pod-cleanup .
@@ -34,24 +35,35 @@ demo: build ## Clean a throwaway cluster, and show what went and what stayed
 	@go build -o $(BIN)/demo ./internal/dev/demo
 	@$(WITH) --cluster -- $(BIN)/demo $(BIN)/pod-cleanup
 
-# GOFLAGS puts the race detector into the binary under test, too. It needs a C compiler.
-# The laws go without: they are millions of pure calls, which it would slow tenfold.
-test: export GOFLAGS += -race
-test: export SKIPPED_TESTS := $(CURDIR)/$(BIN)/skipped
-test: ## Run the unit, real-cluster and chart tests; KUBERNETES_VERSION and TESTFLAGS are optional
+# The servers that the tests start would spend much of their time on garbage.
+test oldest monitoring: export GOGC := 400
+test oldest monitoring: export SKIPPED_TESTS := $(CURDIR)/$(BIN)/skipped
+SHORT := -short
+CLUSTER_TESTS := -count=1 -parallel=8 -timeout=15m $(TESTFLAGS)
+
+test: ## Run the unit tests, the laws, the reference, and tests on a real API server; SHORT= runs all their cases
 	@mkdir -p $(BIN) && : >"$$SKIPPED_TESTS"
-	go test $(TESTFLAGS) $$(go list ./... | grep -Ev '/(laws|reference)$$')
-	go test -race=false $(TESTFLAGS) ./internal/dev/laws
-	$(WITH) $(TEST_TOOLS) -- go test -race=false -count=1 $(TESTFLAGS) ./internal/dev/reference
+	$(WITH) --cluster $(TEST_TOOLS) -- env CGO_ENABLED=0 go test -tags cluster -vet=off $(SHORT) $(CLUSTER_TESTS) ./...
+	@grep . "$$SKIPPED_TESTS" || echo "No test lacked a program."
+
+# GOFLAGS puts the race detector into the binary under test, too. It needs a C compiler.
+race: ## Run the tests of all that is concurrent with the race detector
+	go test -race $(TESTFLAGS) $(addprefix ./internal/,kube report store survey sweep turns inspect)
+
+oldest: export KUBERNETES_VERSION := $(OLDEST_KUBERNETES)
+oldest: export GOFLAGS += -race
+oldest: ## Run the tests that talk to a server on the oldest Kubernetes, with Helm 4 and the race detector
+	$(WITH) --cluster $(HELM4) flux=2.8.8 -- go test -tags cluster $(CLUSTER_TESTS) ./internal/e2e/...
+
+monitoring: ## Test the metrics, the alerts and the dashboard; it needs Debian's prometheus and prometheus-pushgateway
 	KUBE_STATE_METRICS=$$(internal/dev/scripts/go-tool $(KUBE_STATE_METRICS))/kube-state-metrics \
-		OTHER_HELM=$$(internal/dev/scripts/conda-env $(HELM4))/helm $(WITH) --cluster $(TEST_TOOLS) -- \
-		go test -tags cluster -count=1 -p=1 -parallel=8 -timeout=20m $(TESTFLAGS) ./internal/e2e/...
-	@grep . "$$SKIPPED_TESTS" || echo "No test was skipped."
+		$(WITH) --cluster $(HELM) -- env CGO_ENABLED=0 go test -tags cluster,monitoring -vet=off \
+		-run 'Alerts|Window|Dashboard|Push' $(CLUSTER_TESTS) ./internal/e2e/...
 
 lint: ## Vet and lint all code, tagged files too, and the chart and the workflows
 	go mod tidy -diff
-	go vet -tags cluster,node ./...
-	$(WITH) $(LINT_TOOLS) -- golangci-lint run --build-tags cluster,node
+	go vet -tags cluster,monitoring,node ./...
+	$(WITH) $(LINT_TOOLS) -- golangci-lint run --build-tags cluster,monitoring,node
 	$(WITH) $(LINT_TOOLS) -- actionlint
 	$(WITH) $(LINT_TOOLS) -- sh -c 'CT_CONFIG_DIR=$${CT_CONFIG_DIR:-$$(dirname "$$(command -v ct)")/../etc} ct lint --config ct.yaml'
 

@@ -33,8 +33,9 @@ const (
 	// A deferred task of Airflow's KubernetesPodOperator reads its pod only once it gets a worker again, and fails if
 	// that is gone. It then marks a pod that it leaves, unless it dies first. Read in apache/airflow at f161dda5de19,
 	// in patch_already_checked and trigger_reentry.
-	AirflowPod, AirflowHasRead = "kubernetes_pod_operator", "already_checked"
-	AirflowWaitsAtMost         = 24 * time.Hour
+	AirflowPod         = "kubernetes_pod_operator"
+	AirflowHasRead     = "already_checked"
+	AirflowWaitsAtMost = 24 * time.Hour
 )
 
 // ID is the tool's name in the setting deployTools.

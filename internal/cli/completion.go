@@ -36,7 +36,8 @@ func (a *app) addCompletion(root *cobra.Command) {
 	// These fail only where a command lacks the flag.
 	_ = root.MarkPersistentFlagFilename("kubeconfig")
 	_ = root.RegisterFlagCompletionFunc("namespace", a.completeNamespaces)
-	_ = root.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"text", "json", "name", "values"}, noFiles))
+	_ = root.RegisterFlagCompletionFunc("output",
+		cobra.FixedCompletions([]string{"text", "json", "name", "values"}, noFiles))
 	_ = root.RegisterFlagCompletionFunc("context", a.completeContexts)
 	for _, cmd := range root.Commands() {
 		_ = cmd.RegisterFlagCompletionFunc("cause", cobra.FixedCompletions(commonCauses, noFiles))

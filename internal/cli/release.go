@@ -84,15 +84,16 @@ func (a *app) usualRelease(ctx context.Context, standIns config.Values) (*releas
 	if len(releases) != 1 {
 		return nil, err
 	}
-	values, err := releases[0].Values(standIns)
+	usual := releases[0]
+	values, err := usual.Values(standIns)
 	if err == nil {
 		_, err = values.Of(config.Decides).With(standIns).Load()
 	}
 	if err != nil {
-		a.say("WARNING: the settings of the release " + releases[0].String() + " are ignored: " + err.Error())
-		return nil, nil
+		a.say("WARNING: the settings of the release " + usual.String() + " are ignored: " + err.Error())
+		usual = nil
 	}
-	return releases[0], nil
+	return usual, nil
 }
 
 // boundsOfReleases has what each release leaves out. Anyone who can make a CronJob can forge a release,

@@ -61,6 +61,13 @@ func skip(t *testing.T, missing string) {
 	t.Skip("it needs " + missing)
 }
 
+// Slow leaves a test to the full run. It is for one that needs a cluster of its own, and mostly tests Kubernetes.
+func Slow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("make test SHORT= runs it")
+	}
+}
+
 // NeedControllers skips a test where there is no controller-manager.
 func NeedControllers(t *testing.T) {
 	t.Helper()

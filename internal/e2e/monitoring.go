@@ -1,4 +1,4 @@
-//go:build cluster
+//go:build cluster && monitoring
 
 package e2e
 
@@ -24,7 +24,7 @@ func (w *World) StartPushgateway() (gateway *url.URL, scrape func() string) {
 func (w *World) StartKubeStateMetrics() *url.URL {
 	program, err := exec.LookPath(cmp.Or(os.Getenv("KUBE_STATE_METRICS"), "kube-state-metrics"))
 	if err != nil {
-		require(w.T, "kube-state-metrics, on PATH or in KUBE_STATE_METRICS: make test builds it")
+		require(w.T, "kube-state-metrics, on PATH or in KUBE_STATE_METRICS: make monitoring builds it")
 	}
 	address := w.freeAddress()
 	Check(w.T, w.Spawn(program, "--kubeconfig="+w.Kubeconfig, "--resources=cronjobs", "--namespaces="+w.NS,

@@ -32,7 +32,6 @@ var sources = map[string]string{
 	"prometheus":             "apt-get install prometheus",
 	"prometheus-pushgateway": "apt-get install prometheus-pushgateway",
 	"jq":                     "apt-get install jq",
-	"script":                 "apt-get install bsdutils",
 	"docker-registry":        "apt-get install docker-registry",
 }
 
@@ -53,7 +52,8 @@ func Need(t *testing.T, program string) string {
 func (s Shell) Try(program string, args ...string) (stdout, stderr string, err error) {
 	s.T.Helper()
 	var out, errs strings.Builder
-	cmd := testcluster.Command(Interrupted, s.Kubeconfig, nil, Need(s.T, program), args...)
+	quickly := []string{"GOGC=400"} // Helm and kubectl are short-lived, and would spend a third of their time on garbage
+	cmd := testcluster.Command(Interrupted, s.Kubeconfig, quickly, Need(s.T, program), args...)
 	cmd.Stdout, cmd.Stderr = &out, &errs
 	err = cmd.Run()
 	return out.String(), errs.String(), err

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"pod-cleanup/internal/catalog"
-
 	corev1 "k8s.io/api/core/v1"
+
+	"pod-cleanup/internal/catalog"
 )
 
 // Pod makes the record of one.

@@ -53,7 +53,8 @@ func besideAStep(code int32) f.PodShape {
 		f.Running(pod, at)
 		pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: "step"})
 		ended := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: code, FinishedAt: at}}
-		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{Name: "step", State: ended})
+		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses,
+			corev1.ContainerStatus{Name: "step", State: ended})
 	}
 }
 
@@ -109,7 +110,8 @@ var piles = map[string]pile{
 	"a CronJob's run that can make no pod": {func(m *simulated.Cluster) {
 		m.Add(f.Job("a", "x", f.Started, f.Ago(time.Hour), ownerOf(m, "CronJob.batch", "")))
 	}, "no-pods", "no-pods"},
-	"a test that Flux ran":              {lone(f.Completed, f.Day, f.Annotated("helm.sh/hook", "test"), ofFlux), "expired", "expired"},
+	"a test that Flux ran": {
+		lone(f.Completed, f.Day, f.Annotated("helm.sh/hook", "test"), ofFlux), "expired", "expired"},
 	"a task that Airflow has not read":  {lone(f.Completed, 23*time.Hour, ofAirflow), "owner", "owner"},
 	"a task that Airflow has forgotten": {lone(f.Completed, 25*time.Hour, ofAirflow), "expired", "expired"},
 	"a task that Airflow has read": {

@@ -9,11 +9,11 @@ import (
 	"io"
 	"strings"
 
-	"pod-cleanup/internal/config"
-
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"pod-cleanup/internal/config"
 )
 
 // MaxManifests bounds a file of manifests, in bytes.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"pod-cleanup/internal/facts"
-
 	"k8s.io/apimachinery/pkg/util/duration"
+
+	"pod-cleanup/internal/facts"
 )
 
 // Preview is what pod-cleanup delete would delete, and what matches and stays.

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"pod-cleanup/internal/facts"
-
 	"k8s.io/apimachinery/pkg/util/duration"
+
+	"pod-cleanup/internal/facts"
 )
 
 // Number writes a count with commas.

@@ -3,6 +3,7 @@ package laws
 import (
 	"flag"
 	"fmt"
+	"iter"
 	"os"
 	"runtime/debug"
 	"sync"
@@ -43,9 +44,23 @@ func (t *trial) given(w world) result {
 	return w.run()
 }
 
+// someFamilies has all the small ones, or with -short every seventh.
+func someFamilies(d depth) iter.Seq[example] {
+	return func(yield func(example) bool) {
+		const stride = 7 // a prime, so that it is in step with no loop of the generator
+		n := 0
+		for e := range smallFamilies(d.small) {
+			n++
+			if (!testing.Short() || n%stride == 0) && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
 // smallResults saves each law from deciding every small family anew.
 var smallResults = sync.OnceValue(func() (all []result) {
-	for e := range smallFamilies(deciding.small) {
+	for e := range someFamilies(deciding) {
 		all = append(all, e.build().run())
 	}
 	return all
@@ -74,7 +89,7 @@ func check(t *testing.T, d depth, law func(*trial)) {
 	}
 	t.Run("small families", func(t *testing.T) {
 		small, examples := &trial{test: t, broken: map[string]string{}}, 0
-		for small.example = range smallFamilies(d.small) {
+		for small.example = range someFamilies(d) {
 			if d == deciding {
 				small.known = &smallResults()[examples]
 			}

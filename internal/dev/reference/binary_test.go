@@ -52,6 +52,8 @@ func forSeeds(t *testing.T, n int, test func(t *testing.T, seed int)) {
 	t.Parallel()
 	if *deep {
 		n *= 20
+	} else if testing.Short() {
+		n = min(n, 3) // which has the defaults, the chart, and the settings that delete early
 	}
 	for seed := *firstSeed; seed < *firstSeed+n; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

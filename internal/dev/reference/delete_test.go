@@ -42,7 +42,8 @@ func TestDelete(t *testing.T) {
 			q := drawRequest(tr.dice)
 			dry := tr.delete(t, q, "--dry-run").succeeds()
 			dry.wroteNothing()
-			tr.same(t, "delete --dry-run "+strings.Join(q.flags(), " "), dry.logged("would delete", "requested"), tr.requested(q))
+			tr.same(t, "delete --dry-run "+strings.Join(q.flags(), " "), dry.logged("would delete", "requested"),
+				tr.requested(q))
 		}
 	})
 }

@@ -56,19 +56,22 @@ func everydayScenes() map[string][]scene {
 	cronJob.UID = "nightly"
 	byHelm, byFlux := f.Annotated("helm.sh/hook", "pre-upgrade"), f.Labelled("kustomize.toolkit.fluxcd.io/name", "a")
 	return map[string][]scene{
-		"A Deployment's evicted pod":                 {podsOf(f.Evicted, "ReplicaSet.apps")},
-		"A pod with no owner that succeeded":         {lonePod(f.Completed)},
-		"A pod with no owner that failed":            {lonePod(f.Crashed)},
-		"A pod that is running or Pending":           {lonePod(f.Running), lonePod(f.NoImage)},
-		"A StatefulSet's or DaemonSet's":             {podsOf(f.Evicted, "StatefulSet.apps", "DaemonSet.apps")},
-		"The pod of an Argo Workflow":                {podsOf(f.Completed, awaitedKind, "TaskRun.tekton.dev", unknownKind)},
+		"A Deployment's evicted pod":         {podsOf(f.Evicted, "ReplicaSet.apps")},
+		"A pod with no owner that succeeded": {lonePod(f.Completed)},
+		"A pod with no owner that failed":    {lonePod(f.Crashed)},
+		"A pod that is running or Pending":   {lonePod(f.Running), lonePod(f.NoImage)},
+		"A StatefulSet's or DaemonSet's":     {podsOf(f.Evicted, "StatefulSet.apps", "DaemonSet.apps")},
+		"The pod of an Argo Workflow":        {podsOf(f.Completed, awaitedKind, "TaskRun.tekton.dev", unknownKind)},
+
 		"A Job with `ttlSecondsAfterFinished: 7200`": {jobWithPod(f.WithTTL(f.GaveUp, 2*time.Hour), true, true)},
 		"A Job with no TTL": {
 			jobWithPod(f.Complete, true, false), jobWithPod(f.GaveUp, true, false, byHelm),
 			jobWithPod(f.Complete, true, false, byFlux),
 		},
-		"That Job's failed pod":                          {jobWithPod(f.GaveUp, false, true), jobWithPod(f.GaveUp, false, true, byHelm)},
-		"A CronJob's Job and its pods":                   {jobWithPod(f.GaveUp, true, true, f.OwnedBy(cronJob))},
+
+		"That Job's failed pod":        {jobWithPod(f.GaveUp, false, true), jobWithPod(f.GaveUp, false, true, byHelm)},
+		"A CronJob's Job and its pods": {jobWithPod(f.GaveUp, true, true, f.OwnedBy(cronJob))},
+
 		"The failed pod of a Job that is still retrying": {jobWithPod(f.Retrying, true, true)},
 		"A failed pod with `pod-cleanup/keep`":           {lonePod(f.Crashed, f.Annotated(keepKey, "true"))},
 	}

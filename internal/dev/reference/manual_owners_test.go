@@ -45,7 +45,8 @@ func (r reading) needed(o *object, later bool) bool {
 	})
 }
 
-// > A pod of Airflow's KubernetesPodOperator with no owner stays until it has the label `already_checked`, or for a day.
+// > A pod of Airflow's KubernetesPodOperator with no owner stays until it has the label `already_checked`, or for a
+// > day.
 func (o *object) awaitsAirflow() bool {
 	unread := o.GetLabels()["kubernetes_pod_operator"] != "" && o.GetLabels()["already_checked"] == ""
 	return unread && o.finished() && !passed(o.finishTime(), day)

@@ -113,24 +113,23 @@ func (c typed) environment() []string { return []string{c.variableName() + "=" +
 
 // The chart takes all that the binary takes. explain reads the same settings as a run, and changes nothing.
 func TestHelmAndTheBinaryAgreeOnWhatIsGood(t *testing.T) {
-	withEachHelm(t, func(t *testing.T, h helm) {
-		w := e2e.WorldIn(t, e2e.Shared)
-		for _, c := range goodAndBad {
-			t.Log(c.valuesFile())
-			direct := w.StartWith(c.environment(), "explain", w.NS)
-			switch c.cure {
-			case good:
-				direct.Exits(0)
-				w.StartWith(environment(h.renderValues(c.valuesFile()).pod()), "explain", w.NS).Exits(0)
-			case onlyTheBinary:
-				direct.Exits(2)
-				wantRefusedOnceInstalled(w, h.renderValues(c.valuesFile()), c.variableName())
-			default:
-				direct.Exits(2)
-				e2e.Contains(t, h.refusal(c.valuesFile()), c.cure)
-			}
+	h := newHelm(t)
+	w := e2e.WorldIn(t, e2e.Shared)
+	for _, c := range goodAndBad {
+		t.Log(c.valuesFile())
+		direct := w.StartWith(c.environment(), "explain", w.NS)
+		switch c.cure {
+		case good:
+			direct.Exits(0)
+			w.StartWith(environment(h.renderValues(c.valuesFile()).pod()), "explain", w.NS).Exits(0)
+		case onlyTheBinary:
+			direct.Exits(2)
+			wantRefusedOnceInstalled(w, h.renderValues(c.valuesFile()), c.variableName())
+		default:
+			direct.Exits(2)
+			e2e.Contains(t, h.refusal(c.valuesFile()), c.cure)
 		}
-	})
+	}
 }
 
 // wantRefusedOnceInstalled checks that a run and helm test both fail. A template that tidied the value would hide it.

@@ -1,4 +1,4 @@
-//go:build cluster
+//go:build cluster && monitoring
 
 package chart
 
@@ -173,8 +173,7 @@ func TestWhenTheAlertsFire(t *testing.T) {
 		{"@weekly", every(week, 3*f.Day), 15 * minute, 11 * f.Day, 10 * f.Day, hour, never},
 	} {
 		t.Run(s.cron, func(t *testing.T) {
-			t.Parallel()
-			h := helm{e2e.Shell{T: t, Kubeconfig: e2e.Shared.Kubeconfig}, "helm"}
+			h := newHelm(t)
 			schedule := "--set-literal=schedule=" + s.cron
 			alone, zoned := h.rules(schedule), h.rules(schedule, "--set=timeZone=Etc/UTC")
 			both := h.rules(schedule, withGateway, "--set=prometheusRule.windowSeconds=3600") // as earlier charts stored it
@@ -206,59 +205,56 @@ func TestWhenTheAlertsFire(t *testing.T) {
 }
 
 func TestTheAlertsFollowTheValues(t *testing.T) {
-	withEachHelm(t, func(t *testing.T, h helm) {
-		pushed := []string{noGoodRun, "PodCleanupDeletionsFailing", "PodCleanupBacklogGrowing"}
-		for arg, more := range map[string][]string{
-			"--set=pushgateway=null":                         {cronJobMissing},
-			"--set=pushgateway.url= ,rate=50":                {cronJobMissing},
-			withGateway:                                      pushed,
-			"--set=extraEnv[0].name=CLEANUP_PUSHGATEWAY_URL": pushed,
-		} {
-			var got []string
-			rules := e2e.ParseJSON[struct {
-				Groups []struct{ Rules []struct{ Alert string } }
-			}](t, h.rules(arg))
-			for _, rule := range rules.Groups[0].Rules {
-				got = append(got, rule.Alert)
-			}
-			e2e.SameNames(t, arg, got, slices.Concat(more, []string{runsFailing, runsNotStarting})...)
+	h := newHelm(t)
+	pushed := []string{noGoodRun, "PodCleanupDeletionsFailing", "PodCleanupBacklogGrowing"}
+	for arg, more := range map[string][]string{
+		"--set=pushgateway=null":                         {cronJobMissing},
+		"--set=pushgateway.url= ,rate=50":                {cronJobMissing},
+		withGateway:                                      pushed,
+		"--set=extraEnv[0].name=CLEANUP_PUSHGATEWAY_URL": pushed,
+	} {
+		var got []string
+		rules := e2e.ParseJSON[struct {
+			Groups []struct{ Rules []struct{ Alert string } }
+		}](t, h.rules(arg))
+		for _, rule := range rules.Groups[0].Rules {
+			got = append(got, rule.Alert)
 		}
-	})
+		e2e.SameNames(t, arg, got, slices.Concat(more, []string{runsFailing, runsNotStarting})...)
+	}
 }
 
 func TestTheWindowFollowsTheSchedule(t *testing.T) {
-	withEachHelm(t, func(t *testing.T, h helm) {
-		const hour = time.Hour
-		for schedule, pause := range map[string]time.Duration{
-			"*/30 * * * *":    30 * time.Minute,
-			"*/090 * ? * ?":   hour,
-			"5,10 * * * *":    hour,
-			"@hourly":         hour,
-			"@every 1h09m30s": hour + 570*time.Second,
-			"0 */6 * * *":     7 * hour,
-			"*/5 9-17 * * *":  f.Day + hour,
-			" @daily ":        f.Day + hour,
-			"0  6 * * MON":    week + hour,
-			"0 0 31 * *":      61*f.Day + hour,
-			"@yearly":         366*f.Day + hour,
-			"0 0 29 2 *":      1461*f.Day + hour,
-		} {
-			window := 2 * (pause + 15*time.Minute)
-			e2e.Contains(t, h.rules(withGateway, "--set-literal=schedule="+schedule), " offset "+promDuration(window))
-		}
-		e2e.Contains(t, h.rules(withGateway, "--set=schedule=@daily,prometheusRule.windowSeconds=7200"), " offset 7200s")
-	})
+	h := newHelm(t)
+	const hour = time.Hour
+	for schedule, pause := range map[string]time.Duration{
+		"*/30 * * * *":    30 * time.Minute,
+		"*/090 * ? * ?":   hour,
+		"5,10 * * * *":    hour,
+		"@hourly":         hour,
+		"@every 1h09m30s": hour + 570*time.Second,
+		"0 */6 * * *":     7 * hour,
+		"*/5 9-17 * * *":  f.Day + hour,
+		" @daily ":        f.Day + hour,
+		"0  6 * * MON":    week + hour,
+		"0 0 31 * *":      61*f.Day + hour,
+		"@yearly":         366*f.Day + hour,
+		"0 0 29 2 *":      1461*f.Day + hour,
+	} {
+		window := 2 * (pause + 15*time.Minute)
+		e2e.Contains(t, h.rules(withGateway, "--set-literal=schedule="+schedule), " offset "+promDuration(window))
+	}
+	e2e.Contains(t, h.rules(withGateway, "--set=schedule=@daily,prometheusRule.windowSeconds=7200"), " offset 7200s")
 }
 
 func TestTheNotesWarnOfAWindowThatIsTooShort(t *testing.T) {
 	e2e.Check(t, e2e.Shared.AddKinds(prometheusRules))
-	withEachHelm(t, func(t *testing.T, h helm) {
-		for window, wantWarning := range map[string]bool{"null": false, "3600": false, "180000": false, "7200": true} {
-			notes := h.Do(h.program, "install", "notes", e2e.Chart, "--dry-run=server", withGateway,
-				"--set=schedule=@daily,prometheusRule.enabled=true,prometheusRule.windowSeconds="+window)
-			if strings.Contains(notes, "set prometheusRule.windowSeconds=181800") != wantWarning {
-				t.Errorf("a window of %s gave:\n%s", window, notes)
-			}
+	h := newHelm(t)
+	for window, wantWarning := range map[string]bool{"null": false, "3600": false, "180000": false, "7200": true} {
+		notes := h.Do("helm", "install", "notes", e2e.Chart, "--dry-run=server", withGateway,
+			"--set=schedule=@daily,prometheusRule.enabled=true,prometheusRule.windowSeconds="+window)
+		if strings.Contains(notes, "set prometheusRule.windowSeconds=181800") != wantWarning {
+			t.Errorf("a window of %s gave:\n%s", window, notes)
 		}
-	})
+	}
 }

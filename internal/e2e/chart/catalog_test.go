@@ -16,6 +16,7 @@ import (
 )
 
 func TestAReleaseReadsTheEndOfEachKindInTheCatalog(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
 	restore := f.Homemade

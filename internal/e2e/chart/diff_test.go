@@ -68,7 +68,7 @@ func TestDiffShowsSettingsAndWhatMovesInOneRead(t *testing.T) {
 	d := e2e.ParseJSON[diffAnswer](t, diffOf(w, manifests, "-o", "json").Exits(0).Stdout.String())
 
 	const want = "[{dryRun false true} {pods.succeededTTL 1h never} {pods.failedTTL 24h 2h} " +
-		"{pushgateway.url (not shown) (another)} {suspend false true}]"
+		"{pushgateway.url  (another)} {suspend false true}]"
 	if got := fmt.Sprint(d.Settings); got != want {
 		t.Errorf("the settings are %s", got)
 	}
@@ -127,6 +127,7 @@ func TestDiffTakesWhatPeopleGiveIt(t *testing.T) {
 	}
 	w.StartWith(nil, "diff", "-f", e2e.WriteFile(t, "manifests.yaml", rendered)).Exits(0)
 
+	aliasBomb := "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 900) + "]"
 	sent := len(w.Sent())
 	for want, manifests := range map[string]string{
 		"or a values file: pass what helm template": values,
@@ -134,7 +135,7 @@ func TestDiffTakesWhatPeopleGiveIt(t *testing.T) {
 		"no CronJob of pod-cleanup: pass":    get("backup", "-o", "yaml"),
 		"it has 2 CronJobs of pod-cleanup":   rendered + "\n---\n" + rendered,
 		"want manifests in YAML or JSON":     "kind: [",
-		"with its aliases expanded":          "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 900) + "]",
+		"with its aliases expanded":          aliasBomb,
 		"more than 64 MiB":                   strings.Repeat("#", 64<<20+1),
 		`CLEANUP_LABEL_SELECTOR="a in (b": `: chartIn(w, values+"labelSelector: a in (b", "template"),
 	} {

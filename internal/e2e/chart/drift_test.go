@@ -46,8 +46,7 @@ func leaves(t *testing.T, path string, schema, values tree, found map[string]str
 }
 
 func TestTheBinaryTheValuesAndTheSchemaAgree(t *testing.T) {
-	t.Parallel()
-	h := helm{e2e.Shell{T: t, Kubeconfig: e2e.Shared.Kubeconfig}, "helm"}
+	h := newHelm(t)
 	valuesFile := e2e.ReadFile(t, e2e.Chart+"/values.yaml")
 	schemaFile := e2e.ReadFile(t, e2e.Chart+"/values.schema.json")
 	values := map[string]string{}

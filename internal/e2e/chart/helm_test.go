@@ -3,8 +3,6 @@
 package chart
 
 import (
-	"cmp"
-	"os"
 	"strings"
 	"testing"
 
@@ -17,22 +15,13 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-// helm is one version of Helm, and a cluster for it.
-type helm struct {
-	e2e.Shell
-	program string
-}
+// helm is the Helm on PATH, and a cluster for it. make test has Helm 3, and make oldest Helm 4.
+type helm struct{ e2e.Shell }
 
-// withEachHelm runs a test with the Helm on PATH, and with the one of the other major version.
-func withEachHelm(t *testing.T, test func(*testing.T, helm)) {
+// newHelm makes the test parallel, and has the shared cluster.
+func newHelm(t *testing.T) helm {
 	t.Parallel()
-	other := cmp.Or(os.Getenv("OTHER_HELM"), "a second helm, in OTHER_HELM")
-	for name, program := range map[string]string{"helm": "helm", "other helm": other} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t, helm{e2e.Shell{T: t, Kubeconfig: e2e.Shared.Kubeconfig}, program})
-		})
-	}
+	return helm{e2e.Shell{T: t, Kubeconfig: e2e.Shared.Kubeconfig}}
 }
 
 // rendering is what helm template printed.
@@ -53,7 +42,7 @@ func (h helm) renderValues(values string) rendering {
 
 func (h helm) renderAs(release, chart string, args ...string) rendering {
 	h.T.Helper()
-	r := rendering{text: h.Do(h.program, append([]string{"template", release, chart, "--namespace=ops"}, args...)...)}
+	r := rendering{text: h.Do("helm", append([]string{"template", release, chart, "--namespace=ops"}, args...)...)}
 	for document := range strings.SplitSeq(r.text, "\n---") {
 		var head metav1.TypeMeta
 		e2e.Check(h.T, yaml.Unmarshal([]byte(document), &head))
@@ -72,7 +61,7 @@ func (h helm) renderAs(release, chart string, args ...string) rendering {
 
 // refusal is what Helm says of values that it won't install. It is empty where it would.
 func (h helm) refusal(values string) string {
-	_, stderr, err := h.Try(h.program, "template", "r", e2e.Chart, "--values", e2e.WriteFile(h.T, "values.yaml", values))
+	_, stderr, err := h.Try("helm", "template", "r", e2e.Chart, "--values", e2e.WriteFile(h.T, "values.yaml", values))
 	if err == nil {
 		return ""
 	}

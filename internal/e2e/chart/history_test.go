@@ -69,7 +69,8 @@ func TestFridaysFailureIsKnownOnMonday(t *testing.T) {
 			}
 			for _, r := range append(log.With("deleted"), remembered(w, release, "pod/import-*").Objects...) {
 				want := map[string]string{"export": "0 spec.ttlSecondsAfterFinished 1", "import-p9d": "1d pods.failedTTL 0"}
-				if got := fmt.Sprint(r.TTL, " ", r.TTLFrom, " ", r.Pods); got != want[r.Name] || r.Version == "" || r.Message != "" {
+				if got := fmt.Sprint(r.TTL, " ", r.TTLFrom, " ", r.Pods); got != want[r.Name] || r.Version == "" ||
+					r.Message != "" {
 					t.Errorf("a record is %+v", r)
 				}
 			}
@@ -104,23 +105,22 @@ func TestTwoRunsAtOnceAndASignalLoseNoRecord(t *testing.T) {
 }
 
 func TestTheHistoryOutlastsAnUpgradeAndARollback(t *testing.T) {
-	withEachHelm(t, func(t *testing.T, h helm) {
-		w := e2e.WorldIn(t, e2e.Shared)
-		i := installation{w, h, w.Prefix + "pod-cleanup"}
-		i.helm("install", e2e.Chart, "--set=namespaces={"+w.NS+"}")
-		w.Have(e2e.DeadPod(w.NS, "p"))
-		runAs(w, w.NS, i.name).Ends(0, e2e.Counts{Deleted: 1})
+	h := newHelm(t)
+	w := e2e.WorldIn(t, e2e.Shared)
+	i := installation{w, h, w.Prefix + "pod-cleanup"}
+	i.helm("install", e2e.Chart, "--set=namespaces={"+w.NS+"}")
+	w.Have(e2e.DeadPod(w.NS, "p"))
+	runAs(w, w.NS, i.name).Ends(0, e2e.Counts{Deleted: 1})
 
-		i.helm("upgrade", e2e.Chart, "--reuse-values", "--set=dryRun=true,commonLabels.team=ops")
-		w.Have(e2e.DeadPod(w.NS, "only-named"))
-		runAs(w, w.NS, i.name).Ends(0, e2e.Counts{Deleted: 1})
-		i.helm("rollback", "1")
+	i.helm("upgrade", e2e.Chart, "--reuse-values", "--set=dryRun=true,commonLabels.team=ops")
+	w.Have(e2e.DeadPod(w.NS, "only-named"))
+	runAs(w, w.NS, i.name).Ends(0, e2e.Counts{Deleted: 1})
+	i.helm("rollback", "1")
 
-		e2e.SameNames(t, "the history", remembered(w, i.name).names(), "Pod/p")
-		i.helm("upgrade", e2e.Chart, "--reuse-values", "--set=history.enabled=false")
-		e2e.Contains(t, asAdmin(w, i.name, "history").Exits(1).Stderr.String(), "history.enabled")
-		runAs(w, w.NS, i.name).Ends(0, e2e.Counts{Deleted: 1})
-	})
+	e2e.SameNames(t, "the history", remembered(w, i.name).names(), "Pod/p")
+	i.helm("upgrade", e2e.Chart, "--reuse-values", "--set=history.enabled=false")
+	e2e.Contains(t, asAdmin(w, i.name, "history").Exits(1).Stderr.String(), "history.enabled")
+	runAs(w, w.NS, i.name).Ends(0, e2e.Counts{Deleted: 1})
 }
 
 func TestADamagedHistoryStopsNoDeletionAndIsLeftAsItIs(t *testing.T) {

@@ -45,55 +45,54 @@ func runAs(w *e2e.World, namespace, cronJob string, args ...string) *e2e.Process
 }
 
 func TestEachModeInstallsAndUninstalls(t *testing.T) {
-	withEachHelm(t, func(t *testing.T, h helm) {
-		w := e2e.WorldIn(t, e2e.Shared)
-		ops, release := w.Namespace("ops", restricted...), w.Prefix+"pod-cleanup"
-		modes, err := filepath.Glob(e2e.Chart + "/ci/*-values.yaml")
-		if err != nil || len(modes) == 0 {
-			t.Fatal(modes, err)
+	h := newHelm(t)
+	w := e2e.WorldIn(t, e2e.Shared)
+	ops, release := w.Namespace("ops", restricted...), w.Prefix+"pod-cleanup"
+	modes, err := filepath.Glob(e2e.Chart + "/ci/*-values.yaml")
+	if err != nil || len(modes) == 0 {
+		t.Fatal(modes, err)
+	}
+	for _, mode := range modes {
+		notes := h.Do("helm", "upgrade", "--install", release, e2e.Chart, "--namespace", ops, "--values", mode)
+		e2e.Contains(t, notes, "failed 24h", "--from=cronjob/"+release, "WARNING: no cluster can pull localhost/")
+		rightOnDryRun := strings.Contains(notes, "only logs") == strings.Contains(mode, "dry-run")
+		rightOnJobs := strings.Contains(notes, "Jobs without a TTL stay") != strings.Contains(mode, "early-deletion")
+		notesAreRight := rightOnDryRun && rightOnJobs
+		if !notesAreRight || len(h.Leftovers(release)) == 0 {
+			t.Errorf("%s:\n%s", mode, notes)
 		}
-		for _, mode := range modes {
-			notes := h.Do(h.program, "upgrade", "--install", release, e2e.Chart, "--namespace", ops, "--values", mode)
-			e2e.Contains(t, notes, "failed 24h", "--from=cronjob/"+release, "WARNING: no cluster can pull localhost/")
-			rightOnDryRun := strings.Contains(notes, "only logs") == strings.Contains(mode, "dry-run")
-			rightOnJobs := strings.Contains(notes, "Jobs without a TTL stay") != strings.Contains(mode, "early-deletion")
-			notesAreRight := rightOnDryRun && rightOnJobs
-			if !notesAreRight || len(h.Leftovers(release)) == 0 {
-				t.Errorf("%s:\n%s", mode, notes)
-			}
-		}
-		h.Do(h.program, "uninstall", release, "--namespace", ops)
-		e2e.SameNames(t, "leftovers", h.Leftovers(release))
-	})
+	}
+	h.Do("helm", "uninstall", release, "--namespace", ops)
+	e2e.SameNames(t, "leftovers", h.Leftovers(release))
 }
 
 func TestAnUpgradeFromTheKubectlChart(t *testing.T) {
-	withEachHelm(t, func(t *testing.T, h helm) {
-		w := e2e.WorldIn(t, e2e.Shared)
-		values, _, _ := strings.Cut(e2e.ReadFile(t, e2e.KubectlChart+"/values.yaml"), "image:")
-		for release, cronJob := range map[string]string{"pod-cleanup": "pod-cleanup", "janitor": "janitor-pod-cleanup"} {
-			release, cronJob = w.Prefix+release, w.Prefix+cronJob
-			h.Do(h.program, "install", release, e2e.KubectlChart, "--namespace", w.NS)
-			_, refusal, _ := h.Try(h.program, "upgrade", release, e2e.Chart, "--namespace", w.NS, "--reuse-values")
-			e2e.Contains(t, refusal, "do not pass --reuse-values")
+	h := newHelm(t)
+	w := e2e.WorldIn(t, e2e.Shared)
+	values, _, _ := strings.Cut(e2e.ReadFile(t, e2e.KubectlChart+"/values.yaml"), "image:")
+	for release, cronJob := range map[string]string{"pod-cleanup": "pod-cleanup", "janitor": "janitor-pod-cleanup"} {
+		release, cronJob = w.Prefix+release, w.Prefix+cronJob
+		h.Do("helm", "install", release, e2e.KubectlChart, "--namespace", w.NS)
+		_, refusal, _ := h.Try("helm", "upgrade", release, e2e.Chart, "--namespace", w.NS, "--reuse-values")
+		e2e.Contains(t, refusal, "do not pass --reuse-values")
 
-			h.Do(h.program, "upgrade", release, e2e.Chart, "--namespace", w.NS,
-				"--values", e2e.WriteFile(t, "values.yaml", values), "--set=namespaces="+w.NS)
-			pod := podOf(w, w.NS, cronJob)
-			hasOldContainer := len(pod.Containers) != 1 || pod.Containers[0].Args != nil
-			if hasOldContainer || pod.SecurityContext.RunAsUser != nil {
-				t.Errorf("%s: something of the old pod is left: %v", release, &pod)
-			}
-			w.Have(e2e.DeadPod(w.NS, "failed"), f.Pod(w.NS, release, f.Completed, f.Ago(f.Day)))
-			runAs(w, w.NS, cronJob).Ends(0, e2e.Counts{Deleted: 1})
-			if _, _, err := h.Try("kubectl", "get", "clusterrolebinding", release); err == nil {
-				t.Errorf("the old binding %s is left", release)
-			}
+		h.Do("helm", "upgrade", release, e2e.Chart, "--namespace", w.NS,
+			"--values", e2e.WriteFile(t, "values.yaml", values), "--set=namespaces="+w.NS)
+		pod := podOf(w, w.NS, cronJob)
+		hasOldContainer := len(pod.Containers) != 1 || pod.Containers[0].Args != nil
+		if hasOldContainer || pod.SecurityContext.RunAsUser != nil {
+			t.Errorf("%s: something of the old pod is left: %v", release, &pod)
 		}
-	})
+		w.Have(e2e.DeadPod(w.NS, "failed"), f.Pod(w.NS, release, f.Completed, f.Ago(f.Day)))
+		runAs(w, w.NS, cronJob).Ends(0, e2e.Counts{Deleted: 1})
+		if _, _, err := h.Try("kubectl", "get", "clusterrolebinding", release); err == nil {
+			t.Errorf("the old binding %s is left", release)
+		}
+	}
 }
 
 func TestTheGitOpsExamples(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
 	sh := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}

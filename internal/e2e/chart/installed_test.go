@@ -71,7 +71,8 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 
 	sh.Do("helm", "upgrade", "janitor", e2e.Chart, "-n", w.NS, "--reuse-values",
 		"--set=pods.failedTTL=7d,excludeNamespaces={db}")
-	e2e.SameNames(t, "rows", e2e.Rows(w.StartWith(nil, "explain", w.NS).Exits(0).Stdout.String())[2:], "Pod/p keep waiting")
+	e2e.SameNames(t, "rows", e2e.Rows(w.StartWith(nil, "explain", w.NS).Exits(0).Stdout.String())[2:],
+		"Pod/p keep waiting")
 	e2e.Contains(t, w.StartWith(nil, "settings", "--installed").Exits(0).Stdout.String(), "--pods-failed-ttl=7d")
 	w.Have(f.Namespace("db"), e2e.DeadPod("db", "p"))
 	e2e.Contains(t, w.StartWith(nil, "delete", "-A", "--yes").Exits(0).Stderr.String(), release, "--defaults")

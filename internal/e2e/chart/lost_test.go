@@ -16,6 +16,7 @@ import (
 
 // With no kubelet, a pod that is bound to a node and then deleted is terminating for ever, as on a silent node.
 func TestARunThatIsLostWithItsNodeBlocksNoOther(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	controllers := []string{"cronjob", "job", "garbagecollector"}
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{Controllers: controllers}))

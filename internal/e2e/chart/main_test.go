@@ -1,6 +1,6 @@
 //go:build cluster
 
-// Package chart tests the chart and the manual's examples, with Helm 3 and 4 and a real API server.
+// Package chart tests the chart and the manual's examples, with Helm and a real API server.
 package chart
 
 import (

@@ -15,14 +15,14 @@ import (
 )
 
 func TestOverridesMeanTheSameFromEverySource(t *testing.T) {
-	withEachHelm(t, func(t *testing.T, h helm) {
-		w := e2e.WorldIn(t, e2e.Shared)
-		pay, ci := w.Namespace("pay-eu"), w.Namespace("ci", f.Labelled("pod-cleanup/purpose", "ci"))
-		for _, ns := range []string{w.NS, pay, ci} {
-			w.Have(e2e.DeadPod(ns, "crashed"), f.Job(ns, "done", f.Complete, f.Ago(11*time.Minute)))
-			w.Have(e2e.DeadPod(ns, "forever", f.Annotated("pod-cleanup/ttl", "never"), f.Labelled("tier", "web")))
-		}
-		const list = `
+	h := newHelm(t)
+	w := e2e.WorldIn(t, e2e.Shared)
+	pay, ci := w.Namespace("pay-eu"), w.Namespace("ci", f.Labelled("pod-cleanup/purpose", "ci"))
+	for _, ns := range []string{w.NS, pay, ci} {
+		w.Have(e2e.DeadPod(ns, "crashed"), f.Job(ns, "done", f.Complete, f.Ago(11*time.Minute)))
+		w.Have(e2e.DeadPod(ns, "forever", f.Annotated("pod-cleanup/ttl", "never"), f.Labelled("tier", "web")))
+	}
+	const list = `
 - name: payments
   namespaces: ["*-pay-*"]
   pods: {failedTTL: 7d}
@@ -33,30 +33,29 @@ func TestOverridesMeanTheSameFromEverySource(t *testing.T) {
   labelSelector: tier in (web, api)
   maxTTL: 0
 `
-		asJSON, err := yaml.YAMLToJSON([]byte(list))
-		e2e.Check(t, err)
-		for source, env := range map[string][]string{
-			"YAML":          {"CLEANUP_OVERRIDES=" + list},
-			"JSON":          {"CLEANUP_OVERRIDES=" + string(asJSON)},
-			"a values file": environment(h.render("--values", e2e.WriteFile(t, "values.yaml", "overrides:"+list)).pod()),
-			"--set": environment(h.render(
-				"--set=overrides[0].name=payments,overrides[0].namespaces={*-pay-*},overrides[0].pods.failedTTL=7d",
-				"--set=overrides[1].name=ci,overrides[1].namespaceSelector=pod-cleanup/purpose=ci",
-				"--set=overrides[1].jobs.succeededTTL=10m",
-				`--set=overrides[2].name=web,overrides[2].labelSelector=tier in (web\, api),overrides[2].maxTTL=0`).pod()),
-		} {
-			var got []string
-			log := w.StartWith(env, "-n", w.Prefix+"*", "--dry-run", "-o", "json").Ends(0, e2e.Counts{Deleted: 4})
-			for _, r := range log.With("would delete") {
-				got = append(got, strings.TrimSpace(strings.TrimPrefix(r.Namespace, w.Prefix)+"/"+r.Name+" "+r.Override))
-			}
-			e2e.SameNames(t, source, got, "a/crashed", "a/forever web", "ci/crashed ci", "ci/done ci")
+	asJSON, err := yaml.YAMLToJSON([]byte(list))
+	e2e.Check(t, err)
+	for source, env := range map[string][]string{
+		"YAML":          {"CLEANUP_OVERRIDES=" + list},
+		"JSON":          {"CLEANUP_OVERRIDES=" + string(asJSON)},
+		"a values file": environment(h.render("--values", e2e.WriteFile(t, "values.yaml", "overrides:"+list)).pod()),
+		"--set": environment(h.render(
+			"--set=overrides[0].name=payments,overrides[0].namespaces={*-pay-*},overrides[0].pods.failedTTL=7d",
+			"--set=overrides[1].name=ci,overrides[1].namespaceSelector=pod-cleanup/purpose=ci",
+			"--set=overrides[1].jobs.succeededTTL=10m",
+			`--set=overrides[2].name=web,overrides[2].labelSelector=tier in (web\, api),overrides[2].maxTTL=0`).pod()),
+	} {
+		var got []string
+		log := w.StartWith(env, "-n", w.Prefix+"*", "--dry-run", "-o", "json").Ends(0, e2e.Counts{Deleted: 4})
+		for _, r := range log.With("would delete") {
+			got = append(got, strings.TrimSpace(strings.TrimPrefix(r.Namespace, w.Prefix)+"/"+r.Name+" "+r.Override))
 		}
-		explained := w.Start(nil, "explain", pay+"/crashed", "-o", "json", "--overrides", list).Exits(0)
-		row := e2e.ParseJSON[[]e2e.Row](t, explained.Stdout.String())[0]
-		e2e.Contains(t, row.Override+": "+row.Why, "payments: It stays for 7d", "pods.failedTTL in the override payments")
-		e2e.Contains(t, w.Start(nil, "--overrides", list, "--overrides", "[]").Exits(2).Stderr.String(), "give only one")
-	})
+		e2e.SameNames(t, source, got, "a/crashed", "a/forever web", "ci/crashed ci", "ci/done ci")
+	}
+	explained := w.Start(nil, "explain", pay+"/crashed", "-o", "json", "--overrides", list).Exits(0)
+	row := e2e.ParseJSON[[]e2e.Row](t, explained.Stdout.String())[0]
+	e2e.Contains(t, row.Override+": "+row.Why, "payments: It stays for 7d", "pods.failedTTL in the override payments")
+	e2e.Contains(t, w.Start(nil, "--overrides", list, "--overrides", "[]").Exits(2).Stderr.String(), "give only one")
 }
 
 func TestHelmAndTheBinaryAgreeOnOverrides(t *testing.T) {
@@ -95,27 +94,26 @@ func TestHelmAndTheBinaryAgreeOnOverrides(t *testing.T) {
 		{"{name: b, labelSelector: a=b c=d}", `2 ("b"): labelSelector`, onlyTheBinary},
 		{b + "pods: {pendingTTL: 1m}}", `2 ("b"): pods.pendingTTL`, onlyTheBinary},
 	}
-	withEachHelm(t, func(t *testing.T, h helm) {
-		w := e2e.WorldIn(t, e2e.Shared)
-		for _, c := range cases {
-			list := "[{name: a, namespaces: [a]}, " + c.entry + "]"
-			t.Logf("%.200s", list)
-			values := "overrides: " + list
-			refusal := "CLEANUP_OVERRIDES: entry " + c.binary
-			direct := w.StartWith([]string{"CLEANUP_OVERRIDES=" + list}, "explain", w.NS)
-			switch c.helm {
-			case good:
-				direct.Exits(0)
-				w.StartWith(environment(h.renderValues(values).pod()), "explain", w.NS).Exits(0)
-			case onlyTheBinary:
-				e2e.Contains(t, direct.Exits(2).Stderr.String(), refusal)
-				wantRefusedOnceInstalled(w, h.renderValues(values), refusal)
-			default:
-				e2e.Contains(t, direct.Exits(2).Stderr.String(), refusal)
-				e2e.Contains(t, h.refusal(values), c.helm)
-			}
+	h := newHelm(t)
+	w := e2e.WorldIn(t, e2e.Shared)
+	for _, c := range cases {
+		list := "[{name: a, namespaces: [a]}, " + c.entry + "]"
+		t.Logf("%.200s", list)
+		values := "overrides: " + list
+		refusal := "CLEANUP_OVERRIDES: entry " + c.binary
+		direct := w.StartWith([]string{"CLEANUP_OVERRIDES=" + list}, "explain", w.NS)
+		switch c.helm {
+		case good:
+			direct.Exits(0)
+			w.StartWith(environment(h.renderValues(values).pod()), "explain", w.NS).Exits(0)
+		case onlyTheBinary:
+			e2e.Contains(t, direct.Exits(2).Stderr.String(), refusal)
+			wantRefusedOnceInstalled(w, h.renderValues(values), refusal)
+		default:
+			e2e.Contains(t, direct.Exits(2).Stderr.String(), refusal)
+			e2e.Contains(t, h.refusal(values), c.helm)
 		}
-		quota := h.renderValues("{quotaHeadroom: 10, overrides: [{name: a, namespaces: [a], jobs: {failedTTL: 1d}}]}")
-		w.StartWith(environment(quota.pod()), "explain", w.NS).Exits(0)
-	})
+	}
+	quota := h.renderValues("{quotaHeadroom: 10, overrides: [{name: a, namespaces: [a], jobs: {failedTTL: 1d}}]}")
+	w.StartWith(environment(quota.pod()), "explain", w.NS).Exits(0)
 }

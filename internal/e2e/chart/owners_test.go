@@ -101,16 +101,3 @@ func TestFinishedOwnersWithTheChartsRights(t *testing.T) {
 		}
 	}
 }
-
-func TestADoubtfulOwnerGetsAWarning(t *testing.T) {
-	w := e2e.NewWorld(t)
-	log := w.Run("OWNERS=TaskRuns.tekton.dev,PyTorchJob.kubeflow.org,ScaledJob.keda.sh").Ends(0, e2e.Counts{})
-	var hints []string
-	for _, r := range log {
-		if r.Level == "WARN" {
-			hints = append(hints, r.Hint)
-		}
-	}
-	e2e.SameNames(t, "warnings", hints, "did you mean TaskRun.tekton.dev? Put it in finishedOwners",
-		"move it to finishedOwners")
-}

@@ -45,7 +45,7 @@ type installation struct {
 
 func (i installation) helm(command string, args ...string) {
 	i.w.T.Helper()
-	i.h.Do(i.h.program, append([]string{command, i.name, "--namespace", i.w.NS}, args...)...)
+	i.h.Do("helm", append([]string{command, i.name, "--namespace", i.w.NS}, args...)...)
 }
 
 // effects lists what the values that are no settings have made in the cluster, one fact a line.
@@ -72,12 +72,11 @@ func TestAReleaseWithTheNewerValuesUpgrades(t *testing.T) {
 	t.Cleanup(gateway.Close)
 
 	e2e.WithEachRelease(t, "1.1.0", func(t *testing.T, release e2e.Release) {
-		withEachHelm(t, func(t *testing.T, h helm) {
-			w := e2e.WorldIn(t, e2e.Shared)
-			ours := "namespaces: [" + w.NS + "]\npushgateway: {url: '" + gateway.URL + "'}\n"
-			values := "--values=" + e2e.WriteFile(t, "values.yaml", valuesSince11+ours)
-			checkInstallation(installation{w, h, w.Prefix + "pod-cleanup"}, release, values)
-		})
+		h := newHelm(t)
+		w := e2e.WorldIn(t, e2e.Shared)
+		ours := "namespaces: [" + w.NS + "]\npushgateway: {url: '" + gateway.URL + "'}\n"
+		values := "--values=" + e2e.WriteFile(t, "values.yaml", valuesSince11+ours)
+		checkInstallation(installation{w, h, w.Prefix + "pod-cleanup"}, release, values)
 	})
 }
 

@@ -71,29 +71,27 @@ func TestTheVolumeForTheTemporaryFile(t *testing.T) {
 			[]string{"spool-1", "spool", "spool-2 has 512Mi", "spool-2 at /tmp"},
 		},
 	}
-	withEachHelm(t, func(t *testing.T, h helm) {
-		for _, c := range cases {
-			r := h.renderValues(c.values)
-			for _, pod := range []corev1.PodSpec{r.pod(), r.preview.Spec} {
-				e2e.SameNames(t, c.name, storage(pod), c.want...)
-				if !*pod.Containers[0].SecurityContext.ReadOnlyRootFilesystem {
-					t.Errorf("%s: the root can be written", c.name)
-				}
+	h := newHelm(t)
+	for _, c := range cases {
+		r := h.renderValues(c.values)
+		for _, pod := range []corev1.PodSpec{r.pod(), r.preview.Spec} {
+			e2e.SameNames(t, c.name, storage(pod), c.want...)
+			if !*pod.Containers[0].SecurityContext.ReadOnlyRootFilesystem {
+				t.Errorf("%s: the root can be written", c.name)
 			}
 		}
-	})
+	}
 }
 
 func TestAReleaseWithItsOwnTmpUpgrades(t *testing.T) {
 	t.Parallel()
 	e2e.WithEachRelease(t, "1.1.0", func(t *testing.T, release e2e.Release) {
-		withEachHelm(t, func(t *testing.T, h helm) {
-			w := e2e.WorldIn(t, e2e.Shared)
-			i := installation{w, h, w.Prefix + "pod-cleanup"}
-			i.helm("install", release.Chart(t), "--values", e2e.WriteFile(t, "values.yaml", ownTmp))
-			i.helm("upgrade", e2e.Chart, "--reuse-values")
-			e2e.SameNames(t, "storage", storage(podOf(w, w.NS, i.name)), besideOwnTmp...)
-			i.helm("uninstall")
-		})
+		h := newHelm(t)
+		w := e2e.WorldIn(t, e2e.Shared)
+		i := installation{w, h, w.Prefix + "pod-cleanup"}
+		i.helm("install", release.Chart(t), "--values", e2e.WriteFile(t, "values.yaml", ownTmp))
+		i.helm("upgrade", e2e.Chart, "--reuse-values")
+		e2e.SameNames(t, "storage", storage(podOf(w, w.NS, i.name)), besideOwnTmp...)
+		i.helm("uninstall")
 	})
 }

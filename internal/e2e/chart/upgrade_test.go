@@ -16,7 +16,6 @@ import (
 
 	"pod-cleanup/internal/config"
 	f "pod-cleanup/internal/dev/fixture"
-	"pod-cleanup/internal/dev/testcluster"
 	"pod-cleanup/internal/e2e"
 )
 
@@ -61,21 +60,21 @@ func wantSettingsKept(t *testing.T, what string, before, after corev1.PodSpec) {
 
 func TestAnInstalledReleaseUpgrades(t *testing.T) {
 	t.Parallel()
-	cluster := e2e.StartCluster(t, testcluster.Options{})
 	e2e.WithEachRelease(t, "1.0.0", func(t *testing.T, released e2e.Release) {
 		chart := released.Chart(t)
 		stored, err := filepath.Glob(chart + "/ci/*-values.yaml")
 		e2e.Check(t, err)
+		if testing.Short() {
+			stored = nil
+		}
 		// People also keep a whole copy of values.yaml.
 		stored = append(stored, chart+"/values.yaml")
-		withEachHelm(t, func(t *testing.T, h helm) {
-			w := e2e.WorldIn(t, cluster)
-			h.Kubeconfig = cluster.Kubeconfig
-			for _, values := range stored {
-				checkUpgrade(w, h, chart, values, "--values="+values)
-				checkUpgrade(w, h, chart, values, "--reuse-values")
-			}
-		})
+		h := newHelm(t)
+		w := e2e.WorldIn(t, e2e.Shared)
+		for _, values := range stored {
+			checkUpgrade(w, h, chart, values, "--values="+values)
+			checkUpgrade(w, h, chart, values, "--reuse-values")
+		}
 	})
 }
 
@@ -83,9 +82,9 @@ func TestAnInstalledReleaseUpgrades(t *testing.T) {
 func checkUpgrade(w *e2e.World, h helm, chart, values, how string) {
 	t, what := w.T, filepath.Base(values)+", "+how
 	release, ours := w.Prefix+"pod-cleanup", "--set=namespaces={"+w.NS+"},pushgateway.url="
-	h.Do(h.program, "install", release, chart, "--namespace", w.NS, "--values", values, ours)
+	h.Do("helm", "install", release, chart, "--namespace", w.NS, "--values", values, ours)
 	before, rights := podOf(w, w.NS, release), writes(w, release)
-	h.Do(h.program, "upgrade", release, e2e.Chart, "--namespace", w.NS, how, ours)
+	h.Do("helm", "upgrade", release, e2e.Chart, "--namespace", w.NS, how, ours)
 
 	e2e.SameNames(t, what+": rights to write", writes(w, release), rights...)
 	after := podOf(w, w.NS, release)
@@ -102,7 +101,7 @@ func checkUpgrade(w *e2e.World, h helm, chart, values, how string) {
 		}
 		e2e.Check(t, w.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace(w.NS)))
 	}
-	h.Do(h.program, "uninstall", release, "--namespace", w.NS)
+	h.Do("helm", "uninstall", release, "--namespace", w.NS)
 }
 
 // A copy of a released values.yaml names that release's image by its digest, and a binary refuses unknown variables.
@@ -111,7 +110,7 @@ func TestAReleasedImageKnowsThisChartsVariables(t *testing.T) {
 	var known string
 	e2e.WithEachRelease(t, "1.0.0", func(t *testing.T, released e2e.Release) {
 		known += e2e.ReadFile(t, e2e.Repository+"/internal/dev/released/testdata/"+released.Version+".txt")
-		h := helm{e2e.Shell{T: t, Kubeconfig: e2e.Shared.Kubeconfig}, "helm"}
+		h := helm{e2e.Shell{T: t, Kubeconfig: e2e.Shared.Kubeconfig}}
 		for _, v := range h.render("--values", released.Chart(t)+"/values.yaml").pod().Containers[0].Env {
 			if strings.HasPrefix(v.Name, "CLEANUP_") && !strings.Contains(known, `{"variable":"`+v.Name+`"}`) {
 				t.Errorf("it would refuse %s", v.Name)

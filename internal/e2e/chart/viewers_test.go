@@ -28,36 +28,35 @@ func boundGroups(t *testing.T, r rendering) (groups []string) {
 }
 
 func TestViewersAreCleanedOrRefused(t *testing.T) {
-	withEachHelm(t, func(t *testing.T, h helm) {
-		for viewers, want := range map[string][]string{
-			"":                                 nil,
-			"' , '":                            nil,
-			"[' Devs ', Devs, devs]":           {"Devs", "devs"},
-			"'a, Domain Users,,a'":             {"a", "Domain Users"},
-			"system:authenticated":             {"system:authenticated"},
-			"['CN=Data Team,OU=Groups', '07']": {"CN=Data Team,OU=Groups", "07"},
-			`['no', 'a"b #c', '{{ x }}']`:      {"no", `a"b #c`, "{{ x }}"},
-		} {
-			r := h.renderValues("rbac:\n  viewers: " + viewers)
-			e2e.SameNames(t, viewers, boundGroups(t, r), want...)
-			if hasRole := strings.Contains(r.text, ":viewers"); hasRole != (want != nil) {
-				t.Errorf("%s: it has a Role: %v", viewers, hasRole)
-			}
+	h := newHelm(t)
+	for viewers, want := range map[string][]string{
+		"":                                 nil,
+		"' , '":                            nil,
+		"[' Devs ', Devs, devs]":           {"Devs", "devs"},
+		"'a, Domain Users,,a'":             {"a", "Domain Users"},
+		"system:authenticated":             {"system:authenticated"},
+		"['CN=Data Team,OU=Groups', '07']": {"CN=Data Team,OU=Groups", "07"},
+		`['no', 'a"b #c', '{{ x }}']`:      {"no", `a"b #c`, "{{ x }}"},
+	} {
+		r := h.renderValues("rbac:\n  viewers: " + viewers)
+		e2e.SameNames(t, viewers, boundGroups(t, r), want...)
+		if hasRole := strings.Contains(r.text, ":viewers"); hasRole != (want != nil) {
+			t.Errorf("%s: it has a Role: %v", viewers, hasRole)
 		}
-		for rbac, want := range map[string]string{
-			"{viewers: [1234]}":             "in quotes if it is a number",
-			"{viewers: 1234}":               "in quotes if it is a number",
-			"{viewers: [true]}":             "the name of a group",
-			"{viewers: [{name: devs}]}":     "the name of a group",
-			"{viewers: '[a, b]'}":           "without quotes around it",
-			"{viewers: [a], create: false}": "needs rbac.create=true",
-			"{viewers: [null, a]}":          "an item that is not empty",
-			"{viewers: [a]}\npushgateway: {url: 'http://me:secret@pushgateway'}":               "extraEnv",
-			"{viewers: [a]}\nextraEnv: [{name: HTTPS_PROXY, value: 'http://me:secret@proxy'}]": "from a Secret",
-		} {
-			e2e.Contains(t, h.refusal("rbac: "+rbac), "viewers", want)
-		}
-	})
+	}
+	for rbac, want := range map[string]string{
+		"{viewers: [1234]}":             "in quotes if it is a number",
+		"{viewers: 1234}":               "in quotes if it is a number",
+		"{viewers: [true]}":             "the name of a group",
+		"{viewers: [{name: devs}]}":     "the name of a group",
+		"{viewers: '[a, b]'}":           "without quotes around it",
+		"{viewers: [a], create: false}": "needs rbac.create=true",
+		"{viewers: [null, a]}":          "an item that is not empty",
+		"{viewers: [a]}\npushgateway: {url: 'http://me:secret@pushgateway'}":               "extraEnv",
+		"{viewers: [a]}\nextraEnv: [{name: HTTPS_PROXY, value: 'http://me:secret@proxy'}]": "from a Secret",
+	} {
+		e2e.Contains(t, h.refusal("rbac: "+rbac), "viewers", want)
+	}
 }
 
 func TestAViewerMayGetTheOneCronJobAndNothingElse(t *testing.T) {

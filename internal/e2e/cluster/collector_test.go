@@ -124,6 +124,7 @@ func (c *collectorCase) leftByTheModel(outside *corev1.ConfigMap) (left []string
 
 // The reference says what goes by this model, so it must be true of the real controller.
 func TestTheModelOfTheGarbageCollectorIsTrue(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{
 		Controllers: []string{"garbagecollector"}, ControllerFlags: []string{"--kube-api-qps=1000"},

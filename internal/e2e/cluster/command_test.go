@@ -110,9 +110,8 @@ func TestKubectlsWaysToNameACluster(t *testing.T) {
 
 func TestOnATerminalADryRunEndsBySayingHowToDelete(t *testing.T) {
 	w := e2e.NewWorld(t)
-	sh := e2e.Shell{T: t, Kubeconfig: w.User.Kubeconfig}
-	for flag, hints := range map[string]int{"": 1, "--dry-run=false": 0} {
-		screen := sh.Do("script", "--quiet", "--return", "--command", w.Binary+" -n "+w.NS+" "+flag, os.DevNull)
+	for flag, hints := range map[string]int{"--dry-run": 1, "--dry-run=false": 0} {
+		screen := onTerminal(w, nil, "-n", w.NS, flag)
 		if _, last, _ := strings.Cut(screen, "summary"); strings.Count(last, "add --dry-run=false") != hints {
 			t.Errorf("with %q the screen has:\n%s", flag, screen)
 		}

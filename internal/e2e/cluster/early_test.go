@@ -20,6 +20,7 @@ import (
 )
 
 func TestACronJobsFailureGoesOnceALaterRunHasSucceeded(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	controllers := []string{"cronjob", "job", "garbagecollector"}
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{Controllers: controllers}))
@@ -93,6 +94,7 @@ func TestWithoutTheRightToListQuotasTheClockStillWorks(t *testing.T) {
 }
 
 func TestTheThresholdSavesAFailureFromKubernetesOwnCollector(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	const collectorPeriod = 20 * time.Second
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{

@@ -29,6 +29,7 @@ import (
 
 // The token really expires here: the proxy only holds a request until etcd has compacted.
 func TestAnExpiredContinueTokenMissesAndRepeatsNothing(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{Configure: func(server *envtest.APIServer) {
 		server.Configure().Set("etcd-compaction-interval", "1s").Set("watch-cache", "false")
@@ -159,6 +160,7 @@ func TestOneRequestInTenFails(t *testing.T) {
 }
 
 func TestTheAPIServerRestartsMidRun(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
 	w.AddDeadPods(w.NS, 150)

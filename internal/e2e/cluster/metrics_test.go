@@ -1,4 +1,4 @@
-//go:build cluster
+//go:build cluster && monitoring
 
 package cluster
 
@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
+	"os"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -75,5 +76,16 @@ func TestAFailedPushUndoesNothingAndLogsNoPassword(t *testing.T) {
 		if strings.Contains(p.Stdout.String()+p.Stderr.String(), "secret") {
 			t.Errorf("it logged:\n%s%s", &p.Stdout, &p.Stderr)
 		}
+	}
+}
+
+func TestARunWhoseSummaryIsLostPushesAFailure(t *testing.T) {
+	w := e2e.NewWorld(t)
+	gateway, scrape := w.StartPushgateway()
+	for _, level := range []string{"info", "warn"} {
+		args := []string{"-n", w.NS, "--dry-run=false", "--log-level", level, "--pushgateway-url", gateway.String()}
+		w.StartWith(nil, args...).Exits(0)
+		startInto(w, unwritable(t)[os.DevNull], args...).Exits(1)
+		e2e.Contains(t, scrape(), `pod_cleanup_last_run_success{instance="",job="pod-cleanup"} 0`)
 	}
 }

@@ -47,17 +47,6 @@ func TestNothingIsDeletedWithoutARecord(t *testing.T) {
 	w.WantNoWrites()
 }
 
-func TestARunWhoseSummaryIsLostPushesAFailure(t *testing.T) {
-	w := e2e.NewWorld(t)
-	gateway, scrape := w.StartPushgateway()
-	for _, level := range []string{"info", "warn"} {
-		args := []string{"-n", w.NS, "--dry-run=false", "--log-level", level, "--pushgateway-url", gateway.String()}
-		w.StartWith(nil, args...).Exits(0)
-		startInto(w, unwritable(t)[os.DevNull], args...).Exits(1)
-		e2e.Contains(t, scrape(), `pod_cleanup_last_run_success{instance="",job="pod-cleanup"} 0`)
-	}
-}
-
 func TestAClosedPipeStopsARunAndLosesNoLaterRecord(t *testing.T) {
 	const pods = 60
 	w := e2e.NewWorld(t)

@@ -3,18 +3,14 @@
 package cluster
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	f "pod-cleanup/internal/dev/fixture"
-	"pod-cleanup/internal/dev/testcluster"
 	"pod-cleanup/internal/e2e"
 )
 
@@ -28,68 +24,6 @@ func explained(w *e2e.World, flags ...string) []e2e.Row {
 	w.T.Helper()
 	answer := w.Start(nil, append(flags, "explain", "-n", w.NS, "-o", "json")...).Exits(0).Stdout.String()
 	return e2e.ParseJSON[[]e2e.Row](w.T, answer)
-}
-
-func TestAnOverviewHasADryRunsNumbersAndItsAdviceIsTrue(t *testing.T) {
-	t.Parallel()
-	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{})) // no collector, so owners need not exist
-	of := func(version, kind string) f.Edit {
-		return func(m *metav1.ObjectMeta) {
-			m.OwnerReferences = []metav1.OwnerReference{
-				{APIVersion: version, Kind: kind, Name: "o", UID: "o", Controller: new(true)},
-			}
-		}
-	}
-	e2e.Check(t, w.AddKinds(f.PyTorch.GroupVersionKind))
-	for i := range 6 {
-		e2e.Check(t, f.Mixture(w.NS, i, func(object client.Object) error { return w.Add(t.Context(), object) }))
-		name, age := func(s string) string { return fmt.Sprint(s, "-", i) }, f.Ago(time.Duration(1+3*i)*f.Day)
-		w.Have(
-			f.Job(w.NS, name("done"), f.Complete, age), f.Job(w.NS, name("broke"), f.GaveUp, age),
-			f.Job(w.NS, name("scaled"), f.Complete, age, of("keda.sh/v1alpha1", "ScaledJob")),
-			f.Pod(w.NS, name("runner"), f.Crashed, age, of("acme.cert-manager.io/v1", "Challenge")),
-			f.Pod(w.NS, name("serving"), f.Running, age),
-		)
-		runs := f.PyTorch.Owner(w.NS, name("runs"), f.PyTorch.Running, age)
-		ended := f.PyTorch.Owner(w.NS, name("ended"), f.PyTorch.Ended, age)
-		w.Have(runs, ended)
-		w.Have(f.Pod(w.NS, name("worker"), f.Completed, age, f.ChildOf(runs)),
-			f.Pod(w.NS, name("retired"), f.Completed, age, f.ChildOf(ended)))
-	}
-	w.HaveSince(f.Ago(f.Day), f.Pod(w.NS, "huge", f.Unschedulable, f.Ago(f.Day)))
-
-	whole := overview(w)
-	_, dry := w.Run("DRY_RUN=true").Exits(0).Log()
-	delete(dry.Kept, "unfinished")
-	ns := whole.Namespaces[0]
-	wantDue, wantFinished := 6*(f.MixtureSize-f.MixtureStays), 6*(f.MixtureSize+5)
-	if diff := cmp.Diff(dry.Kept, ns.Kept); diff != "" || ns.Due != wantDue || ns.Finished != wantFinished {
-		t.Errorf("%+v, and against the dry run:\n%s", ns, diff)
-	}
-	if diff := cmp.Diff(whole.Namespaces, overview(w, "--max-objects", "10").Namespaces); diff != "" {
-		t.Errorf("in shares:\n%s", diff)
-	}
-
-	before := explained(w)
-	for _, advice := range whole.Advice {
-		more := 0
-		for i, after := range explained(w, advice.Flags...) {
-			beginsToWait := after.Reason == "waiting" && before[i].Reason != "waiting"
-			if before[i].Verdict == "keep" && (after.Verdict == "delete" || beginsToWait) {
-				more++
-				if strings.HasPrefix(after.Name, "worker") {
-					t.Errorf("%v lets %s go", advice.Flags, after.Name)
-				}
-			}
-		}
-		if more != advice.Count {
-			t.Errorf("%+v lets %d more go", advice, more)
-		}
-	}
-	w.WantNoWrites()
-	if len(whole.Advice) != 6 {
-		t.Errorf("advice = %+v", whole.Advice)
-	}
 }
 
 func TestWhatIsStuckAndWhatIsNot(t *testing.T) {

@@ -139,7 +139,8 @@ func TestOnlyTheVersionsThatWereShownGo(t *testing.T) {
 	w.Have(e2e.DeadPod(w.NS, "replaced"), e2e.DeadPod(w.NS, "added"))
 	time.Sleep(timeout - time.Since(asked)) // the time at the question is free
 
-	e2e.Contains(t, p.types("y\n").exits(0), "Delete 7 pods", "deleted=2 withOwner=0 skipped=5", "changed since the question")
+	e2e.Contains(t, p.types("y\n").exits(0), "Delete 7 pods", "deleted=2 withOwner=0 skipped=5",
+		"changed since the question")
 	w.WantLeft(w.NS, "Pod/pinned", "Pod/replaced", "Pod/added", "Pod/of-job", "Pod/of-longer",
 		"Job/job", "Job/longer", "Job/passed")
 	w.WantLeft(other, "Pod/p")

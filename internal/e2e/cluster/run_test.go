@@ -91,6 +91,7 @@ func TestADeletionLeavesItsEvidence(t *testing.T) {
 			Level: "INFO", Msg: "deleted", Kind: "Pod", Namespace: w.NS, Name: "p", Reason: "expired", Outcome: "disrupted",
 			Finished: ended, UID: string(pod.UID), Owner: "ReplicaSet/web", Node: "node-1", Cause: "Evicted",
 			Message: "The node was low on memory.", Container: "app", Image: "localhost/app:1", ExitCode: 137,
+			TTL: "15m", TTLFrom: "pods.disruptedTTL", Version: log[len(log)-1].Version,
 		},
 	}
 	if diff := cmp.Diff(want, log, cmp.AllowUnexported(e2e.Record{})); diff != "" {

@@ -3,51 +3,17 @@
 package cluster
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	f "pod-cleanup/internal/dev/fixture"
-	"pod-cleanup/internal/dev/testcluster"
 	"pod-cleanup/internal/e2e"
 )
-
-func TestSharesEndWhereOneReadDoes(t *testing.T) {
-	t.Parallel()
-	mixtures, err := strconv.Atoi(cmp.Or(os.Getenv("MIXTURES"), "25"))
-	e2e.Check(t, err)
-	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{
-		Controllers: []string{"garbagecollector"}, ControllerFlags: []string{"--kube-api-qps=1000"},
-	}))
-	split := w.Namespace("b")
-	for _, ns := range []string{w.NS, split} {
-		e2e.Check(t, testcluster.InParallel(t.Context(), mixtures, func(i int) error {
-			return f.Mixture(ns, i, func(object client.Object) error { return w.Add(t.Context(), object) })
-		}))
-	}
-	run := func(settings ...string) (verdicts []string) {
-		log, _ := w.Run(append(settings, "LOG_LEVEL=debug", "RATE=1000")...).Exits(0).Log()
-		return slices.Concat(log.With("kept"), log.With("would delete"), log.With("deleted")).Verdicts()
-	}
-	twentieth := fmt.Sprint("MAX_OBJECTS=", mixtures*f.MixtureSize/20)
-	whole := run("NAMESPACES=" + w.NS)
-	e2e.SameNames(t, "a dry run in shares", run("NAMESPACES="+split, twentieth, "DRY_RUN=true"), whole...)
-	e2e.SameNames(t, "a real run in shares", run("NAMESPACES="+split, twentieth), whole...)
-	e2e.Await(t, "both end alike", func() bool {
-		left := w.Left(split)
-		return len(left) == mixtures*f.MixtureStays && slices.Equal(left, w.Left(w.NS))
-	})
-}
 
 func TestAFloodDoesNotKeepAnotherNamespaceFromItsHeadroom(t *testing.T) {
 	w := e2e.NewWorld(t)

@@ -3,7 +3,6 @@
 package node
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -26,19 +25,12 @@ func (n node) getBlocked() {
 
 func (n node) unblock() {
 	t, first := n.T, n.names("blocked")
-	n.Do("helm", "install", "pod-cleanup", releasedChart, "--plain-http", "--version", version, "--namespace=ops",
-		"--set=suspend=true,rbac.namespaced=true,namespaces={blocked},jobs.pendingTTL=5m,log.format=json")
-	for deadline := time.Now().Add(6 * time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Second) {
-		if strings.Contains(n.Do(n.binary(), "explain", "blocked", "--from-cronjob=ops/pod-cleanup"), "never-started") {
-			break
-		}
-	}
-	if now := n.names("blocked"); len(now) != 2 || !slices.Equal(now, first) {
-		t.Fatalf("the CronJob was not blocked: %v became %v", first, now)
+	if len(first) != 2 || n.lastSuccess() != "" {
+		t.Fatalf("the CronJob was not blocked: it has %v", first)
 	}
 
-	n.Do("kubectl", "create", "job", "unblock", "--namespace=ops", "--from=cronjob/pod-cleanup")
-	log := n.logOf("unblock").With("deleted")
+	run := n.after(5*time.Minute, "-n", "blocked", "--jobs-pending-ttl=5m", "--dry-run=false", "-o", "json")
+	log := e2e.ParseLog(t, run).With("deleted")
 	if len(log) != 1 {
 		t.Fatalf("it deleted %+v", log)
 	}
@@ -47,10 +39,11 @@ func (n node) unblock() {
 	if !isBlockedJob || !namesImage {
 		t.Fatalf("it deleted %+v", log)
 	}
-	e2e.Await(t, "the next run has succeeded", func() bool {
-		const lastSuccess = "--output=jsonpath={.status.lastSuccessfulTime}"
-		return n.Do("kubectl", "get", "--namespace=blocked", "cronjob/report", lastSuccess) != ""
-	})
+	e2e.Await(t, "the next run has succeeded", func() bool { return n.lastSuccess() != "" })
 	n.Do("kubectl", "delete", "--namespace=blocked", "cronjob/report")
-	n.uninstall()
+}
+
+func (n node) lastSuccess() string {
+	return n.Do("kubectl", "get", "--namespace=blocked", "cronjob/report",
+		"--output=jsonpath={.status.lastSuccessfulTime}")
 }

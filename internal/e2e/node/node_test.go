@@ -4,6 +4,7 @@
 package node
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,8 +43,8 @@ func TestOnARealNode(t *testing.T) {
 		{"a Pushgateway behind a private CA", node.pushWithPrivateCA},
 		{"a flood that needs the file", node.clearAFlood},
 		{"a release with no key", node.releaseUnsigned},
-		{"five minutes later, the CronJob recovers", node.unblock},
-		{"ten minutes later, overview names them", node.nameWhatIsStuck},
+		{"the blocked CronJob recovers", node.unblock},
+		{"overview names what is stuck", node.nameWhatIsStuck},
 	} {
 		passed := t.Run(step.name, func(t *testing.T) {
 			step.run(node{n.Cluster, e2e.Shell{T: t, Kubeconfig: n.Shell.Kubeconfig}})
@@ -96,11 +97,9 @@ func (n node) cleanOnSchedule() {
 		t.Error(notes)
 	}
 	tested := n.Do("helm", "test", "pod-cleanup", "--namespace=ops", "--logs")
-	_, output, _ := strings.Cut(tested, "POD LOGS: pod-cleanup-preview\n")
-	preview := e2e.ParseLog(t, strings.TrimSpace(output))
-	e2e.SameNames(t, "the preview", preview.With("would delete").Verdicts(), due...)
-	e2e.Contains(t, strings.Join(preview.With("kept").Verdicts(), "\n"), "Pod/pinned pinned",
-		"Pod/patient waiting", "Job/no-ttl never", " job-running")
+	// The pod of the Job that has succeeded goes too, and has no record.
+	said := strings.Join(strings.Fields(tested), " ")
+	e2e.Contains(t, said, fmt.Sprintf("A run would delete %d of ", len(due)+1), "pinned (1)", "never (1)", "job-running")
 	if now := n.names("work"); slices.ContainsFunc(before, func(name string) bool { return !slices.Contains(now, name) }) {
 		t.Fatalf("the preview deleted something: %v became %v", before, now)
 	}
@@ -120,6 +119,7 @@ func (n node) cleanOnSchedule() {
 	if !slices.ContainsFunc(log, namesTheOOM) {
 		t.Errorf("no record says that oom ran out of memory: %+v", log)
 	}
+	e2e.Contains(t, n.Do(n.binary(), "history", "oom", "-n", "work"), "OOMKilled, exit code 137")
 	pod := jobs.Items[0].Spec.Template.Spec
 	if pod.ServiceAccountName != "pod-cleanup" || pod.Containers[0].Resources.Limits.Memory().String() != "100Mi" {
 		t.Errorf("it ran as %v", &pod)

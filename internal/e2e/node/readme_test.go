@@ -48,7 +48,7 @@ func (n node) installAsTheReadmeSays() {
 	steps := e2e.Examples(t, "../README.md", "sh")["Keep a cluster tidy"]
 
 	dry := n.asNewUser(steps[0])
-	e2e.Contains(t, dry, "only logs that it would delete", "would delete kind=Pod namespace=day-one name=crashed")
+	e2e.Contains(t, dry, "only logs that it would delete", "\nday-one ", "A run would delete 1 of")
 	if strings.Contains(dry, "no cluster can pull") {
 		t.Error(dry)
 	}
@@ -60,7 +60,7 @@ func (n node) installAsTheReadmeSays() {
 
 	e2e.Contains(t, n.asNewUser(steps[1]), `At "*/15 * * * *", pod-cleanup deletes`)
 	afterwards := e2e.Examples(t, "install.md", "sh")["Helm"]
-	e2e.Contains(t, n.mustFollow("/", afterwards[0]), "the CronJob pod-cleanup/pod-cleanup", "pod-cleanup-now created")
+	e2e.Contains(t, n.mustFollow("/", afterwards[0]), "the release pod-cleanup/pod-cleanup", " created")
 	e2e.Await(t, "the release has deleted the pod", func() bool { return len(n.names("day-one")) == 0 })
 
 	upgrade := e2e.Examples(t, "install.md", "sh")["Upgrade"][0]

@@ -16,7 +16,6 @@ import (
 )
 
 // getStuck makes each state for real, and some that only look like one.
-// They take ten minutes to count, so other steps come between.
 func (n node) getStuck() {
 	pod := func(name string, change func(*corev1.Pod)) *corev1.Pod {
 		p := workPod("stuck", name, "exit 0")
@@ -34,6 +33,8 @@ func (n node) getStuck() {
 		c.Name = name
 		return c
 	}
+	crashing := workJob("crashing", "exit 3", 100, f.New)
+	crashing.Namespace, crashing.Spec.Template.Spec.RestartPolicy = "stuck", corev1.RestartPolicyOnFailure
 	suspended := job("suspended", func(*corev1.PodSpec) {})
 	suspended.Spec.Suspend = new(true)
 	n.add(f.Namespace("stuck"), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "silent"}})
@@ -41,6 +42,11 @@ func (n node) getStuck() {
 		job("image", func(s *corev1.PodSpec) { s.Containers[0].Image = registry + "/absent:1" }),
 		job("no-pods", func(s *corev1.PodSpec) { s.ServiceAccountName = "absent" }),
 		job("sidecar", func(s *corev1.PodSpec) { s.Containers = append(s.Containers, sleeper("istio-proxy")) }),
+		crashing,
+		pod("runner", func(p *corev1.Pod) {
+			runScript(&p.Spec, "exit 3")
+			p.Spec.Containers = append(p.Spec.Containers, sleeper("helper"))
+		}),
 		pod("secret", func(p *corev1.Pod) {
 			absent := corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "absent"}}
 			p.Spec.Volumes = []corev1.Volume{{Name: "v", VolumeSource: absent}}
@@ -63,22 +69,26 @@ func (n node) getStuck() {
 }
 
 func (n node) nameWhatIsStuck() {
-	binary := n.binary()
 	want := []string{
 		"1 Job/image image", "1 Job/no-pods no-pods", "1 Job/sidecar sidecar", "1 Pod/secret not-starting",
 		"1 Pod/huge unschedulable", "1 Pod/finalizer finalizer", "1 Pod/lost node",
+		"1 Job/crashing crash-loop", "1 Pod/runner partly-ended",
 	}
 	var groups []string
 	var messages string
-	deadline := time.Now().Add(11 * time.Minute)
-	for ; len(groups) < len(want) && time.Now().Before(deadline); time.Sleep(5 * time.Second) {
-		groups, messages = e2e.ParseJSON[e2e.Overview](n.T, n.Do(binary, "overview", "-o", "json")).StuckIn("stuck")
-	}
+	const later = 11 * time.Minute
+	var table string
+	// A pod in a crash loop runs for a moment now and then.
+	e2e.Await(n.T, "all have come to their state", func() bool {
+		groups, messages = e2e.ParseJSON[e2e.Overview](n.T, n.after(later, "overview", "-o", "json")).StuckIn("stuck")
+		table = n.after(later, "explain", "stuck")
+		return len(groups) >= len(want) && strings.Count(table, "(crash-loop)") == 2
+	})
 	e2e.SameNames(n.T, "stuck", groups, want...)
 	e2e.Contains(n.T, messages, "absent:1", `serviceaccount "absent" not found`, "istio-proxy",
 		`secret "absent" not found`, "Insufficient memory", "example.com/hold", "silent")
 	// Each Job's pod is stuck as well.
-	if table := n.Do(binary, "explain", "stuck"); strings.Count(table, "STUCK for") != len(want)+2 {
+	if strings.Count(table, "STUCK for") != len(want)+3 {
 		n.T.Errorf("explain says:\n%s", table)
 	}
 }
