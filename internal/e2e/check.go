@@ -61,7 +61,7 @@ func skip(t *testing.T, missing string) {
 	t.Skip("it needs " + missing)
 }
 
-// Slow leaves a test to the full run. It is for one that needs a cluster of its own, and mostly tests Kubernetes.
+// Slow leaves a test to the full run. It is for one that needs a cluster of its own, and that few changes break.
 func Slow(t *testing.T) {
 	if testing.Short() {
 		t.Skip("make test SHORT= runs it")

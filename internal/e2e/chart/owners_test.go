@@ -67,6 +67,7 @@ func addChildren(w *e2e.World) (kinds, verdicts []string) {
 }
 
 func TestFinishedOwnersWithTheChartsRights(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	cluster := withEngines(t)
 	for _, namespaced := range []string{"false", "true"} {

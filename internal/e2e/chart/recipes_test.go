@@ -22,6 +22,7 @@ import (
 )
 
 func TestTheRecipes(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
 	sh, ops := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}, w.Namespace("ops", restricted...)

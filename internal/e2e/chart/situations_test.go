@@ -57,6 +57,7 @@ var situations = map[string]func(w *e2e.World) []string{
 }
 
 func TestTheRecipesForASituation(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	cluster, recipes := withEngines(t), e2e.Examples(t, "settings.md", "yaml")
 	for heading, arrange := range situations {

@@ -311,6 +311,7 @@ func TestNoPodIsDeletedOnAGuessWhenJobsCannotBeListed(t *testing.T) {
 }
 
 func TestAnAdmissionPolicyRefusesAnObjectAndANamespace(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	// 1.29 has the policy as beta, and off.
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{Configure: func(server *envtest.APIServer) {

@@ -160,6 +160,7 @@ func TestAHalfDeletedPodGetsAnotherDelete(t *testing.T) {
 }
 
 func TestARetryingJobKeepsItsFailedPods(t *testing.T) {
+	e2e.Slow(t)
 	t.Parallel()
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{Controllers: []string{"job", "garbagecollector"}}))
 	job := f.Job(w.NS, "j", f.New, time.Time{})
