@@ -4,6 +4,8 @@ package cluster
 
 import (
 	"net/http"
+	"os"
+	"os/signal"
 	"path"
 	"slices"
 	"strings"
@@ -22,6 +24,10 @@ const workers = 16
 
 func TestASignalLetsDeletesInFlightFinish(t *testing.T) {
 	t.Parallel()
+	// Under nohup, what we start would inherit an ignored SIGHUP, unless we have a handler for it.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	t.Cleanup(func() { signal.Stop(hangups) })
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(signal.String(), func(t *testing.T) { checkSignal(t, signal) })
 	}
