@@ -68,6 +68,9 @@ func (b bench) large(ctx context.Context, row largeRow) error {
 		return fmt.Errorf("%s, %s: %w", w.name, row.cleaner.name, err)
 	}
 	r.note = fmt.Sprintf("%d lists, %d DELETEs", s.lists.Load(), s.deletes.Load())
+	if written := s.history.written.Load(); written > 0 {
+		r.note += fmt.Sprintf(", a history of %d KiB", written>>10)
+	}
 	r.print(w, row.cleaner)
 	return nil
 }
@@ -102,6 +105,8 @@ func (row largeRow) check(s *synthetic) error {
 		return fmt.Errorf("%d wrong DELETEs", s.wrong.Load())
 	case s.deletes.Load() > 0 && !row.deletes:
 		return fmt.Errorf("%d DELETEs, where there should be none", s.deletes.Load())
+	case s.history.written.Load() > historyLimit:
+		return fmt.Errorf("the history has %d bytes", s.history.written.Load())
 	case left > 0 && row.clears:
 		return fmt.Errorf("%d that are due are left", left)
 	}

@@ -74,9 +74,10 @@ func (b bench) onTheSyntheticServer(ctx context.Context) error {
 
 func (b bench) everyCommand(ctx context.Context, sh shape, size int) error {
 	settings := slices.Concat(noLimit, sh.settings)
+	run := b.podCleanup("a run", slices.Concat(settings, []string{withHistory}))
 	for _, due := range []dueness{allDue, noneDue} {
 		for _, row := range []largeRow{
-			{cleaner: b.podCleanup("a run", settings), deletes: due == allDue, clears: due == allDue},
+			{cleaner: run, deletes: due == allDue, clears: due == allDue},
 			{cleaner: b.podCleanup("a dry run", settings, "--dry-run")},
 			{cleaner: b.podCleanup("overview", settings, "overview")},
 			{cleaner: b.podCleanup("diff", settings, "diff", "--pods-disrupted-ttl=never", "--jobs-failed-ttl=1h", "-o=json")},

@@ -23,6 +23,7 @@ type synthetic struct {
 	gone                  []atomic.Bool
 	lists, deletes, wrong atomic.Int64
 	encoder               runtime.Encoder
+	history               fullHistory
 }
 
 func (s *synthetic) namespace(family int) string {
@@ -147,5 +148,7 @@ func (s *synthetic) routes() http.Handler {
 	mux.HandleFunc("GET /apis/argoproj.io/v1alpha1/namespaces/{namespace}/workflows/{name}", getWorkflow)
 	mux.HandleFunc("DELETE /api/v1/namespaces/{namespace}/pods/{name}", s.delete)
 	mux.HandleFunc("DELETE /apis/batch/v1/namespaces/{namespace}/jobs/{name}", s.delete)
+	mux.HandleFunc("GET /api/v1/namespaces/pod-cleanup/configmaps/history", s.history.get)
+	mux.HandleFunc("PUT /api/v1/namespaces/pod-cleanup/configmaps/history", s.history.update)
 	return mux
 }
