@@ -20,13 +20,17 @@ IMAGE := localhost/pod-cleanup:$(VERSION)
 WITH := internal/dev/scripts/with-tools
 BIN := .build
 
-.PHONY: help build generate demo test race oldest monitoring lint vulncheck e2e bench fuzz mutate image release
+# As a release is built, so that all targets share what Go has compiled.
+export CGO_ENABLED := 0
+export GOFLAGS += -trimpath
+
+.PHONY: help build generate demo test race oldest monitoring precompile lint vulncheck e2e bench fuzz mutate image release
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z0-9]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build .build/pod-cleanup
-	@CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o $(BIN)/pod-cleanup .
+	@go build -ldflags '-X main.version=$(VERSION)' -o $(BIN)/pod-cleanup .
 
 generate: ## Rewrite the chart's schema, variables and README and the manual's tables, after a change of settings or the catalog
 	go run ./internal/dev/generate
@@ -43,13 +47,15 @@ CLUSTER_TESTS := -count=1 -parallel=8 -timeout=15m $(TESTFLAGS)
 
 test: ## Run the unit tests, the laws, the reference, and tests on a real API server; SHORT= runs all their cases
 	@mkdir -p $(BIN) && : >"$$SKIPPED_TESTS"
-	$(WITH) --cluster $(TEST_TOOLS) -- env CGO_ENABLED=0 go test -tags cluster -vet=off $(SHORT) $(CLUSTER_TESTS) ./...
+	$(WITH) --cluster $(TEST_TOOLS) -- go test -tags cluster -vet=off $(SHORT) $(CLUSTER_TESTS) ./...
 	@grep . "$$SKIPPED_TESTS" || echo "No test lacked a program."
 
-# GOFLAGS puts the race detector into the binary under test, too. It needs a C compiler.
+# The race detector needs a C compiler.
+race oldest: export CGO_ENABLED := 1
 race: ## Run the tests of all that is concurrent with the race detector
 	go test -race $(TESTFLAGS) $(addprefix ./internal/,kube report store survey sweep turns inspect)
 
+# GOFLAGS puts the race detector into the binary under test, too.
 oldest: export KUBERNETES_VERSION := $(OLDEST_KUBERNETES)
 oldest: export GOFLAGS += -race
 oldest: ## Run the tests that talk to a server on the oldest Kubernetes, with Helm 4 and the race detector
@@ -57,8 +63,15 @@ oldest: ## Run the tests that talk to a server on the oldest Kubernetes, with He
 
 monitoring: ## Test the metrics, the alerts and the dashboard; it needs Debian's prometheus and prometheus-pushgateway
 	KUBE_STATE_METRICS=$$(internal/dev/scripts/go-tool $(KUBE_STATE_METRICS))/kube-state-metrics \
-		$(WITH) --cluster $(HELM) -- env CGO_ENABLED=0 go test -tags cluster,monitoring -vet=off \
+		$(WITH) --cluster $(HELM) -- go test -tags cluster,monitoring -vet=off \
 		-run 'Alerts|Window|Dashboard|Push' $(CLUSTER_TESTS) ./internal/e2e/...
+
+precompile: ## Fill Go's cache for e2e, race, oldest and monitoring, which would each compile for minutes
+	for platform in darwin/arm64 darwin/amd64 linux/arm64 windows/amd64 windows/arm64; do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -o /dev/null . || exit; \
+	done
+	CGO_ENABLED=1 go list -race -tags cluster -export -test ./internal/e2e/... >/dev/null
+	internal/dev/scripts/go-tool $(KUBE_STATE_METRICS)
 
 lint: ## Vet and lint all code, tagged files too, and the chart and the workflows
 	go mod tidy -diff

@@ -12,13 +12,17 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-// getBlocked starts a run with a wrong image, and then corrects the CronJob. That alone doesn't help.
+// getBlocked adds a CronJob whose run has a wrong image.
 func (n node) getBlocked() {
 	cronJob := f.CronJob("blocked", "report")
 	cronJob.Spec.ConcurrencyPolicy = batchv1.ForbidConcurrent
 	runScript(&cronJob.Spec.JobTemplate.Spec.Template.Spec, "exit 0")
 	cronJob.Spec.JobTemplate.Spec.Template.Spec.Containers[0].Image = registry + "/typo:1"
 	n.add(f.Namespace("blocked"), cronJob)
+}
+
+// correctTheCronJob alone doesn't help. It is a step of its own, so that no test waits for the schedule's minute.
+func (n node) correctTheCronJob() {
 	e2e.Await(n.T, "its first run has a pod", func() bool { return len(n.names("blocked")) == 2 })
 	n.Do("kubectl", "set", "image", "--namespace=blocked", "cronjob/report", "app="+appImage)
 }

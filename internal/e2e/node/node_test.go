@@ -37,6 +37,7 @@ func TestOnARealNode(t *testing.T) {
 		{"the README's install", node.installAsTheReadmeSays},
 		{"the README's binary", node.getTheBinaryAsTheReadmeSays},
 		{"make release", node.release},
+		{"the blocked CronJob is corrected", node.correctTheCronJob},
 		{"the released chart cleans on its schedule", node.cleanOnSchedule},
 		{"make image, with Roles only and an assigned user ID", node.cleanWithRoles},
 		{"an upgrade from the kubectl chart", node.upgrade},

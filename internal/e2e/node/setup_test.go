@@ -150,6 +150,9 @@ func (n node) stopPods() {
 			n.Dir+"/kube-controller-manager.log")
 		n.T.Log(state, logs)
 	}
+	// These two are stuck on purpose, and nothing of them runs.
+	_, _, _ = n.Try("kubectl", "delete", "--namespace=stuck", "pod/lost", "--force")
+	_, _, _ = n.Try("kubectl", "patch", "--namespace=stuck", "pod/finalizer", `--patch={"metadata":{"finalizers":null}}`)
 	_, _, _ = n.Try("kubectl", "delete", "--all-namespaces", "--all", "cronjobs,jobs,pods",
 		"--grace-period=1", "--timeout=1m")
 }
