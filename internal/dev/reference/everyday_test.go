@@ -51,13 +51,22 @@ func jobWithPod(status f.JobShape, aboutJob, aboutPod bool, edits ...f.Edit) sce
 	}
 }
 
+func evictedPodOf(status f.JobShape, edits ...f.Edit) scene {
+	return func(ended time.Time) (about, beside []memserver.Object) {
+		job := f.Job("a", "j", status, ended, edits...)
+		job.UID = "j"
+		return objects(f.Pod("a", "j-1", f.Evicted, ended, f.OwnedBy(job))), objects(job)
+	}
+}
+
 func everydayScenes() map[string][]scene {
 	cronJob := f.CronJob("a", "nightly")
 	cronJob.UID = "nightly"
 	byHelm, byFlux := f.Annotated("helm.sh/hook", "pre-upgrade"), f.Labelled("kustomize.toolkit.fluxcd.io/name", "a")
+	ofHelmTest := f.Annotated("helm.sh/hook", "test")
 	return map[string][]scene{
 		"A Deployment's evicted pod":         {podsOf(f.Evicted, "ReplicaSet.apps")},
-		"A pod with no owner that succeeded": {lonePod(f.Completed)},
+		"A pod with no owner that succeeded": {lonePod(f.Completed), lonePod(f.Completed, ofHelmTest)},
 		"A pod with no owner that failed":    {lonePod(f.Crashed)},
 		"A pod that is running or Pending":   {lonePod(f.Running), lonePod(f.NoImage)},
 		"A StatefulSet's or DaemonSet's":     {podsOf(f.Evicted, "StatefulSet.apps", "DaemonSet.apps")},
@@ -71,6 +80,7 @@ func everydayScenes() map[string][]scene {
 
 		"That Job's failed pod":        {jobWithPod(f.GaveUp, false, true), jobWithPod(f.GaveUp, false, true, byHelm)},
 		"A CronJob's Job and its pods": {jobWithPod(f.GaveUp, true, true, f.OwnedBy(cronJob))},
+		"The evicted pod of a Job":     {evictedPodOf(f.Retrying), evictedPodOf(f.GaveUp, f.OwnedBy(cronJob))},
 
 		"The failed pod of a Job that is still retrying": {jobWithPod(f.Retrying, true, true)},
 		"A failed pod with `pod-cleanup/keep`":           {lonePod(f.Crashed, f.Annotated(keepKey, "true"))},

@@ -71,7 +71,7 @@ func (r reading) annotationRunsFrom(o *object, start time.Time) bool {
 		return running
 	}
 	for _, job := range o.jobs() {
-		// > unless an annotation is on that Job or meant for it
+		// > annotation on that Job, or one on the namespace that applies to that Job, counts anew from then.
 		start := o.finishTime()
 		if job.finished() {
 			start = latest(start, job.finishTime())
