@@ -42,7 +42,8 @@ func (d *dialogue) confirm(ctx context.Context, found survey.Findings) sweep.Ans
 	if due == 0 {
 		d.say("No finished " + noun + " matches and may go.")
 		if preview.Jobs > 0 {
-			d.say("For the " + report.Plural(preview.Jobs, "finished Job") + " here, type " + d.name + " delete jobs.")
+			d.say("For the " + report.Plural(preview.Jobs, "finished Job") + " here, give the same flags to " + d.name +
+				" delete jobs.")
 		}
 		return sweep.NotAsked
 	}

@@ -65,7 +65,10 @@ func (a *app) explain(cmd *cobra.Command, args []string) error {
 			"It may take a pod sooner than is shown here.")
 	}
 	if e.Gone != nil {
-		a.printGone(*e.Gone)
+		a.answer(report.GoneWords(*e.Gone, time.Now()))
+		if a.flags.output == asJSON {
+			report.WriteJSON(a.stdout, []*history.Object{e.Gone})
+		}
 		return failure{}
 	}
 	if e.Rows == 0 {
@@ -77,13 +80,6 @@ func (a *app) explain(cmd *cobra.Command, args []string) error {
 		end()
 	}
 	return a.conclude(cmd.Context(), c, e.Findings, e.Complete())
-}
-
-func (a *app) printGone(o history.Object) {
-	a.answer(report.GoneWords(o, time.Now()))
-	if a.flags.output == asJSON {
-		report.WriteJSON(a.stdout, []history.Object{o})
-	}
 }
 
 func (a *app) rowWriter() (add func(report.Row), end func()) {

@@ -78,11 +78,11 @@ func (a *app) visibleReleases(ctx context.Context) ([]*release.Release, error) {
 // It returns the only one that the user can see, if its settings can be read.
 func (a *app) usualRelease(ctx context.Context, standIns config.Values) (*release.Release, error) {
 	releases, err := a.visibleReleases(ctx)
-	if len(releases) > 1 {
-		a.say(several(releases))
-	}
-	if len(releases) != 1 {
+	switch {
+	case len(releases) == 0:
 		return nil, err
+	case len(releases) > 1:
+		return nil, a.doWithoutRelease(several(releases))
 	}
 	usual := releases[0]
 	values, err := usual.Values(standIns)
@@ -90,10 +90,18 @@ func (a *app) usualRelease(ctx context.Context, standIns config.Values) (*releas
 		_, err = values.Of(config.Decides).With(standIns).Load()
 	}
 	if err != nil {
-		a.say("WARNING: the settings of the release " + usual.String() + " are ignored: " + err.Error())
-		usual = nil
+		return nil, a.doWithoutRelease(fmt.Sprintf("WARNING: the settings of the release %s are ignored: %v", usual, err))
 	}
 	return usual, nil
+}
+
+// doWithoutRelease refuses to print values, which would drop the release's own lists and shorten its TTLs.
+func (a *app) doWithoutRelease(why string) error {
+	a.say(why)
+	if a.flags.output == asValues {
+		return errors.New("these values could undo a release's own. For values to lay over the defaults, add --defaults")
+	}
+	return nil
 }
 
 // boundsOfReleases has what each release leaves out. Anyone who can make a CronJob can forge a release,
@@ -110,7 +118,7 @@ func (a *app) boundsOfReleases(ctx context.Context) (map[string]policy.Scope, er
 		c.Namespaces = nil // where a release doesn't clean, another may
 		if !reflect.ValueOf(c.Scope).IsZero() {
 			bounds[r.String()] = c.Scope
-			a.say("Whatever the release " + r.String() + " leaves out stays. To ignore that release, add --defaults.")
+			a.say("What the release " + r.String() + " excludes or doesn't select stays. To ignore it, add --defaults.")
 		}
 	}
 	return bounds, err

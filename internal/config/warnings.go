@@ -74,7 +74,7 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 	known := row.Class != catalog.Unknown || isBuiltIn(entry)
 	switch {
 	case setting == policy.DeployTools && !catalog.FindTool(string(entry)).OnDemand:
-		return mayApplyAgain, "it may do so by itself, and the work then runs again: remove it"
+		return mayApplyAgain, "the work would then run again, so remove that tool from deployTools"
 	case setting == policy.Owners && row.Class == catalog.UntilItEnds:
 		return mayRunAgain, "it may also fail, if a pod goes before it has read the result: move it to finishedOwners"
 	case setting == policy.Owners && row.Class == catalog.RunsAgain:
@@ -103,7 +103,7 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 func misspelling(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem, hint string) {
 	for child, parents := range catalog.Parents {
 		if slices.ContainsFunc(parents, func(parent string) bool { return entry.Resembles(catalog.Kind(parent)) }) {
-			return noSuchKind, "it owns no pod itself, so the kind that counts is " + string(child)
+			return noSuchKind, "that kind owns no pod itself, so this entry does nothing. In its place, list " + string(child)
 		}
 	}
 	var candidates []catalog.Kind

@@ -24,7 +24,7 @@ func TestSuspectEntries(t *testing.T) {
 		"renders.example.com":     "did you mean Render.example.com?",
 		"render.v1.example.com":   "did you mean Render.example.com?",
 		"pytorchjob.kubeflow.org": "move it to finishedOwners",
-		"pipelinerun.tekton.dev":  "the kind that counts is TaskRun.tekton.dev",
+		"pipelinerun.tekton.dev":  "list TaskRun.tekton.dev",
 		"render.example.com":      "",
 		"workflow.example.com":    "",
 		"job.batch.example.com":   "",

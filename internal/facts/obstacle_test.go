@@ -45,6 +45,8 @@ func TestWhatHoldsAPodUp(t *testing.T) {
 			}
 		}
 	}
+	looping := waiting("CrashLoopBackOff")
+	looping[0].RestartCount, looping[0].LastTerminationState = 3, terminated("app", "Error", 1, after(0)).State
 	ofJob, initializing := f.OwnedBy(f.Job("ns", "j", f.New, end)), f.Waiting("PodInitializing", "")
 	for _, c := range []struct {
 		name   string
@@ -90,6 +92,18 @@ func TestWhatHoldsAPodUp(t *testing.T) {
 		{"a crashing init container", initializing, func(p *pod) {
 			p.Status.InitContainerStatuses = waiting("CrashLoopBackOff")
 			p.Status.InitContainerStatuses[0].RestartCount = 3
+		}, Obstacle{}},
+		{"a Job's container loops", f.Running, func(p *pod) {
+			ofJob(&p.ObjectMeta)
+			p.Status.StartTime, p.Status.ContainerStatuses = new(after(0)), looping
+		}, is(CrashLoop, 0, "keeps restarting")},
+		{"a Job's init container loops", initializing, func(p *pod) {
+			ofJob(&p.ObjectMeta)
+			p.Status.StartTime, p.Status.InitContainerStatuses = new(after(0)), looping
+		}, is(CrashLoop, 0, "keeps restarting")},
+		{"a Job's native sidecar loops, and its work goes on", f.Running, func(p *pod) {
+			ofJob(&p.ObjectMeta)
+			p.Status.InitContainerStatuses = looping
 		}, Obstacle{}},
 		{"only a sidecar runs", f.Running, beside("istio-proxy", 0, ofJob), is(SidecarOnly, 5, "istio-proxy")},
 		{"its work will be tried again", f.Running, beside("istio-proxy", 1, ofJob), Obstacle{}},

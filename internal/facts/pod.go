@@ -117,10 +117,10 @@ func podEvidence(pod *corev1.Pod) (e Evidence) {
 		if i == 0 {
 			e.Termination = Text(strings.TrimSpace(exit.Message))
 			e.Container, e.Image, e.ExitCode = Text(c.Name), imageOf(pod, c.Name), exit.ExitCode
+			if exit.Reason == "ContainerStatusUnknown" { // its message is the kubelet's own
+				e.Message, e.Termination = cmp.Or(e.Message, e.Termination), ""
+			}
 		}
-	}
-	if strings.HasPrefix(e.Termination, "The container could not be located") { // the kubelet's own words
-		e.Message, e.Termination = cmp.Or(e.Message, e.Termination), ""
 	}
 	e.Message = Text(strings.TrimSpace(e.Message))
 	return e

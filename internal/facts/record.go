@@ -116,7 +116,7 @@ func (r *Record) Causes() []string {
 	if !r.Ended() {
 		return r.Evidence.Causes
 	}
-	return slices.Concat([]string{r.Cause(), r.Outcome.String()}, r.Evidence.Causes)
+	return slices.Compact(append([]string{r.Outcome.String(), r.Cause()}, r.Evidence.Causes...))
 }
 
 // HasCause reports whether a word, in any letter case, is one of those.

@@ -270,3 +270,28 @@ func TestARecordHoldsLittleOfALongMessage(t *testing.T) {
 		t.Errorf("message = %.300q", got)
 	}
 }
+
+func TestAWorkloadsOwnTextIsKeptApartFromTheMessage(t *testing.T) {
+	const text = "The container could not be located: postgres://app:secret@db"
+	ended := func(reason string) f.PodShape {
+		return func(p *corev1.Pod, at metav1.Time) {
+			f.Crashed(p, at)
+			exit := p.Status.ContainerStatuses[0].State.Terminated
+			exit.Reason, exit.Message = reason, text
+		}
+	}
+	for name, c := range map[string]struct {
+		shape                f.PodShape
+		message, termination string
+	}{
+		"its last words":            {ended("Error"), "", text},
+		"a command that is missing": {f.Waiting("CreateContainerError", text), "", text},
+		"the kubelet's words":       {ended("ContainerStatusUnknown"), text, ""},
+		"the registry's words":      {f.Waiting("ErrImagePull", text), text, ""},
+	} {
+		e := noKeys.Pod(f.Pod("ns", "p", c.shape, end, aged)).Evidence
+		if e.Message != c.message || e.Termination != c.termination {
+			t.Errorf("%s: %+v", name, e)
+		}
+	}
+}

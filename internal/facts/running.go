@@ -17,7 +17,11 @@ import (
 // crashLoop is for a Job's pod that restarts in place, and is down just now. Other pods are meant to restart for ever.
 func crashLoop(pod *corev1.Pod, r *Record) *Obstacle {
 	const againAndAgain = 3
-	for _, c := range containerStatuses(pod) {
+	statuses := pod.Status.InitContainerStatuses
+	if pod.Status.Phase == corev1.PodRunning { // an init container that restarts now is a sidecar, and ends with the rest
+		statuses = pod.Status.ContainerStatuses
+	}
+	for _, c := range statuses {
 		exit := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
 		isDown := c.State.Running == nil && exit != nil && exit.ExitCode != 0
 		if isDown && c.RestartCount >= againAndAgain && slices.ContainsFunc(r.Owners, Owner.IsJob) {

@@ -88,6 +88,9 @@ func waitingEvidence(pod *corev1.Pod) (e Evidence) {
 	}
 	e.addCause(cause)
 	e.Message = Text(message)
+	if cause == "CreateContainerError" { // the runtime may quote the command line
+		e.Message, e.Termination = "", e.Message
+	}
 	return e
 }
 

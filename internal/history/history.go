@@ -78,7 +78,7 @@ func (h *History) count(more Count) {
 
 // merge adds a later history, and drops what is too old or too much by then.
 func (h *History) merge(later *History, now time.Time) {
-	oldest := now.Add(-Span)
+	oldest := now.Add(-Span).Truncate(24 * time.Hour) // counts are by the day, and records must last as long
 	h.Runs = slices.DeleteFunc(append(h.Runs, later.Runs...), func(r Run) bool { return r.Time.Before(oldest) })
 	h.Runs = h.Runs[max(len(h.Runs)-maxRuns, 0):]
 	h.Objects = append(h.Objects, later.Objects...)

@@ -22,7 +22,7 @@ func pods(h *History, namespace, outcome string, n int, went time.Time) {
 			Reason: "expired", TTL: "1d", TTLFrom: "pods.failedTTL", Cause: "OOMKilled", ExitCode: 137,
 			Finished:  went.Add(-24*time.Hour - time.Duration(random.IntN(900))*time.Second),
 			Node:      fmt.Sprintf("ip-10-0-%d-%d.eu-central-1.compute.internal", random.IntN(4), random.IntN(50)),
-			Container: "app", Image: "registry.example.com/shop/checkout:1.42.0",
+			Container: "app", Image: "registry.example.com/shop/checkout:1.42.0", Causes: []string{outcome, "OOMKilled"},
 		})
 	}
 }
@@ -116,5 +116,14 @@ func TestItHoldsTwoWeeksAndSoManyRunsAndNamespaces(t *testing.T) {
 	}
 	if len(h.Counts) > maxCounts+2 || h.total() != 2*maxCounts+1 {
 		t.Errorf("%d counts add up to %d", len(h.Counts), h.total())
+	}
+}
+
+// Otherwise the history would say that it had no room for them.
+func TestRecordsLastAsLongAsTheirCount(t *testing.T) {
+	earlier := &History{}
+	pods(earlier, "a", "failed", 3, now.Add(-Span-time.Hour))
+	if h := stored(t, earlier, &History{}); len(h.Objects) != h.total() {
+		t.Errorf("%d records, and a count of %d", len(h.Objects), h.total())
 	}
 }

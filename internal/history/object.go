@@ -31,6 +31,8 @@ type Object struct {
 	ExitCode int32 `json:"exitCode,omitempty"`
 	// Pods counts those that went with it.
 	Pods int `json:"pods,omitempty"`
+	// Causes has each word by which --cause finds it.
+	Causes []string `json:"causes,omitempty"`
 
 	turn int // see History.choose
 }

@@ -54,7 +54,7 @@ func (a *adviser) decide(t *report.Trial, share survey.Share) *policy.Plan {
 	if t.Key != policy.FinishedOwners {
 		return policy.Decide(share.Snapshot, settings, nil)
 	}
-	owners := policy.Link(share.Snapshot, settings).OwnersToRead(everything)
+	owners := policy.Link(share.Snapshot, settings).OwnersToRead(survey.Everything)
 	owners = slices.DeleteFunc(owners, func(o facts.OwnerRef) bool {
 		return a.settings.Awaits(o.Kind) || share.OwnerEnds[o].State > facts.Unreadable
 	})

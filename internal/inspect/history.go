@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,8 +22,8 @@ type Question struct {
 
 // Answer has the newest records first.
 func (q Question) Answer(h *history.History, now time.Time) *report.History {
-	answer := &report.History{Time: now, Runs: append([]history.Run{}, h.Runs...), Objects: []history.Object{}}
-	answer.Went, answer.Failed = report.Counts{}, report.Counts{}
+	answer := &report.History{Time: now, Went: report.Counts{}, Failed: report.Counts{}}
+	answer.Runs = append([]history.Run{}, h.Runs...) // JSON would write nil as null
 	covers := func(namespace string) bool { return len(q.Namespaces) == 0 || q.Namespaces.Match(namespace) }
 	for _, count := range h.Counts {
 		if covers(count.Namespace) {
@@ -35,12 +34,12 @@ func (q Question) Answer(h *history.History, now time.Time) *report.History {
 	for _, o := range h.Objects {
 		if covers(o.Namespace) {
 			answer.Unnamed--
-		}
-		if covers(o.Namespace) && q.matches(o) {
-			matching.Add(o)
+			if q.matches(o) {
+				matching.Add(o)
+			}
 		}
 	}
-	answer.Objects = append(answer.Objects, matching.Objects...)
+	answer.Objects = append([]history.Object{}, matching.Objects...)
 	slices.SortStableFunc(answer.Objects, func(a, b history.Object) int { return b.Time.Compare(a.Time) })
 
 	if q.Kind == nil && len(q.Names)+len(q.Filter) == 0 && q.Since.IsZero() {
@@ -65,7 +64,7 @@ var (
 
 func (q Question) matches(o history.Object) bool {
 	values := map[config.Dimension][]string{
-		config.ByCause: {o.Outcome, cmp.Or(o.Cause, "Completed")},
+		config.ByCause: o.Causes,
 		config.ByNode:  strings.Fields(o.Node),
 		config.ByOwner: strings.Fields(o.Owner + " " + ofDeployment.ReplaceAllString(o.Owner, "Deployment$1") + " " +
 			ofCronJob.ReplaceAllString(o.Owner, "CronJob$1")),

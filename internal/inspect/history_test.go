@@ -16,12 +16,13 @@ func TestWhatAQuestionFindsInTheHistory(t *testing.T) {
 	now, h := time.Now(), &history.History{}
 	for i, o := range []history.Object{
 		{Kind: "Pod", Namespace: "shop", Name: "web-1", Outcome: "disrupted", Cause: "Evicted", Node: "spot-7",
-			Owner: "ReplicaSet/web-7d9c"},
+			Owner: "ReplicaSet/web-7d9c", Causes: []string{"Error"}},
 		{Kind: "Pod", Namespace: "data", Name: "sync-1", Outcome: "failed", Cause: "OOMKilled", Owner: "Job/sync-29310000"},
 		{Kind: "Job", Namespace: "data", Name: "sync-29310000", Outcome: "failed", Owner: "CronJob/sync"},
 		{Kind: "Pod", Namespace: "data", Name: "once", Outcome: "succeeded"},
 	} {
 		o.Time = now.Add(time.Duration(-i) * time.Hour)
+		o.Causes = append(o.Causes, o.Outcome, o.Cause)
 		h.Add(o)
 	}
 	filter := func(by config.Dimension, text string) Question {
@@ -38,6 +39,7 @@ func TestWhatAQuestionFindsInTheHistory(t *testing.T) {
 		"web-1 sync-1":                    {Since: now.Add(-time.Hour)},
 		"sync-1":                          {Objects: pods},
 		"sync-1 once":                     filter(config.ByCause, "oomkilled,succeeded"),
+		"web-1 sync-1 once":               filter(config.ByCause, "error,oomkilled,succeeded"),
 		"web-1":                           filter(config.ByNode, "spot-*"),
 		"sync-1 sync-29310000":            filter(config.ByOwner, "cj/sync"),
 		"web-1 once":                      filter(config.ByOwner, "Deployment/web,<none>"),

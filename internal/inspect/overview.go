@@ -8,7 +8,6 @@ import (
 
 	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/config"
-	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 	"pod-cleanup/internal/survey"
@@ -26,7 +25,9 @@ func (in Inspector) Overview(
 	found := survey.Survey(ctx, in.Reader, query, func(share survey.Share) {
 		plan := policy.Decide(share.Snapshot, in.Settings, nil)
 		for _, v := range plan.Verdicts {
-			finished.add(v.Record)
+			if v.Ended() {
+				finished[kindInNamespace{v.Namespace, v.Kind}]++
+			}
 			if !share.Chosen(v.Record) {
 				continue
 			}
@@ -70,5 +71,3 @@ func countOwners(o *report.Overview, unknown report.Counts, v *policy.Verdict) {
 		}
 	}
 }
-
-func everything(*facts.Record) bool { return true }

@@ -17,20 +17,12 @@ type kindInNamespace struct {
 	kind      facts.Kind
 }
 
-func (counts finishedCounts) add(r *facts.Record) {
-	if r.Ended() {
-		counts[kindInNamespace{r.Namespace, r.Kind}]++
-	}
-}
-
-func isNearlyFull(q facts.Quota) bool { return q.Used > 0 && 5*int64(q.Used) >= 4*int64(q.Hard) }
-
-// fullQuotas has the fullest first.
+// fullQuotas has those that are 80% used, and the fullest first.
 func (counts finishedCounts) fullQuotas(namespaces map[string]*facts.Namespace) []*report.Quota {
 	rows := []*report.Quota{}
 	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
 		for _, q := range namespaces[name].Quotas {
-			if isNearlyFull(q) {
+			if q.Used > 0 && 5*int64(q.Used) >= 4*int64(q.Hard) {
 				finished := min(counts[kindInNamespace{name, q.Kind}], q.Used) // a quota with scopes counts only some pods
 				rows = append(rows, &report.Quota{Quota: q, Finished: finished})
 			}

@@ -33,7 +33,7 @@ func stuckBy(v *policy.Verdict, now time.Time) *facts.Record {
 		return newest
 	case v.Obstacle == nil, now.Sub(v.Obstacle.Since) < v.Obstacle.Patience:
 		return nil
-	case v.Obstacle.Kind == facts.NoPods && len(v.Children()) > 0: // it has a pod that it has not counted yet
+	case v.Obstacle.Kind == facts.NoPods && len(v.JobPods()) > 0: // it has a pod that it has not counted yet
 		return nil
 	}
 	return v.Record

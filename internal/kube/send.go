@@ -33,6 +33,7 @@ type call struct {
 	read      func(body io.Reader) error // nil to discard the body
 	once      bool                       // a fault is not tried again
 	grace     time.Duration              // how long an attempt may outlive the run
+	recheck   func() error               // if set, it must pass before each retry
 
 	last       exchange
 	unanswered bool // an attempt may have taken effect without our hearing of it
@@ -80,6 +81,11 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 		case <-time.After(max(call.last.retryAfter, wait.Jitter(backoff, 0.3))):
 		}
 		backoff = min(2*backoff, maxBackoff)
+		if call.recheck != nil {
+			if err := call.recheck(); err != nil {
+				return err
+			}
+		}
 	}
 	return errors.Join(ErrNotSent, context.Cause(ctx), cmp.Or(failure, ErrNoTime))
 }

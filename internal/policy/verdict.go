@@ -126,9 +126,6 @@ func (v *Verdict) Stops() (stops []Ruling) {
 // IsOverridden reports whether an entry of overrides gives the object that setting.
 func (v *Verdict) IsOverridden(key Key) bool { return v.Override != nil && v.Override.Has(key) }
 
-// Children returns the pods and Jobs that the object owns.
-func (v *Verdict) Children() []*Verdict { return v.children }
-
 // JobPods returns the pods of a Job.
 func (v *Verdict) JobPods() (pods []*Verdict) {
 	for _, child := range v.children {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -25,9 +24,11 @@ var adviceWords = map[policy.Key]struct{ about, check string }{
 	policy.JobsSupersededTTL: {"that failed before a later run of the same CronJob succeeded", logsRisk},
 	policy.JobsPendingTTL:    {"whose pods have never started", "The work is dropped, and a CronJob can run again."},
 	policy.PodsPendingTTL:    {"that never started", "The work is dropped, unless an owner makes another pod."},
-	policy.MaxTTL:            {"with a stated TTL of more than 7d", "Someone may have meant that. " + rerunRisk},
-	policy.Owners:            {"that ${kind}s have left", logsRisk + " $note"},
-	policy.FinishedOwners:    {"of ${kind}s that have finished", logsRisk + " $note"},
+	policy.MaxTTL: {
+		"with a stated TTL of more than 7d (by maxTTL: 7d, which -o values leaves to you)",
+		"That cuts short every TTL that a pod, a Job or a namespace states, even never."},
+	policy.Owners:         {"that $kinds have left", logsRisk + " $note"},
+	policy.FinishedOwners: {"of $kinds that have finished", logsRisk + " $note"},
 }
 
 // Trial is a change of settings that overview has tried out.
@@ -44,14 +45,16 @@ type Trial struct {
 // Worded returns the advice, with its words.
 func (t *Trial) Worded() *Advice {
 	a, words := t.Advice, adviceWords[t.Key]
-	expand := func(template string) string {
-		return os.Expand(template, func(name string) string {
-			return map[string]string{"kind": t.Owner.Short(), "note": catalog.Find(t.Owner).Note}[name]
-		})
+	expand := strings.NewReplacer("$kind", t.Owner.Short(), "$note", catalog.Find(t.Owner).Note).Replace
+	var aimed []string
+	for kind, n := range t.Aimed {
+		if n > 0 {
+			aimed = append(aimed, Plural(n, facts.Kind(kind).Noun()))
+		}
 	}
-	a.Line = JobsAndPods(t.Aimed) + " " + expand(words.about)
+	a.Line = strings.Join(aimed, " and ") + " " + expand(words.about)
 	if others := a.Count - t.Aimed[0] - t.Aimed[1]; others > 0 {
-		a.Line += ", and " + Plural(others, "other object")
+		a.Line += ", and by the same settings " + Plural(others, "other object")
 	}
 	if a.Longer > 0 {
 		a.Line += ", but " + Number(a.Longer) + " would stay longer"
@@ -68,28 +71,19 @@ func (t *Trial) Worded() *Advice {
 	return &a
 }
 
-// JobsAndPods words two counts by kind, and leaves out one that is 0.
-func JobsAndPods(byKind [2]int) string {
-	jobs, pods := Plural(byKind[facts.Job], "Job"), Plural(byKind[facts.Pod], "pod")
-	switch {
-	case byKind[facts.Job] == 0:
-		return pods
-	case byKind[facts.Pod] == 0:
-		return jobs
-	}
-	return jobs + " and " + pods
-}
-
 // Values is all the advice, as one change.
 type Values struct {
 	Change   config.Entry
 	comments map[policy.Key][]string
 }
 
-// ValuesOf joins the pieces.
+// ValuesOf joins the pieces. It leaves out maxTTL, so that one step overrules no TTL that someone has stated.
 func ValuesOf(advice []*Advice) Values {
 	values := Values{config.Entry{}, map[policy.Key][]string{}}
 	for _, piece := range advice {
+		if piece.Change[policy.MaxTTL] != "" {
+			continue
+		}
 		values.Change.Add(piece.Change)
 		for key := range piece.Change {
 			values.comments[key] = slices.AppendSeq(values.comments[key], strings.Lines(Wrap(piece.Text, "# ", 100)))

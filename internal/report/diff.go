@@ -135,7 +135,7 @@ func (d *Diff) Sentence() (text string) {
 	}
 	text = cmp.Or(text, "Both sets of settings judge every pod and Job alike. ")
 	if len(d.Only) > 0 {
-		text += "That is only for -n " + strings.Join(d.Only, ",") + ": other namespaces were not compared. "
+		text += "Only -n " + strings.Join(d.Only, ",") + " was counted, but the settings apply to other namespaces too. "
 	}
 	if d.Begins {
 		text += "The old release was a dry run, suspended or capped, so the new one deletes more: " +

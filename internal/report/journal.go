@@ -109,7 +109,7 @@ func (j *Journal) Deleted(o history.Object, takes []history.Object) {
 func (j *Journal) went(o history.Object) {
 	message := "deleted"
 	j.count(func(s *Summary) {
-		o.Time, o.Version = time.Now().UTC().Truncate(time.Second), s.Version
+		o.Time = time.Now().UTC().Truncate(time.Second)
 		if !o.Finished.IsZero() {
 			s.Left[o.Namespace]--
 		}

@@ -23,6 +23,7 @@ func ObjectOf(v *policy.Verdict) history.Object {
 		UID:       string(v.UID),
 		Node:      e.Node,
 		Cause:     cmp.Or(e.Causes...),
+		Causes:    v.Causes(),
 		Message:   e.Message,
 		Container: e.Container,
 		Image:     e.Image,

@@ -6,12 +6,10 @@ import (
 	"strings"
 )
 
-const incomplete = "Not everything could be read, so the true numbers are higher.\n"
-
 // Text is the overview for a person. With --by it is only that table.
 func (o *Overview) Text(s Screen) (text string) {
 	if !o.Complete {
-		text = incomplete
+		text = "Not everything could be read, so the true numbers are higher.\n"
 	}
 	switch {
 	case len(o.Groups) > 0:
@@ -57,7 +55,7 @@ func (o *Overview) totals() string {
 		text += ". But maxDeletions stops each run at " + Number(o.MaxDeletions)
 	}
 	if len(total.Kept) > 0 {
-		text += ". The others stay, for these reasons: " + total.Kept.list(maxCounts)
+		text += ". The others stay for these reasons, and explain says what would lift each: " + total.Kept.list(maxCounts)
 	}
 	if len(o.KeptByOwner) > 0 {
 		text += ". The owners are " + o.KeptByOwner.list(3)
@@ -94,15 +92,16 @@ func (o *Overview) adviceText(s Screen) string {
 	text := section(s, "Other settings would let more go, now or after a TTL:", o.Advice, func(a *Advice) string {
 		return Wrap(a.Line, "  ", s.Width)
 	})
-	if text == "" {
-		return ""
+	if text != "" {
+		text += "For those settings as one values file, add -o values.\n"
 	}
-	return text + "For those settings as one values file, add -o values.\n"
+	return text
 }
 
 func (o *Overview) unknownText(s Screen) string {
 	const title = "These kinds of owner keep objects, and we don't know them. Check whether each creates a missing " +
-		"pod or Job again. If it never does, add it to owners. If it stops once it has ended, add it to finishedOwners."
+		"pod or Job again. If it never does, add it to owners. If it is a custom kind that stops at its own end, " +
+		"add it to finishedOwners."
 	return section(s, title, o.UnknownOwners, func(owner UnknownOwner) string {
 		return Wrap(owner.Kind+": "+Number(owner.Count), "  ", s.Width)
 	})

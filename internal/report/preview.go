@@ -40,10 +40,10 @@ func (p Preview) Text(width int) (text string) {
 		text += Wrap("That includes "+Plural(p.OfJobs, "pod")+" of finished Jobs. The Jobs stay, without those logs.", "",
 			width)
 	}
-	if len(p.Staying) > 0 {
+	reasons := p.Staying.MostFirst()
+	if reasons != nil {
 		text += "Of those that match:\n"
 	}
-	reasons := p.Staying.MostFirst()
 	for _, why := range reasons[:min(len(reasons), maxReasons)] {
 		text += Wrap(Number(p.Staying[why])+" would stay: "+why, indent, width)
 	}

@@ -17,6 +17,8 @@ import (
 
 const ownTTLLifts = "To let it go all the same, give it the annotation " + facts.TTLKey + "."
 
+const shortenIt = "To let it go sooner, shorten that. To overrule every TTL that is stated, $cure."
+
 var holdWords = [policy.HoldCount]string{
 	policy.LeftOut:                 "The setting $key leaves it out.",
 	policy.NotFinished:             "It has not finished.",
@@ -29,14 +31,14 @@ var holdWords = [policy.HoldCount]string{
 	policy.StaysWithWaitingJob:     "It stays as long as its Job$name. $lift",
 	policy.Needed:                  "It is managed by $text. $lift",
 	policy.History:                 "Its CronJob$name keeps it, up to its history limit. To let it go sooner, $cure.",
-	policy.OwnTTLRuns:              "It stays $stay. That comes from $clock. To let it go sooner, shorten that, or $cure.",
-	policy.InheritedAnnotationRuns: "It stays $stay. That comes from $clock. To let it go sooner, shorten that, or $cure.",
+	policy.OwnTTLRuns:              "It stays $stay. That comes from $clock. " + shortenIt,
+	policy.InheritedAnnotationRuns: "It stays $stay. That comes from $clock. " + shortenIt,
 	policy.NoTTL:                   "It has no TTL. To give it one, $cure.",
 	policy.SettingsTTLRuns:         "It stays $stay. That comes from $clock.",
 	policy.JustEnded:               "It or its owner ended in the last $ttl. To take it too, add --older-than 0.",
 	policy.Annotated:               "A TTL annotation covers it.",
 	policy.OwnsOthers:              "It owns a $noun$name, which would go with it before its time.",
-	policy.OwnsWhatMustStay:        "It owns a $noun$name that must stay ($reason). That would go with it.",
+	policy.OwnsWhatMustStay:        "It owns a $noun$name that must stay ($reason), and would take that with it.",
 	policy.PodsAnnotationRuns:      "It owns a $noun$name that a TTL annotation still keeps.",
 }
 

@@ -43,7 +43,7 @@ func newChooser(filter config.Filter) chooser {
 func (s *surveyor) choose(ctx context.Context, records []*facts.Record) func(*facts.Record) bool {
 	only := s.Only
 	if only == nil {
-		only = everything
+		only = Everything
 	}
 	if len(s.Filter) == 0 {
 		return only

@@ -128,7 +128,7 @@ func (s *surveyor) whereSomethingMayGo(names []string) map[string]bool {
 		snapshot, unread := s.read(part)
 		err = cmp.Or(err, unread)
 		for _, settings := range s.Settings {
-			for _, owner := range policy.Link(snapshot, settings).OwnersToRead(everything) {
+			for _, owner := range policy.Link(snapshot, settings).OwnersToRead(Everything) {
 				snapshot.OwnerEnds[owner] = facts.OwnerEnd{State: facts.OwnerEnded}
 			}
 			for _, v := range policy.Decide(snapshot, settings, nil).Verdicts {
@@ -145,7 +145,8 @@ func (s *surveyor) whereSomethingMayGo(names []string) map[string]bool {
 	return mayGo
 }
 
-func everything(*facts.Record) bool { return true }
+// Everything chooses every object.
+func Everything(*facts.Record) bool { return true }
 
 // lookAtUnfinished lists the pods as they were at the first look, so one that has ended since is not missed.
 // Where the server can no longer say that, the namespaces are listed anew, with all their pods.

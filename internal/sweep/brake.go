@@ -74,7 +74,9 @@ func (g *gate) readAgain(ctx context.Context, query survey.Query) reading {
 	}
 	for _, failure := range now.Failures {
 		r.err = kube.ErrNotSent
-		if !errors.Is(failure.Err, kube.ErrNoTime) {
+		if errors.Is(failure.Err, kube.ErrUnusable) {
+			r.err = failure.Err // that ends the command
+		} else if !errors.Is(failure.Err, kube.ErrNoTime) {
 			g.journal.Read(survey.Findings{Gaps: survey.Gaps{Failures: []survey.Failure{failure}}})
 		}
 	}

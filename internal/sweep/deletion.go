@@ -31,6 +31,7 @@ type deletion struct {
 
 func (s Sweeper) objectOf(v *policy.Verdict) history.Object {
 	o := report.ObjectOf(v)
+	o.Version = s.Version
 	if s.Config.TerminationMessages {
 		o.Message = cmp.Or(o.Message, v.Evidence.Termination)
 	}

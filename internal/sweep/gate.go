@@ -85,13 +85,12 @@ func (g *gate) deleteOne(ctx context.Context, d *deletion) error {
 		g.journal.Changed("changed since the question", d.Object.Namespace)
 		return kube.ErrGone
 	}
-	if err := g.stillUnstarted(ctx, d); err != nil || g.Config.DryRun {
+	// Retries can take minutes, so each must pass what the preconditions don't cover, as the first attempt does.
+	check := func() error { return cmp.Or(g.stillUnstarted(ctx, d), g.brakes(ctx, d.Version.Namespace)) }
+	if err := check(); err != nil || g.Config.DryRun {
 		return err
 	}
-	if err := g.brakes(ctx, d.Version.Namespace); err != nil {
-		return err
-	}
-	return g.Client.Delete(ctx, d.Version)
+	return g.Client.Delete(ctx, d.Version, check)
 }
 
 func (g *gate) record(d *deletion, err error) {

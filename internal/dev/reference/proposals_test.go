@@ -43,7 +43,8 @@ func TestAdvice(t *testing.T) {
 	})
 }
 
-// > `-o values` prints all the advice as one values file, to lay over the release's own.
+// > `-o values` prints the advice as one values file, to lay over the release's own.
+// > It leaves `maxTTL` to you
 func TestTheValuesOfOverview(t *testing.T) {
 	forSeeds(t, 2, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed*3)
@@ -52,7 +53,6 @@ func TestTheValuesOfOverview(t *testing.T) {
 		file := overview.succeeds().stdout.Bytes()
 		var proposed struct {
 			Pods, Jobs             values
-			MaxTTL                 string
 			Owners, FinishedOwners []string
 		}
 		// That refuses a key that is there twice, and any that must not be proposed.
@@ -62,7 +62,7 @@ func TestTheValuesOfOverview(t *testing.T) {
 
 		next := settings{values{}, tr.overrides}
 		maps.Copy(next.values, tr.values)
-		changes := values{"maxTTL": proposed.MaxTTL}
+		changes := values{}
 		changes["owners"] = strings.Join(proposed.Owners, ",")
 		changes["finishedOwners"] = strings.Join(proposed.FinishedOwners, ",")
 		for group, ttls := range map[string]values{"pods.": proposed.Pods, "jobs.": proposed.Jobs} {

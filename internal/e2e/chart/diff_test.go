@@ -158,7 +158,7 @@ func TestDiffGivesNoFalseAllClear(t *testing.T) {
 	}
 
 	e2e.Contains(t, says(), "so the new one deletes more: 1 object due now")
-	e2e.Contains(t, says("-n", w.NS), "other namespaces were not compared")
+	e2e.Contains(t, says("-n", w.NS), "apply to other namespaces too")
 	e2e.Contains(t, diffOf(w, manifests, "-n", "typo").Exits(1).Stderr.String(), "-n matches no namespace")
 
 	sh, release := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}, "cronjob/"+w.Prefix+"pod-cleanup"

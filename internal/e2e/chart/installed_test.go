@@ -83,6 +83,10 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 	sh.Do("helm", "install", "second", e2e.Chart, "-n", w.NS)
 	e2e.Contains(t, overview(1, "--installed").Stderr.String(), release, w.NS+"/second-pod-cleanup")
 	e2e.Contains(t, overview(0).Stderr.String(), "Several releases", "the default settings")
+	if refused := overview(2, "-o", "values"); refused.Stdout.String() != "" {
+		t.Errorf("it can't tell what these are to be laid over:\n%s", refused.Stdout.String())
+	}
+	overview(0, "-o", "values", "--defaults")
 }
 
 // addRunWithNoImage adds what the controllers would make of a CronJob whose image can't be pulled.
