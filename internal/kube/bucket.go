@@ -28,7 +28,7 @@ func newBucket(perSecond float64, burst int) *bucket {
 }
 
 func (b *bucket) take(ctx context.Context) error {
-	defer countWait(ctx, time.Now())
+	defer CountWait(ctx, time.Now())
 	b.queue <- struct{}{}
 	defer func() { <-b.queue }()
 	if b.limiter.Wait(ctx) != nil {

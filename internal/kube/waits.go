@@ -14,7 +14,8 @@ func CountWaits(ctx context.Context) (context.Context, *time.Duration) {
 	return context.WithValue(ctx, waitKey{}, waited), waited
 }
 
-func countWait(ctx context.Context, began time.Time) {
+// CountWait adds the time since began to those waits.
+func CountWait(ctx context.Context, began time.Time) {
 	if waited, counts := ctx.Value(waitKey{}).(*time.Duration); counts {
 		*waited += time.Since(began)
 	}

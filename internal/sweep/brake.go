@@ -27,8 +27,8 @@ type brake struct {
 	judged atomic.Pointer[map[string]*facts.Namespace]
 	// last has a channel for each namespace that is read by itself, or else one for all.
 	// That holds the last reading, unless a worker has taken it out.
-	mu   sync.Mutex
-	last map[string]chan reading
+	last       map[string]chan reading
+	sync.Mutex // for last
 }
 
 type reading struct {
@@ -43,8 +43,9 @@ func (g *gate) brakes(ctx context.Context, namespace string) error {
 	if query.ByName() && g.Config.NamespaceSelector == nil {
 		query.Where, key = []policy.Scope{{Namespaces: policy.Globs{namespace}}}, namespace
 	}
-	last := g.lastReading(key)
+	last, began := g.lastReading(key), time.Now()
 	r := <-last
+	kube.CountWait(ctx, began) // another worker's read may have waited for its token, which makes no namespace slow
 	if time.Since(r.at) > brakeInterval {
 		r = g.readAgain(ctx, query)
 	}
@@ -57,13 +58,15 @@ func (g *gate) brakes(ctx context.Context, namespace string) error {
 }
 
 func (g *gate) lastReading(key string) chan reading {
-	g.brake.mu.Lock()
-	defer g.brake.mu.Unlock()
-	if g.brake.last[key] == nil {
-		g.brake.last[key] = make(chan reading, 1)
-		g.brake.last[key] <- reading{at: g.began}
+	g.brake.Lock()
+	defer g.brake.Unlock()
+	last := g.brake.last[key]
+	if last == nil {
+		last = make(chan reading, 1)
+		last <- reading{at: g.began}
+		g.brake.last[key] = last
 	}
-	return g.brake.last[key]
+	return last
 }
 
 func (g *gate) readAgain(ctx context.Context, query survey.Query) reading {

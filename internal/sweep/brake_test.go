@@ -12,6 +12,7 @@ import (
 	"pod-cleanup/internal/dev/memserver"
 	"pod-cleanup/internal/dev/simulated"
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 	"pod-cleanup/internal/survey"
@@ -75,6 +76,26 @@ func TestWhereTheBrakeCannotReadNothingMoreGoes(t *testing.T) {
 		}
 		if summary := s.Run(t.Context()); summary.Success || summary.Remaining < 150 {
 			t.Errorf("the summary is %+v", summary)
+		}
+	})
+}
+
+func TestTheWaitForAnotherWorkersReadMakesNoNamespaceSlow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := simulated.New()
+		m.Delays["list namespaces"] = 3 * time.Second
+		s, _ := sweeper(t, m)
+		g := s.newGate(nil)
+		g.brake.judged.Store(&map[string]*facts.Namespace{})
+		time.Sleep(brakeInterval + time.Second)
+		go func() { _ = g.brakes(t.Context(), "a") }()
+		synctest.Wait()
+
+		ctx, excused := kube.CountWaits(t.Context())
+		_ = g.brakes(ctx, "b")
+
+		if *excused != 3*time.Second {
+			t.Errorf("%v of the wait is not held against the namespace", *excused)
 		}
 	})
 }

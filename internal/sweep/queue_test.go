@@ -38,6 +38,24 @@ func TestTheCapIsSharedEvenlyHoweverSlowANamespaceIs(t *testing.T) {
 	})
 }
 
+// Each namespace has half of the workers. Those may go first at the start, and again after the brake's read.
+func TestNamespacesAreEvenWheneverTheTimeoutComes(t *testing.T) {
+	for seconds := 5; seconds < 30; seconds += 3 {
+		synctest.Test(t, func(t *testing.T) {
+			m := simulated.New()
+			m.AddPods("a", 150)
+			m.AddPods("b", 150)
+			s, _ := sweeper(t, m, "NAMESPACES=a,b", "RATE=5", "BURST=1", fmt.Sprintf("TIMEOUT=%ds", seconds))
+
+			s.Run(t.Context())
+
+			if a, b := m.DeletedIn("a"), m.DeletedIn("b"); min(a, b) == 0 || max(a-b, b-a) > maxWorkers {
+				t.Errorf("in %d s, %d and %d went", seconds, a, b)
+			}
+		})
+	}
+}
+
 func TestOneNamespacesJobsDoNotHoldUpAnothersPods(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := simulated.New()
