@@ -54,6 +54,9 @@ func (s *Store) each(p Part, visit func(f recordFrame, ns *namespace, family uin
 func (s *Store) Parts(names []string) (parts []Part, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.inFile != nil {
+		_ = s.spill() // judging needs the memory. What the file doesn't take stays where it is.
+	}
 	all, floods := newPart(), newPart()
 	var present []*namespace
 	for _, name := range names {
@@ -78,9 +81,6 @@ func (s *Store) Parts(names []string) (parts []Part, err error) {
 		default:
 			floods.namespaces[ns] = all.namespaces[ns]
 		}
-	}
-	if len(floods.namespaces) == 0 {
-		return parts, nil
 	}
 	pieces, err := s.split(floods, nil)
 	if err != nil {
