@@ -19,6 +19,7 @@ var releases = []Release{
 	{"1.0.0", "bacbd8e"},
 	{"1.1.0", "7e5e281"},
 	{"1.2.0", "16c648e"},
+	{"1.3.0", "257256c"},
 }
 
 // WithEachRelease runs a subtest for the release of that version, and for each later one.

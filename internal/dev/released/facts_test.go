@@ -82,6 +82,9 @@ func run(t *testing.T, binary, line string, flags ...string) (facts []fact, stdo
 		switch {
 		case refuses:
 			server.Intercept = refuse(refused)
+		case word == "HISTORY":
+			server.Put(storedHistory())
+			cmd.Env = append(cmd.Env, historyVariable)
 		case variable.MatchString(word):
 			cmd.Env = append(cmd.Env, "CLEANUP_"+fill.Replace(word))
 		default:

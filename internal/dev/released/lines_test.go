@@ -1,7 +1,7 @@
 package released
 
 // commandLines are by the first version that took them. A word in capitals with an equals sign is a variable without
-// its prefix, and REFUSE makes the server refuse the requests that begin so.
+// its prefix. REFUSE makes the server refuse the requests that begin so, and HISTORY provides a stored history.
 var commandLines = map[string][]string{
 	"1.0.0": {
 		"LOG_FORMAT=json LOG_LEVEL=debug NAMESPACES=shop LABEL_SELECTOR=case!=oom",
@@ -53,5 +53,23 @@ var commandLines = map[string][]string{
 		"-n shop -o json --log-level debug --max-objects 30 --spool-size-limit 2Mi --overrides=[{name:_a,causes:_oomkilled}]",
 		"-n ci -o json --owners " + ownerKind + ",ScaledJobs.keda.sh --finished-owners CronJob.batch",
 		"delete -A", "delete --yes", "diff -f absent.yaml", "help settings", "completion bash",
+	},
+	"1.3.0": {
+		"overview -o json",
+		"overview --defaults -n shop --top 1 -o json",
+		"overview -o values",
+		"explain shop -o json",
+		"explain job/flux -n shop --jobs-succeeded-ttl 1d --deploy-tools flux -o json",
+		"delete jobs -n shop --cause failed --yes -o json",
+		"delete job/d* -n shop --dry-run -o json",
+		"delete pods crashed oom -n shop --installed --log-termination-messages -y -o json",
+		"diff --pods-failed-ttl 1h --exit-code -o json",
+		"diff --pods-failed-ttl 30d --exit-code",
+		"--installed -o json",
+		"HISTORY history --defaults -o json",
+		"HISTORY history pods import* --defaults -n shop --since 1000w -o json",
+		"HISTORY history * --defaults --cause OOMKilled --top 0 -o json",
+		"HISTORY explain pod/import-p9d -n shop --defaults -o json",
+		"history", "settings --installed", "overview --installed --defaults", "delete jobs --rate 1 --rate 2 -A",
 	},
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/util/version"
 )
 
 var (
@@ -42,11 +44,22 @@ func missing(facts, others []fact) []fact {
 	})
 }
 
+// isBefore compares two versions by their numbers, so that 1.10.0 comes after 1.9.0.
+func isBefore(a, b string) bool {
+	return version.MustParseSemantic(a).LessThan(version.MustParseSemantic(b))
+}
+
+func TestVersionsAreComparedByTheirNumbers(t *testing.T) {
+	if !isBefore("1.9.0", "1.10.0") || isBefore("1.10.0", "1.3.0") {
+		t.Error("1.10.0 is not the latest of 1.3.0, 1.9.0 and 1.10.0")
+	}
+}
+
 // upgradeStep has the flags that the changelog says to add to a command line of that version.
 func upgradeStep(since, line string) []string {
 	looks := regexp.MustCompile(`(?i)\b(overview|explain)\b`).MatchString(line)
 	namesRelease := strings.Contains(line, "--installed") || strings.Contains(line, "--from-cronjob")
-	if since < "1.3" && *freeze == "" && looks && !namesRelease {
+	if isBefore(since, "1.3.0") && looks && !namesRelease {
 		return []string{"--defaults"}
 	}
 	return nil
@@ -62,7 +75,7 @@ func TestAllThatAReleaseShowedIsStillThere(t *testing.T) {
 	shown := names(t, *binary)
 	for _, since := range slices.Sorted(maps.Keys(commandLines)) {
 		for _, line := range commandLines[since] {
-			if *freeze == "" || since <= *freeze {
+			if *freeze == "" || !isBefore(*freeze, since) {
 				facts, _ := run(t, *binary, line, upgradeStep(since, line)...)
 				shown = append(shown, facts...)
 			}
