@@ -55,6 +55,19 @@ linters:
             - pod-cleanup/internal/catalog
             - pod-cleanup/internal/facts
             - pod-cleanup/internal/policy
+        invocation:
+          files: ["**/internal/invocation/*.go", "**/internal/selection/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - al.essio.dev/pkg/shellescape
+            - k8s.io/apimachinery
+            - pod-cleanup/internal/catalog
+            - pod-cleanup/internal/config
+            - pod-cleanup/internal/facts
+            - pod-cleanup/internal/policy
+            - pod-cleanup/internal/selection
+          deny: [{pkg: os, desc: resolving a command line is pure}]
         kube:
           files: ["**/internal/kube/*.go", "!$test"]
           list-mode: strict
@@ -72,17 +85,18 @@ linters:
             - k8s.io/utils/ptr
             - pod-cleanup/internal/catalog
             - pod-cleanup/internal/facts
-        # Only kube reaches the API server, and only cli starts a command.
+        # Only kube reaches the API server, and only the package command starts one.
         product:
-          files: ["**/internal/*/*.go", "!**/internal/kube/*.go", "!**/internal/cli/*.go", "!**/internal/e2e/*.go", "!$test"]
+          files:
+            ["**/internal/*/*.go", "!**/internal/{kube,cli,command,e2e}/*.go", "!$test"]
           list-mode: lax
           deny:
             - {pkg: k8s.io/client-go, desc: only kube talks to the API server}
             - {pkg: net/http, desc: only kube talks to the API server}
             - {pkg: pod-cleanup/internal/cli, desc: nothing but main imports cli}
             - {pkg: pod-cleanup/internal/dev, desc: dev is never in the binary}
-            - {pkg: pod-cleanup/internal/inspect, desc: only cli starts a command}
-            - {pkg: pod-cleanup/internal/sweep, desc: only cli starts a command}
+            - {pkg: pod-cleanup/internal/inspect, desc: only the package command starts one}
+            - {pkg: pod-cleanup/internal/sweep, desc: only the package command starts one}
         # Without kube, they have no way to send a DELETE.
         looking:
           files: ["**/internal/inspect/*.go", "**/internal/report/*.go", "**/internal/store/*.go", "!$test"]
@@ -97,7 +111,14 @@ linters:
             - pkg: pod-cleanup/
               desc: the reference shares no code with the product
         cli:
-          files: ["**/internal/cli/*.go", "${base-path}/main.go", "!$test"]
+          files: ["**/internal/cli/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: pod-cleanup/internal/inspect, desc: "cli has only flags, help and the terminal"}
+            - {pkg: pod-cleanup/internal/policy, desc: "cli has only flags, help and the terminal"}
+            - {pkg: pod-cleanup/internal/sweep, desc: "cli has only flags, help and the terminal"}
+        command:
+          files: ["**/internal/cli/*.go", "**/internal/command/*.go", "${base-path}/main.go", "!$test"]
           list-mode: lax
           deny:
             - {pkg: k8s.io/client-go, desc: only kube talks to the API server}

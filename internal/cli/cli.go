@@ -1,4 +1,4 @@
-// Package cli has the commands, their flags and their help.
+// Package cli has the flags, the help and the terminal. It collects what was typed, and does not interpret it.
 package cli
 
 import (
@@ -14,9 +14,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/command"
+	"pod-cleanup/internal/invocation"
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/selection"
 )
 
 // ExitCode is the process's.
@@ -29,31 +31,14 @@ const (
 	exitChanges
 )
 
-// failure is an error that came after the settings were accepted. With no cause, the log has told of it.
-type failure struct{ cause error }
-
-func (f failure) Error() string { return fmt.Sprint(f.cause) }
-
-func asFailure(err error) error {
-	if err == nil {
-		return nil
-	}
-	return failure{err}
-}
-
-// errChanges is the answer of diff --exit-code.
-var errChanges = errors.New("the new settings delete more, or earn a warning")
-
-// app is what the commands share.
+// app collects a command line, and passes it to the runner.
 type app struct {
-	name, version string
-	stdout        *output
-	stdin, stderr *os.File
-	logs          stream
-	access        kube.Access
-	flags         flags
-	// given has the variables, with the flags over them.
-	given config.Values
+	runner *command.Runner
+	// carryOut gets the command line of each command that talks to a cluster.
+	carryOut func(context.Context, invocation.CommandLine) error
+	line     invocation.CommandLine
+	// commonFlags are those that each command's help lists. They include accessFlags, which are kubectl's.
+	commonFlags, accessFlags *pflag.FlagSet
 }
 
 // Main runs the command that args name. The first of them is the program.
@@ -61,44 +46,61 @@ func Main(ctx context.Context, version string, args []string, stdin, stdout, std
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	// The log is the only record of a deletion, so whatever can't be written ends the command.
-	out := &output{file: stdout, failed: stop, spare: io.Discard}
-	a := &app{name: "pod-cleanup", version: version, stdin: stdin, stdout: out, stderr: stderr, logs: stderr}
+	out := &output{file: stream{stdout}, failed: stop, spare: io.Discard}
+	a := &app{runner: &command.Runner{
+		Version: version,
+		Access:  &kube.Access{},
+		Stdout:  out,
+		Stderr:  stream{stderr},
+		Console: console{stream{stdin}, stream{stderr}, out},
+	}}
+	a.carryOut = a.runner.Execute
 	err := a.execute(ctx, args)
 	if out.err != nil {
-		err = failure{out.err}
+		err = command.Failure{Cause: out.err}
 	}
+	return reportError(stderr, err)
+}
+
+func reportError(stderr io.Writer, err error) ExitCode {
 	switch {
 	case err == nil:
 		return exitDone
-	case errors.Is(err, errChanges):
+	case errors.Is(err, command.ErrChanges):
 		return exitChanges
 	}
-	failed, began := errors.AsType[failure](err)
-	if !began || failed.cause != nil {
+	failure, isFailure := errors.AsType[command.Failure](err)
+	if !isFailure || failure.Cause != nil {
 		fmt.Fprintln(stderr, "pod-cleanup:", report.Inert(err.Error()))
 	}
-	if began {
+	if isFailure {
 		return exitFailed
+	}
+	if refusal, isRefusal := errors.AsType[*invocation.Refusal](err); isRefusal {
+		for _, c := range refusal.Corrections {
+			fmt.Fprint(stderr, report.Inert(c.Purpose), ":\n", report.Command(c.Line.String()))
+		}
 	}
 	return exitUsage
 }
 
 func (a *app) execute(ctx context.Context, args []string) error {
+	a.line = invocation.CommandLine{Program: "pod-cleanup", Filters: map[selection.Dimension][]string{}}
 	if strings.HasPrefix(filepath.Base(args[0]), "kubectl-") {
-		a.name = "kubectl pod-cleanup"
+		a.line.Program = "kubectl pod-cleanup"
 	}
 	cobra.EnableCaseInsensitive = true
 	cobra.EnableCommandSorting = false
 	cobra.MousetrapHelpText = ""
 
 	root := a.runCommand()
-	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: a.name}
+	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: a.line.Program}
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.AddCommand(a.overviewCommand(), a.explainCommand(), a.historyCommand(), a.deleteCommand(), a.diffCommand())
 	root.AddCommand(&cobra.Command{Use: "version", Hidden: true, Args: noArguments, Run: a.printVersion})
-	root.AddCommand(&cobra.Command{Use: settingsTopic, Args: noArguments, RunE: a.settings, Short: "List every setting"})
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
+	root.AddCommand(a.settingsCommand())
+	root.SetOut(a.runner.Stdout)
+	root.SetErr(a.runner.Stderr)
 	root.SetHelpFunc(a.help)
 	root.SetFlagErrorFunc(flagError)
 	a.bindFlags(root)
@@ -122,14 +124,14 @@ func (a *app) execute(ctx context.Context, args []string) error {
 
 func flagError(cmd *cobra.Command, err error) error {
 	if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && !cmd.HasParent() {
-		const problem = "%w. A run goes by its settings alone: see %[2]s --help. To choose what goes now, use %[2]s delete"
+		const problem = "%w. A run takes only settings: see %[2]s --help. To look at objects by a filter, use %[2]s overview"
 		return fmt.Errorf(problem, err, cmd.CommandPath())
 	}
 	return fmt.Errorf("%w. See %s --help", err, cmd.CommandPath())
 }
 
 func (a *app) printVersion(*cobra.Command, []string) {
-	fmt.Fprintln(a.stdout, "pod-cleanup", a.version)
+	fmt.Fprintln(a.runner.Stdout, "pod-cleanup", a.runner.Version)
 }
 
 func noArguments(cmd *cobra.Command, args []string) error {
@@ -139,13 +141,23 @@ func noArguments(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
+	return fmt.Errorf("unknown arguments %.200q: %s", strings.Join(args, " "), hintFor(cmd, args[0]))
+}
+
+// hintFor never answers a typing mistake with a command that deletes.
+func hintFor(cmd *cobra.Command, word string) string {
 	cmd.SuggestionsMinimumDistance = 2
-	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 && args[0] != "" {
-		return fmt.Errorf("unknown arguments %.200q: did you mean %s?", strings.Join(args, " "), near[0])
+	near := slices.DeleteFunc(
+		cmd.SuggestionsFor(word),
+		func(name string) bool { return name == string(invocation.Delete) },
+	)
+	switch {
+	case len(near) > 0 && word != "":
+		return "did you mean " + near[0] + "?"
+	case cmd.Flags().Changed("dry-run"):
+		return "give a value with no space, as in --dry-run=false"
+	case cmd.HasParent():
+		return "settings are flags such as -n shop, see --help"
 	}
-	hint := "settings are flags such as -n shop, see --help"
-	if cmd.Flags().Changed("dry-run") {
-		hint = "give a value with no space, as in --dry-run=false"
-	}
-	return fmt.Errorf("unknown arguments %.200q: %s", strings.Join(args, " "), hint)
+	return "to see the finished pods and Jobs, use " + cmd.CommandPath() + " overview. See --help for the other commands"
 }

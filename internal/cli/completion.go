@@ -3,14 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"pod-cleanup/internal/policy"
-	"pod-cleanup/internal/survey"
 )
 
 // commonCauses are the outcomes, and the reasons that the kubelet and the controllers give most.
@@ -49,18 +44,13 @@ func (a *app) addCompletion(root *cobra.Command) {
 const noFiles = cobra.ShellCompDirectiveNoFileComp
 
 func (a *app) completeContexts(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	_, all := a.access.Contexts()
+	_, all := a.runner.Access.Contexts()
 	return all, noFiles
 }
 
 // completeNamespaces offers nothing where they can't be listed: an error would land in the middle of a typed line.
 func (a *app) completeNamespaces(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	c, err := a.connectWith(a.given.Parse())
-	if err != nil {
-		return nil, noFiles
-	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), 5*time.Second)
 	defer cancel()
-	all := survey.ReadNamespaces(ctx, c.client.Reader, survey.Query{Where: []policy.Scope{{}}})
-	return slices.Sorted(maps.Keys(all.Covered)), noFiles
+	return a.runner.Namespaces(ctx), noFiles
 }

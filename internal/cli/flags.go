@@ -1,56 +1,63 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"pod-cleanup/internal/config"
-	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/invocation"
+	"pod-cleanup/internal/selection"
 )
 
-// format is what -o names.
-type format string
+// Every flag only stores its text in the command line. The package invocation parses that.
 
-const (
-	asText   format = "text"
-	asJSON   format = "json"
-	asNames  format = "name"
-	asValues format = "values"
-)
-
-type merge func(base, over config.Values) config.Values
-
-// flags holds the command line, but for kubectl's flags that reach the cluster.
-type flags struct {
-	common *pflag.FlagSet // those that each command's help lists
-	values config.Values
-	// over puts flags over variables, and those over a release's settings.
-	over merge
-
-	namespaces          []string
-	allNamespaces       bool
-	output              format
-	cronJob             string
-	installed, defaults bool
-
-	// These belong to some commands only.
-	version   bool
-	filter    config.Filter
-	by        config.Dimension
-	top       int
-	age       facts.TTL // --older-than or --since
-	exitCode  bool
-	yes       bool
-	manifests string
+// bindFlags adds the flags that all commands have.
+func (a *app) bindFlags(root *cobra.Command) {
+	line := &a.line
+	a.accessFlags = a.runner.Access.Flags()
+	common := pflag.NewFlagSet("", pflag.ContinueOnError)
+	common.AddFlagSet(a.accessFlags)
+	common.StringArrayVarP(
+		&line.Namespaces,
+		"namespace",
+		"n",
+		nil,
+		"Only this `namespace`. It takes globs, and may be repeated",
+	)
+	common.BoolVarP(&line.AllNamespaces, "all-namespaces", "A", false, "All namespaces")
+	common.StringArrayVarP(&line.Selectors, "selector", "l", nil, "Only objects that match this label `selector`")
+	common.StringArrayVar(&line.FieldSelectors, "field-selector", nil, "Only pods that match this field `selector`")
+	common.StringVarP(
+		&line.Output,
+		"output",
+		"o",
+		"",
+		"The `format`: text or json, in explain also name, and in overview values",
+	)
+	common.BoolVar(&line.Installed, "installed", false, "Use the settings of the cluster's only release")
+	common.BoolVar(&line.Defaults, "defaults", false, "Ignore every installed release, and what it protects")
+	common.StringVar(
+		&line.FromCronJob,
+		"from-cronjob",
+		"",
+		"Use the settings of the release with the CronJob `NAMESPACE/NAME`",
+	)
+	a.commonFlags = common
+	root.PersistentFlags().AddFlagSet(common)
+	for _, v := range config.Variables() {
+		flag := root.PersistentFlags().VarPF(setting{v, v.In(&line.Settings)}, v.Flag(), "", v.Meaning)
+		if v.IsBool() {
+			flag.NoOptDefVal = "true"
+		}
+	}
+	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.ToLower(name))
+	})
 }
 
-// setting is the flag of one setting. It only keeps the text, which is then parsed as a variable's is.
+// setting is the flag of one setting.
 type setting struct {
 	variable config.Variable
 	value    *config.Value
@@ -60,95 +67,61 @@ func (s setting) String() string { return s.value.Text }
 
 func (s setting) Type() string {
 	if s.variable.IsList() || s.variable.IsSelector() {
-		return addsUp
+		return repeatable
 	}
 	return strings.ToLower(s.variable.Type)
 }
 
-// Set adds to a list, since a second --exclude-namespaces must not undo the first.
+// Set adds to a list, because a second --exclude-namespaces must not undo the first.
 func (s setting) Set(text string) error {
-	if blank(text) {
-		return config.ErrEmpty
-	}
-	if s.Type() == addsUp {
+	if s.Type() == repeatable {
 		text = config.Join(s.value.Text, text)
 	}
 	*s.value = config.Value{Text: text, Origin: "--" + s.variable.Flag()}
 	return nil
 }
 
-func blank(text string) bool { return len(config.Items(text)) == 0 }
-
-// aliases are kubectl's names for our settings.
-var aliases = map[string]string{"selector": "label-selector", "field-selector": "pod-field-selector"}
-
-var shorthands = map[string]string{"label-selector": "l"}
-
-func (a *app) bindFlags(root *cobra.Command) {
-	f := &a.flags
-	f.filter, f.over = config.Filter{}, config.Values.With
-	f.common = a.access.Flags()
-	f.common.StringArrayVarP(&f.namespaces, "namespace", "n", nil,
-		"Only this `namespace`. Except in explain, it takes globs and may be repeated")
-	f.common.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "All namespaces")
-	f.common.StringVarP((*string)(&f.output), "output", "o", "",
-		"The `format`: text or json, in explain also name, and in overview values")
-	f.common.BoolVar(&f.installed, "installed", false, "Take the settings of the cluster's one release")
-	f.common.BoolVar(&f.defaults, "defaults", false, "Ignore any release that is installed")
-	f.common.StringVar(&f.cronJob, "from-cronjob", "",
-		"Take the settings of the release with the CronJob `NAMESPACE/NAME`")
-	root.PersistentFlags().AddFlagSet(f.common)
-	for _, v := range config.Variables() {
-		flag := root.PersistentFlags().VarPF(setting{v, v.In(&f.values)}, v.Flag(), shorthands[v.Flag()], v.Meaning)
-		if v.Type == "Bool" {
-			flag.NoOptDefVal = "true"
-		}
-	}
-	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		name = strings.ToLower(name)
-		return pflag.NormalizedName(cmp.Or(aliases[name], name))
-	})
+var filterHelp = map[selection.Dimension]string{
+	selection.ByCause: "Only objects with this `cause`, such as Evicted, or disrupted, failed or succeeded",
+	selection.ByNode:  "Only the pods of this `node`, or of a glob such as 'spot-*'",
+	selection.ByOwner: "Only objects that this `KIND[/NAME]` owns, directly or not. The name may be a glob",
 }
 
-// readFlags refuses what is empty or contradicts itself, and puts the flags over the variables.
-// It takes the command's formats besides text and JSON.
-func (a *app) readFlags(formats ...format) error {
-	f := &a.flags
-	variables, err := config.FromEnvironment()
-	a.given = f.over(variables, f.values)
-	f.common.VisitAll(func(flag *pflag.Flag) {
-		oneIsBlank := flag.Name == "namespace" && slices.ContainsFunc(f.namespaces, blank)
-		if flag.Changed && (oneIsBlank || blank(flag.Value.String())) {
-			err = fmt.Errorf("--%s: %w", flag.Name, config.ErrEmpty)
+func (a *app) addFilters(cmd *cobra.Command) {
+	for _, by := range selection.Dimensions {
+		cmd.Flags().Var(filter{by, a.line.Filters}, string(by), filterHelp[by])
+	}
+}
+
+// filter is the flag of one dimension.
+type filter struct {
+	by      selection.Dimension
+	filters map[selection.Dimension][]string
+}
+
+func (f filter) String() string { return "" }
+func (f filter) Type() string   { return repeatable }
+
+func (f filter) Set(text string) error {
+	f.filters[f.by] = append(f.filters[f.by], text)
+	return nil
+}
+
+func (a *app) addTop(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.line.Top, "top", "", "Show this many `rows` of each list, or with 0 all (default 15)")
+}
+
+// commandLine completes what the flags have stored.
+func (a *app) commandLine(command invocation.Command, cmd *cobra.Command, args []string) invocation.CommandLine {
+	line := a.line
+	line.Command, line.Args = command, args
+	if before := cmd.ArgsLenAtDash(); before >= 0 {
+		line.AfterDash = new(len(args) - before)
+	}
+	a.accessFlags.VisitAll(func(flag *pflag.Flag) {
+		for _, value := range flag.Value.(*guarded).given {
+			line.Access = append(line.Access, invocation.Flag{Name: flag.Name, Value: value})
 		}
 	})
-	f.output = cmp.Or(format(strings.ToLower(strings.TrimSpace(string(f.output)))), asText)
-	switch {
-	case f.allNamespaces && (f.values.Namespaces.Text != "" || len(f.namespaces) > 0):
-		return errors.New("-n names some namespaces and -A all of them: give only one")
-	case f.installed && f.cronJob != "", f.defaults && (f.installed || f.cronJob != ""):
-		return errors.New("--installed finds the release, --from-cronjob names it, and --defaults ignores it: give only one")
-	case !slices.Contains(append(formats, asText, asJSON), f.output):
-		return fmt.Errorf("-o %.80q: want text or json, in explain also name, and in overview values", f.output)
-	}
-	return err
-}
-
-// narrow makes -n and -A the setting namespaces.
-func (f *flags) narrow() {
-	if f.allNamespaces {
-		f.values.Namespaces.Origin = "-A"
-	}
-	if len(f.namespaces) > 0 {
-		all := strings.Join(append(f.namespaces, f.values.Namespaces.Text), ",")
-		f.values.Namespaces = config.Value{Text: all, Origin: "-n"}
-	}
-}
-
-// logToOutput is for the commands that delete. It makes -o the setting log.format.
-func (a *app) logToOutput() {
-	a.logs = a.stdout
-	if a.flags.common.Changed("output") {
-		a.flags.values.Log.Format = config.Value{Text: string(a.flags.output), Origin: "-o"}
-	}
+	return line
 }

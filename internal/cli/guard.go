@@ -8,29 +8,34 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"pod-cleanup/internal/config"
 )
 
-// addsUp is the Type of a flag of ours that may be repeated. kubectl's have the same.
-const addsUp = "stringArray"
+// repeatable is the Type of a flag that may be given several times. It is pflag's own name for that.
+const repeatable = "stringArray"
 
 var flagSyntax = regexp.MustCompile(`^(--?[A-Za-z]|--$)`)
 
-// guarded refuses the two slips that pflag would turn into another command than was meant.
+// guarded refuses the mistakes that pflag would turn into another command than the one that was meant.
 type guarded struct {
 	pflag.Value
-	args    []string
-	earlier *string
+	args []string
+	// given has each value so far.
+	given []string
 }
 
 func (g *guarded) Set(text string) error {
-	trimmed := strings.TrimSpace(text)
+	isDifferent := func(earlier string) bool { return strings.TrimSpace(earlier) != strings.TrimSpace(text) }
 	switch {
-	case flagSyntax.MatchString(text) && slices.Contains(g.args, text): // and not after an equals sign
+	case len(config.Items(text)) == 0:
+		return config.ErrEmpty
+	case flagSyntax.MatchString(text) && slices.Contains(g.args, text): // It did not follow an equals sign.
 		return errors.New("that is the next flag, so this one has no value, as when a shell variable is empty")
-	case g.earlier != nil && *g.earlier != trimmed && g.Type() != addsUp:
+	case g.Type() != repeatable && slices.ContainsFunc(g.given, isDifferent):
 		return errors.New("it takes one value, and was already given another: give only one")
 	}
-	g.earlier = &trimmed
+	g.given = append(g.given, text)
 	return g.Value.Set(text)
 }
 
@@ -41,10 +46,3 @@ func guardFlags(cmd *cobra.Command, args []string) {
 		guardFlags(sub, args)
 	}
 }
-
-// listFlag is a flag that may be repeated, and hands each value to a function.
-type listFlag func(string) error
-
-func (l listFlag) Set(text string) error { return l(text) }
-func (l listFlag) String() string        { return "" }
-func (l listFlag) Type() string          { return addsUp }

@@ -9,13 +9,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/invocation"
 	"pod-cleanup/internal/report"
 )
 
-const (
-	helpWidth     = 80
-	settingsTopic = "settings"
-)
+const helpWidth = 80
 
 const exitCodes = `
 Exit codes:
@@ -33,11 +31,11 @@ func (a *app) help(cmd *cobra.Command, _ []string) {
 	case cmd.Long != "": // cobra's own text for a shell
 		fmt.Fprintln(w, cmd.Long)
 		return
-	case cmd.Name() == settingsTopic:
+	case cmd.Name() == string(invocation.Settings):
 		listSettings(w, config.Values{})
 		return
 	}
-	examples := strings.ReplaceAll(cmd.Example, "  pod-cleanup ", "  "+a.name+" ")
+	examples := strings.ReplaceAll(cmd.Example, "  pod-cleanup ", "  "+a.line.Program+" ")
 	fmt.Fprintf(w, "%s.\n\nExamples:\n%s\n\nUsage:\n  %s\n", cmd.Short, examples, cmd.UseLine())
 	if cmd.HasAvailableSubCommands() {
 		fmt.Fprintln(w, "\nCommands:")
@@ -52,39 +50,21 @@ func (a *app) help(cmd *cobra.Command, _ []string) {
 	}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.AddFlagSet(cmd.LocalNonPersistentFlags())
-	flags.AddFlagSet(a.flags.common)
+	flags.AddFlagSet(a.commonFlags)
 	fmt.Fprint(w, "\nFlags:\n", flags.FlagUsagesWrapped(helpWidth))
 	more := "kubectl's other flags for reaching a cluster work too, and each setting is a flag, " +
-		"such as -l, --dry-run or --rate: see " + a.name + " help settings."
+		"such as --dry-run or --rate: see " + a.line.Program + " help settings."
 	fmt.Fprint(w, "\n", report.Wrap(more, "", helpWidth), exitCodes)
-}
-
-// settings shows the defaults, or else the values of the release that a flag names.
-func (a *app) settings(cmd *cobra.Command, _ []string) error {
-	var values config.Values
-	if err := a.readFlags(); err != nil {
-		return err
-	}
-	named, err := a.namedRelease(cmd.Context())
-	if named != nil {
-		values, err = named.Values(a.given)
-	}
-	if err == nil {
-		listSettings(a.stdout, values.With(a.given))
-	}
-	return err
 }
 
 func listSettings(w io.Writer, values config.Values) {
 	const about = "Each setting is a flag, shown here with its value, and a variable. A flag wins over a variable, " +
-		"and that over a release's value. A TTL is 0, 90s, 15m, 36h, 7d, 2w, 1d12h or never. Lists take commas. " +
+		"and that over a release's value, but exclusions and selectors add up. " +
+		"A TTL is 0, 90s, 15m, 36h, 7d, 2w, 1d12h or never. Lists take commas. " +
 		"In delete, a dry run and a timeout are off unless you give them."
 	fmt.Fprintln(w, report.Wrap(about, "", helpWidth))
 	for _, v := range config.Variables() {
 		flag := "--" + v.Flag() + "=" + v.Shown(values)
-		if short := shorthands[v.Flag()]; short != "" {
-			flag = "-" + short + ", " + flag
-		}
 		fmt.Fprintf(w, "  %-32s %s\n%s", flag, v.Name, report.Wrap(v.Meaning, "      ", helpWidth))
 	}
 }

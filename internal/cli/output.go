@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"sync"
 
 	"pod-cleanup/internal/report"
@@ -11,7 +10,7 @@ import (
 
 // output is standard output, and notices when that can't be written.
 type output struct {
-	file *os.File
+	file stream
 	// failed is told of the first failure, before that Write returns.
 	failed func(error)
 	// spare gets what could not be written, and all that follows it.
@@ -35,11 +34,5 @@ func (o *output) Write(text []byte) (int, error) {
 	return o.spare.Write(text)
 }
 
-// Fd tells a terminal from a file.
-func (o *output) Fd() uintptr { return o.file.Fd() }
-
-// stream is standard output or standard error.
-type stream interface {
-	io.Writer
-	Fd() uintptr
-}
+func (o *output) IsTerminal() bool { return o.file.IsTerminal() }
+func (o *output) Width() int       { return o.file.Width() }

@@ -82,15 +82,15 @@ func (c *Config) set(v Variable, text string) (err error) {
 	case "dryRun":
 		c.DryRun, err = parseBool(text)
 	case "namespaces":
-		c.Namespaces, err = parseIncluded(text)
+		c.Namespaces, err = ParseIncluded(text)
 	case "excludeNamespaces":
 		c.ExcludeNamespaces, err = parseNamespaces(text)
 	case "namespaceSelector":
-		c.NamespaceSelector, err = parseLabelSelector(text)
+		c.NamespaceSelector, err = ParseLabelSelector(text)
 	case "labelSelector":
-		c.LabelSelector, err = parseLabelSelector(text)
+		c.LabelSelector, err = ParseLabelSelector(text)
 	case "podFieldSelector":
-		c.PodFieldSelector, err = parseFieldSelector(text)
+		c.PodFieldSelector, err = ParseFieldSelector(text)
 	case policy.Owners, policy.FinishedOwners:
 		c.Lists[v.Key], err = ParseKinds(v.Key, text)
 	case policy.DeployTools:

@@ -3,14 +3,12 @@ package config
 import (
 	"fmt"
 	"os"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/kelseyhightower/envconfig"
 
-	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 )
 
@@ -180,24 +178,6 @@ func TestOnlyWhatIsNearIsSuggested(t *testing.T) {
 	} {
 		if _, err := load(t, typed+"=x"); err == nil || strings.Contains(err.Error(), "did you mean") {
 			t.Errorf("%s gave %v", typed, err)
-		}
-	}
-}
-
-func TestTargets(t *testing.T) {
-	web, pod := Target{Namespace: "shop", Name: "web"}, Target{"shop", "web", new(facts.Pod)}
-	for typed, want := range map[[2]string]Target{
-		{"Shop/", ""}:      {Namespace: "shop"},
-		{"", " Shop"}:      {Namespace: "shop"},
-		{"pod/web", ""}:    {Namespace: "pod", Name: "web"},
-		{"shop / web", ""}: web, {"web", "shop"}: web, {"shop/web", "shop"}: web,
-		{"shop/pod/web", ""}: pod, {"Pods/web", "shop"}: pod, {"po web", "shop"}: pod,
-		{"job.batch/web", "shop"}: {"shop", "web", new(facts.Job)},
-		{"", ""}:                  {}, {"a b", ""}: {}, {"a/b/c", ""}: {}, {"other/web", "shop"}: {}, {"web", "a,b"}: {},
-	} {
-		got, err := ParseTarget(typed[0], typed[1])
-		if (err != nil) != (want == Target{}) || (err == nil && !reflect.DeepEqual(got, want)) {
-			t.Errorf("%q gave %+v, %v", typed, got, err)
 		}
 	}
 }

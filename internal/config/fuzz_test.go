@@ -11,7 +11,7 @@ func FuzzFieldSelector(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		selector, err := parseFieldSelector(text)
+		selector, err := ParseFieldSelector(text)
 		if err != nil {
 			return
 		}

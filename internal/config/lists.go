@@ -54,13 +54,35 @@ func characterMatching(wildcard string) string {
 	return wildcard
 }
 
-// parseIncluded refuses bare commas: "$A,$B" with both unset was meant to narrow the run.
-func parseIncluded(text string) (policy.Globs, error) {
+// ParseIncluded reads the namespaces to include. It refuses bare commas, because "$A,$B" with both
+// variables unset was meant to narrow the command.
+func ParseIncluded(text string) (policy.Globs, error) {
 	if len(Items(text)) == 0 {
 		return nil, errors.New("there are commas but no names: want names or globs such as prod,ci-*, " +
 			"or an empty value for all")
 	}
 	return parseNamespaces(text)
+}
+
+// ErrEmpty is for what an unset shell variable gives. That must not widen a command, or send it to another cluster.
+var ErrEmpty = errors.New("it is empty: give it a value, or leave it out")
+
+// A cause is one word, so "Evicted OOMKilled" lacks its comma.
+var causeSyntax = regexp.MustCompile(`^[^\s*?]+$`)
+
+// ParseCauses reads the value of --cause, or the causes of an override.
+func ParseCauses(text string) ([]string, error) {
+	causes := Items(text)
+	if len(causes) == 0 {
+		return nil, ErrEmpty
+	}
+	for _, cause := range causes {
+		if _, err := policy.MatchGlob(cause, ""); err != nil || !causeSyntax.MatchString(cause) {
+			const expected = "whole words with commas between them, such as Evicted,OOMKilled"
+			return nil, fmt.Errorf("no cause can match %.80q: want %s", cause, expected)
+		}
+	}
+	return causes, nil
 }
 
 // CoreKinds are the only kinds that have no group.

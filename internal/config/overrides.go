@@ -166,7 +166,7 @@ func (e Entry) parse() (o policy.Override, err error) {
 	}
 	o.Scope, o.Rules = c.Scope, c.Rules
 	if e["causes"] != "" {
-		o.Causes, err = ByCause.parse(e["causes"])
+		o.Causes, err = ParseCauses(e["causes"])
 	}
 	return o, err
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"pod-cleanup/internal/facts"
 )
@@ -86,6 +88,16 @@ func parseLevel(text string) (level slog.Level, err error) {
 func parseFormat(text string) (isJSON bool, err error) {
 	isJSON = strings.EqualFold(text, "json")
 	return isJSON, want(isJSON || strings.EqualFold(text, "text"), "text or json")
+}
+
+// ParseName reads NAMESPACE/NAME.
+func ParseName(text string) (types.NamespacedName, error) {
+	namespace, name, _ := strings.Cut(strings.ToLower(text), "/")
+	parsed := types.NamespacedName{Namespace: strings.TrimSpace(namespace), Name: strings.TrimSpace(name)}
+	if len(validation.IsDNS1123Label(parsed.Namespace)) > 0 || len(validation.IsDNS1123Subdomain(parsed.Name)) > 0 {
+		return types.NamespacedName{}, fmt.Errorf("%.200q: want NAMESPACE/NAME, such as ops/pod-cleanup", text)
+	}
+	return parsed, nil
 }
 
 func parseURL(text string) (*url.URL, error) {

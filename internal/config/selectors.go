@@ -15,7 +15,8 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-func parseLabelSelector(text string) (labels.Selector, error) {
+// ParseLabelSelector reads a label selector. It ignores a trailing comma.
+func ParseLabelSelector(text string) (labels.Selector, error) {
 	// Bare commas are left to fail, so that they don't select everything.
 	selector, err := labels.Parse(cmp.Or(strings.TrimRight(text, ", \t\r\n"), text))
 	if err != nil {
@@ -33,8 +34,8 @@ var fieldValues = map[string][]string{
 
 var plainValue = regexp.MustCompile(`^[\w.:-]*$`)
 
-// parseFieldSelector puts the values in lower case: no two values of one field differ by case alone.
-func parseFieldSelector(text string) (fields.Selector, error) {
+// ParseFieldSelector puts the values in lower case: no two values of one field differ by case alone.
+func ParseFieldSelector(text string) (fields.Selector, error) {
 	parsed, err := fields.ParseSelector(strings.Join(Items(text), ","))
 	if err != nil || parsed.Empty() {
 		return nil, errors.New("want a field selector such as status.phase=Failed,spec.nodeName!=node-1")

@@ -17,10 +17,12 @@ const Prefix = "CLEANUP_"
 //
 // The tag usual is the default. It is not envconfig's own tag, because a variable that is not set must leave a
 // release's value in place. No field has an envconfig tag, which would also read the name without the prefix.
+//
+// A later source replaces a setting, unless the setting has the tag merge:"add". See Merge.
 type Values struct {
 	DryRun            Value `split_words:"true" type:"Bool" usual:"true" role:"own" desc:"Send no write, and log what a real run would delete."`
 	Namespaces        Value `type:"Included" desc:"Names or globs to clean. Empty: all."`
-	ExcludeNamespaces Value `split_words:"true" type:"Globs" desc:"Names or globs to leave alone, even if another setting names them."`
+	ExcludeNamespaces Value `split_words:"true" type:"Globs" merge:"add" desc:"Names or globs to leave alone, even if another setting names them."`
 	Pods              struct {
 		DisruptedTTL Value `split_words:"true" type:"TTL" usual:"15m" desc:"For pods that were evicted, preempted or shut down with their node."`
 		SucceededTTL Value `split_words:"true" type:"TTL" usual:"1h" desc:"For other pods that succeeded."`
@@ -40,9 +42,9 @@ type Values struct {
 	Overrides         Value `type:"Overrides" desc:"Other TTLs and owners for some namespaces, labels or causes: a list of entries, in YAML or JSON."`
 	MaxTTL            Value `split_words:"true" type:"TTL" usual:"never" desc:"The longest TTL that an annotation or a Job's spec may state. never: no limit."`
 	QuotaHeadroom     Value `split_words:"true" type:"Percent" usual:"0" desc:"The percentage of a Job quota to keep free. 0: off."`
-	NamespaceSelector Value `split_words:"true" type:"LabelSelector" desc:"A label selector for namespaces. If it matches none, nothing is deleted."`
-	LabelSelector     Value `split_words:"true" type:"LabelSelector" desc:"A label selector for pods and Jobs."`
-	PodFieldSelector  Value `split_words:"true" type:"FieldSelector" desc:"As kubectl's --field-selector, for pods only: a due Job with no pods still goes."`
+	NamespaceSelector Value `split_words:"true" type:"LabelSelector" merge:"add" desc:"A label selector for namespaces. If it matches none, nothing is deleted."`
+	LabelSelector     Value `split_words:"true" type:"LabelSelector" merge:"add" desc:"A label selector for pods and Jobs."`
+	PodFieldSelector  Value `split_words:"true" type:"FieldSelector" merge:"add" desc:"As kubectl's --field-selector, for pods only: a due Job with no pods still goes."`
 	MaxDeletions      Value `split_words:"true" type:"Count" usual:"0" desc:"A run deletes no more than this many. What is refused or has changed is not counted. 0: no cap."`
 	Log               struct {
 		Level  Value `type:"Level" usual:"info" role:"own" desc:"debug, info, warn or error."`
@@ -96,7 +98,7 @@ func FromEnvironment() (values Values, err error) {
 	return values, err
 }
 
-// With returns a copy that has the others over these.
+// With returns a copy in which each setting that the others give is replaced.
 func (values Values) With(others Values) Values {
 	for _, v := range others.Given() {
 		*v.In(&values) = *v.In(&others)
@@ -104,14 +106,17 @@ func (values Values) With(others Values) Values {
 	return values
 }
 
-// NarrowedBy is With, but where both have a selector, an object must match the two.
-func (values Values) NarrowedBy(others Values) Values {
-	for _, v := range others.Given() {
-		if own := v.In(&values); v.IsSelector() {
-			v.In(&others).Text = Join(own.Text, v.In(&others).Text)
+// Merge returns a copy with a later source applied. That source replaces most settings. But exclusions and selectors
+// add up, so that a flag which leaves out one namespace does not bring back another.
+func (values Values) Merge(later Values) Values {
+	for _, v := range later.Given() {
+		earlier, value := *v.In(&values), *v.In(&later)
+		if v.AddsUp && len(Items(earlier.Text)) > 0 {
+			value = Value{Text: Join(earlier.Text, value.Text), Origin: earlier.Origin + " and " + value.Origin}
 		}
+		*v.In(&values) = value
 	}
-	return values.With(others)
+	return values
 }
 
 // Join adds to a list with commas, which may be empty.

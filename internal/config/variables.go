@@ -23,6 +23,8 @@ type Variable struct {
 	// Type names the form of its text, and its definition in the chart's schema.
 	Type string
 	Role Role
+	// AddsUp is true if a later source adds to the setting, and false if it replaces it.
+	AddsUp bool
 
 	field []int // its place in Values
 }
@@ -79,6 +81,9 @@ func (v Variable) IsList() bool {
 // IsSelector reports whether the setting is a selector, in which commas add requirements.
 func (v Variable) IsSelector() bool { return strings.HasSuffix(v.Type, "Selector") }
 
+// IsBool reports whether the setting is true or false.
+func (v Variable) IsBool() bool { return v.Type == "Bool" }
+
 // IsYAML reports whether the setting is a document, in which indentation counts.
 func (v Variable) IsYAML() bool { return v.Type == "Overrides" }
 
@@ -109,6 +114,7 @@ func variablesOf(group reflect.Type, prefix policy.Key, path []int) (variables [
 			Meaning: field.Tag.Get("desc"),
 			Type:    field.Tag.Get("type"),
 			Role:    Role(field.Tag.Get("role")),
+			AddsUp:  field.Tag.Get("merge") == "add",
 			field:   place,
 		})
 	}

@@ -11,9 +11,6 @@ import (
 	"pod-cleanup/internal/kube"
 )
 
-// Variable names the ConfigMap, as NAMESPACE/NAME. It is no setting, so an image that has no history ignores it.
-const Variable = "POD_CLEANUP_HISTORY"
-
 const key = "history.jsonl.gz"
 
 // Place is a history's ConfigMap. The zero place is none.

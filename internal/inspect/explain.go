@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/selection"
 	"pod-cleanup/internal/survey"
 )
 
@@ -16,59 +16,62 @@ import (
 type Explained struct {
 	survey.Findings
 	Rows int
-	// Gone is the newest record of an object that was named, and is not there.
-	Gone *history.Object
+	// Gone has the history's newest record of each object that was named and no longer exists.
+	Gone []history.Object
 	// ThresholdUnread is true where pods.threshold counts pods that the user may not read.
 	ThresholdUnread bool
 }
 
-// Explain judges the target as a run would, and hands on a row for each verdict.
-func (in Inspector) Explain(
-	ctx context.Context, target config.Target, gone *history.History, add func(report.Row),
-) Explained {
-	if target.Name == "" {
-		return in.explainAll(ctx, target, add)
+// Explain evaluates the selected objects as a run would, and passes on a row for each.
+func (in Inspector) Explain(ctx context.Context, past *history.History, add func(report.Row)) Explained {
+	if len(in.Selection.Names) == 0 {
+		return in.explainAll(ctx, add)
 	}
-	records := Question{Namespaces: policy.Globs{target.Namespace}}.Answer(gone, time.Time{}).Objects
-	e := in.explainAll(ctx, target, func(r report.Row) {
-		for _, o := range records {
-			if o.Owner == r.Kind+"/"+r.Name && o.Finished.After(r.Started) { // and not of an earlier one of that name
+	question := Question{Selection: selection.Selection{Namespaces: in.Selection.Namespaces}}
+	records := question.Answer(past, time.Time{}).Objects
+	byOwner := map[string][]history.Object{}
+	for _, o := range records {
+		byOwner[o.Namespace+"/"+o.Owner] = append(byOwner[o.Namespace+"/"+o.Owner], o)
+	}
+	e := in.explainAll(ctx, func(r report.Row) {
+		for _, o := range byOwner[r.Namespace+"/"+r.Kind+"/"+r.Name] {
+			if o.Finished.After(r.Started) { // An earlier object may have had the same name.
 				r.Gone = append(r.Gone, o)
 			}
 		}
 		add(r)
 	})
-	named := config.Objects{Kind: target.Kind, Names: policy.Globs{target.Name}}
-	i := slices.IndexFunc(records, func(o history.Object) bool { return named.Has(o.Kind, o.Name) })
-	if i >= 0 && e.Rows == 0 && e.Complete() {
-		e.Gone = &records[i]
+	for _, name := range e.MissingNames() {
+		isIt := func(o history.Object) bool { return o.Name == name && in.Selection.Matches(objectOf(o)) }
+		if i := slices.IndexFunc(records, isIt); i >= 0 {
+			e.Gone = append(e.Gone, records[i])
+		}
 	}
 	return e
 }
 
-func (in Inspector) explainAll(ctx context.Context, target config.Target, add func(report.Row)) Explained {
-	here := policy.Scope{Namespaces: config.Items(target.Namespace)}
+func (in Inspector) explainAll(ctx context.Context, add func(report.Row)) Explained {
+	namespaces := in.Selection.Namespaces
+	here := policy.Scope{Namespaces: namespaces}
 	if in.Settings.Threshold == 0 {
-		return in.explain(ctx, target, add, here)
+		return in.explain(ctx, add, here)
 	}
-	e := in.explain(ctx, target, add, here, in.Settings.Scope) // the threshold counts across namespaces
-	if e.Refused() && e.Rows == 0 && target.Namespace != "" {
-		e = in.explain(ctx, target, add, here)
+	e := in.explain(ctx, add, here, in.Settings.Scope) // the threshold counts across namespaces
+	if e.Refused() && e.Rows == 0 && len(namespaces) > 0 {
+		e = in.explain(ctx, add, here)
 		e.ThresholdUnread = true
 	}
 	e.Failures = slices.DeleteFunc(e.Failures, func(f survey.Failure) bool {
-		elsewhere := f.Refused() && f.Namespace != "" && !target.Covers(f.Namespace)
+		elsewhere := f.Refused() && f.Namespace != "" && !namespaces.Cover(f.Namespace)
 		e.ThresholdUnread = e.ThresholdUnread || elsewhere
 		return elsewhere
 	})
 	return e
 }
 
-func (in Inspector) explain(
-	ctx context.Context, target config.Target, add func(report.Row), where ...policy.Scope,
-) (e Explained) {
+func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...policy.Scope) (e Explained) {
 	query, stuck := in.query(where...), in.newStuck(ctx)
-	query.Only = target.Matches
+	query.RunningPods = true
 	// That saves reading thousands of owners to explain one object. But these two settings count everything.
 	query.OwnersOfChosen = in.Settings.Threshold == 0 && in.Settings.QuotaHeadroom == 0
 	e.Findings = survey.Survey(ctx, in.Reader, query, func(share survey.Share) {
@@ -79,8 +82,8 @@ func (in Inspector) explain(
 			}
 		}
 	})
-	if target.Name != "" && e.Rows > 0 {
-		e.Unjudged = nil // the one that was asked about has its verdict
+	if in.Selection.Namespaces.IsOneName() && in.Selection.Names.Plain() && len(e.Unseen) == 0 {
+		e.Unjudged = nil // Every object that was asked about has been evaluated.
 	}
 	return e
 }

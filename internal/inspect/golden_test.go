@@ -96,7 +96,6 @@ func TestWhatAPersonReads(t *testing.T) {
 		_, text, _ := explain(t, inspector(t, m), "")
 		checkGolden(t, "explain", text)
 		o, _ := overview(t, inspector(t, m))
-		o.Program = "pod-cleanup"
 		text = o.Text(report.Screen{Width: 100, Top: 15})
 		for _, advice := range o.Advice {
 			text += fmt.Sprintf("\n%s\n%s\n%s\n", advice.Text, advice.Flags, advice.Values)

@@ -6,25 +6,24 @@ import (
 	"strings"
 	"time"
 
-	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/history"
-	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/selection"
 )
 
 // Question says what to show of a history. Its zero value asks for all.
 type Question struct {
-	Namespaces policy.Globs
-	config.Objects
-	Filter config.Filter
-	Since  time.Time
+	selection.Selection
+	Since time.Time
 }
 
 // Answer has the newest records first.
 func (q Question) Answer(h *history.History, now time.Time) *report.History {
 	answer := &report.History{Time: now, Went: report.Counts{}, Failed: report.Counts{}}
 	answer.Runs = append([]history.Run{}, h.Runs...) // JSON would write nil as null
-	covers := func(namespace string) bool { return len(q.Namespaces) == 0 || q.Namespaces.Match(namespace) }
+	covers := q.Namespaces.Cover
 	for _, count := range h.Counts {
 		if covers(count.Namespace) {
 			answer.Unnamed += count.Went
@@ -42,7 +41,7 @@ func (q Question) Answer(h *history.History, now time.Time) *report.History {
 	answer.Objects = append([]history.Object{}, matching.Objects...)
 	slices.SortStableFunc(answer.Objects, func(a, b history.Object) int { return b.Time.Compare(a.Time) })
 
-	if q.Kind == nil && len(q.Names)+len(q.Filter) == 0 && q.Since.IsZero() {
+	if q.Kind == nil && len(q.Names) == 0 && !q.HasFilters() && q.Since.IsZero() {
 		matching = h
 	}
 	for _, count := range matching.Counts {
@@ -55,24 +54,46 @@ func (q Question) Answer(h *history.History, now time.Time) *report.History {
 	return answer
 }
 
+// matches also finds the pods of a Job by that Job's name.
+func (q Question) matches(record history.Object) bool {
+	if record.Time.Before(q.Since) {
+		return false
+	}
+	o := objectOf(record)
+	if q.Matches(o) {
+		return true
+	}
+	job, ofJob := strings.CutPrefix(record.Owner, "Job/")
+	o.Kind, o.Name = facts.Job, job
+	return ofJob && len(q.Names) > 0 && q.Matches(o)
+}
+
 // A record has only the nearest owner.
 // But Kubernetes names a ReplicaSet after its Deployment, and a Job after its CronJob.
-var (
-	ofDeployment = regexp.MustCompile(`^ReplicaSet(/.+)-[a-z0-9]+$`)
-	ofCronJob    = regexp.MustCompile(`^Job(/.+)-\d{8,}$`)
-)
+var indirectOwners = map[catalog.Kind]*regexp.Regexp{
+	"Deployment": regexp.MustCompile(`^ReplicaSet/(.+)-[a-z0-9]+$`),
+	"CronJob":    regexp.MustCompile(`^Job/(.+)-\d{8,}$`),
+}
 
-func (q Question) matches(o history.Object) bool {
-	values := map[config.Dimension][]string{
-		config.ByCause: o.Causes,
-		config.ByNode:  strings.Fields(o.Node),
-		config.ByOwner: strings.Fields(o.Owner + " " + ofDeployment.ReplaceAllString(o.Owner, "Deployment$1") + " " +
-			ofCronJob.ReplaceAllString(o.Owner, "CronJob$1")),
+func objectOf(record history.Object) selection.Object {
+	o := selection.Object{
+		Kind:               facts.Pod,
+		Namespace:          record.Namespace,
+		Name:               record.Name,
+		Causes:             record.Causes,
+		Node:               record.Node,
+		OwnerGroupsUnknown: true,
 	}
-	for by, patterns := range q.Filter {
-		if !slices.ContainsFunc(patterns, func(pattern string) bool { return by.Matches(pattern, values[by]) }) {
-			return false
+	if record.Kind == facts.Job.String() {
+		o.Kind = facts.Job
+	}
+	if kind, name, hasOwner := strings.Cut(record.Owner, "/"); hasOwner {
+		o.Owners = append(o.Owners, facts.Owner{Kind: catalog.Kind(kind), Name: name})
+	}
+	for kind, pattern := range indirectOwners {
+		if match := pattern.FindStringSubmatch(record.Owner); match != nil {
+			o.Owners = append(o.Owners, facts.Owner{Kind: kind, Name: match[1]})
 		}
 	}
-	return q.Has(o.Kind, o.Name) && !o.Time.Before(q.Since)
+	return o
 }

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/selection"
 )
 
 func TestWhatAQuestionFindsInTheHistory(t *testing.T) {
@@ -25,25 +25,42 @@ func TestWhatAQuestionFindsInTheHistory(t *testing.T) {
 		o.Causes = append(o.Causes, o.Outcome, o.Cause)
 		h.Add(o)
 	}
-	filter := func(by config.Dimension, text string) Question {
-		q := Question{Filter: config.Filter{}}
+	filter := func(by selection.Dimension, text string) Question {
+		q := Question{Selection: selection.Selection{Filter: selection.Filter{}}}
 		if err := q.Filter.Add(by, text); err != nil {
 			t.Fatal(err)
 		}
 		return q
 	}
-	pods, _ := config.ParseObjects([]string{"pod/sync-*"})
-	for want, q := range map[string]Question{
-		"web-1 sync-1 sync-29310000 once": {},
-		"sync-1 sync-29310000 once":       {Namespaces: policy.Globs{"d*"}},
-		"web-1 sync-1":                    {Since: now.Add(-time.Hour)},
-		"sync-1":                          {Objects: pods},
-		"sync-1 once":                     filter(config.ByCause, "oomkilled,succeeded"),
-		"web-1 sync-1 once":               filter(config.ByCause, "error,oomkilled,succeeded"),
-		"web-1":                           filter(config.ByNode, "spot-*"),
-		"sync-1 sync-29310000":            filter(config.ByOwner, "cj/sync"),
-		"web-1 once":                      filter(config.ByOwner, "Deployment/web,<none>"),
+	named := func(args ...string) Question {
+		parsed, err := selection.ParseArguments(args)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return Question{Selection: selection.Selection{Kind: parsed.Kind, Names: parsed.Names}}
+	}
+	for _, c := range []struct {
+		want string
+		q    Question
+	}{
+		{"web-1 sync-1 sync-29310000 once", Question{}},
+		{"sync-1 sync-29310000 once", Question{Selection: selection.Selection{Namespaces: policy.Globs{"d*"}}}},
+		{"web-1 sync-1", Question{Since: now.Add(-time.Hour)}},
+		{"sync-1", named("pod/sync-*")},
+		{"sync-29310000", named("jobs")},
+		{"sync-1 sync-29310000", named("sync-29310000")},
+		{"sync-1 sync-29310000", named("job/sync-29310000")},
+		{"", named("pod/sync-29310000")},
+		{"sync-1 once", filter(selection.ByCause, "oomkilled,succeeded")},
+		{"web-1 sync-1 once", filter(selection.ByCause, "error,oomkilled,succeeded")},
+		{"web-1", filter(selection.ByNode, "spot-*")},
+		{"sync-1 sync-29310000", filter(selection.ByOwner, "cj/sync")},
+		{"sync-1 sync-29310000", filter(selection.ByOwner, "CronJob.batch/sync")},
+		{"sync-1 sync-29310000", filter(selection.ByOwner, "Job/sync-29310000")},
+		{"sync-1", filter(selection.ByOwner, "Job")},
+		{"web-1 once", filter(selection.ByOwner, "Deployment/web,<none>")},
 	} {
+		want, q := c.want, c.q
 		answer := q.Answer(h, now)
 		var names []string
 		for _, o := range answer.Objects {

@@ -3,8 +3,8 @@
 package inspect
 
 import (
-	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/selection"
 	"pod-cleanup/internal/survey"
 )
 
@@ -12,10 +12,10 @@ import (
 type Inspector struct {
 	survey.Reader
 	Settings *policy.Settings
-	// Filter chooses what overview and explain show. It changes no verdict.
-	Filter config.Filter
+	// Selection chooses what overview and explain show. It changes no verdict.
+	Selection selection.Selection
 }
 
 func (in Inspector) query(where ...policy.Scope) survey.Query {
-	return survey.Query{Where: where, Settings: []*policy.Settings{in.Settings}, Filter: in.Filter}
+	return survey.Query{Where: where, Settings: []*policy.Settings{in.Settings}, Selection: in.Selection}
 }

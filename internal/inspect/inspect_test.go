@@ -15,8 +15,10 @@ import (
 	"pod-cleanup/internal/dev/simulated"
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/history"
+	"pod-cleanup/internal/invocation"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/selection"
 	"pod-cleanup/internal/survey"
 )
 
@@ -28,7 +30,8 @@ func inspector(t *testing.T, m *simulated.Cluster, settings ...string) Inspector
 
 func explain(t *testing.T, in Inspector, name string) (rows []report.Row, text string, e Explained) {
 	var table report.Explanation
-	e = in.Explain(t.Context(), config.Target{Namespace: "a", Name: name}, &history.History{}, func(r report.Row) {
+	in.Selection = selection.Selection{Namespaces: policy.Globs{"a"}, Names: config.Items(name)}
+	e = in.Explain(t.Context(), &history.History{}, func(r report.Row) {
 		rows = append(rows, r)
 		table.Add(r)
 	})
@@ -36,7 +39,9 @@ func explain(t *testing.T, in Inspector, name string) (rows []report.Row, text s
 }
 
 func overview(t *testing.T, in Inspector) (*report.Overview, survey.Findings) {
-	return in.Overview(t.Context(), in.Settings.Scope, "")
+	inv := &invocation.Invocation{Config: &config.Config{Settings: *in.Settings}, Where: in.Settings.Scope}
+	inv.Line.Program = "pod-cleanup"
+	return in.Overview(t.Context(), inv)
 }
 
 func wantIn(t *testing.T, text string, wants ...string) {
@@ -129,7 +134,7 @@ func TestAFloodIsFoundAmongMoreGroupsThanAreHeld(t *testing.T) {
 		if i >= 2*maxGroups && i%10 == 0 {
 			v.Evidence.Node = "bad"
 		}
-		groups.addBy(config.ByNode, v)
+		groups.addBy(selection.ByNode, v)
 	}
 	rows := groups.rows()
 	bad := groups["bad"]

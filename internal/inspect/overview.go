@@ -7,27 +7,31 @@ import (
 	"time"
 
 	"pod-cleanup/internal/catalog"
-	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/invocation"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 	"pod-cleanup/internal/survey"
 )
 
-// Overview judges some namespaces as a run would. It also groups by a dimension, unless that is empty.
-func (in Inspector) Overview(
-	ctx context.Context, where policy.Scope, by config.Dimension,
-) (*report.Overview, survey.Findings) {
-	o := &report.Overview{By: string(by), Filtered: len(in.Filter) > 0, KeptByOwner: report.Counts{}}
+// Overview evaluates the invocation's namespaces as a run would.
+func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*report.Overview, survey.Findings) {
+	by := inv.By
+	o := &report.Overview{
+		Context:      inv.Cluster.Name,
+		By:           string(by),
+		Filtered:     in.Selection.HasFilters() || in.Selection.Kind != nil,
+		MaxDeletions: inv.MaxDeletions,
+		KeptByOwner:  report.Counts{},
+	}
 	namespaces, groups, unknown := tallies{}, tallies{}, report.Counts{}
-	stuck, finished, adviser := in.newStuck(ctx), finishedCounts{}, newAdviser(in.Settings)
-	query := in.query(where)
-	query.Quotas = true
+	stuck, adviser := in.newStuck(ctx), newAdviser(in.Settings)
+	quotas := quotas{inv, map[kindInNamespace]*relief{}}
+	query := in.query(inv.Where)
+	query.Quotas, query.OtherScopes = true, inv.VisibleScopes()
 	found := survey.Survey(ctx, in.Reader, query, func(share survey.Share) {
+		quotas.add(share)
 		plan := policy.Decide(share.Snapshot, in.Settings, nil)
 		for _, v := range plan.Verdicts {
-			if v.Ended() {
-				finished[kindInNamespace{v.Namespace, v.Kind}]++
-			}
 			if !share.Chosen(v.Record) {
 				continue
 			}
@@ -48,7 +52,7 @@ func (in Inspector) Overview(
 
 	o.Time, o.Complete = found.Now.Truncate(time.Second), found.Complete()
 	o.Namespaces, o.Advice = namespaces.rows(), adviser.advice()
-	o.Quotas = finished.fullQuotas(found.Namespaces.Covered)
+	o.Quotas = quotas.rows(found.Namespaces.Covered)
 	o.Stuck = slices.AppendSeq([]*report.StuckGroup{}, maps.Values(stuck.groups))
 	slices.SortFunc(o.Stuck, report.LargestFirst)
 	if by != "" {

@@ -6,33 +6,58 @@ import (
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/selection"
 )
 
 // Preview adds up what pod-cleanup delete shows before it asks.
 type Preview struct {
 	report.Preview
 	due tallies // by namespace
+	// named is true if the user has named objects. The first of those that are kept then get a sentence each.
+	named bool
 }
 
-// NewPreview returns an empty one.
-func NewPreview(kind facts.Kind) *Preview {
-	return &Preview{report.Preview{Kind: kind, Staying: report.Counts{}}, tallies{}}
+// NewPreview returns an empty preview for the selection of a delete command.
+func NewPreview(s selection.Selection) *Preview {
+	return &Preview{report.Preview{Kind: *s.Kind, Staying: report.Counts{}}, tallies{}, s.NamesObjects()}
 }
 
-// Add takes the verdict on an object that matches, of either kind.
-func (p *Preview) Add(v *policy.Verdict) {
+// Add takes the decision about an object that matches. That can be a Job even if the command is for pods.
+func (p *Preview) Add(v *policy.Verdict, now time.Time) {
 	switch {
-	case v.Kind == p.Kind && v.IsDue():
-		p.due.of(v.Namespace).add(v)
-		p.Pods += len(v.Takes())
-		if v.Kind == facts.Pod && v.Job != nil && v.Outcome != facts.Disrupted {
-			p.OfJobs++
-		}
-	case v.Kind == p.Kind:
-		p.Staying.Add(report.Why(v))
-	case v.Kind == facts.Job:
+	case v.Kind != p.Kind && v.Ended():
 		p.Jobs++
+	case v.IsKept():
+		p.addKept(v, now)
+	default:
+		p.addDue(v)
 	}
+}
+
+func (p *Preview) addDue(v *policy.Verdict) {
+	p.due.of(v.Namespace).add(v)
+	p.Pods += len(v.Takes())
+	if v.Kind == facts.Pod && v.Job != nil && v.Outcome != facts.Disrupted {
+		p.OfJobs++
+	}
+	if v.Kind == facts.Job && v.CronJob() != nil {
+		p.OfCronJobs++
+	}
+	if v.Kind == facts.Job && v.Outcome == facts.Failed {
+		p.FailedJobs++
+	}
+}
+
+func (p *Preview) addKept(v *policy.Verdict, now time.Time) {
+	if !p.named || len(p.KeptByName) == report.MaxReasons {
+		p.Staying.Add(report.WhyDeleteKeeps(v))
+		return
+	}
+	var stuck *report.Stuck
+	if shownBy := stuckBy(v, now); shownBy != nil {
+		stuck = report.StuckOf(v.Record, *shownBy.Obstacle)
+	}
+	p.KeptByName = append(p.KeptByName, report.KeptByDelete(v, stuck))
 }
 
 // Report returns the sums.

@@ -6,28 +6,113 @@ import (
 	"slices"
 
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/invocation"
+	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
 )
 
-// finishedCounts counts finished objects by namespace and kind. It goes by no filter, since a quota counts everything.
-type finishedCounts map[kindInNamespace]int
+// nearlyFullPercent is the use of a quota from which overview shows it.
+const nearlyFullPercent = 80
+
+func isNearlyFull(q facts.Quota) bool {
+	return q.Used > 0 && 100*int64(q.Used) >= nearlyFullPercent*int64(q.Hard)
+}
 
 type kindInNamespace struct {
 	namespace string
 	kind      facts.Kind
 }
 
-// fullQuotas has those that are 80% used, and the fullest first.
-func (counts finishedCounts) fullQuotas(namespaces map[string]*facts.Namespace) []*report.Quota {
+// quotas finds the quotas that are nearly full, and evaluates the delete command that would make room in each.
+// It ignores the selection, because a quota counts every object.
+type quotas struct {
+	inv    *invocation.Invocation
+	relief map[kindInNamespace]*relief
+}
+
+// A relief is the delete command for one kind in one namespace, and what it would do.
+type relief struct {
+	// command is nil if delete would refuse to run. err then says why.
+	command           *invocation.Invocation
+	err               error
+	finished, deleted int
+	kept              report.Counts
+}
+
+func (q quotas) add(share survey.Share) {
+	byNamespace := map[string][]*facts.Record{}
+	for _, r := range share.Records {
+		if slices.ContainsFunc(share.Namespaces[r.Namespace].Quotas, isNearlyFull) {
+			byNamespace[r.Namespace] = append(byNamespace[r.Namespace], r)
+		}
+	}
+	for name, records := range byNamespace {
+		ns, snapshot := share.Namespaces[name], share.Snapshot
+		snapshot.Records = records
+		for _, kind := range []facts.Kind{facts.Job, facts.Pod} {
+			isFull := func(quota facts.Quota) bool { return quota.Kind == kind && isNearlyFull(quota) }
+			if slices.ContainsFunc(ns.Quotas, isFull) {
+				q.reliefFor(ns, kind).evaluate(snapshot, kind)
+			}
+		}
+	}
+}
+
+func (q quotas) reliefFor(ns *facts.Namespace, kind facts.Kind) *relief {
+	key := kindInNamespace{ns.Name, kind}
+	if q.relief[key] == nil {
+		command, err := q.inv.DeleteAll(kind, ns)
+		q.relief[key] = &relief{command: command, err: err, kept: report.Counts{}}
+	}
+	return q.relief[key]
+}
+
+func (r *relief) evaluate(snapshot policy.Snapshot, kind facts.Kind) {
+	isChosen := func(record *facts.Record) bool { return record.Kind == kind && record.Ended() }
+	for _, record := range snapshot.Records {
+		if isChosen(record) {
+			r.finished++
+		}
+	}
+	if r.command == nil {
+		return
+	}
+	request := &policy.Request{Chosen: isChosen, OlderThan: r.command.OlderThan}
+	for _, v := range policy.Decide(snapshot, &r.command.Config.Settings, request).Verdicts {
+		if v.IsDue() {
+			r.deleted++
+		} else if isChosen(v.Record) {
+			r.kept.Add(report.WhyDeleteKeeps(v))
+		}
+	}
+}
+
+// rows has the fullest quota first.
+func (q quotas) rows(namespaces map[string]*facts.Namespace) []*report.Quota {
 	rows := []*report.Quota{}
 	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
-		for _, q := range namespaces[name].Quotas {
-			if q.Used > 0 && 5*int64(q.Used) >= 4*int64(q.Hard) {
-				finished := min(counts[kindInNamespace{name, q.Kind}], q.Used) // a quota with scopes counts only some pods
-				rows = append(rows, &report.Quota{Quota: q, Finished: finished})
+		for _, quota := range namespaces[name].Quotas {
+			if isNearlyFull(quota) {
+				rows = append(rows, q.relief[kindInNamespace{name, quota.Kind}].row(quota))
 			}
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b *report.Quota) int { return cmp.Compare(a.Hard-a.Used, b.Hard-b.Used) })
 	return rows
+}
+
+// row can be called on nil, which stands for a namespace with no finished object.
+func (r *relief) row(quota facts.Quota) *report.Quota {
+	row := &report.Quota{Quota: quota}
+	if r == nil {
+		return row
+	}
+	row.Finished = min(r.finished, quota.Used) // A quota with scopes counts only some pods.
+	row.Kept, row.Refusal = r.kept, r.err
+	if r.deleted > 0 {
+		row.Command = r.command.Line.String()
+		row.Deletes = min(r.deleted, cmp.Or(r.command.MaxDeletions, r.deleted))
+	}
+	return row
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/selection"
 )
 
 // A tally is one row of a table.
@@ -42,15 +42,15 @@ func (t *tally) add(v *policy.Verdict) {
 }
 
 // addBy counts the object under a word that the filter of that dimension takes.
-func (all tallies) addBy(by config.Dimension, v *policy.Verdict) {
+func (all tallies) addBy(by selection.Dimension, v *policy.Verdict) {
 	var name string
 	switch {
-	case by == config.ByCause:
+	case by == selection.ByCause:
 		name = v.Cause()
-	case by == config.ByOwner:
-		name = cmp.Or(makerOf(v).String(), config.None)
-	case by == config.ByNode && v.Kind == facts.Pod:
-		name = cmp.Or(v.Evidence.Node, config.None)
+	case by == selection.ByOwner:
+		name = cmp.Or(makerOf(v).String(), selection.None)
+	case by == selection.ByNode && v.Kind == facts.Pod:
+		name = cmp.Or(v.Evidence.Node, selection.None)
 	default:
 		return
 	}

@@ -49,6 +49,26 @@ func (a *Access) Namespace() string {
 	return cmp.Or(namespace, "default")
 }
 
+// Server is the API server's host and port. It is empty if no cluster is configured.
+func (a *Access) Server() string {
+	config, err := a.Config()
+	if err != nil {
+		return ""
+	}
+	address, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return ""
+	}
+	return address.Host
+}
+
+// InPod reports whether neither a kubeconfig nor --server names a cluster. client-go then uses the pod's service
+// account.
+func (a *Access) InPod() bool {
+	file, _ := a.loader().RawConfig() // Config reports what is wrong with it.
+	return len(file.Clusters) == 0 && a.overrides.ClusterInfo.Server == ""
+}
+
 // Config finds the cluster as kubectl does.
 func (a *Access) Config() (*rest.Config, error) {
 	config, err := a.loader().ClientConfig()

@@ -19,5 +19,5 @@
 //	pending.go  what counts as never having started
 //	early.go    which objects the three settings that delete early choose
 //
-// settings.go has the inputs, and verdict.go the outputs.
+// settings.go and scope.go have the inputs, and verdict.go the outputs.
 package policy

@@ -85,10 +85,13 @@ func leftOut(v *Verdict) (found []Ruling) {
 	for _, setting := range v.plan.settings.LeavesOut(v.namespace, v.Record) {
 		found = append(found, Ruling{Reason: OutOfScope, Key: setting})
 	}
-	for release, scope := range v.plan.settings.Bounds {
+	for _, scope := range v.plan.settings.ReleaseScopes {
 		for _, setting := range scope.LeavesOut(v.namespace, v.Record) {
-			found = append(found, Ruling{Reason: OutOfScope, Key: setting, Text: release})
+			found = append(found, Ruling{Reason: OutOfScope, Key: setting, Text: scope.Release})
 		}
+	}
+	if request := v.plan.request; request != nil && request.Labels != nil && contradicts(request.Labels, v.Marks.Labels) {
+		found = append(found, Ruling{Reason: OutOfScope, Key: "-l"})
 	}
 	return found
 }

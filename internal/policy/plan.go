@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"pod-cleanup/internal/facts"
 )
 
@@ -25,6 +27,8 @@ type Snapshot struct {
 type Request struct {
 	Chosen    func(*facts.Record) bool
 	OlderThan facts.TTL
+	// Labels is the selector of -l, or nil. A pod whose labels contradict it protects its Job.
+	Labels labels.Selector
 }
 
 // Plan is the verdict on every record. Every command works from it.

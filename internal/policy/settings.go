@@ -2,12 +2,7 @@ package policy
 
 import (
 	"maps"
-	"path"
 	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/facts"
@@ -49,8 +44,8 @@ type Settings struct {
 	Scope
 	Rules
 	Overrides []Override
-	// Bounds are further scopes that an object must be in, by the releases that they are of.
-	Bounds map[string]Scope
+	// ReleaseScopes are further scopes that an object must be in.
+	ReleaseScopes []ReleaseScope
 	// Threshold is a number of pods, and QuotaHeadroom a percentage. 0 turns either off.
 	Threshold, QuotaHeadroom int
 }
@@ -104,6 +99,16 @@ func (o *Override) matches(r *facts.Record, ns *facts.Namespace) bool {
 	return byCause && o.LeavesOut(ns, r) == nil
 }
 
+// RulesIn returns the rules for the objects of a namespace that no override matches by label or cause.
+func (s *Settings) RulesIn(ns *facts.Namespace) Rules {
+	for _, o := range s.Overrides {
+		if len(o.Causes) == 0 && o.LabelSelector == nil && o.LeavesOut(ns, nil) == nil {
+			return s.With(o.Rules)
+		}
+	}
+	return s.Rules
+}
+
 // Sets reports whether one of those TTLs is other than never, at the top level or in an override.
 func (s *Settings) Sets(keys ...Key) bool {
 	return slices.ContainsFunc(keys, func(key Key) bool {
@@ -129,80 +134,3 @@ func (s *Settings) Scopes() []Scope {
 	}
 	return scopes
 }
-
-// Scope chooses namespaces and objects. The zero scope has all of them.
-type Scope struct {
-	Namespaces, ExcludeNamespaces    Globs
-	NamespaceSelector, LabelSelector labels.Selector
-	// PodFieldSelector has its values in lower case.
-	PodFieldSelector fields.Selector
-}
-
-// LeavesOut names each setting that leaves an object out. With no record, it goes by the namespace alone.
-func (s *Scope) LeavesOut(ns *facts.Namespace, r *facts.Record) (settings []Key) {
-	if s.ExcludeNamespaces.Match(ns.Name) {
-		settings = append(settings, "excludeNamespaces")
-	}
-	if len(s.Namespaces) > 0 && !s.Namespaces.Match(ns.Name) {
-		settings = append(settings, "namespaces")
-	}
-	if s.NamespaceSelector != nil && !s.NamespaceSelector.Matches(ns.Marks.Labels) {
-		settings = append(settings, "namespaceSelector")
-	}
-	if r == nil {
-		return settings
-	}
-	if s.LabelSelector != nil && !s.LabelSelector.Matches(r.Marks.Labels) {
-		settings = append(settings, "labelSelector")
-	}
-	if s.PodFieldSelector != nil && r.Kind == facts.Pod && !s.PodFieldSelector.Matches(r.Fields) {
-		settings = append(settings, "podFieldSelector")
-	}
-	return settings
-}
-
-// KeysOf lists the labels and fields that the selectors of some scopes name.
-func KeysOf(scopes []Scope) facts.Keys {
-	keys := facts.Keys{}
-	for _, s := range scopes {
-		for _, key := range append(labelsIn(s.NamespaceSelector), labelsIn(s.LabelSelector)...) {
-			keys[key] = true
-		}
-		if s.PodFieldSelector != nil {
-			for _, requirement := range s.PodFieldSelector.Requirements() {
-				keys[requirement.Field] = true
-			}
-		}
-	}
-	return keys
-}
-
-func labelsIn(selector labels.Selector) (keys []string) {
-	if selector == nil {
-		return nil
-	}
-	requirements, _ := selector.Requirements()
-	for _, requirement := range requirements {
-		keys = append(keys, requirement.Key())
-	}
-	return keys
-}
-
-// Globs are names or patterns, in lower case.
-type Globs []string
-
-// MatchGlob reports whether a name matches a pattern, as it would in a shell. The error is for a malformed pattern.
-func MatchGlob(pattern, name string) (bool, error) {
-	return path.Match(strings.ReplaceAll(pattern, "[!", "[^"), strings.ToLower(name))
-}
-
-// Match reports whether any entry matches the name.
-func (g Globs) Match(name string) bool {
-	return slices.ContainsFunc(g, func(glob string) bool {
-		matches, _ := MatchGlob(glob, name) // config has checked the syntax
-		return matches
-	})
-}
-
-// Plain reports whether there is at least one entry, and all are names.
-func (g Globs) Plain() bool { return len(g) > 0 && !strings.ContainsAny(strings.Join(g, ""), "*?[") }

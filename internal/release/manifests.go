@@ -55,8 +55,8 @@ func FromManifests(file []byte) (*Release, error) {
 	case len(m.releases) == 1:
 		return m.releases[0], nil
 	case len(m.releases) > 1:
-		const problem = "it has %d CronJobs of pod-cleanup (%s): pass the manifests of one release"
-		return nil, fmt.Errorf(problem, len(m.releases), Names(m.releases))
+		const problem = "it has %d CronJobs of pod-cleanup, such as %s and %s: pass the manifests of one release"
+		return nil, fmt.Errorf(problem, len(m.releases), m.releases[0], m.releases[1])
 	case m.hasObjects:
 		return nil, errors.New("it has no CronJob of pod-cleanup" + render)
 	}

@@ -3,30 +3,30 @@ package release
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"pod-cleanup/internal/config"
-	"pod-cleanup/internal/history"
+	"pod-cleanup/internal/invocation"
 )
 
-// Values returns what the CronJob sets. It refuses whatever could set a verdict without our seeing it,
-// unless that setting is among the stand-ins.
-func (r *Release) Values(standIns config.Values) (config.Values, error) {
+// Describe returns what the package invocation needs to know about the release.
+func (r *Release) Describe() *invocation.Release {
 	values, unread, err := r.read()
-	for _, v := range unread.Of(config.Decides).Given() {
-		if err == nil && !v.In(&standIns).IsGiven() {
-			const problem = "%s comes from a Secret, a ConfigMap or another variable, which is not read. Its flag is --%s"
-			err = fmt.Errorf(problem, v.Name, v.Flag())
-		}
+	return &invocation.Release{
+		NamespacedName: types.NamespacedName{Namespace: r.Namespace, Name: r.Name},
+		Settings:       values,
+		Unread:         unread,
+		Unreadable:     err,
+		History:        r.history(),
+		Suspended:      r.IsSuspended(),
+		Schedule:       r.Spec.Schedule,
+		TimeZone:       ptr.Deref(r.Spec.TimeZone, ""),
 	}
-	if err != nil {
-		return values, fmt.Errorf("the CronJob %s: %w", r, err)
-	}
-	return values, nil
 }
 
 // read returns the settings that the CronJob states, and those that it takes from elsewhere.
@@ -69,13 +69,13 @@ func (r *Release) container() (corev1.Container, error) {
 	return corev1.Container{}, errors.New("it sets no CLEANUP_ variable, so it is no release of pod-cleanup")
 }
 
-// History is where the release keeps it. Anyone can make a CronJob, so that is never in another namespace.
-func (r *Release) History() (place history.Place) {
+// history names the release's ConfigMap. Anyone can create a CronJob, so that is never in another namespace.
+func (r *Release) history() (configMap types.NamespacedName) {
 	c, _ := r.container()
 	for _, v := range c.Env {
-		if namespace, name, _ := config.ParseName(v.Value); v.Name == history.Variable && namespace == r.Namespace {
-			place = history.Place{Namespace: namespace, Name: name}
+		if name, _ := config.ParseName(v.Value); v.Name == invocation.HistoryVariable && name.Namespace == r.Namespace {
+			configMap = name
 		}
 	}
-	return place
+	return configMap
 }

@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/invocation"
 )
 
 func withContainers(containers ...corev1.Container) *Release {
@@ -30,13 +30,17 @@ func env(pairs ...string) (all []corev1.EnvVar) {
 }
 
 func TestWhatIsTakenFromACronJob(t *testing.T) {
-	values, err := withContainers(corev1.Container{Env: env("PROXY", "x"), Args: []string{"x"}}, corev1.Container{
+	r := withContainers(corev1.Container{Env: env("PROXY", "x"), Args: []string{"x"}}, corev1.Container{
 		EnvFrom: []corev1.EnvFromSource{{Prefix: "OTHER_"}},
 		Env: env("CLEANUP_BURST", "1", "CLEANUP_PUSHGATEWAY_JOB", "$$(a)", "CLEANUP_RATE", fromSecret,
 			"CLEANUP_OWNERS", fromSecret, "GOMEMLIMIT", fromSecret),
-	}).Values(config.Values{Owners: config.Value{Origin: "--owners"}})
-	if err != nil || len(values.Given()) != 2 || values.Burst.Text != "1" || values.Pushgateway.Job.Text != "$(a)" {
-		t.Errorf("%+v, %v", values, err)
+	}).Describe()
+	values := r.Settings
+	if len(values.Given()) != 2 || values.Burst.Text != "1" || values.Pushgateway.Job.Text != "$(a)" {
+		t.Errorf("it reads %+v", values)
+	}
+	if r.Unreadable != nil || len(r.Unread.Given()) != 2 || !r.Unread.Owners.IsGiven() {
+		t.Errorf("it leaves %+v unread, with the error %v", r.Unread, r.Unreadable)
 	}
 }
 
@@ -51,7 +55,10 @@ func TestWhatCouldHideASettingIsRefused(t *testing.T) {
 		"--namespaces":                     {Env: env("CLEANUP_NAMESPACES", "a,$(OWN)")},
 		`"CLEANUP_LATER" is not a setting`: {Env: env("CLEANUP_LATER", "x")},
 	} {
-		if _, err := withContainers(container).Values(config.Values{}); err == nil || !strings.Contains(err.Error(), want) {
+		line := invocation.CommandLine{Command: invocation.Overview, FromCronJob: "ops/pod-cleanup"}
+		found := invocation.Releases{Named: withContainers(container).Describe()}
+		_, err := invocation.Resolve(line, invocation.Environment{}, found)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v, want %s", err, want)
 		}
 	}

@@ -17,8 +17,9 @@ import (
 // Row is what explain says of one object. Its message says why it is stuck, or else how it ended.
 type Row struct {
 	history.Object
-	Verdict string `json:"verdict"`
-	Why     string `json:"why"`
+	// Verdict and Why are empty for an object that only the history knows.
+	Verdict string `json:"verdict,omitempty"`
+	Why     string `json:"why,omitempty"`
 	// Holds has the reason of each hold that keeps it.
 	Holds   []policy.Reason `json:"holds,omitempty"`
 	Due     time.Time       `json:"due,omitzero"`

@@ -1,12 +1,16 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
+	"strconv"
 	"strings"
 
 	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/selection"
 	"pod-cleanup/internal/survey"
 )
 
@@ -60,13 +64,44 @@ func LogFindings(logger *slog.Logger, found survey.Findings) {
 }
 
 // MissWords say why a filter has chosen nothing.
-func MissWords(miss survey.Miss) string {
+func MissWords(miss selection.Miss) string {
 	switch {
-	case miss.By == "":
+	case miss.Flag == "":
 		return "Each filter matches something, but nothing matches them all."
 	case len(miss.Nearest) == 0:
-		return fmt.Sprintf("Nothing matches --%s %s.", miss.By, miss.Pattern)
+		return fmt.Sprintf("Nothing matches %s %s.", miss.Flag, miss.Pattern)
 	}
-	const words = "Nothing matches --%s %s. The nearest that exist: %s."
-	return fmt.Sprintf(words, miss.By, miss.Pattern, strings.Join(miss.Nearest, ", "))
+	const words = "Nothing matches %s %s. The nearest that exist: %s."
+	return fmt.Sprintf(words, miss.Flag, miss.Pattern, strings.Join(miss.Nearest, ", "))
+}
+
+// MissingWords say which of the names in a selection do not exist.
+func MissingWords(s selection.Selection, names []string) string {
+	var quoted []string
+	for _, name := range names {
+		quoted = append(quoted, strconv.Quote(name))
+	}
+	words := "there is no " + s.Noun() + " " + strings.Join(quoted, " or ") + " in " + placeOf(s)
+	// These are the values of a flag that was written with a space, which pflag reads as an argument.
+	if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(switchValues, name) }) {
+		words += ". If that is the value of a flag, put = before it, as in --dry-run=client"
+	}
+	return words
+}
+
+var switchValues = []string{"true", "false", "client", "server", "none"}
+
+// NothingWords say that a selection with no filter has found no object.
+func NothingWords(s selection.Selection) string {
+	switch {
+	case len(s.Names) > 0:
+		return "No " + s.Noun() + " in " + placeOf(s) + " matches " + strings.Join(s.Names, " or ") + "."
+	case s.Kind != nil:
+		return "There are no " + s.Noun() + "s in " + placeOf(s) + "."
+	}
+	return "There are no pods or Jobs in " + placeOf(s) + "."
+}
+
+func placeOf(s selection.Selection) string {
+	return cmp.Or(strings.Join(s.Namespaces, ", "), "the cluster")
 }

@@ -43,6 +43,15 @@ func Wrap(text, indent string, width int) string {
 	return strings.Join(append(lines, ""), "\n")
 }
 
+// Command prints a shell command, indented. It never wraps or shortens it, because that could change what it deletes.
+func Command(command string) string {
+	var lines []string
+	for line := range strings.SplitSeq(command, "\n") { // A quoted value can have several lines.
+		lines = append(lines, facts.Inert(line, math.MaxInt))
+	}
+	return "  " + strings.Join(lines, "\n") + "\n"
+}
+
 // align makes an inert line of each row, with the fields in columns. It cuts only the last, to fit the width.
 func align(rows [][]string, width int) []string {
 	lines := make([]string, len(rows))

@@ -25,9 +25,7 @@ type Overview struct {
 	// Complete is false where time ran out or a read failed, so that the counts are too low.
 	Complete bool `json:"complete"`
 
-	// Program is what a command that is proposed begins with, and Flags what it needs to judge as this one did.
-	Program, Flags string `json:"-"`
-	By             string `json:"-"`
+	By string `json:"-"`
 	// Filtered is true where a filter has chosen what is counted.
 	Filtered     bool `json:"-"`
 	MaxDeletions int  `json:"-"`
@@ -71,6 +69,14 @@ func Sum(name string, tallies ...*Tally) *Tally {
 type Quota struct {
 	facts.Quota
 	Finished int `json:"finished"`
+	// Command would make room by deleting that many objects. It is empty if it would delete none.
+	Command string `json:"command,omitempty"`
+	Deletes int    `json:"deletes"`
+
+	// Kept counts the finished objects that the command keeps, by the reason in words.
+	Kept Counts `json:"-"`
+	// Refusal says why delete would not run, if that is so.
+	Refusal error `json:"-"`
 }
 
 // Advice is a change of settings, and what it would do.

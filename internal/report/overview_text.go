@@ -75,15 +75,22 @@ func section[T any](s Screen, title string, list []T, lines func(T) string) (tex
 	return "\n" + Wrap(title, "", s.Width) + text + more
 }
 
+// maxQuotaReasons bounds the reasons that are given for the objects which stay in a quota.
+const maxQuotaReasons = 3
+
 func (o *Overview) quotaText(s Screen) string {
 	return section(s, "Quotas that are nearly full:", o.Quotas, func(q *Quota) string {
 		const head = "%s/%s: %s of %s %s, and %s of those have finished."
 		text := fmt.Sprintf(head, q.Namespace, q.Name, Number(q.Used), Number(q.Hard), q.Resource, Number(q.Finished))
 		text = Wrap(text, "  ", s.Width)
-		if q.Finished > 0 {
-			const command = "%sTo make room now: %s delete %ss -n %s%s\n"
-			text += fmt.Sprintf(command, indent, o.Program, strings.ToLower(q.Kind.String()), q.Namespace, o.Flags)
+		if q.Command != "" {
+			text += Wrap("To make room now, this deletes "+Plural(q.Deletes, q.Kind.Noun())+":", indent, s.Width)
+			text += indent + Command(q.Command)
 		}
+		if q.Refusal != nil && q.Finished > 0 {
+			text += Wrap("The command delete would refuse to run: "+q.Refusal.Error(), indent, s.Width)
+		}
+		text += keptText(q.Kept, maxQuotaReasons, s.Width)
 		return text
 	})
 }

@@ -8,13 +8,18 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/policy"
 )
 
 // Preview is what pod-cleanup delete would delete, and what matches and stays.
 type Preview struct {
 	Kind       facts.Kind
 	Namespaces []*Tally
+	// KeptByName has a sentence for each of the first objects that were named and are kept. Staying counts the rest.
+	KeptByName []string
 	Staying    Counts
+	// OfCronJobs and FailedJobs count the Jobs to be deleted that people are most likely to miss.
+	OfCronJobs, FailedJobs int
 	// OfJobs counts those that would go, and whose logs are a finished Job's.
 	OfJobs int
 	// Pods counts those that would go with a Job, and Jobs those that match where only pods were asked for.
@@ -22,7 +27,8 @@ type Preview struct {
 	Now        time.Time
 }
 
-const maxReasons = 12
+// MaxReasons bounds the lines that say why objects are kept.
+const MaxReasons = 12
 
 // Due is the number of objects that would get a DELETE.
 func (p Preview) Due() int { return Sum("", p.Namespaces...).Due }
@@ -40,12 +46,59 @@ func (p Preview) Text(width int) (text string) {
 		text += Wrap("That includes "+Plural(p.OfJobs, "pod")+" of finished Jobs. The Jobs stay, without those logs.", "",
 			width)
 	}
-	reasons := p.Staying.MostFirst()
-	if reasons != nil {
+	for _, sentence := range p.KeptByName {
+		text += Wrap(sentence, "", width)
+	}
+	if len(p.Staying) > 0 {
 		text += "Of those that match:\n"
 	}
-	for _, why := range reasons[:min(len(reasons), maxReasons)] {
-		text += Wrap(Number(p.Staying[why])+" would stay: "+why, indent, width)
+	return text + keptText(p.Staying, MaxReasons, width)
+}
+
+// keptText has a line for each of the most common reasons.
+func keptText(kept Counts, limit, width int) (text string) {
+	reasons := kept.MostFirst()
+	for _, why := range reasons[:min(len(reasons), limit)] {
+		text += Wrap(Number(kept[why])+" would stay: "+why, indent, width)
+	}
+	return text
+}
+
+// HasKept reports whether an object matches and is kept.
+func (p Preview) HasKept() bool { return len(p.KeptByName) > 0 || len(p.Staying) > 0 }
+
+// What describes the objects to be deleted, as in "12 Jobs (3 that a CronJob keeps, 2 that failed)".
+func (p Preview) What() string {
+	what := Plural(p.Due(), p.Kind.Noun())
+	var groups []string
+	if p.OfCronJobs > 0 {
+		groups = append(groups, Number(p.OfCronJobs)+" that a CronJob keeps")
+	}
+	if p.FailedJobs > 0 {
+		groups = append(groups, Number(p.FailedJobs)+" that failed")
+	}
+	if groups != nil {
+		what += " (" + strings.Join(groups, ", ") + ")"
+	}
+	if p.Pods > 0 {
+		what += " with " + Plural(p.Pods, "pod") + " and their logs"
+	}
+	return what
+}
+
+// WhyDeleteKeeps says why delete keeps an object, in words that name no object.
+func WhyDeleteKeeps(v *policy.Verdict) string {
+	if !v.Ended() {
+		return "It has not finished, and delete removes only finished objects."
+	}
+	return Why(v)
+}
+
+// KeptByDelete says that a named object exists, and why delete keeps it.
+func KeptByDelete(v *policy.Verdict, stuck *Stuck) string {
+	text := ObjectOf(v).KindAndName() + " exists in " + v.Namespace + ", and is kept. " + WhyDeleteKeeps(v)
+	if stuck != nil {
+		text += fmt.Sprintf(" It is stuck (%s): %s. %s", stuck.Kind, strings.TrimRight(stuck.Message, ". "), stuck.Remedy)
 	}
 	return text
 }

@@ -90,7 +90,7 @@ func phrasesOf(v *policy.Verdict, named bool) (all []phrase) {
 		return []phrase{p}
 	}
 	// Nothing would let a running object go, so its owners' needs are beside the point.
-	runs := v.Outcome == facts.NotFinished && cmp.Or(v.Job, v).NeverStartedBy() == nil
+	runs := v.Outcome == facts.NotFinished && jobOrSelf(v).NeverStartedBy() == nil
 	for _, stop := range v.Stops() {
 		if !runs || stop.Hold <= policy.HasMistake {
 			all = append(all, phrase{v, stop, named})
@@ -124,7 +124,7 @@ func (p phrase) template() string {
 	case p.Reason == policy.WithJob && !p.Relative.IsKept():
 		return "Its Job$name goes and leaves it behind. The next run judges it by itself."
 	case p.Hold == policy.LeftOut && p.Text != "":
-		return "The setting $key of the release $text leaves it out. To ignore that release, add --defaults."
+		return "The setting $key of the release $text leaves it out."
 	case p.Reason == policy.Deployed && tool.OnDemand:
 		return tool.Name + " applied it, and may create it again when it is next run. To let it go all the same, $cure."
 	case p.Reason == policy.Deployed:
@@ -143,13 +143,21 @@ func (p phrase) template() string {
 	return classWords[catalog.Find(p.Owner.Kind).Class]
 }
 
+// jobOrSelf returns the Job of a pod that has one, and otherwise the object itself.
+func jobOrSelf(v *policy.Verdict) *policy.Verdict {
+	if v.Kind == facts.Pod && v.Job != nil {
+		return v.Job
+	}
+	return v
+}
+
 func unfinishedWords(v *policy.Verdict) string {
 	for _, pod := range append(v.JobPods(), v) {
 		if pod.Unstarted != nil && pod.Unstarted.Queue != facts.NotQueued {
 			return queueWords[pod.Unstarted.Queue]
 		}
 	}
-	if cmp.Or(v.Job, v).NeverStartedBy() != nil {
+	if jobOrSelf(v).NeverStartedBy() != nil {
 		return "It has never started. To delete it after a time, $cure."
 	}
 	return holdWords[policy.NotFinished]

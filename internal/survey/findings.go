@@ -7,6 +7,7 @@ import (
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/selection"
 )
 
 // Findings are what a survey has found besides its shares.
@@ -21,7 +22,17 @@ type Findings struct {
 	// Warnings are those that the last of the settings earn.
 	Warnings   []config.Warning
 	OwnerKinds config.SeenKinds
-	Misses     []Miss
+	Misses     []selection.Miss
+	// Unseen has the selected names that no listed object has. See MissingNames.
+	Unseen []string
+}
+
+// MissingNames lists the selected names that do not exist. After an incomplete read, that is unknown.
+func (f Findings) MissingNames() []string {
+	if !f.Complete() {
+		return nil
+	}
+	return f.Unseen
 }
 
 // Gaps is all that could not be read or judged. It is the one source of a command's "complete" and of its exit code.

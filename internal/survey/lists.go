@@ -83,7 +83,9 @@ func (s *surveyor) add(t task, r *facts.Record, passOver func(*facts.Record)) {
 // matters reports whether a record is asked about, or can bear on a verdict or on what is stuck.
 func (s *surveyor) matters(r *facts.Record) bool {
 	bearsOnOthers := r.Kind == facts.Job || r.Ended() || slices.ContainsFunc(r.Owners, facts.Owner.IsFamily)
-	return bearsOnOthers || r.Unstarted != nil || r.Obstacle != nil || (s.Only != nil && s.Only(r))
+	keepsRunning := s.RunningPods || len(s.Selection.Names) > 0
+	isAskedAbout := keepsRunning && s.Selection.Includes(r.Kind, r.Namespace, r.Name)
+	return bearsOnOthers || isAskedAbout || r.Unstarted != nil || r.Obstacle != nil
 }
 
 // A quota only ever makes more Jobs due, so without it the rest is still right.

@@ -17,6 +17,7 @@ import (
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/selection"
 	"pod-cleanup/internal/store"
 	"pod-cleanup/internal/turns"
 )
@@ -39,9 +40,13 @@ type Query struct {
 	Where []policy.Scope
 	// Settings say which labels to keep, and which owners and quotas to read. diff has two sets.
 	Settings []*policy.Settings
-	// Only and Filter choose objects. Every pod for which Only is true is held, even if it simply runs.
-	Only   func(*facts.Record) bool
-	Filter config.Filter
+	// OtherScopes have further selectors whose labels and fields must be kept.
+	OtherScopes []policy.Scope
+	// Selection chooses objects. With OnlyFinished, it chooses none that is unfinished.
+	Selection    selection.Selection
+	OnlyFinished bool
+	// RunningPods keeps the selected pods that simply run. Without it, only those that the selection names are kept.
+	RunningPods bool
 	// OwnersOfChosen reads only the owners that bear on what is chosen.
 	OwnersOfChosen bool
 	// Quotas reads them even if no setting needs them, where the user may.
@@ -68,7 +73,7 @@ type surveyor struct {
 	Query
 	keys    facts.Keys
 	store   *store.Store
-	chooser chooser
+	tracker *selection.Tracker
 	seen    atomic.Int64
 	// ownersDeadline leaves half of a batch's time for deleting what its owners let go.
 	ownersDeadline time.Time
@@ -100,7 +105,7 @@ func Survey(ctx context.Context, reader Reader, query Query, visit func(Share)) 
 		Reader:      reader,
 		Query:       query,
 		keys:        query.keys(),
-		chooser:     newChooser(query.Filter),
+		tracker:     selection.NewTracker(query.Selection),
 		versions:    map[string]string{},
 		failedKinds: map[kindInNamespace]error{},
 		reported:    map[kindInNamespace]bool{},
@@ -124,14 +129,18 @@ func Survey(ctx context.Context, reader Reader, query Query, visit func(Share)) 
 	}
 	stopProgress()
 	s.Cut, s.NoRoom, s.FileBytes = context.Cause(ctx), s.store.NoRoom(), s.Room.File.Size()
-	s.Misses, s.Warnings = s.chooser.misses(), config.Warnings(s.Settings[len(s.Settings)-1], s.OwnerKinds)
+	s.Misses, s.Unseen = s.tracker.Misses(), s.tracker.MissingNames()
+	s.Warnings = config.Warnings(s.Settings[len(s.Settings)-1], s.OwnerKinds)
 	return s.Findings
 }
 
 func (q Query) keys() facts.Keys {
-	scopes := slices.Clone(q.Where)
+	scopes := slices.Concat(q.Where, q.OtherScopes, []policy.Scope{q.Selection.Scope()})
 	for _, settings := range q.Settings {
-		scopes = slices.AppendSeq(append(scopes, settings.Scopes()...), maps.Values(settings.Bounds))
+		scopes = append(scopes, settings.Scopes()...)
+		for _, release := range settings.ReleaseScopes {
+			scopes = append(scopes, release.Scope)
+		}
 	}
 	return policy.KeysOf(scopes)
 }

@@ -7,7 +7,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"pod-cleanup/internal/config"
 	f "pod-cleanup/internal/dev/fixture"
 	"pod-cleanup/internal/dev/memserver"
 	"pod-cleanup/internal/dev/simulated"
@@ -15,15 +14,16 @@ import (
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/selection"
 	"pod-cleanup/internal/survey"
 )
 
 func deleteAllPods(t *testing.T, s Sweeper) report.Summary {
 	return s.Delete(t.Context(), Order{
-		Objects: config.Objects{Kind: new(facts.Pod)},
-		Show:    func(*policy.Verdict) {},
-		Confirm: func(context.Context, survey.Findings) Answer { return NotAsked },
-		Ended:   func() {},
+		Selection: selection.Selection{Kind: new(facts.Pod)},
+		Show:      func(*policy.Verdict, time.Time) {},
+		Confirm:   func(context.Context, survey.Findings) Answer { return NotAsked },
+		Ended:     func() {},
 	})
 }
 

@@ -24,7 +24,7 @@ var (
 func sweeper(t *testing.T, m *simulated.Cluster, settings ...string) (Sweeper, *simulated.Log) {
 	t.Helper()
 	c := m.Connect(t, append([]string{"JOBS_FAILED_TTL=0"}, settings...)...)
-	return Sweeper{Reader: c.Reader, Client: c.Client, Config: c.Config}, c.Log
+	return Sweeper{Reader: c.Reader, Client: c.Client, Config: c.Config, Where: c.Config.Scope}, c.Log
 }
 
 func failedJob(namespace, name string, ago time.Duration) *batchv1.Job {

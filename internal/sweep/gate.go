@@ -35,7 +35,10 @@ type gate struct {
 // newGate takes a function that stands in for the records of deletions, or nil.
 func (s Sweeper) newGate(done func()) *gate {
 	if done == nil {
-		s.Logger.Info("started", "server", s.Server(), "dryRun", s.Config.DryRun, "version", s.Version)
+		s.Logger.Info("started", "context", s.Cluster, "server", s.Server(), "dryRun", s.Config.DryRun, "version", s.Version)
+	}
+	for _, notice := range s.Notices {
+		s.Logger.Warn("check the settings", "hint", notice)
 	}
 	g := &gate{Sweeper: s, journal: report.NewJournal(s.Logger, s.Version, s.Config.DryRun), began: time.Now()}
 	g.due, g.brake.last = store.NewLanes[deletion](s.Room), map[string]chan reading{}

@@ -8,21 +8,21 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/selection"
 	"pod-cleanup/internal/store"
 	"pod-cleanup/internal/survey"
 )
 
 // Order is what a person has asked pod-cleanup delete for.
 type Order struct {
-	config.Objects
-	Filter    config.Filter
+	// Selection always has a kind.
+	Selection selection.Selection
 	OlderThan facts.TTL
-	// Show sees the verdict on each object that matches, even if it is of the other kind.
-	Show func(*policy.Verdict)
+	// Show sees the verdict on each object that matches, which can be a Job even if the order is for pods.
+	Show func(v *policy.Verdict, now time.Time)
 	// Confirm is called after that, and before any DELETE.
 	Confirm func(context.Context, survey.Findings) Answer
 	// Done, if set, is called in place of logging each object that is deleted or skipped, and Ended after the last.
@@ -44,10 +44,10 @@ func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 	s.Config.Pushgateway = nil // those metrics are a release's
 	g := s.newGate(order.Done)
 	found := s.judge(ctx, order, func(plan *policy.Plan, chosen func(*policy.Verdict) bool) {
-		g.hold(plan, func(v *policy.Verdict) bool { return chosen(v) && v.Kind == *order.Kind })
+		g.hold(plan, func(v *policy.Verdict) bool { return chosen(v) && v.Kind == *order.Selection.Kind })
 		for _, v := range plan.Verdicts {
 			if chosen(v) {
-				order.Show(v)
+				order.Show(v, plan.Now)
 			}
 		}
 	})
@@ -86,14 +86,17 @@ func (s Sweeper) judge(
 	ctx, cancel := s.Config.WithTimeout(ctx)
 	defer cancel()
 	query := s.query()
-	query.Filter, query.OwnersOfChosen = order.Filter, true
-	query.Only = func(r *facts.Record) bool { return r.Ended() && order.Has(order.Kind.String(), r.Name) }
+	query.Selection, query.OwnersOfChosen = order.Selection, true
+	query.OnlyFinished = !order.Selection.NamesObjects() // Someone who names an object is told why it is kept.
+	kind := *order.Selection.Kind
+	if kind == facts.Pod && len(order.Selection.Names) == 0 {
+		query.Selection.Kind = nil // If no pod matches, the user may have meant the Jobs.
+	}
 	return survey.Survey(ctx, s.Reader, query, func(share survey.Share) {
-		request := &policy.Request{OlderThan: order.OlderThan}
-		request.Chosen = func(r *facts.Record) bool { return r.Kind == *order.Kind && share.Chosen(r) }
-		visit(policy.Decide(share.Snapshot, &s.Config.Settings, request), func(v *policy.Verdict) bool {
-			return share.Chosen(v.Record) && s.Config.LeavesOut(share.Namespaces[v.Namespace], v.Record) == nil
-		})
+		request := &policy.Request{OlderThan: order.OlderThan, Labels: order.Selection.Labels}
+		request.Chosen = func(r *facts.Record) bool { return r.Kind == kind && share.Chosen(r) }
+		plan := policy.Decide(share.Snapshot, &s.Config.Settings, request)
+		visit(plan, func(v *policy.Verdict) bool { return share.Chosen(v.Record) })
 	})
 }
 

@@ -18,9 +18,13 @@ import (
 // Sweeper holds what a command needs to delete.
 type Sweeper struct {
 	survey.Reader
-	Client  *kube.Client
-	Config  *config.Config
-	Version string
+	Client *kube.Client
+	Config *config.Config
+	// Where has the namespaces to read.
+	Where policy.Scope
+	// Cluster and Version are for the first record of the log, and each of the Notices is a warning after that.
+	Cluster, Version string
+	Notices          []string
 	// History is where a run adds what it has deleted, if anywhere.
 	History history.Place
 }
@@ -54,7 +58,7 @@ func (s Sweeper) Run(ctx context.Context) report.Summary {
 }
 
 func (s Sweeper) query() survey.Query {
-	return survey.Query{Where: []policy.Scope{s.Config.Scope}, Settings: []*policy.Settings{&s.Config.Settings}}
+	return survey.Query{Where: []policy.Scope{s.Where}, Settings: []*policy.Settings{&s.Config.Settings}}
 }
 
 // counts leaves out running pods, of which a run lists only some.

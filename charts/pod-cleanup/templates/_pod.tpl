@@ -1,4 +1,5 @@
-{{/* The pod of a run, and of helm test. Takes the root context, any arguments, and the settings to override. */}}
+{{/* The pod of a run, and of helm test. Takes the root context, any arguments, the settings to override, and the
+release that a printed command should name. */}}
 {{- define "pod-cleanup.podSpec" -}}
 {{- $root := .root }}
 {{- $v := $root.Values }}
@@ -49,6 +50,10 @@ containers:
       {{- with include "pod-cleanup.history" $root }}
       - name: POD_CLEANUP_HISTORY
         value: {{ print $root.Release.Namespace "/" . | quote }}
+      {{- end }}
+      {{- with .release }}
+      - name: POD_CLEANUP_RELEASE
+        value: {{ quote . }}
       {{- end }}
       {{- $goMemLimit := include "pod-cleanup.goMemLimit" $root }}
       {{- $tmpDir := $storage.tmpDir }}

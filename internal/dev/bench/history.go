@@ -12,12 +12,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"pod-cleanup/internal/history"
+	"pod-cleanup/internal/invocation"
 )
 
 const (
 	historyKey   = "history.jsonl.gz"
 	historyLimit = 512 << 10
-	withHistory  = history.Variable + "=pod-cleanup/history"
+	withHistory  = invocation.HistoryVariable + "=pod-cleanup/history"
 )
 
 // fullHistory is a ConfigMap that already has all the records that fit, which is the hard case for memory.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"maps"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -187,7 +186,7 @@ func parse[T any](t *testing.T, text []byte) (value T) {
 func (r reading) forbid(t *testing.T, members set, what string) {
 	t.Helper()
 	if len(members) > 0 {
-		all := slices.Sorted(maps.Keys(members))
+		all := members.members()
 		t.Errorf("%s: %d, such as %q\n%s\nthe settings: %v", what, len(all), all[:min(len(all), 4)], r.describe(all[0]),
 			r.settings)
 	}

@@ -52,6 +52,8 @@ func (s set) without(other set) set {
 	return rest
 }
 
+func (s set) members() []id { return slices.Sorted(maps.Keys(s)) }
+
 // A cluster is all that a server holds. It never changes: each command gets a server of its own.
 type cluster struct {
 	all     []memserver.Object

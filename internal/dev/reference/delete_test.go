@@ -1,14 +1,11 @@
 package reference
 
 import (
-	"bufio"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/creack/pty"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -17,10 +14,9 @@ import (
 
 func (tr trial) delete(t *testing.T, q request, flags ...string) *command {
 	args := slices.Concat([]string{"delete", "--from-cronjob", releaseName}, q.flags(), flags)
-	if tr.values["namespaces"] == "" {
-		args = append(args, "-A")
-	} else {
-		args = append(args, "-n", tr.values["namespaces"])
+	args = append(args, "-A") // The command stays inside the release's namespaces.
+	if !strings.Contains(q[objectsKey], "/") {
+		args = append(args, "--all")
 	}
 	return tr.command(t, nil, args...).with(tr.release)
 }
@@ -48,19 +44,23 @@ func TestDelete(t *testing.T) {
 	})
 }
 
-// > What an installed release excludes or doesn't select stays. `--defaults` lifts that.
+// > Inside the namespaces that it cleans, each release protects what its exclusions and selectors leave out.
 func TestDeleteUnderAReleaseThatItWasNotAskedFor(t *testing.T) {
 	forSeeds(t, 2, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed+2)
 		bounds := values{"excludeNamespaces": "pay-*", "namespaceSelector": "purpose=ci", "labelSelector": "team=a"}
 		maps.Copy(tr.values, bounds)
 		delete(tr.values, "podFieldSelector")
+		tr.values["namespaces"] = []string{"", "team-*,pay-*"}[seed%2]
 		installed, q := tr.byHand(t), request{objectsKey: []string{"pods", "jobs"}[seed%2]}
-		for flag, want := range map[string]values{"--dry-run": bounds, "--defaults": nil} {
+		// None of its other settings lets more be deleted, and it has no say outside its namespaces.
+		free, bounded := reading{cluster: tr.cluster}.requested(q), reading{tr.cluster, settings{values: bounds}}.requested(q)
+		protected := tr.where(func(o *object) bool {
+			return values{"namespaces": tr.values["namespaces"]}.match(o) && !bounded[o.id()]
+		})
+		for flag, want := range map[string]set{"--dry-run": free.without(protected), "--defaults": free} {
 			cmd := tr.command(t, nil, "delete", q[objectsKey], "-A", "--dry-run", flag).with(installed).succeeds()
-			// None of its other settings lets more go.
-			r := reading{tr.cluster, settings{values: want}}
-			r.same(t, "delete "+flag, cmd.logged("would delete", "requested"), r.requested(q))
+			tr.same(t, "delete "+flag, cmd.logged("would delete", "requested"), want)
 		}
 	})
 }
@@ -112,27 +112,4 @@ func (tr trial) drawChanges() (later *cluster, changes []memserver.Object) {
 		all[i], changes = changed, append(changes, changed)
 	}
 	return newCluster(all), changes
-}
-
-// answer starts the command on a terminal, waits for its question, lets something happen, and types a line.
-func (c *command) answer(line string, meanwhile func()) {
-	person, terminal, err := pty.Open()
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	c.t.Cleanup(func() { person.Close() })
-	c.Stdin, c.Stderr = terminal, terminal
-	err = c.Start()
-	terminal.Close()
-	for screen := bufio.NewReader(person); err == nil && !strings.HasSuffix(c.stderr.String(), "[y/N]"); {
-		var seen string
-		seen, err = screen.ReadString(']')
-		c.stderr.WriteString(seen)
-	}
-	if err != nil {
-		c.t.Fatalf("it asks no question: %v\n%s", err, &c.stderr)
-	}
-	meanwhile()
-	_, _ = person.WriteString(line + "\n")
-	go func() { _, _ = io.Copy(io.Discard, person) }()
 }

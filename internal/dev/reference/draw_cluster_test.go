@@ -72,10 +72,17 @@ func (b builder) addNamespace() {
 		b.mark(&namespace.ObjectMeta, 6)
 	}
 	*b.all = append(*b.all, namespace)
-	for range b.IntN(3) {
+	quotas := b.IntN(3)
+	if b.namespace == flood {
+		quotas = 1
+	}
+	for range quotas {
 		hard := resource.NewQuantity(int64(5+b.IntN(15)), resource.DecimalSI)
 		quota := &corev1.ResourceQuota{Spec: corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"count/jobs.batch": *hard}}}
-		if b.oneIn(5) { // one with scopes counts no Jobs
+		if b.oneIn(6) || b.namespace == flood { // overview shows it as full
+			quota.Status.Used = quota.Spec.Hard
+		}
+		if b.oneIn(5) && b.namespace != flood { // one with scopes counts no Jobs
 			quota.Spec.Scopes = []corev1.ResourceQuotaScope{"BestEffort"}
 		}
 		b.add(quota, "quota")

@@ -47,6 +47,9 @@ const groupKey = "pod-cleanup/group"
 func (d dice) meta(created time.Time) metav1.ObjectMeta {
 	meta := metav1.ObjectMeta{CreationTimestamp: at(created), Generation: pick[int64](d, 1, 1, 1, 1, 2)}
 	metav1.SetMetaDataLabel(&meta, "team", pick(d, "a", "a", "a", "a", "b"))
+	if d.oneIn(10) {
+		delete(meta.Labels, "team")
+	}
 	if d.oneIn(12) {
 		metav1.SetMetaDataLabel(&meta, "retain", "")
 	}

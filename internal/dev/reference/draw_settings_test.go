@@ -83,8 +83,8 @@ func drawRequest(d dice) request {
 	q := values{}
 	d.maybe(q, 2, "cause", someCauses...)
 	d.maybe(q, 3, "node", "worker-[!1]", "WORKER-?", "spot-*,worker-1", "<none>")
-	d.maybe(q, 3, "owner", "CronJob", "Deployment/web*", "job/j-*[!1]", "Workflow/web[!1]-*", "<none>")
-	d.maybe(q, 4, "selector", "team=a", "!retain")
+	d.maybe(q, 3, "owner", "CronJob", "Job", "Deployment/web*", "job/j-*[!1]", "Workflow/web[!1]-*", "<none>")
+	d.maybe(q, 3, "selector", "team=a", "!retain", "team=a,!retain", groupKey+"!=b")
 	d.maybe(q, 3, "older-than", "0", "1h", "3d")
 	d.maybe(q, 2, objectsKey, "jobs", "jobs", "job/j-*[!1]", "pods", "pod/p-*1")
 	return request(q)

@@ -108,6 +108,12 @@ func (s settings) byHand(*testing.T) release {
 	return release{cronJob}
 }
 
+// named moves the release to NAMESPACE/NAME.
+func (r release) named(name string) release {
+	r.Namespace, r.Name, _ = strings.Cut(name, "/")
+	return r
+}
+
 // byChart makes a release with helm template.
 func (s settings) byChart(t *testing.T) release {
 	if _, err := exec.LookPath("helm"); err != nil && os.Getenv("CI") != "true" {

@@ -2,11 +2,11 @@ package reference
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // This file has what incident.md says of delete and its filters.
@@ -17,7 +17,7 @@ type request map[string]string
 // objectsKey has its argument, such as jobs or pod/web-*.
 const objectsKey = ""
 
-// > `delete` takes the finished pods or Jobs that match
+// > `delete` deletes the finished pods or Jobs that match
 func (q request) names(o *object) bool {
 	kind, glob, _ := strings.Cut(cmp.Or(q[objectsKey], "pods"), "/")
 	return strings.EqualFold(strings.TrimSuffix(kind, "s"), o.kind()) && matchesGlob(cmp.Or(glob, "*"), o.GetName())
@@ -31,19 +31,21 @@ func (r reading) chooses(q request, o *object) bool {
 	}
 	byCause := q["cause"] == "" || o.hasCause(q["cause"])
 	byNode := q["node"] == "" || q["node"] == node || (node != "<none>" && matchesGlob(q["node"], node))
-	return q.names(o) && byCause && byNode && (q["owner"] == "" || r.ownedBy(q["owner"], o))
+	return q.names(o) && selects(q["selector"], o.GetLabels()) && byCause && byNode &&
+		(q["owner"] == "" || r.ownedBy(q["owner"], o))
 }
 
-// > By `KIND` or `KIND/NAME`, with a glob in the name. Owners further up count
+// > `--owner` also matches indirect owners
 func (r reading) ownedBy(pattern string, o *object) bool {
 	owners := slices.Clone(o.GetOwnerReferences())
-	if o.job != nil { // the table of overview --by owner names a Job with its pods
-		owners = append(owners, metav1.OwnerReference{Kind: "Job", Name: o.GetName()})
-	}
 	if pattern == "<none>" {
 		return len(owners) == 0
 	}
 	kind, name, _ := strings.Cut(pattern, "/")
+	// > `--owner Job/import` also matches that Job itself
+	if o.job != nil && name != "" {
+		owners = append(owners, metav1.OwnerReference{Kind: "Job", Name: o.GetName()})
+	}
 	for i := 0; i < min(len(owners), 100); i++ { // owners may own each other
 		if strings.EqualFold(owners[i].Kind, kind) && matchesGlob(cmp.Or(name, "*"), owners[i].Name) {
 			return true
@@ -53,6 +55,16 @@ func (r reading) ownedBy(pattern string, o *object) bool {
 		}
 	}
 	return false
+}
+
+// > A Job that matches `-l` is deleted with its pods, even if they lack the label. But a pod that has the key and fails
+// > the selector protects its Job.
+func (q request) contradictedBy(pod *object) bool {
+	requirements, _ := parsedSelector(q["selector"]).Requirements()
+	return slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
+		_, hasKey := pod.GetLabels()[r.Key()]
+		return hasKey && !selects(r.String(), pod.GetLabels())
+	})
 }
 
 // > It owns a pod or Job, other than a Job's own pods
@@ -65,14 +77,9 @@ func (o *object) ownsOthers() bool {
 // > What you choose with `delete`
 func (r reading) requested(q request) set {
 	olderThan, _ := parseTTL(cmp.Or(q["older-than"], "5m"))
-	// > `-l` adds to its selector
-	narrowed := values{}
-	maps.Copy(narrowed, r.values)
-	narrowed["labelSelector"] = strings.Trim(narrowed["labelSelector"]+","+q["selector"], ",")
-	r.values = narrowed
 	return r.where(func(o *object) bool {
 		switch {
-		case r.heldFromAll(o), !r.chooses(q, o):
+		case r.heldFromAll(o), !r.chooses(q, o), slices.ContainsFunc(o.taken(), q.contradictedBy):
 			return false
 		case o.jobRuns(), r.needed(o, false), o.ownsOthers(), r.annotationRuns(o), r.childsAnnotationRuns(o):
 			return false

@@ -21,7 +21,9 @@ func (o *object) annotated() bool {
 		}
 		return false
 	}
-	return covers(o) || slices.ContainsFunc(o.children, func(pod *object) bool { return pod.finished() && covers(pod) })
+	return covers(o) || slices.ContainsFunc(o.children, func(pod *object) bool {
+		return len(annotations(pod, pod)) > 0 || (pod.finished() && covers(pod))
+	})
 }
 
 func (r reading) mayGoEarly(o *object) bool {

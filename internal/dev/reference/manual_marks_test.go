@@ -54,7 +54,7 @@ func (r reading) badAnnotation(o *object) bool {
 				return true
 			}
 		}
-		// > So is a TTL given as a label. A label that one of your selectors names is no misspelling.
+		// > So is a TTL given as a label. A label that a selector in the settings names is no misspelling.
 		for key := range bearer.GetLabels() {
 			if nearlyOurs.MatchString(key) && key != keepKey && !r.selectsBy(key, bearer == metav1.Object(o.namespace)) {
 				return true

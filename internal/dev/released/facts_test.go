@@ -57,8 +57,8 @@ current-context: a
 contexts: [{name: a, context: {cluster: a}}]
 clusters: [{name: a, cluster: {server: %q}}]`
 
-// run returns what one command line shows in the showcase.
-func run(t *testing.T, binary, line string, flags ...string) (facts []fact, stdout string) {
+// run returns what one command line shows in the showcase. It types the line in the form that is accepted today.
+func run(t *testing.T, binary, line, today string) (facts []fact, stdout string) {
 	server := showcase()
 	web := httptest.NewServer(server)
 	defer web.Close()
@@ -77,7 +77,7 @@ func run(t *testing.T, binary, line string, flags ...string) (facts []fact, stdo
 	fill := strings.NewReplacer(
 		"=GATEWAY", "="+gateway.URL, "KUBECONFIG", kubeconfig, "OVERRIDES", overrides, "EMPTY", "", ":_", ": ",
 	)
-	for word := range strings.FieldsSeq(line) {
+	for word := range strings.FieldsSeq(today) {
 		refused, refuses := strings.CutPrefix(word, "REFUSE=")
 		switch {
 		case refuses:
@@ -91,7 +91,6 @@ func run(t *testing.T, binary, line string, flags ...string) (facts []fact, stdo
 			cmd.Args = append(cmd.Args, fill.Replace(word))
 		}
 	}
-	cmd.Args = append(cmd.Args, flags...)
 	output, _ := cmd.Output()
 	gateway.Close()
 	facts = append(facts, fact{line, map[string]string{"exit": fmt.Sprint(cmd.ProcessState.ExitCode())}})
@@ -172,7 +171,7 @@ func (f fact) add(path string, value json.RawMessage) (entries []fact) {
 // names has a fact for each variable that the help lists, and for each command and flag that a shell would offer.
 func names(t *testing.T, binary string) (facts []fact) {
 	add := func(line, what string, pattern *regexp.Regexp) (found []string) {
-		_, output := run(t, binary, line)
+		_, output := run(t, binary, line, line)
 		found = pattern.FindAllString(output, -1)
 		for _, name := range found {
 			facts = append(facts, fact{"names", map[string]string{what: name}})

@@ -55,15 +55,24 @@ func TestVersionsAreComparedByTheirNumbers(t *testing.T) {
 	}
 }
 
-// upgradeStep has the flags that the changelog says to add to a command line of that version.
-func upgradeStep(since, line string) []string {
+// upgraded applies the changelog's upgrade steps to a command line of that version.
+func upgraded(since, line string) string {
 	looks := regexp.MustCompile(`(?i)\b(overview|explain)\b`).MatchString(line)
+	isRealRun := strings.Contains(line, "--dry-run=false")
 	namesRelease := strings.Contains(line, "--installed") || strings.Contains(line, "--from-cronjob")
-	if isBefore(since, "1.3.0") && looks && !namesRelease {
-		return []string{"--defaults"}
+	needsDefaults := (isBefore(since, "1.3.0") && looks) || (isBefore(since, "1.4.0") && isRealRun)
+	if needsDefaults && !namesRelease {
+		line += " --defaults"
 	}
-	return nil
+	if isBefore(since, "1.4.0") && looks {
+		line = selectorsAsSettings.Replace(line)
+	}
+	return line
 }
+
+var selectorsAsSettings = strings.NewReplacer(
+	" -l ", " --label-selector ", " --selector ", " --label-selector ", " --field-selector ", " --pod-field-selector ",
+)
 
 func TestAllThatAReleaseShowedIsStillThere(t *testing.T) {
 	if *binary == "" {
@@ -76,7 +85,7 @@ func TestAllThatAReleaseShowedIsStillThere(t *testing.T) {
 	for _, since := range slices.Sorted(maps.Keys(commandLines)) {
 		for _, line := range commandLines[since] {
 			if *freeze == "" || !isBefore(*freeze, since) {
-				facts, _ := run(t, *binary, line, upgradeStep(since, line)...)
+				facts, _ := run(t, *binary, line, upgraded(since, line))
 				shown = append(shown, facts...)
 			}
 		}

@@ -41,7 +41,12 @@ func TestALaptopAnswersAsTheReleaseWould(t *testing.T) {
 	sh.Do("kubectl", "set", "env", "cronjob/"+release, "--namespace", w.NS, "--from=secret/s", "--prefix=CLEANUP_")
 	refusal := w.StartWith(nil, command...).Exits(2).Stderr.String()
 	e2e.Contains(t, refusal, "CLEANUP_LABEL_SELECTOR comes from a Secret", "--label-selector")
-	e2e.SameNames(t, "with the flag in its place", verdict(w.NS, nil, "-l", "a=b"), "Pod/p keep out-of-scope")
+	e2e.SameNames(
+		t,
+		"with the flag in its place",
+		verdict(w.NS, nil, "--label-selector", "a=b"),
+		"Pod/p keep out-of-scope",
+	)
 	e2e.Contains(t, w.StartWith(nil, "overview", "--from-cronjob", w.NS+"/absent").Exits(1).Stderr.String(), "not found")
 	w.WantNoWrites()
 }

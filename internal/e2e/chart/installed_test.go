@@ -75,9 +75,9 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 		"Pod/p keep waiting")
 	e2e.Contains(t, w.StartWith(nil, "settings", "--installed").Exits(0).Stdout.String(), "--pods-failed-ttl=7d")
 	w.Have(f.Namespace("db"), e2e.DeadPod("db", "p"))
-	e2e.Contains(t, w.StartWith(nil, "delete", "-A", "--yes").Exits(0).Stderr.String(), release, "--defaults")
+	e2e.Contains(t, w.StartWith(nil, "delete", "--all", "-A", "--yes").Exits(0).Stderr.String(), release, "--defaults")
 	w.WantLeft("db", "Pod/p")
-	w.StartWith(nil, "delete", "-A", "--yes", "--defaults").Exits(0)
+	w.StartWith(nil, "delete", "--all", "-A", "--yes", "--defaults").Exits(0)
 	w.WantLeft("db")
 
 	sh.Do("helm", "install", "second", e2e.Chart, "-n", w.NS)

@@ -206,7 +206,7 @@ func TestThePreviewIsADryRunWithTheReleasesSettings(t *testing.T) {
 	r := h.render("--set=pods.failedTTL=3d,namespaces={a}")
 	asPreview := strings.NewReplacer("DRY_RUN=false", "DRY_RUN=true")
 	want := strings.Split(asPreview.Replace(strings.Join(environment(r.pod()), "\n")), "\n")
-	e2e.SameNames(t, "environment", environment(r.preview.Spec), want...)
+	e2e.SameNames(t, "environment", environment(r.preview.Spec), append(want, "POD_CLEANUP_RELEASE=ops/r-pod-cleanup")...)
 	e2e.SameNames(t, "arguments", r.preview.Spec.Containers[0].Args, "overview", "--defaults")
 }
 

@@ -28,15 +28,15 @@ func TestBadSettingsAndArgumentsSendNothing(t *testing.T) {
 		"POD_CLEANUP_HISTORY":                      w.StartWith([]string{"POD_CLEANUP_HISTORY=no-namespace"}),
 		"did you mean overview?":                   w.Start(nil, "overveiw"),
 		"unknown flag: --exclude":                  w.Start(nil, "--exclude", "prod"),
-		"--namespace: it is empty":                 w.Start(nil, "-n", w.NS, "-n", ""),
+		`--namespace" flag: it is empty`:           w.Start(nil, "-n", w.NS, "-n", ""),
 		`flag: it is empty`:                        w.Start(nil, "-l", " "),
-		"--context: it is empty":                   w.Start(nil, "--context="),
+		`"--context" flag: it is empty`:            w.Start(nil, "--context="),
 		`context "other" does not exist`:           w.Start(nil, "--context", "other"),
 		`"--exclude-namespaces" flag: it is empty`: w.Start(nil, "--exclude-namespaces", " ,"),
 		`unknown arguments "--"`:                   w.Start(nil, "--"),
 		`unknown arguments "nothing"`:              w.Start(nil, "help", "nothing"),
 		"give only one":                            w.Start(nil, "overview", "-n", w.NS, "-A"),
-		"want text or json":                        w.Start(nil, "explain", w.NS, "-o", "yaml"),
+		"supports text, json or name":              w.Start(nil, "explain", w.NS, "-o", "yaml"),
 		"want NAMESPACE/NAME":                      w.Start(nil, "--from-cronjob", "pod-cleanup"),
 		"name a shell":                             w.Start(nil, "completion", "csh"),
 		`unknown arguments ""`:                     w.Start(nil, ""),
@@ -105,14 +105,15 @@ func TestKubectlsWaysToNameACluster(t *testing.T) {
 	e2e.Check(t, os.Symlink(w.Binary, plugin))
 	script := fmt.Sprintf("PATH=%q %q pod-cleanup overview --help", filepath.Dir(plugin), e2e.Need(t, "kubectl"))
 	help := e2e.Shell{T: t, Kubeconfig: path}.Do("sh", "-c", script)
-	e2e.Contains(t, help, "nothing\n  kubectl pod-cleanup overview", "Usage:\n  kubectl pod-cleanup overview")
+	e2e.Contains(t, help, "reads\n  kubectl pod-cleanup overview", "Usage:\n  kubectl pod-cleanup overview")
 }
 
 func TestOnATerminalADryRunEndsBySayingHowToDelete(t *testing.T) {
 	w := e2e.NewWorld(t)
 	for flag, hints := range map[string]int{"--dry-run": 1, "--dry-run=false": 0} {
 		screen := onTerminal(w, nil, "-n", w.NS, flag)
-		if _, last, _ := strings.Cut(screen, "summary"); strings.Count(last, "add --dry-run=false") != hints {
+		_, last, _ := strings.Cut(screen, "summary")
+		if strings.Count(last, "pod-cleanup -n "+w.NS+" --dry-run=false") != hints {
 			t.Errorf("with %q the screen has:\n%s", flag, screen)
 		}
 	}

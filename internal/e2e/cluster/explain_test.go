@@ -50,15 +50,15 @@ func TestExplainTakesTheContextsNamespace(t *testing.T) {
 	w.Have(e2e.DeadPod(w.NS, "web-1"), e2e.DeadPod(w.NS, "both"), f.Job(w.NS, "web-1", f.Complete, f.Ago(f.Day)))
 	e2e.Shell{T: t, Kubeconfig: w.User.Kubeconfig}.Do("kubectl", "config", "set-context", "--current", "--namespace", w.NS)
 	rows := func(args ...string) []string {
-		return e2e.Rows(w.Start(nil, append([]string{"explain"}, args...)...).Exits(0).Stdout.String())
+		return e2e.Rows(w.StartWith(nil, append([]string{"explain", "--defaults"}, args...)...).Exits(0).Stdout.String())
 	}
 
 	e2e.SameNames(t, "no argument", rows(), "Pod/web-1 delete expired", "Pod/both delete expired", "Job/web-1 keep never")
 	e2e.SameNames(t, "a pod", rows("pod/web-1"), "Pod/web-1 delete expired")
 	e2e.SameNames(t, "a Job", rows("jobs", "web-1"), "Job/web-1 keep never")
-	e2e.Contains(t, w.Start(nil, "explain", "pod/absent").Exits(1).Stderr.String(), `no pod "absent" in `+w.NS)
+	e2e.Contains(t, w.StartWith(nil, "explain", "pod/absent").Exits(1).Stderr.String(), `no pod "absent" in `+w.NS)
 
 	w.Have(f.Namespace("pod"), f.Pod("pod", "both", f.Running, f.Ago(f.Day)))
-	e2e.SameNames(t, "a namespace called pod", rows("pod/both"), "Pod/both keep out-of-scope")
+	e2e.SameNames(t, "a namespace called pod", rows("pod/both"), "Pod/both keep unfinished")
 	e2e.SameNames(t, "what that one lacks", rows("pod/web-1"), "Pod/web-1 delete expired")
 }

@@ -135,10 +135,10 @@ func TestDeleteNamesWhatHoldsAFloodAndTheFlagThatLiftsIt(t *testing.T) {
 	w.Have(e2e.DeadPod(flooded, "a"), e2e.DeadPod(flooded, "b"), cronJob)
 	w.Have(e2e.DeadPod(flooded, "pinned", f.Labelled("pod-cleanup/keep", "true")))
 
-	held := typed(w, "delete --yes -o json -n "+flooded)
+	held := typed(w, "delete --all --yes -o json -n "+flooded)
 	held.Ends(0, e2e.Counts{})
 	e2e.Contains(t, sentences(&held.Stderr), "2 would stay", "pod-cleanup/ttl on its namespace", "--max-ttl 0")
-	typed(w, "delete --yes -o json --max-ttl 0 -n "+flooded).Ends(0, e2e.Counts{Deleted: 2})
+	typed(w, "delete --all --yes -o json --max-ttl 0 -n "+flooded).Ends(0, e2e.Counts{Deleted: 2})
 	w.WantLeft(flooded, "Pod/pinned")
 
 	// The pods of a finished Job go, and the Job stays.
@@ -163,14 +163,14 @@ func TestAMistypedOrEmptyFilterNeverWidens(t *testing.T) {
 		"with commas between them":        {"delete", "-y", "--cause", "Evicted OOMKilled"},
 		"no node can match":               {"delete", "-y", "--node", "spot-["},
 		"want 0, or a whole number":       {"delete", "-y", "-A", "--older-than", "5"},
-		"say which to delete":             {"delete", "-y"},
+		"say what to delete":              {"delete", "-y"},
 		"add --yes to delete":             {"delete", "-n", w.NS},
 		"want pods or jobs":               {"delete", "p", "-y", "-n", w.NS},
-		"all of one kind":                 {"delete", "pod/p", "job/j", "-y", "-n", w.NS},
+		"either pods or Jobs":             {"delete", "pod/p", "job/j", "-y", "-n", w.NS},
 		`"pod/": it is empty`:             {"delete", "pod/", "-y", "-n", w.NS},
 		`"": it is empty`:                 {"delete", "pods", "", "-y", "-n", w.NS},
-		"chooses only pods":               {"delete", "jobs", "-y", "-n", w.NS, "--field-selector", "status.phase=Failed"},
-		"use pod-cleanup delete":          {"--cause", "Evicted"},
+		"selects only pods":               {"delete", "jobs", "-y", "-n", w.NS, "--field-selector", "status.phase=Failed"},
+		"use pod-cleanup overview":        {"--cause", "Evicted"},
 		"no owner can match":              {"delete", "-y", "--owner", "Job/a-[![:digit:]]"},
 		"that is the next flag":           {"delete", "-y", "--cause", "Evicted", "--cause", "--dry-run"},
 		"was already given another":       {"delete", "-y", "-A", "--context", "a", "--context", "b"},

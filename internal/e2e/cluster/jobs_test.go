@@ -44,6 +44,7 @@ func TestOverviewNamesTheCommandThatFreesAQuota(t *testing.T) {
 
 	overview := typed(w, "overview").Exits(0).Stdout.String()
 	command := regexp.MustCompile(`pod-cleanup (delete jobs .*)`).FindStringSubmatch(overview)[1]
+	e2e.Contains(t, overview, "this deletes 8 Jobs")
 	p := typed(w, command+" --yes -o json")
 
 	if _, summary := p.Exits(0).Log(); summary.Deleted != 8 || summary.WithOwner != 8 {
@@ -54,7 +55,7 @@ func TestOverviewNamesTheCommandThatFreesAQuota(t *testing.T) {
 	e2e.Await(t, "the quota accepts a Job", func() bool {
 		return w.Create(t.Context(), f.Job(w.NS, "new", f.New, time.Time{}), client.DryRunAll) == nil
 	})
-	e2e.Contains(t, typed(w, "delete --yes -n "+w.NS).Exits(0).Stderr.String(), "delete jobs")
+	e2e.Contains(t, typed(w, "delete --all --yes -n "+w.NS).Exits(0).Stderr.String(), "delete jobs")
 	typed(w, command+" --yes -o json --max-ttl 0").Ends(0, e2e.Counts{Deleted: 1})
 }
 
@@ -75,7 +76,7 @@ func TestTwoSourcesOfFailedJobsAreFoundAndCleared(t *testing.T) {
 	first, second := strings.Fields(table[1])[0], strings.Fields(table[2])[0]
 	e2e.SameNames(t, "the sources", []string{first, second}, "CronJob/sync", "Job/report-*")
 	e2e.Contains(t, table[3], "3 more")
-	typed(w, "delete jobs --yes -o json --owner "+first+","+second).Ends(0, e2e.Counts{Deleted: 24})
+	typed(w, "delete jobs --yes -o json -n "+w.NS+" --owner "+first+","+second).Ends(0, e2e.Counts{Deleted: 24})
 	w.WantLeft(w.NS, others...)
 
 	typed(w, "delete Job/MIGRATE job/back* --yes -o json -n "+w.NS).Ends(0, e2e.Counts{Deleted: 2})
@@ -95,6 +96,6 @@ func TestAPodThatIsPinnedWhileTheQuestionWaitsKeepsItsJob(t *testing.T) {
 	admin := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}
 	admin.Do("kubectl", "annotate", "-n", w.NS, "pod/stays-a", "pod-cleanup/keep=true")
 
-	e2e.Contains(t, p.types("y\n").exits(0), "2 Jobs, whose 4 pods", "deleted=1 withOwner=2 skipped=1")
+	e2e.Contains(t, p.types("y\n").exits(0), "2 Jobs (2 that failed) with 4 pods", "deleted=1 withOwner=2 skipped=1")
 	awaitLeft(w, "Job/stays", "Pod/stays-a", "Pod/stays-b")
 }

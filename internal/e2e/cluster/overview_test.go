@@ -42,7 +42,7 @@ func TestWhatIsStuckAndWhatIsNot(t *testing.T) {
 			InvolvedObject: corev1.ObjectReference{Kind: "Job", Namespace: w.NS, Name: podless.Name, UID: podless.UID},
 		},
 	)
-	groups, messages := overview(w, "--field-selector=status.phase=Failed").StuckIn(w.NS)
+	groups, messages := overview(w, "--pod-field-selector=status.phase=Failed").StuckIn(w.NS)
 	e2e.SameNames(t, "stuck", groups, "1 Job/blocked image", "1 Job/podless no-pods", "2 Pod/web-a unschedulable")
 	e2e.Contains(t, messages, "Back-off pulling", "exceeded quota [2J", "Insufficient memory")
 

@@ -30,7 +30,7 @@ func addFlood(w *e2e.World, pods int) (staying []string) {
 }
 
 func floodArgs(w *e2e.World, more ...string) []string {
-	return append([]string{"-n", w.NS, "--dry-run=false", "-o", "json", "--max-objects", "40"}, more...)
+	return append([]string{"-n", w.NS, "--dry-run=false", "--defaults", "-o", "json", "--max-objects", "40"}, more...)
 }
 
 func TestAFloodIsListedOnce(t *testing.T) {

@@ -10,5 +10,6 @@ metadata:
   annotations: {{- include "pod-cleanup.strings" (list .Values.podAnnotations $hook) | nindent 4 }}
 spec:
   activeDeadlineSeconds: {{ int64 .Values.activeDeadlineSeconds }}
-  {{- include "pod-cleanup.podSpec" (dict "root" . "args" (list "overview" "--defaults") "override" (dict "DRY_RUN" "true")) | nindent 2 }}
+  {{- $release := print .Release.Namespace "/" (include "pod-cleanup.fullname" .) }}
+  {{- include "pod-cleanup.podSpec" (dict "root" . "release" $release "args" (list "overview" "--defaults") "override" (dict "DRY_RUN" "true")) | nindent 2 }}
 {{- end }}

@@ -1,4 +1,4 @@
-package cli
+package inspect
 
 import (
 	"cmp"
@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/utils/ptr"
-
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/invocation"
 	"pod-cleanup/internal/report"
 )
 
@@ -24,25 +23,24 @@ func (d *differences) add(name, from, to string) {
 	}
 }
 
-// differencesOf has the settings in their declared order, and then what only a CronJob has.
-func differencesOf(old, next side) differences {
+// Differences lists the settings that differ in their declared order, and then what only a CronJob has.
+func Differences(old, next invocation.Side) []report.SettingChange {
 	d := differences{}
 	for _, v := range config.Variables() {
-		switch from, to := v.Text(old.values), v.Text(next.values); {
+		switch from, to := v.Text(old.Values), v.Text(next.Values); {
 		case v.Same(from, to):
 		case v.IsYAML():
 			d.addOverrides(fieldsOf(from), fieldsOf(to))
 		case v.IsSecret():
-			d.add(string(v.Key), v.Shown(old.values), "(another)")
+			d.add(string(v.Key), v.Shown(old.Values), "(another)")
 		default:
 			d.add(string(v.Key), from, to)
 		}
 	}
-	if old.release != nil && next.release != nil {
-		from, to := &old.release.Spec, &next.release.Spec
-		d.add("suspend", fmt.Sprint(old.release.IsSuspended()), fmt.Sprint(next.release.IsSuspended()))
+	if from, to := old.Release, next.Release; from != nil && to != nil {
+		d.add("suspend", fmt.Sprint(from.Suspended), fmt.Sprint(to.Suspended))
 		d.add("schedule", from.Schedule, to.Schedule)
-		d.add("timeZone", ptr.Deref(from.TimeZone, ""), ptr.Deref(to.TimeZone, ""))
+		d.add("timeZone", from.TimeZone, to.TimeZone)
 	}
 	return d
 }

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"pod-cleanup/internal/command"
+)
+
+// stream is standard input, output or error.
+type stream struct{ *os.File }
+
+func (s stream) IsTerminal() bool { return term.IsTerminal(int(s.Fd())) }
+
+// Width is 100 if the stream is not a terminal.
+func (s stream) Width() int {
+	width, _, _ := term.GetSize(int(s.Fd()))
+	return cmp.Or(max(width, 0), 100)
+}
+
+// console implements command.Console.
+type console struct {
+	stdin, stderr stream
+	stdout        *output
+}
+
+func (c console) CanAsk() bool { return c.stdin.IsTerminal() && c.stderr.IsTerminal() }
+
+// Ask accepts only a whole line as a yes, and only one that was typed after the question.
+func (c console) Ask(ctx context.Context, question string) (bool, error) {
+	if err := discardTyped(c.stdin.File); err != nil {
+		return false, err
+	}
+	fmt.Fprint(c.stderr, question)
+	line, err := untilStopped(ctx, func() ([]byte, error) { return bufio.NewReader(c.stdin).ReadBytes('\n') })
+	if err != nil {
+		fmt.Fprintln(c.stderr)
+		return false, nil //nolint:nilerr // Ctrl-C and Ctrl-D both mean no.
+	}
+	word := strings.ToLower(strings.TrimSpace(string(line)))
+	return word == "y" || word == "yes", nil
+}
+
+func (c console) ReadFile(ctx context.Context, path string, limit int64) ([]byte, error) {
+	return untilStopped(ctx, func() (text []byte, err error) {
+		input := c.stdin.File
+		if path != "-" {
+			if input, err = os.Open(path); err != nil {
+				return nil, err
+			}
+			defer input.Close()
+		}
+		return io.ReadAll(io.LimitReader(input, limit))
+	})
+}
+
+// untilStopped gives up on a read of standard input, which can't be cancelled, once a signal has come.
+func untilStopped(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
+	var text []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return nil, command.Failure{Cause: context.Cause(ctx)}
+	}
+}
+
+func (c console) StartBar(total int) (advance func()) {
+	bar := progressbar.NewOptions(total,
+		progressbar.OptionSetWriter(c.stdout),
+		progressbar.OptionSetWidth(30),
+		progressbar.OptionShowCount(),
+		progressbar.OptionSetRenderBlankState(true),
+		progressbar.OptionThrottle(100*time.Millisecond),
+	)
+	return func() { _ = bar.Add(1) } // Standard output notes its own failures.
+}
+
+// KeepRecords makes a closed pipe fail a write instead of killing the process. The records then go to standard error.
+func (c console) KeepRecords() {
+	c.stdout.spare = c.stderr
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+}

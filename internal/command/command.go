@@ -1,0 +1,128 @@
+// Package command carries out a command line. It finds the releases, lets the package invocation resolve the line, and
+// connects the result to the packages that read, delete and report.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/invocation"
+	"pod-cleanup/internal/kube"
+)
+
+// Failure is an error that came after the command line was accepted. If it has no cause, the log has reported it.
+type Failure struct{ Cause error }
+
+func (f Failure) Error() string { return fmt.Sprint(f.Cause) }
+
+// ErrChanges is the result of diff --exit-code.
+var ErrChanges = errors.New("the new settings delete more, or cause a warning")
+
+// Stream is standard output or standard error.
+type Stream interface {
+	io.Writer
+	IsTerminal() bool
+	// Width is the number of columns.
+	Width() int
+}
+
+// Console is how a command deals with the person who started it.
+type Console interface {
+	// CanAsk reports whether there is a terminal for Ask.
+	CanAsk() bool
+	// Ask returns true only if the person answers yes.
+	Ask(ctx context.Context, question string) (bool, error)
+	// ReadFile reads up to limit bytes of a file, or of standard input if the path is "-".
+	ReadFile(ctx context.Context, path string, limit int64) ([]byte, error)
+	// StartBar shows a progress bar, and returns the function that advances it.
+	StartBar(total int) (advance func())
+	// KeepRecords makes sure that a closed standard output does not lose the records of the deletions in flight.
+	KeepRecords()
+}
+
+// Runner has what every command needs.
+type Runner struct {
+	Version        string
+	Access         *kube.Access
+	Stdout, Stderr Stream
+	Console
+}
+
+// Execute carries out a command line. Any error but a Failure and ErrChanges means that the line was refused.
+func (r *Runner) Execute(ctx context.Context, line invocation.CommandLine) error {
+	inv, found, err := r.resolve(ctx, line)
+	if err != nil {
+		return err
+	}
+	s, err := r.connect(inv, found)
+	if err != nil {
+		return err
+	}
+	switch line.Command {
+	case invocation.Delete:
+		return s.delete(ctx)
+	case invocation.Overview:
+		return s.overview(ctx)
+	case invocation.Explain:
+		return s.explain(ctx)
+	case invocation.History:
+		return s.history(ctx)
+	case invocation.Diff:
+		return s.diff(ctx)
+	default:
+		return s.run(ctx)
+	}
+}
+
+// Settings returns the settings that a command line has. It needs a cluster only if the line names a release.
+func (r *Runner) Settings(ctx context.Context, line invocation.CommandLine) (config.Values, error) {
+	inv, _, err := r.resolve(ctx, line)
+	if err != nil {
+		return config.Values{}, err
+	}
+	return inv.Values, nil
+}
+
+func (r *Runner) resolve(ctx context.Context, line invocation.CommandLine) (*invocation.Invocation, *releases, error) {
+	env, err := r.environment()
+	if err != nil {
+		return nil, nil, err
+	}
+	search, err := invocation.SearchFor(line, env)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := r.findReleases(ctx, line, search)
+	if err != nil {
+		return nil, nil, err
+	}
+	inv, err := invocation.Resolve(line, env, found.Releases)
+	return inv, found, classify(err)
+}
+
+// classify makes a release that does not exist a failure, as a pod that does not exist is.
+func classify(err error) error {
+	if _, notFound := errors.AsType[invocation.NotFoundError](err); notFound {
+		return Failure{err}
+	}
+	return err
+}
+
+func (r *Runner) environment() (invocation.Environment, error) {
+	settings, err := config.FromEnvironment()
+	context, _ := r.Access.Contexts()
+	return invocation.Environment{
+		Settings:  settings,
+		History:   os.Getenv(invocation.HistoryVariable),
+		Release:   os.Getenv(invocation.ReleaseVariable),
+		Context:   context,
+		Namespace: r.Access.Namespace(),
+		Server:    r.Access.Server(),
+		InPod:     r.Access.InPod(),
+		CanAsk:    r.CanAsk(),
+	}, err
+}

@@ -1,0 +1,108 @@
+package command
+
+import (
+	"context"
+	"fmt"
+
+	"pod-cleanup/internal/inspect"
+	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
+	"pod-cleanup/internal/sweep"
+)
+
+func (c connection) delete(ctx context.Context) error {
+	c.introduce()
+	c.reader = c.readerWithProgress()
+	d := &dialogue{connection: c, preview: inspect.NewPreview(c.Selection)}
+	order := sweep.Order{
+		Selection: c.Selection,
+		OlderThan: c.OlderThan,
+		Show:      d.preview.Add,
+		Confirm:   d.confirm,
+		Ended:     d.endBar,
+	}
+	if d.showsBar() {
+		order.Done = func() { d.advanceBar() }
+	}
+	if !c.sweeper().Delete(ctx, order).Success {
+		return Failure{}
+	}
+	return c.checkNamesExist(d.missingNames)
+}
+
+// A dialogue is what delete shows and asks.
+type dialogue struct {
+	connection
+	preview      *inspect.Preview
+	missingNames []string
+	// advanceBar is nil until the progress bar is shown.
+	advanceBar func()
+}
+
+func (d *dialogue) confirm(ctx context.Context, found survey.Findings) sweep.Answer {
+	preview := d.preview.Report(found.Now)
+	d.missingNames = found.MissingNames()
+	fmt.Fprint(d.Stderr, preview.Text(d.Stderr.Width()))
+	d.sayMisses(found)
+	if !found.Complete() {
+		d.say("Not everything could be read, so more may match than is shown. Only what is shown can be deleted.")
+	}
+	due, what := preview.Due(), preview.What()
+	if due == 0 {
+		d.sayNothingIsDue(preview)
+		return sweep.NotAsked
+	}
+	if d.MaxDeletions > 0 && due > d.MaxDeletions {
+		due = d.MaxDeletions
+		what = report.Number(due) + " of those " + what
+		d.say("The setting maxDeletions allows only " + report.Number(due) + ". To remove that limit, add --max-deletions 0.")
+	}
+
+	answer := sweep.NotAsked
+	switch {
+	case d.DryRun:
+		d.say("Without --dry-run, this would delete " + what + ".")
+	case d.Line.Yes:
+		d.say("Deleting " + what + ".")
+	default:
+		answer = d.ask(ctx, report.Question(what, due, d.Cluster.String(), d.Rate))
+	}
+	if answer != sweep.No && d.showsBar() {
+		d.advanceBar = d.StartBar(due)
+	}
+	return answer
+}
+
+func (d *dialogue) sayNothingIsDue(preview report.Preview) {
+	if preview.HasKept() {
+		d.say("Everything that matches is kept, so there is nothing to delete.")
+	} else {
+		d.say("No finished " + preview.Kind.Noun() + " matches.")
+	}
+	if preview.Jobs > 0 {
+		d.say("The same flags match " + report.Plural(preview.Jobs, "finished Job") +
+			". This command shows which can be deleted, and asks first:")
+		fmt.Fprint(d.Stderr, report.Command(d.SameForJobs().String()))
+	}
+}
+
+func (d *dialogue) ask(ctx context.Context, question string) sweep.Answer {
+	yes, err := d.Ask(ctx, question)
+	if yes {
+		return sweep.Yes
+	}
+	if err != nil {
+		d.say("The terminal can't be used for a question: " + err.Error())
+	}
+	d.say("Nothing was deleted.")
+	return sweep.No
+}
+
+// showsBar is false if the user has asked for the records themselves, with a dry run or with JSON.
+func (d *dialogue) showsBar() bool { return d.Stdout.IsTerminal() && !d.DryRun && !d.LogJSON }
+
+func (d *dialogue) endBar() {
+	if d.advanceBar != nil {
+		fmt.Fprintln(d.Stdout)
+	}
+}

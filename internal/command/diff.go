@@ -1,0 +1,68 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"pod-cleanup/internal/inspect"
+	"pod-cleanup/internal/invocation"
+	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
+)
+
+func (c connection) diff(ctx context.Context) error {
+	c.introduceDiff()
+	objects := &report.JSONList[report.Change]{Out: c.Stdout, Head: `{"objects": `}
+	if c.Output == invocation.Text {
+		objects.Out = io.Discard
+	}
+	timed, cancel := c.WithTimeout(ctx)
+	defer cancel()
+	d, found := c.inspector().Diff(timed, &c.Old.Settings, c.Selection.Namespaces, objects.Add)
+	d.Context = c.Cluster.Name
+	d.Settings = inspect.Differences(c.Old, c.New)
+	d.Begins = c.BeginsToDelete()
+	switch {
+	case found.NothingRead():
+	case c.comparesNothing(found):
+		return Failure{errors.New("-n matches no namespace that the old or the new settings cover")}
+	case c.Output == invocation.JSON:
+		d.EndJSON(objects)
+	default:
+		fmt.Fprint(c.Stdout, d.Text(c.Stdout.Width()))
+	}
+	// A review must not pass on part of the answer.
+	if err := c.conclude(ctx, found, found.Complete()); err != nil {
+		return err
+	}
+	deletesMore := d.Total[report.Goes]+d.Total[report.Sooner] > 0 || (d.Begins && d.Due > 0)
+	if c.Line.ExitCode && (deletesMore || d.NewWarning) {
+		return ErrChanges
+	}
+	return nil
+}
+
+func (c connection) comparesNothing(found survey.Findings) bool {
+	only := c.Selection.Namespaces
+	for name, ns := range found.Namespaces.Covered {
+		if only.Match(name) && (c.Old.LeavesOut(ns, nil) == nil || c.New.LeavesOut(ns, nil) == nil) {
+			return false
+		}
+	}
+	return len(only) > 0
+}
+
+func (c connection) introduceDiff() {
+	c.introduce()
+	if c.Old.Idle != "" {
+		c.answer(c.Old.Idle + ", so the old settings delete nothing.")
+	}
+	if c.Old.Release != nil && c.Line.Filename == "" {
+		c.answer(c.releases.cronJobs[c.Old.Release].Health(time.Now()).Sentence())
+	} else if c.New.IsPaused() {
+		c.say("The new release is a dry run or is suspended. This shows what it would do if it were not.")
+	}
+}

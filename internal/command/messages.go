@@ -1,0 +1,77 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"pod-cleanup/internal/inspect"
+	"pod-cleanup/internal/invocation"
+	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/survey"
+)
+
+// This file has the output that the commands for a person share: the first line, progress and the end.
+
+// say writes a sentence beside the answer.
+func (c connection) say(sentence string) {
+	fmt.Fprintln(c.Stderr, report.Inert(strings.TrimSpace(sentence)))
+}
+
+// answer writes a sentence that is part of the answer, unless a program reads the answer.
+func (c connection) answer(sentence string) {
+	if c.Output == invocation.Text {
+		fmt.Fprint(c.Stdout, report.Wrap(sentence, "", c.Stdout.Width()))
+	} else {
+		c.say(sentence)
+	}
+}
+
+// introduce says which cluster and which settings are in use.
+func (c connection) introduce() {
+	c.say(c.Introduction())
+	for _, notice := range c.Notices {
+		c.say(notice)
+	}
+}
+
+func (c connection) inspector() inspect.Inspector {
+	return inspect.Inspector{Reader: c.readerWithProgress(), Settings: &c.Config.Settings, Selection: c.Selection}
+}
+
+// readerWithProgress shows progress on a terminal. Without a terminal, the progress is logged.
+func (c connection) readerWithProgress() survey.Reader {
+	reader := c.reader
+	if c.Stderr.IsTerminal() {
+		reader.Progress = func(objects int) { fmt.Fprint(c.Stderr, "Read ", report.Number(objects), " objects\r") }
+		reader.Ended = func() { fmt.Fprint(c.Stderr, "\x1b[K") }
+	}
+	return reader
+}
+
+func (c connection) screen() report.Screen { return report.Screen{Width: c.Stdout.Width(), Top: c.Top} }
+
+// conclude reports what a survey has found. It returns an error unless the command has done its work.
+func (c connection) conclude(ctx context.Context, found survey.Findings, done bool) error {
+	report.LogFindings(c.reader.Logger, found)
+	c.sayMisses(found)
+	if !done || ctx.Err() != nil {
+		return Failure{context.Cause(ctx)}
+	}
+	return c.checkNamesExist(found.MissingNames())
+}
+
+func (c connection) sayMisses(found survey.Findings) {
+	for _, miss := range found.Misses {
+		c.say(report.MissWords(miss))
+	}
+}
+
+// checkNamesExist fails if an object that the user has named does not exist, as kubectl does.
+func (c connection) checkNamesExist(missing []string) error {
+	if len(missing) == 0 || c.Line.IgnoreNotFound {
+		return nil
+	}
+	return Failure{errors.New(report.MissingWords(c.Selection, missing))}
+}

@@ -1,0 +1,47 @@
+package command
+
+import (
+	"context"
+	"fmt"
+
+	"pod-cleanup/internal/invocation"
+	"pod-cleanup/internal/report"
+)
+
+func (c connection) overview(ctx context.Context) error {
+	c.introduce()
+	timed, cancel := c.WithTimeout(ctx)
+	defer cancel()
+	var health *report.Release
+	if c.By == "" || c.Output != invocation.Text { // With --by, the text is only a table.
+		health, _ = c.sayHealth(timed)
+	}
+	o, found := c.inspector().Overview(timed, c.Invocation)
+	o.Release = health
+	switch {
+	case found.NothingRead():
+	case c.Output == invocation.JSON:
+		report.WriteJSON(c.Stdout, o)
+	case len(found.Namespaces.Covered) == 0:
+		c.answer("No namespace matches the settings, so nothing was looked at.")
+	case c.Output == invocation.Values:
+		if err := c.conclude(ctx, found, found.Complete()); err != nil {
+			return err
+		}
+		return c.printValues(ctx, o.Advice)
+	default:
+		fmt.Fprint(c.Stdout, o.Text(c.screen()))
+	}
+	return c.conclude(ctx, found, !found.Failed())
+}
+
+// printValues reads the cluster again, so that its totals are those that diff will show.
+func (c connection) printValues(ctx context.Context, advice []*report.Advice) error {
+	ctx, cancel := c.WithTimeout(ctx)
+	defer cancel()
+	values, in := report.ValuesOf(advice), c.inspector()
+	in.Settings, _ = values.Change.Over(c.Config.Settings) // Each piece has been tried.
+	d, found := in.Diff(ctx, &c.Config.Settings, c.Selection.Namespaces, func(report.Change) {})
+	fmt.Fprint(c.Stdout, values.Text(c.Source(), d))
+	return c.conclude(ctx, found, found.Complete())
+}
