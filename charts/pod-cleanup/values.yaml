@@ -18,6 +18,8 @@ pods:
   # For Pending pods, other than a Job's, in which no container has ever started. 5m or more, or never.
   # An image that takes longer than this to pull looks like one that never starts.
   pendingTTL: never
+  # Keep the pods of a finished Job until the Job is deleted. With false, the pod TTLs delete them, and the Job stays.
+  stayWithJob: true
   # Where more finished pods than this would remain, disrupted and then succeeded ones go early.
   # A failed pod goes early only where this many newer failed ones would remain. 0: off.
   threshold: 0
@@ -36,7 +38,8 @@ owners: []
 # Owner kinds whose children may go once the owner has finished, such as [TaskRun.tekton.dev].
 # The release gets the right to get those kinds.
 finishedOwners: []
-# Deploy tools whose finished pods and Jobs may go, such as [helm]. The next deploy may then run such a Job again.
+# Allow deleting the finished pods and Jobs that these deploy tools applied, such as [helm]. The next deploy may then run
+# such a Job again. [hooks] allows only the hooks of Helm and Argo CD. Some charts look up their hook Job at each start.
 deployTools: []
 # Other TTLs and owners for some objects. The first entry that matches applies, such as
 # [{name: payments, namespaces: ["pay-*"], pods: {failedTTL: 7d}}]. At most 200.

@@ -19,10 +19,6 @@ func (k Kind) Group() string {
 	return group
 }
 
-// Resource is the kind as the API and RBAC name it.
-// That holds for each row that has an end, and the chart relies on it.
-func (k Kind) Resource() string { return strings.ToLower(k.Short()) + "s" }
-
 // Is compares two kinds in any letter case.
 func (k Kind) Is(other Kind) bool {
 	return len(k) == len(other) && strings.EqualFold(string(k), string(other))

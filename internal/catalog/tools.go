@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -14,6 +15,8 @@ type DeployTool struct {
 	Name                string
 	Labels, Annotations []string
 	Managers            []string // one that ends in * is a prefix
+	// Hooks are the annotations that make the tool run an object as a hook, instead of keeping it in the cluster.
+	Hooks []string
 	// OnDemand is true of a tool that creates nothing until someone runs it again.
 	OnDemand bool
 	// Note is a sentence that a person needs.
@@ -25,6 +28,20 @@ const (
 	HelmHook    = "helm.sh/hook"
 	FluxRelease = "helm.toolkit.fluxcd.io/name"
 )
+
+const argoHook = "argocd.argoproj.io/hook"
+
+// Hooks is the entry of deployTools for every object that a tool has run as a hook.
+const Hooks = "hooks"
+
+// ToolIDs lists the entries that deployTools accepts.
+func ToolIDs() []string {
+	ids := []string{Hooks}
+	for _, tool := range DeployTools {
+		ids = append(ids, tool.ID())
+	}
+	return slices.Compact(ids)
+}
 
 // These hold a pod without owning it.
 const (
@@ -59,17 +76,20 @@ var DeployTools = []DeployTool{{
 }, {
 	Name:   "Flux",
 	Labels: values(FluxRelease),
+	Hooks:  values(HelmHook),
 	// Read in fluxcd/helm-controller at 0f61a86: originLabels.
 }, {
 	Name:        "Argo CD",
 	Labels:      values("argocd.argoproj.io/instance"),
-	Annotations: values("argocd.argoproj.io/tracking-id", "argocd.argoproj.io/hook"),
+	Annotations: values("argocd.argoproj.io/tracking-id", argoHook),
+	Hooks:       values(argoHook, HelmHook),
 	Managers:    values("argocd-controller"),
 	// Read in argoproj/argo-cd at 37ee0097cf: SetAppInstance.
 }, {
 	Name:        "Helm",
 	OnDemand:    true,
 	Annotations: values("meta.helm.sh/release-name", HelmHook),
+	Hooks:       values(HelmHook),
 	// Read in helm/helm at e9b85e4de: setMetadataVisitor.
 }, {
 	Name:        "Config Sync",

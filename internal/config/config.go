@@ -95,6 +95,9 @@ func (c *Config) set(v Variable, text string) (err error) {
 		c.Lists[v.Key], err = ParseKinds(v.Key, text)
 	case policy.DeployTools:
 		c.Lists[v.Key], err = parseTools(text)
+	case policy.PodsStayWithJob:
+		c.StayWithJob = new(false)
+		*c.StayWithJob, err = parseBool(text)
 	case "overrides":
 		c.Overrides, err = parseOverrides(text)
 	case "pods.threshold":

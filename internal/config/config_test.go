@@ -40,7 +40,9 @@ func describe(t *testing.T, env ...string) string {
 	if err != nil {
 		t.Fatalf("%q: %v", env, err)
 	}
-	return strings.ToLower(fmt.Sprintf("%+v", c))
+	stayWithJob := c.PodsStayWithJob()
+	c.StayWithJob = nil // It would be printed as an address.
+	return strings.ToLower(fmt.Sprintf("%+v %v", c, stayWithJob))
 }
 
 func TestTheDefaultsAreHarmless(t *testing.T) {

@@ -112,14 +112,11 @@ func ParseKinds(setting policy.Key, text string) ([]string, error) {
 
 // parseTools also takes a name as people write it, such as Argo CD or argo-cd.
 func parseTools(text string) ([]string, error) {
-	var known []string
-	for _, tool := range catalog.DeployTools {
-		known = append(known, tool.ID())
-	}
+	known := catalog.ToolIDs()
 	ids := Items(strings.NewReplacer(" ", "", "-", "").Replace(text))
 	for _, id := range ids {
 		if !slices.Contains(known, id) {
-			return nil, fmt.Errorf("%.80q is no tool that we know: want %s", id, strings.Join(slices.Compact(known), ", "))
+			return nil, fmt.Errorf("%.80q is no tool that we know: want %s", id, strings.Join(known, ", "))
 		}
 	}
 	return ids, nil

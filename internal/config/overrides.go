@@ -29,7 +29,8 @@ var matchers = []policy.Key{"namespaces", "namespaceSelector", "labelSelector", 
 
 // InOverrides reports whether an entry of overrides may have the setting.
 func (v Variable) InOverrides() bool {
-	return slices.Contains(matchers, v.Key) || strings.HasSuffix(v.Type, "TTL") || v.Key.IsList()
+	isRule := strings.HasSuffix(v.Type, "TTL") || v.Key.IsList() || v.Key == policy.PodsStayWithJob
+	return isRule || slices.Contains(matchers, v.Key)
 }
 
 // node is a YAML value, with each scalar as it was typed. The zero node is null.

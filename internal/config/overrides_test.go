@@ -14,7 +14,7 @@ func TestOverridesMeanTheSameHoweverTheyAreWritten(t *testing.T) {
 		}
 		return fmt.Sprint(c.Overrides)
 	}
-	const want = "[{ci {[ci-* no] [] <nil> a=b <nil>} [] {map[jobs.failedTTL:0] map[owners:[]]}}]"
+	const want = "[{ci {[ci-* no] [] <nil> a=b <nil>} [] {map[jobs.failedTTL:0] map[owners:[]] <nil>}}]"
 	for _, text := range []string{
 		`[{"name":"ci","namespaces":["ci-*","no"],"labelSelector":"a\u003db","jobs":{"failedTTL":0},"owners":[]}]`,
 		"[\n\t{\n\t\t\"name\": \"ci\", \"namespaces\": \"ci-*,no\",\n" +

@@ -28,6 +28,7 @@ type Values struct {
 		SucceededTTL Value `split_words:"true" type:"TTL" usual:"1h" desc:"For other pods that succeeded."`
 		FailedTTL    Value `split_words:"true" type:"TTL" usual:"24h" desc:"For other pods that failed."`
 		PendingTTL   Value `split_words:"true" type:"PendingTTL" usual:"never" desc:"For Pending pods, other than a Job's, in which no container has ever started. At least 5m."`
+		StayWithJob  Value `split_words:"true" type:"Bool" usual:"true" desc:"Keep the pods of a finished Job until the Job is deleted. With false, the pod TTLs delete them."`
 		Threshold    Value `type:"Count" usual:"0" desc:"Pods go early where more than this many would remain. 0: off."`
 	}
 	Jobs struct {
@@ -38,7 +39,7 @@ type Values struct {
 	}
 	Owners            Value `type:"OwnerKinds" desc:"More owner kinds whose finished pods and Jobs may go, such as ScaledJob.keda.sh."`
 	FinishedOwners    Value `split_words:"true" type:"FinishingKinds" desc:"Owner kinds whose pods and Jobs may go once the owner has finished, such as TaskRun.tekton.dev."`
-	DeployTools       Value `split_words:"true" type:"Tools" desc:"Deploy tools whose finished pods and Jobs may go, such as helm."`
+	DeployTools       Value `split_words:"true" type:"Tools" desc:"Allow deleting the finished pods and Jobs that these deploy tools applied, such as helm. hooks allows only hooks."`
 	Overrides         Value `type:"Overrides" desc:"Other TTLs and owners for some namespaces, labels or causes: a list of entries, in YAML or JSON."`
 	MaxTTL            Value `split_words:"true" type:"TTL" usual:"never" desc:"The longest TTL that an annotation or a Job's spec may state. never: no limit."`
 	QuotaHeadroom     Value `split_words:"true" type:"Percent" usual:"0" desc:"The percentage of a Job quota to keep free. 0: off."`

@@ -73,7 +73,7 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 	row := catalog.Find(entry)
 	known := row.Class != catalog.Unknown || isBuiltIn(entry)
 	switch {
-	case setting == policy.DeployTools && !catalog.FindTool(string(entry)).OnDemand:
+	case setting == policy.DeployTools && entry != catalog.Hooks && !catalog.FindTool(string(entry)).OnDemand:
 		return mayApplyAgain, "the work would then run again, so remove that tool from deployTools"
 	case setting == policy.Owners && row.Class == catalog.UntilItEnds:
 		return mayRunAgain, "it may also fail, if a pod goes before it has read the result: move it to finishedOwners"

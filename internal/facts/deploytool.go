@@ -10,19 +10,30 @@ import (
 	"pod-cleanup/internal/catalog"
 )
 
-// deployTools names each tool whose mark is on the object.
-func deployTools(kind Kind, meta *metav1.ObjectMeta) (names []string) {
+// deployTools names each tool that has applied the object, and those among them that have only run it as a hook.
+func deployTools(kind Kind, meta *metav1.ObjectMeta) (names, hookOf []string) {
+	var asOrdinaryObject []string
 	isTest := kind == Pod && onlyTests.MatchString(meta.Annotations[catalog.HelmHook])
 	labelled := func(key string) bool { return metav1.HasLabel(*meta, key) && (!isTest || key != catalog.FluxRelease) }
 	annotated := func(key string) bool { return metav1.HasAnnotation(*meta, key) && (!isTest || key != catalog.HelmHook) }
 	for _, tool := range catalog.DeployTools {
 		managed := func(entry metav1.ManagedFieldsEntry) bool { return catalog.Matches(tool.Managers, entry.Manager) }
 		marked := slices.ContainsFunc(tool.Labels, labelled) || slices.ContainsFunc(tool.Annotations, annotated)
-		if marked || slices.ContainsFunc(meta.ManagedFields, managed) {
-			names = append(names, tool.ID())
+		if !marked && !slices.ContainsFunc(meta.ManagedFields, managed) {
+			continue
+		}
+		names = append(names, tool.ID())
+		if !slices.ContainsFunc(tool.Hooks, func(key string) bool { return metav1.HasAnnotation(*meta, key) }) {
+			asOrdinaryObject = append(asOrdinaryObject, tool.ID())
 		}
 	}
-	return slices.Compact(names)
+	names = slices.Compact(names)
+	for _, name := range names {
+		if !slices.Contains(asOrdinaryObject, name) {
+			hookOf = append(hookOf, name)
+		}
+	}
+	return names, hookOf
 }
 
 // onlyTests matches the hooks that Helm runs only for helm test.

@@ -38,6 +38,8 @@ type Marks struct {
 	AirflowAwaits bool
 	// DeployTools are those that applied an object with no owner, by their IDs in the catalog.
 	DeployTools []string
+	// HookOf has those of the tools that ran the object as a hook.
+	HookOf []string
 }
 
 // StatedTTL is a TTL, and the annotation or field that states it. The key is empty where none does.

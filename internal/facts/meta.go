@@ -35,7 +35,7 @@ func (k Keys) common(kind Kind, meta *metav1.ObjectMeta) *Record {
 	}}
 	// Controllers copy a tool's marks onto their children, so a mark counts only where there is no owner.
 	if len(r.Owners) == 0 {
-		r.Marks.DeployTools = deployTools(kind, meta)
+		r.Marks.DeployTools, r.Marks.HookOf = deployTools(kind, meta)
 	}
 	if r.Deleting {
 		r.Marks.Finalizers = Text(strings.Join(meta.Finalizers, ", "))

@@ -70,7 +70,7 @@ func podObstacle(pod *corev1.Pod, r *Record) *Obstacle {
 		return obstacle(NodeSilent, timeOf(pod.DeletionTimestamp), message, "") // that is the end of the grace period
 	case r.Outcome != NotFinished || r.Deleting:
 		return finalizing(&pod.ObjectMeta, r.Finished)
-	case pod.Spec.NodeName == "":
+	case pod.Spec.NodeName == "" && pod.Status.Phase == corev1.PodPending:
 		return unscheduled(pod)
 	}
 	since := cmp.Or(lastChange(pod), timeOf(&pod.CreationTimestamp)) // a waiting state has no time of its own
@@ -98,10 +98,15 @@ func notStarting(pod *corev1.Pod, since time.Time) *Obstacle {
 	return obstacle(NotStarting, since, message, creationFault)
 }
 
+// NotConsidered ends the message for a pod that no scheduler has tried to place.
+const NotConsidered = "has not considered it"
+
+// unscheduled also covers a pod that is queued on purpose. Only its Job can tell, so the caller has to ask policy.
 func unscheduled(pod *corev1.Pod) *Obstacle {
 	c := condition(pod, corev1.PodScheduled, corev1.ConditionFalse)
-	if c.Type == "" || queueOf(pod) != NotQueued {
-		return nil
+	if c.Type == "" { // A pod with a missing ResourceClaim or a misspelt schedulerName never gets that condition.
+		message := "The scheduler " + cmp.Or(pod.Spec.SchedulerName, corev1.DefaultSchedulerName) + " " + NotConsidered
+		return obstacle(Unschedulable, timeOf(&pod.CreationTimestamp), message, "")
 	}
 	since := cmp.Or(timeOf(&c.LastTransitionTime), timeOf(&pod.CreationTimestamp))
 	return obstacle(Unschedulable, since, cmp.Or(c.Message, c.Reason), onlyNode(&pod.Spec))

@@ -57,9 +57,9 @@ func TestWhatHoldsAPodUp(t *testing.T) {
 		{"running", f.Running, nil, Obstacle{}},
 		{"finished", f.Crashed, nil, Obstacle{}},
 		{"no node fits", f.Unschedulable, nil, is(Unschedulable, 0, "Insufficient memory")},
-		{"queued behind a gate", f.Unschedulable, func(p *pod) {
-			p.Status.Conditions[0].Reason = "SchedulingGated"
-		}, Obstacle{}},
+		{"no scheduler has looked at it", f.Unschedulable, func(p *pod) {
+			p.Spec.SchedulerName, p.Status.Conditions, p.CreationTimestamp = "vulcano", nil, after(7)
+		}, is(Unschedulable, 7, "vulcano has not considered it")},
 		{"tied to a node", f.Unschedulable, func(p *pod) {
 			p.Spec.NodeSelector = map[string]string{corev1.LabelHostname: "gone"}
 		}, is(Unschedulable, 0, "of gone")},
@@ -113,6 +113,11 @@ func TestWhatHoldsAPodUp(t *testing.T) {
 			beside("istio-proxy", 0)(p)
 			p.Spec.RestartPolicy = corev1.RestartPolicyAlways
 		}, Obstacle{}},
+		{"a container that will not restart, in a pod that would", f.Running, func(p *pod) {
+			beside("istio-proxy", 1)(p)
+			p.Spec.RestartPolicy = corev1.RestartPolicyAlways
+			p.Spec.Containers[0].RestartPolicy = new(corev1.ContainerRestartPolicyNever)
+		}, is(SidecarOnly, 5, "istio-proxy")},
 		{"a Jenkins agent has ended", f.Running, func(p *pod) {
 			beside("maven", 1)(p)
 			p.Spec.RestartPolicy, p.Status.ContainerStatuses[1].Name = corev1.RestartPolicyNever, "jnlp"

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"pod-cleanup/internal/catalog"
@@ -21,6 +22,7 @@ func (k Keys) Pod(pod *corev1.Pod) *Record {
 	if len(r.Owners) == 0 && pod.Labels[catalog.AirflowPod] != "" {
 		r.Marks.AirflowAwaits = pod.Labels[catalog.AirflowHasRead] == ""
 	}
+	r.HasJobLabel = hasJobLabel(pod, r)
 	for key := range k {
 		if field := PodFields[key]; field != nil {
 			r.Fields = with(r.Fields, key, strings.ToLower(field(pod)))
@@ -29,7 +31,7 @@ func (k Keys) Pod(pod *corev1.Pod) *Record {
 	r.Outcome, r.Unstarted = podOutcome(pod), unstartedPod(pod)
 	switch {
 	case r.Ended():
-		r.Failure = pod.Status.Phase == corev1.PodFailed
+		r.Failure = hasFailed(pod)
 		r.Finished = podFinishTime(pod)
 		r.Evidence = podEvidence(pod)
 	case r.Unstarted != nil:
@@ -38,6 +40,11 @@ func (k Keys) Pod(pod *corev1.Pod) *Record {
 	r.Evidence.Node = Text(pod.Spec.NodeName)
 	r.Obstacle = podObstacle(pod, r)
 	return r
+}
+
+func hasJobLabel(pod *corev1.Pod, r *Record) bool {
+	jobs := slices.DeleteFunc(slices.Clone(r.Owners), func(o Owner) bool { return !o.IsJob() })
+	return len(jobs) == 1 && jobs[0].UID == UID(pod.Labels[batchv1.ControllerUidLabel])
 }
 
 // podOutcome goes by phase first: a Running pod can have a reason such as Terminated.
@@ -49,10 +56,22 @@ func podOutcome(pod *corev1.Pod) Outcome {
 		condition(pod, corev1.DisruptionTarget, corev1.ConditionTrue).Type != "",
 		restartsForEver(&pod.Spec):
 		return Disrupted
-	case status.Phase == corev1.PodSucceeded:
-		return Succeeded
+	case hasFailed(pod):
+		return Failed
 	}
-	return Failed
+	return Succeeded
+}
+
+// hasFailed is for a finished pod. If the kernel kills a child process for lack of memory, the container's main process
+// can still exit 0, and the phase is then Succeeded. kubectl shows such a pod as OOMKilled.
+func hasFailed(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodFailed || slices.ContainsFunc(containerStatuses(pod), isSilentOOMKill)
+}
+
+const oomKilled = "OOMKilled"
+
+func isSilentOOMKill(c corev1.ContainerStatus) bool {
+	return c.State.Terminated != nil && c.State.Terminated.ExitCode == 0 && c.State.Terminated.Reason == oomKilled
 }
 
 // restartsForEver reports whether a pod can't end by itself. From Kubernetes 1.35 a container
@@ -146,11 +165,13 @@ func imageOf(pod *corev1.Pod, container string) string {
 // is killed when its pod ends. Among those it is the first to have ended, whatever their order in the pod.
 func failedContainers(pod *corev1.Pod) []corev1.ContainerStatus {
 	failed := slices.DeleteFunc(containerStatuses(pod), func(c corev1.ContainerStatus) bool {
-		return pod.Status.Phase != corev1.PodFailed || c.State.Terminated == nil || c.State.Terminated.ExitCode == 0
+		exitedWithError := c.State.Terminated != nil && c.State.Terminated.ExitCode != 0
+		failsPod := exitedWithError && pod.Status.Phase == corev1.PodFailed
+		return !failsPod && !isSilentOOMKill(c)
 	})
 	rank := func(c corev1.ContainerStatus) int {
 		switch {
-		case c.State.Terminated.Reason == "OOMKilled":
+		case c.State.Terminated.Reason == oomKilled:
 			return 0
 		case slices.ContainsFunc(pod.Spec.Containers, func(app corev1.Container) bool { return app.Name == c.Name }):
 			return 1

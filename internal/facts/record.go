@@ -67,10 +67,14 @@ type Version struct {
 type Record struct {
 	Version
 	Outcome Outcome
-	// Failure is true of a failed Job, and of a pod in phase Failed even if it was disrupted.
+	// Failure is true of a failed Job, and of a pod that is in phase Failed or was OOMKilled, even if it was disrupted.
 	Failure bool
 	// CountsLivePods is true of a Job that has ended, and still counts active or terminating pods.
-	CountsLivePods    bool
+	CountsLivePods bool
+	// BasicPodGroup is true of a Job whose pods are not a gang, even if they have spec.schedulingGroup.
+	BasicPodGroup bool
+	// HasJobLabel is true of a pod that has its only Job's UID as a label, by which a list can select it.
+	HasJobLabel       bool
 	Started, Finished time.Time
 	Owners            []Owner
 	Marks             Marks

@@ -186,6 +186,7 @@ func TestMarks(t *testing.T) {
 		return func(m *metav1.ObjectMeta) { m.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: name}} }
 	}
 	deleting := func(m *metav1.ObjectMeta) { m.DeletionTimestamp = new(after(0)) }
+	hook := func(ids ...string) Marks { return Marks{DeployTools: ids, HookOf: ids} }
 	tool := func(names ...string) Marks { return Marks{DeployTools: names} }
 	for _, c := range []struct {
 		want  Marks
@@ -195,9 +196,9 @@ func TestMarks(t *testing.T) {
 		{tool("flux"), []f.Edit{f.Labelled("helm.toolkit.fluxcd.io/name", "x")}},
 		{tool("flux"), []f.Edit{f.Labelled("resourceset.fluxcd.controlplane.io/name", "x")}},
 		{tool("helm"), []f.Edit{f.Annotated("meta.helm.sh/release-name", "x")}},
-		{tool("helm"), []f.Edit{f.Annotated("helm.sh/hook", "pre-install")}},
+		{hook("helm"), []f.Edit{f.Annotated("helm.sh/hook", "pre-install")}},
 		{tool("argocd"), []f.Edit{f.Annotated("argocd.argoproj.io/tracking-id", "x")}},
-		{tool("argocd"), []f.Edit{f.Annotated("argocd.argoproj.io/hook", "PreSync")}},
+		{hook("argocd"), []f.Edit{f.Annotated("argocd.argoproj.io/hook", "PreSync")}},
 		{tool("argocd"), []f.Edit{f.Labelled("argocd.argoproj.io/instance", "x")}},
 		{tool("argocd"), []f.Edit{manager("argocd-controller")}},
 		{tool("configsync"), []f.Edit{f.Annotated("configmanagement.gke.io/managed", "enabled")}},
@@ -207,13 +208,18 @@ func TestMarks(t *testing.T) {
 		{tool("crossplane"), []f.Edit{manager("provider-kubernetes/migration")}},
 		{Marks{}, []f.Edit{manager("provider-kubernetes-fork"), f.Annotated("helm.sh/hook", "test")}},
 		{Marks{}, []f.Edit{f.Annotated("helm.sh/hook", " Test-Success, test,")}},
-		{tool("helm"), []f.Edit{f.Annotated("helm.sh/hook", "test,post-install")}},
-		{tool("helm"), []f.Edit{f.Annotated("helm.sh/hook", "")}},
+		{hook("helm"), []f.Edit{f.Annotated("helm.sh/hook", "test,post-install")}},
+		{hook("helm"), []f.Edit{f.Annotated("helm.sh/hook", "")}},
 		{tool("flux"), []f.Edit{f.Annotated("helm.sh/hook", "test"), f.Labelled("kustomize.toolkit.fluxcd.io/name", "x")}},
 		{Marks{}, []f.Edit{f.Labelled("app.kubernetes.io/managed-by", "Helm"),
 			f.Labelled("app.kubernetes.io/instance", "x")}},
 		{Marks{}, []f.Edit{f.Annotated("helm.sh/hook", "test"), f.Labelled("helm.toolkit.fluxcd.io/name", "x")}},
-		{tool("flux", "helm"), []f.Edit{f.Annotated("helm.sh/hook", "pre-install"), f.Labelled(catalog.FluxRelease, "x")}},
+		{hook("flux", "helm"), []f.Edit{f.Annotated("helm.sh/hook", "pre-install"), f.Labelled(catalog.FluxRelease, "x")}},
+		{hook("argocd", "helm"), []f.Edit{f.Annotated("helm.sh/hook", "pre-install"), manager("argocd-controller")}},
+		{Marks{DeployTools: []string{"flux", "helm"}, HookOf: []string{"helm"}},
+			[]f.Edit{f.Annotated("helm.sh/hook", "pre-install"), f.Labelled("kustomize.toolkit.fluxcd.io/name", "x")}},
+		{Marks{DeployTools: []string{"argocd", "helm"}, HookOf: []string{"argocd"}},
+			[]f.Edit{f.Annotated("argocd.argoproj.io/hook", "Sync"), f.Annotated("meta.helm.sh/release-name", "x")}},
 		{Marks{AirflowAwaits: true}, []f.Edit{f.Labelled("kubernetes_pod_operator", "True")}},
 		{Marks{}, []f.Edit{f.Labelled("kubernetes_pod_operator", "True"), f.Labelled("already_checked", "True")}},
 		{Marks{Keep: true}, []f.Edit{f.Labelled(KeepKey, "")}},
@@ -228,8 +234,8 @@ func TestMarks(t *testing.T) {
 		}
 	}
 
-	hook := f.Job("ns", "j", f.Complete, end, f.Annotated("helm.sh/hook", "test"))
-	if diff := cmp.Diff(tool("helm"), noKeys.Job(hook).Marks); diff != "" {
+	testJob := f.Job("ns", "j", f.Complete, end, f.Annotated("helm.sh/hook", "test"))
+	if diff := cmp.Diff(hook("helm"), noKeys.Job(testJob).Marks); diff != "" {
 		t.Errorf("a test hook that is a Job:\n%s", diff)
 	}
 
@@ -293,5 +299,14 @@ func TestAWorkloadsOwnTextIsKeptApartFromTheMessage(t *testing.T) {
 		if e.Message != c.message || e.Termination != c.termination {
 			t.Errorf("%s: %+v", name, e)
 		}
+	}
+}
+
+func TestAContainerThatWasOOMKilledHasFailedWhateverItsExitCode(t *testing.T) {
+	pod := f.Pod("ns", "p", f.Completed, end)
+	pod.Status.ContainerStatuses[0].State.Terminated.Reason = "OOMKilled"
+	r := noKeys.Pod(pod)
+	if r.Outcome != Failed || !r.Failure || r.Cause() != "OOMKilled" || r.HasCause("succeeded") {
+		t.Errorf("it has the outcome %v and the causes %q", r.Outcome, r.Causes())
 	}
 }

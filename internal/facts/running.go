@@ -40,7 +40,7 @@ func leftRunning(pod *corev1.Pod, since time.Time) *Obstacle {
 		switch {
 		case c.State.Running != nil:
 			running = append(running, c.Name)
-		case endedForGood(pod.Spec.RestartPolicy, c.State.Terminated):
+		case endedForGood(restartPolicyOf(pod, c.Name), c.State.Terminated):
 			ended, first = append(ended, c.Name), sooner(first, partlyEnded(c, since))
 		}
 	}
@@ -74,6 +74,16 @@ func sooner(a, b *Obstacle) *Obstacle {
 		return b
 	}
 	return a
+}
+
+// restartPolicyOf returns a container's own policy, which it can have from Kubernetes 1.35, or else the pod's.
+func restartPolicyOf(pod *corev1.Pod, container string) corev1.RestartPolicy {
+	for _, c := range pod.Spec.Containers {
+		if c.Name == container && c.RestartPolicy != nil {
+			return corev1.RestartPolicy(*c.RestartPolicy)
+		}
+	}
+	return pod.Spec.RestartPolicy
 }
 
 func endedForGood(restart corev1.RestartPolicy, exit *corev1.ContainerStateTerminated) bool {

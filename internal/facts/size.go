@@ -13,7 +13,8 @@ func (r *Record) Size() int {
 	e, m := &r.Evidence, &r.Marks
 	size := recordSize + textSize(r.Namespace, r.Name, string(r.UID), r.ResourceVersion,
 		e.Node, e.Message, e.Termination, e.Container, e.Image, e.MadeBy, m.Mistake, m.KeepMistake, m.Finalizers, m.ManagedBy)
-	size += textSize(e.Causes...) + textSize(m.DeployTools...) + 16*(len(e.Causes)+len(m.DeployTools))
+	size += textSize(e.Causes...) + textSize(m.DeployTools...) + textSize(m.HookOf...)
+	size += 16 * (len(e.Causes) + len(m.DeployTools) + len(m.HookOf))
 	size += setSize(m.Labels) + setSize(r.Fields)
 	if r.Obstacle != nil {
 		size += partSize + textSize(r.Obstacle.Message, r.Obstacle.Subject)

@@ -15,8 +15,6 @@ type Unstarted struct {
 	Created time.Time
 	// Since is a pod's creation or its last change of condition, whichever is later.
 	Since time.Time
-	// JobLabel is the UID that a Job has given its pod as a label, by which a list can select it.
-	JobLabel UID
 	// Queue is what a pod waits for on purpose. No pendingTTL applies to it then.
 	Queue Queue
 	// Active is a Job's count of its pods.
@@ -25,16 +23,6 @@ type Unstarted struct {
 	// by suspension, a lower parallelism, or its pod failure policy.
 	Forgets bool
 }
-
-// Queue is something that keeps a pod from being scheduled until its turn has come.
-type Queue uint8
-
-// The queues.
-const (
-	NotQueued Queue = iota
-	BehindGate
-	InGang
-)
 
 // everStarted counts init containers too: a pod is Pending while they run or crash.
 func everStarted(pod *corev1.Pod) bool {
@@ -57,21 +45,7 @@ func unstartedPod(pod *corev1.Pod) *Unstarted {
 	if pod.Generation > 1 && pod.Spec.NodeName == "" {
 		since = Later(since, lastWrite(&pod.ObjectMeta, nil))
 	}
-	jobLabel := UID(pod.Labels[batchv1.ControllerUidLabel])
-	return &Unstarted{Created: created, Since: since, Queue: queueOf(pod), JobLabel: jobLabel}
-}
-
-// queueOf says what a pod waits for on purpose.
-func queueOf(pod *corev1.Pod) Queue {
-	// The condition outlasts the gate by a moment.
-	gated := func(c corev1.PodCondition) bool { return c.Reason == corev1.PodReasonSchedulingGated }
-	switch {
-	case len(pod.Spec.SchedulingGates) > 0, slices.ContainsFunc(pod.Status.Conditions, gated):
-		return BehindGate
-	case pod.Spec.SchedulingGroup != nil && pod.Spec.NodeName == "":
-		return InGang
-	}
-	return NotQueued
+	return &Unstarted{Created: created, Since: since, Queue: queueOf(pod)}
 }
 
 func waitingEvidence(pod *corev1.Pod) (e Evidence) {

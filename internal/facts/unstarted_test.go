@@ -64,6 +64,12 @@ func TestAPodThatWaitsOnPurposeIsQueued(t *testing.T) {
 		}, BehindGate},
 		"in a gang, with no condition": {func(p *corev1.Pod) {
 			p.Spec.SchedulingGroup, p.Status.Conditions = &corev1.PodSchedulingGroup{}, nil
+		}, InPodGroup},
+		"in Volcano's gang": {func(p *corev1.Pod) {
+			f.Annotated("scheduling.k8s.io/group-name", "g")(&p.ObjectMeta)
+		}, InGang},
+		"in coscheduling's gang": {func(p *corev1.Pod) {
+			f.Labelled("scheduling.x-k8s.io/pod-group", "g")(&p.ObjectMeta)
 		}, InGang},
 		"in a gang that has been placed": {func(p *corev1.Pod) {
 			p.Spec.SchedulingGroup, p.Spec.NodeName = &corev1.PodSchedulingGroup{}, "node-1"

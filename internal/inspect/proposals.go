@@ -21,7 +21,7 @@ const (
 func keptByCronJobs(plan *policy.Plan) map[facts.UID]int {
 	kept := map[facts.UID]int{}
 	for _, v := range plan.Verdicts {
-		if v.Has(policy.History) {
+		if v.Has(policy.CronJobHistory) {
 			kept[v.CronJob().UID]++
 		}
 	}
@@ -31,13 +31,13 @@ func keptByCronJobs(plan *policy.Plan) map[facts.UID]int {
 // proposalsFor has what it would take to let an object go. That is nothing that makes a known controller run something
 // again, and changes no TTL setting but one that is never.
 func proposalsFor(v *policy.Verdict, now time.Time, keptByCronJobs map[facts.UID]int) (all []*report.Trial) {
-	if v.Has(policy.History) && v.Outcome == facts.Failed && v.Rules.TTL(policy.JobsSupersededTTL) == facts.Never {
+	if v.Has(policy.CronJobHistory) && v.Outcome == facts.Failed && v.Rules.TTL(policy.JobsSupersededTTL) == facts.Never {
 		all = append(all, propose(config.Entry{policy.JobsSupersededTTL: "1h"}))
 	}
 	change, owner := config.Entry{}, catalog.Kind("")
 	for _, stop := range v.Stops() {
 		cure, advisable := report.Cure(v, stop), false
-		switch stop.Hold {
+		switch stop.Protection {
 		case policy.SettingsTTLRuns:
 			advisable = true
 		case policy.NoTTL:
@@ -49,7 +49,7 @@ func proposalsFor(v *policy.Verdict, now time.Time, keptByCronJobs map[facts.UID
 		case policy.NotFinished:
 			// A ReplicaSet would only make another pod that can't start.
 			advisable = v.NeverStartedBy() != nil && stuckBy(v, now) != nil && (v.Kind == facts.Job || len(v.Owners) == 0)
-		case policy.History:
+		case policy.CronJobHistory:
 			advisable, owner = keptByCronJobs[stop.Owner.UID] > longHistory, stop.Owner.Kind
 		case policy.Needed:
 			if stop.Owner != nil { // and not a deploy tool

@@ -31,7 +31,7 @@ func stuckBy(v *policy.Verdict, now time.Time) *facts.Record {
 	switch {
 	case newest != nil:
 		return newest
-	case v.Obstacle == nil, now.Sub(v.Obstacle.Since) < v.Obstacle.Patience:
+	case v.Obstacle == nil, v.IsQueued(), now.Sub(v.Obstacle.Since) < v.Obstacle.Patience:
 		return nil
 	case v.Obstacle.Kind == facts.NoPods && len(v.JobPods()) > 0: // it has a pod that it has not counted yet
 		return nil

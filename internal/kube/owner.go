@@ -7,7 +7,9 @@ import (
 	"io"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"pod-cleanup/internal/facts"
@@ -15,8 +17,11 @@ import (
 
 // OwnerEnd reads an owner, and keeps only whether and when it has ended, and what owns it.
 func (c *Reader) OwnerEnd(ctx context.Context, ref facts.OwnerRef) (end facts.OwnerEnd, err error) {
+	group := strings.ToLower(ref.Kind.Group())
+	// The chart grants permission for the same guess.
+	guess, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: ref.Kind.Short()})
+	plural := guess.Resource
 	// A tenant can write anything into a reference, and it must not choose another path.
-	plural, group := ref.Kind.Resource(), strings.ToLower(ref.Kind.Group())
 	for _, part := range []string{group, ref.Version, plural, ref.Name} {
 		if len(validation.IsDNS1123Subdomain(part)) > 0 {
 			return facts.OwnerEnd{State: facts.Missing}, nil

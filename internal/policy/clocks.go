@@ -13,8 +13,8 @@ const MinAge = facts.TTL(5 * time.Minute)
 // OlderThan is the key of a ruling by Request.OlderThan.
 const OlderThan Key = "--older-than"
 
-// clocks are the holds that time alone lifts, unless their TTL is never.
-var clocks = setOf(OwnTTLRuns, InheritedAnnotationRuns, NoTTL, SettingsTTLRuns, JustEnded)
+// clocks are the protections that end with time, unless their TTL is never.
+var clocks = setOf(OwnTTLRuns, InheritedAnnotationRuns, NoTTL, SettingsTTLRuns, PodsOverrideRuns, JustEnded)
 
 // clock says whether a TTL has passed: its reason is Expired, Waiting or NeverDue.
 // maxTTL shortens any TTL that doesn't come from the settings.
@@ -50,11 +50,24 @@ func running(clocks []Ruling) []Ruling {
 	return slices.DeleteFunc(clocks, func(r Ruling) bool { return r.Reason == Expired })
 }
 
-// statesItsTTL is false of a never that maxTTL has shortened: nobody has said that such an object may be run again.
-func statesItsTTL(v *Verdict) bool {
+// setsOwnTTL is false of a never that maxTTL has shortened: nobody has said that such an object may be run again.
+func setsOwnTTL(v *Verdict) bool {
 	ttls := v.OwnTTLs()
 	return v.Ended() && len(ttls) > 0 && (ttls[0].TTL != facts.Never || v.Rules.TTL(MaxTTL) == facts.Never)
 }
+
+// hasEffectiveOwnTTL is false while only maxTTL makes the object's own TTL pass. Once the TTL that the object has set
+// has passed too, maxTTL makes no difference.
+func hasEffectiveOwnTTL(v *Verdict) bool {
+	if !setsOwnTTL(v) {
+		return false
+	}
+	ttl := v.OwnTTLs()[0].TTL
+	return ttl <= v.Rules.TTL(MaxTTL) || !v.Finished.Add(ttl.Duration()).After(v.plan.Now)
+}
+
+// IsShortened reports whether maxTTL has shortened a finite TTL that the object sets itself.
+func (v *Verdict) IsShortened() bool { return setsOwnTTL(v) && !hasEffectiveOwnTTL(v) }
 
 // An object's own TTL counts from its own end. No annotation gives a TTL to what has never started.
 func (v *Verdict) ownClocks() []Ruling {
@@ -94,7 +107,7 @@ func inheritedAnnotationRuns(v *Verdict) []Ruling {
 }
 
 // settingsClock has no reason where a finite TTL on the object or on its namespace takes the place of the settings.
-func (v *Verdict) settingsClock() Ruling {
+func (v *Verdict) settingsClock(start time.Time) Ruling {
 	isFinite := func(stated facts.StatedTTL) bool { return stated.TTL != facts.Never }
 	replaced := slices.ContainsFunc(v.OwnTTLs(), isFinite) ||
 		slices.ContainsFunc(v.namespace.Marks.Annotations(v.Record), isFinite)
@@ -102,17 +115,51 @@ func (v *Verdict) settingsClock() Ruling {
 		return Ruling{}
 	}
 	key := TTLKeys[v.Kind][v.Outcome]
-	return v.clock(v.Start(), v.Rules.TTL(key), FromSettings, key)
+	return v.clock(start, v.Rules.TTL(key), FromSettings, key)
 }
 
 func noTTL(v *Verdict) []Ruling {
-	ruling := v.settingsClock()
+	ruling := v.settingsClock(v.Start())
 	return when(ruling.Reason == NeverDue, ruling)
 }
 
 func settingsTTLRuns(v *Verdict) []Ruling {
-	ruling := v.settingsClock()
+	ruling := v.settingsClock(v.Start())
 	return when(ruling.Reason == Waiting, ruling)
+}
+
+// An override that keeps OOMKilled pods for a week would be useless if their Job took them after a day. An entry that
+// applies to the Job too, and sets its TTL, has said how long both are kept.
+func podsOverrideRuns(job *Verdict) []Ruling {
+	if job.Kind != facts.Job || !job.Ended() || job.Orphans {
+		return nil
+	}
+	var longest []Ruling
+	for _, pod := range job.children {
+		if pod.Kind != facts.Pod || !pod.Ended() || pod.Override == nil {
+			continue
+		}
+		clock := pod.settingsClock(pod.startInFamily())
+		setsBoth := pod.Override == job.Override && job.IsOverridden(TTLKeys[facts.Job][job.Outcome])
+		if isRunning(clock) && pod.IsOverridden(clock.Key) && !setsBoth && (longest == nil || outlasts(clock, longest[0])) {
+			clock.Relative = pod
+			longest = []Ruling{clock}
+		}
+	}
+	return longest
+}
+
+func isRunning(clock Ruling) bool { return clock.Reason == Waiting || clock.Reason == NeverDue }
+
+// outlasts reports whether one running clock ends after another.
+func outlasts(a, b Ruling) bool {
+	return b.Reason != NeverDue && (a.Reason == NeverDue || a.Due.After(b.Due))
+}
+
+// awaitsInheritedTTL reports whether a finished object that sets no TTL of its own has not reached the one it inherits.
+func (v *Verdict) awaitsInheritedTTL() bool {
+	start := v.startInFamily()
+	return v.Ended() && !setsOwnTTL(v) && (len(running(v.inheritedClocks(start))) > 0 || isRunning(v.settingsClock(start)))
 }
 
 func (v *Verdict) supersededClock() Ruling {
@@ -143,6 +190,16 @@ func annotated(v *Verdict) []Ruling {
 // Start is when the object stopped being needed, and any TTL but its own begins. A Job's attempts are needed until the
 // Job ends, unless they were disrupted. The children of an owner in finishedOwners are needed until that ends.
 func (v *Verdict) Start() time.Time {
+	start := v.startInFamily()
+	for _, owner := range v.AwaitedOwners() {
+		start = facts.Later(start, v.plan.OwnerEnds[owner].At)
+	}
+	return start
+}
+
+// startInFamily is Start without the owners that have to be read. It is for protecting a pod or Job that owns this
+// object, which a failed read must not expose.
+func (v *Verdict) startInFamily() time.Time {
 	start := v.Finished
 	if v.Outcome == facts.Pending {
 		start = v.Unstarted.Since
@@ -152,17 +209,14 @@ func (v *Verdict) Start() time.Time {
 			start = facts.Later(start, job.Finished)
 		}
 	}
-	for _, owner := range v.AwaitedOwners() {
-		start = facts.Later(start, v.plan.OwnerEnds[owner].At)
-	}
 	return start
 }
 
 // lastClock is the one that ran out last, of those that had to. It is what a deletion's record names.
 func (v *Verdict) lastClock() Ruling {
 	all := v.ownClocks()
-	if !statesItsTTL(v) {
-		all = slices.Concat(all, v.inheritedClocks(v.Start()), []Ruling{v.settingsClock()})
+	if !setsOwnTTL(v) {
+		all = slices.Concat(all, v.inheritedClocks(v.Start()), []Ruling{v.settingsClock(v.Start())})
 	}
 	return slices.MaxFunc(all, func(a, b Ruling) int { return a.Due.Compare(b.Due) })
 }

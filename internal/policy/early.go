@@ -16,7 +16,7 @@ type Shortfall struct {
 	Excess    int    // how many more objects would have to go
 }
 
-// early looks at the verdicts together, and chooses what to claim before its TTL.
+// early looks at the verdicts together, and chooses what to delete before its TTL.
 type early struct {
 	*Plan
 	// uncertain holds the objects that a run which knew more might have taken, with their families. They are neither
@@ -24,8 +24,8 @@ type early struct {
 	uncertain map[*Verdict]bool
 }
 
-// claimEarly takes the verdicts with the oldest first.
-func claimEarly(p *Plan, all []*Verdict) {
+// deleteEarly takes the verdicts with the oldest first.
+func deleteEarly(p *Plan, all []*Verdict) {
 	e := early{p, map[*Verdict]bool{}}
 	var byKind [2][]*Verdict
 	for _, v := range all {
@@ -59,20 +59,21 @@ func (e early) supersede(jobs []*Verdict) {
 		case job.Outcome == facts.Succeeded && !job.Finished.After(e.Now): // a time in the future may be wrong
 			lastSuccess[cronJob] = facts.Later(lastSuccess[cronJob], job.Finished)
 		case lastSuccess[cronJob].After(job.Finished):
-			e.claim(&BySuperseding, job, job.supersededClock())
+			e.apply(&BySuperseding, job, job.supersededClock())
 		case e.Partial[job.Namespace] && BySuperseding.allows(job): // the success may be in another share
 			job.addFamilyTo(e.uncertain)
 		}
 	}
 }
 
-// claim is Claim.take. Where only a dependent stands in the way, that becomes the reason for which the object stays.
-func (e early) claim(c *Claim, v *Verdict, ruling Ruling) bool {
-	stopping := v.holds &^ c.Passes &^ setOf(OwnsOthers, PodsAnnotationRuns)
-	if v.IsKept() && c.wants(v) && stopping == setOf(OwnsWhatMustStay) {
-		v.Ruling = Ruling{Hold: OwnsWhatMustStay, Reason: HeldByPod, Relative: v.dependent}
+// apply is DeletionRule.apply. Where only a dependent stands in the way, that becomes the reason for which the object
+// stays.
+func (e early) apply(rule *DeletionRule, v *Verdict, ruling Ruling) bool {
+	stopping := v.protections & rule.StoppedBy &^ setOf(OwnsOthers, PodsAnnotationRuns, OwnsUnexpiredJob)
+	if v.IsKept() && rule.matches(v) && stopping == setOf(OwnsWhatMustStay) {
+		v.Ruling = Ruling{Protection: OwnsWhatMustStay, Reason: HeldByPod, Relative: v.dependent}
 	}
-	return c.take(v, ruling)
+	return rule.apply(v, ruling)
 }
 
 // makeRoom counts the Jobs that were listed, because a quota's own count lags.
@@ -115,7 +116,7 @@ func jobLimit(ns *facts.Namespace) int {
 
 func (e early) isUncertain(v *Verdict) bool { return e.uncertain[v] }
 
-// counted returns those that are sure to stay, unless they are claimed now.
+// counted returns those that are sure to stay, unless they are chosen now.
 func (e early) counted(all []*Verdict) []*Verdict {
 	return slices.DeleteFunc(slices.Clone(all), func(v *Verdict) bool { return !v.IsKept() || e.uncertain[v] })
 }
@@ -135,7 +136,7 @@ func (e early) keepUnderThreshold(pods []*Verdict) {
 
 	for newer := 0; newer < e.settings.Threshold && len(staying) > 0; staying = staying[:len(staying)-1] {
 		pod := staying[len(staying)-1]
-		unprotected := pod.holds&^ByThreshold.Passes&^setOf(JustEnded) == 0
+		unprotected := pod.protections&ByThreshold.StoppedBy&^setOf(JustEnded) == 0
 		if pod.Outcome == facts.Failed && unprotected && !pod.Finished.After(e.Now) {
 			newer++
 		}
@@ -144,10 +145,10 @@ func (e early) keepUnderThreshold(pods []*Verdict) {
 	e.report(excess)
 }
 
-// trim claims objects of one outcome, the oldest first, until there is no excess.
-func (e early) trim(c *Claim, excess *Shortfall, oldestFirst []*Verdict, outcome facts.Outcome) {
+// trim deletes objects of one outcome, the oldest first, until there is no excess.
+func (e early) trim(rule *DeletionRule, excess *Shortfall, oldestFirst []*Verdict, outcome facts.Outcome) {
 	for _, v := range oldestFirst {
-		if excess.Excess > 0 && v.Outcome == outcome && e.claim(c, v, Ruling{Key: excess.Setting}) {
+		if excess.Excess > 0 && v.Outcome == outcome && e.apply(rule, v, Ruling{Key: excess.Setting}) {
 			excess.Excess--
 		}
 	}

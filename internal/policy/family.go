@@ -64,7 +64,7 @@ func (v *Verdict) addFamilyTo(set map[*Verdict]bool) {
 }
 
 // mustStay reports whether the object's owners must stay too, because deleting them would delete it.
-// The garbage collector asks no hold, so this is all that guards what goes with an owner.
+// The garbage collector ignores protections, so this is what protects the objects that are deleted with an owner.
 func (v *Verdict) mustStay() bool {
 	// A Job that ended after the run began may have had more pods than were listed.
 	liveJob := v.Kind == facts.Job && (!v.Ended() || v.Finished.After(v.plan.Now))
@@ -77,25 +77,46 @@ func (v *Verdict) isProtected() bool {
 	return timeless || len(leftOut(v))+len(hasPin(v))+len(hasMistake(v))+len(ownTTLRuns(v)) > 0
 }
 
-// findDependents gives each object the first thing that it owns, directly or through others, and that must stay.
-// That holds whatever other owners the thing has, but not past an owner that leaves its dependents behind.
+// findDependents gives each object the first thing that it owns and that must stay, and the first Job that it owns and
+// whose TTL has not passed.
 func findDependents(all []*Verdict) {
 	for _, v := range all {
-		if len(v.parents) == 0 || !v.mustStay() {
+		if len(v.parents) == 0 {
 			continue
 		}
-		owners := slices.Clone(v.parents)
-		// An unfinished Job goes only if it has never started, and then because of its pods. Only their guards hold it.
-		if v.Kind == facts.Pod && v.Job != nil && !v.Job.Ended() && !v.isProtected() {
-			owners = slices.DeleteFunc(owners, func(owner *Verdict) bool { return owner == v.Job })
+		if v.mustStay() {
+			v.markOwners(v.protectedOwners(), func(owner *Verdict) **Verdict { return &owner.dependent })
 		}
-		for i := 0; i < len(owners); i++ {
-			if owner := owners[i]; !owner.Orphans && owner.dependent == nil {
-				owner.dependent = v
-				owners = append(owners, owner.parents...)
-			}
+		if v.Kind == facts.Job && v.awaitsInheritedTTL() {
+			v.markOwners(slices.Clone(v.parents), func(owner *Verdict) **Verdict { return &owner.unexpiredJob })
 		}
 	}
+}
+
+// protectedOwners lists the direct owners that an object which must stay protects. An unfinished Job is deleted only if
+// it has never started, and then because of its pods. So a pod does not protect that Job just by being unfinished.
+func (v *Verdict) protectedOwners() []*Verdict {
+	owners := slices.Clone(v.parents)
+	if v.Kind == facts.Pod && v.Job != nil && !v.Job.Ended() && !v.isProtected() {
+		return slices.DeleteFunc(owners, func(owner *Verdict) bool { return owner == v.Job })
+	}
+	return owners
+}
+
+// markOwners stores the object in an empty field of those owners, and of their own owners. That applies whatever other
+// owners the object has, but it stops at an owner that leaves its dependents behind.
+func (v *Verdict) markOwners(owners []*Verdict, field func(owner *Verdict) **Verdict) {
+	for i := 0; i < len(owners); i++ {
+		if owner := owners[i]; !owner.Orphans && *field(owner) == nil {
+			*field(owner) = v
+			owners = append(owners, owner.parents...)
+		}
+	}
+}
+
+// A missing Job can run again, so the TTL that its owner inherits is no reason to delete it early.
+func ownsUnexpiredJob(v *Verdict) []Ruling {
+	return when(v.unexpiredJob != nil, Ruling{Reason: HeldByPod, Relative: v.unexpiredJob})
 }
 
 func ownsWhatMustStay(v *Verdict) []Ruling {

@@ -88,7 +88,7 @@ func TestMaxTTL(t *testing.T) {
 			job("migration", Succeeded, year, forever, deployed):        Deployed,
 			pod("worker", Succeeded, year, forever, workflow):           Owned,
 			job("history", Succeeded, year, forever, ofCronJob):         Owned,
-			job("operator's", Succeeded, week, specTTL(year), workflow): Expired,
+			job("operator's", Succeeded, week, specTTL(year), workflow): Owned,
 		}},
 		{name: "a pod holds its Job until its capped TTL has passed", settings: capped, want: reasons{
 			job("j", Failed, day, ttl(0)): HeldByPod, pod("p", Failed, day, of("j"), forever): WithJob,

@@ -38,25 +38,32 @@ func needed(v *Verdict) (found []Ruling) {
 		found = append(found, Ruling{Reason: Owned, Due: until})
 	}
 	for _, tool := range v.Marks.DeployTools {
-		if !slices.Contains(v.Rules.Lists[DeployTools], tool) {
+		if !v.allowsTool(tool) {
 			found = append(found, Ruling{Reason: Deployed, Text: tool})
 		}
 	}
 	return found
 }
 
+// allowsTool reports whether deployTools lets the object be deleted, although that tool has applied it.
+func (v *Verdict) allowsTool(tool string) bool {
+	allowed := v.Rules.Lists[DeployTools]
+	isAllowedHook := slices.Contains(allowed, catalog.Hooks) && slices.Contains(v.Marks.HookOf, tool)
+	return isAllowedHook || slices.Contains(allowed, tool)
+}
+
 func (v *Verdict) isNeededBy(o facts.Owner) bool {
 	switch {
 	case v.Rules.Allows(o.Kind), v.onlyKeepsBooks(o):
 		return false
-	case o.Kind == facts.CronJobOwner: // for a Job, see history
+	case o.Kind == facts.CronJobOwner: // for a Job, see cronJobHistory
 		return v.Kind == facts.Pod && o.Controller
 	}
 	return !v.Rules.Awaits(o.Kind) || v.EndOf(o).State != facts.OwnerEnded
 }
 
 // A CronJob keeps the finished Jobs that it controls, up to its history limits.
-func history(v *Verdict) []Ruling {
+func cronJobHistory(v *Verdict) []Ruling {
 	kept := v.Kind == facts.Job && v.Ended() && v.CronJob() != nil && !v.Rules.Allows(facts.CronJobOwner)
 	return when(kept, Ruling{Reason: Owned, Owner: v.CronJob()})
 }

@@ -31,7 +31,7 @@ func (v *Verdict) isPendingPod() bool { return v.Kind == facts.Pod && v.Outcome 
 // It is nil for an object that has started, or may have, and for a Job's pod.
 func (v *Verdict) NeverStartedBy() *facts.Record {
 	switch {
-	case !waits(v.Record), v.Kind == facts.Pod && slices.ContainsFunc(v.Owners, facts.Owner.IsJob):
+	case !v.waits(), v.Kind == facts.Pod && slices.ContainsFunc(v.Owners, facts.Owner.IsJob):
 		return nil
 	case v.Kind == facts.Pod:
 		return v.Record
@@ -42,7 +42,7 @@ func (v *Verdict) NeverStartedBy() *facts.Record {
 		return nil
 	}
 	for _, pod := range pods {
-		if !waits(pod.Record) || pod.Deleting || len(pod.jobs) > 1 {
+		if !pod.waits() || pod.Deleting || len(pod.jobs) > 1 {
 			return nil
 		}
 		mayReplaceOneThatRan := v.Unstarted.Forgets && pod.Unstarted.Created.Sub(v.Unstarted.Created) > firstPodsWithin
@@ -54,4 +54,15 @@ func (v *Verdict) NeverStartedBy() *facts.Record {
 }
 
 // waits reports whether nothing in the object has started, and that is not on purpose.
-func waits(r *facts.Record) bool { return r.Unstarted != nil && r.Unstarted.Queue == facts.NotQueued }
+func (v *Verdict) waits() bool { return v.Unstarted != nil && !v.IsQueued() }
+
+// IsQueued reports whether a pod waits on purpose, behind a scheduling gate or for its gang.
+func (v *Verdict) IsQueued() bool {
+	if v.Unstarted == nil {
+		return false
+	}
+	if v.Unstarted.Queue == facts.InPodGroup {
+		return v.Job == nil || !v.Job.BasicPodGroup
+	}
+	return v.Unstarted.Queue != facts.NotQueued
+}

@@ -50,7 +50,7 @@ const settleTime = 10 * time.Minute
 func Decide(snapshot Snapshot, settings *Settings, request *Request) *Plan {
 	p := Link(snapshot, settings)
 	p.request = request
-	// Jobs come first, because a pod's holds depend on its Job's.
+	// Jobs come first, because a pod's protections depend on its Job's.
 	all := slices.Clone(p.Verdicts)
 	slices.SortFunc(all, func(a, b *Verdict) int {
 		byAge := cmp.Or(cmp.Compare(a.Kind, b.Kind), a.Finished.Compare(b.Finished))
@@ -58,15 +58,15 @@ func Decide(snapshot Snapshot, settings *Settings, request *Request) *Plan {
 	})
 	findDependents(all)
 	for _, v := range all {
-		v.askHolds()
+		v.findProtections()
 	}
 	for _, v := range all {
-		if claim := v.usualClaim(); claim.allows(v) {
-			claim.take(v, v.lastClock())
+		if rule := v.usualRule(); rule.allows(v) {
+			rule.apply(v, v.lastClock())
 		}
 	}
 	if request == nil {
-		claimEarly(p, all)
+		deleteEarly(p, all)
 	}
 	p.Due = slices.DeleteFunc(all, func(v *Verdict) bool { return !v.IsDue() })
 	return p
@@ -91,10 +91,10 @@ func (p *Plan) OwnersToRead(chosen func(*facts.Record) bool) (owners []facts.Own
 	return owners
 }
 
-func (v *Verdict) askHolds() {
-	for hold, ask := range holds {
-		if len(ask(v)) > 0 {
-			v.holds |= setOf(Hold(hold))
+func (v *Verdict) findProtections() {
+	for p, find := range finders {
+		if len(find(v)) > 0 {
+			v.protections |= setOf(Protection(p))
 		}
 	}
 	if stops := v.Stops(); len(stops) > 0 {

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -17,6 +18,7 @@ const (
 	PodsSucceededTTL  Key = "pods.succeededTTL"
 	PodsFailedTTL     Key = "pods.failedTTL"
 	PodsPendingTTL    Key = "pods.pendingTTL"
+	PodsStayWithJob   Key = "pods.stayWithJob"
 	JobsSucceededTTL  Key = "jobs.succeededTTL"
 	JobsFailedTTL     Key = "jobs.failedTTL"
 	JobsSupersededTTL Key = "jobs.supersededTTL"
@@ -54,13 +56,18 @@ type Settings struct {
 type Rules struct {
 	TTLs  map[Key]facts.TTL
 	Lists map[Key][]string
+	// StayWithJob is pods.stayWithJob, or nil if that is not set.
+	StayWithJob *bool
 }
+
+// PodsStayWithJob is true unless the rules say otherwise.
+func (r Rules) PodsStayWithJob() bool { return r.StayWithJob == nil || *r.StayWithJob }
 
 // Has reports whether the rules give a setting a value. An empty list is one.
 func (r Rules) Has(key Key) bool {
 	_, isTTL := r.TTLs[key]
 	_, isList := r.Lists[key]
-	return isTTL || isList
+	return isTTL || isList || (key == PodsStayWithJob && r.StayWithJob != nil)
 }
 
 // TTL is never where the rules have none.
@@ -78,7 +85,7 @@ func (r Rules) Names(key Key, entry catalog.Kind) bool {
 
 // With returns a copy that has the others over these.
 func (r Rules) With(others Rules) Rules {
-	all := Rules{map[Key]facts.TTL{}, map[Key][]string{}}
+	all := Rules{map[Key]facts.TTL{}, map[Key][]string{}, cmp.Or(others.StayWithJob, r.StayWithJob)}
 	for _, rules := range []Rules{r, others} {
 		maps.Copy(all.TTLs, rules.TTLs)
 		maps.Copy(all.Lists, rules.Lists)

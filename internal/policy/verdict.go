@@ -27,7 +27,7 @@ const (
 	HeldByPod     Reason = "held-by-pod"
 )
 
-// The reasons of the claims.
+// The reasons of the deletion rules.
 const (
 	Expired      Reason = "expired"
 	NeverStarted Reason = "never-started"
@@ -48,12 +48,12 @@ const (
 	FromNamespace
 )
 
-// Ruling is what a hold or a claim has found. It has only the details that bear on it.
+// Ruling is what a protection or a deletion rule has found. It has only the details that bear on it.
 type Ruling struct {
-	Hold   Hold // not for a claim
-	Reason Reason
-	Source Source
-	Key    Key
+	Protection Protection // not for a deletion rule
+	Reason     Reason
+	Source     Source
+	Key        Key
 	// TTL and Due are set where a clock runs. Capped is true where maxTTL has shortened what Key states.
 	TTL    facts.TTL
 	Due    time.Time
@@ -68,7 +68,7 @@ type Ruling struct {
 // Verdict is what becomes of one object.
 type Verdict struct {
 	*facts.Record
-	// Ruling is that of the claim that has made it due, or else of the hold that says most about why it stays.
+	// Ruling is that of the rule that has made it due, or else of the protection that says most about why it stays.
 	Ruling
 	Job  *Verdict // its controller, or else the first of the Jobs that own it
 	With *Verdict // the owner that goes, and takes this object with it
@@ -76,52 +76,57 @@ type Verdict struct {
 	Rules    *Rules
 	Override *Override
 
-	plan      *Plan
-	namespace *facts.Namespace
-	holds     HoldSet
-	claim     *Claim // nil unless it has been made due
+	plan        *Plan
+	namespace   *facts.Namespace
+	protections ProtectionSet
+	rule        *DeletionRule // nil unless it has been made due
 
 	// The pods and Jobs of the plan that own it, the Jobs among those, and what it owns.
 	parents, jobs, children []*Verdict
 	// hasOutsideOwner is true where it has an owner that is not in the plan, and so stays.
 	hasOutsideOwner bool
-	// dependent is something that it owns, and that must stay.
-	dependent *Verdict
+	// dependent is something that it owns and that must stay. unexpiredJob is a Job that it owns, within its TTL.
+	dependent, unexpiredJob *Verdict
 }
 
 // IsDue reports whether the object gets a DELETE. One that goes with its owner needs none.
-func (v *Verdict) IsDue() bool { return v.claim != nil && v.With == nil }
+func (v *Verdict) IsDue() bool { return v.rule != nil && v.With == nil }
 
 // IsKept reports whether the object outlives the run.
-func (v *Verdict) IsKept() bool { return v.claim == nil && v.With == nil }
+func (v *Verdict) IsKept() bool { return v.rule == nil && v.With == nil }
 
-// Has reports whether any of those holds is on the object, whether or not it matters to the verdict.
-func (v *Verdict) Has(holds ...Hold) bool { return v.holds&setOf(holds...) != 0 }
+// Has reports whether the object has any of those protections, whether or not a rule overrides it.
+func (v *Verdict) Has(some ...Protection) bool { return v.protections&setOf(some...) != 0 }
 
-// Stops lists all that keeps the object from the claim by which it would usually go, and first what says most.
+// Stops lists every protection that the object's usual rule does not override, and first the one that says most.
 func (v *Verdict) Stops() (stops []Ruling) {
-	stopping := v.holds &^ v.usualClaim().Passes
-	for hold, ask := range holds {
-		if !stopping.Has(Hold(hold)) {
+	stopping := v.protections & v.usualRule().StoppedBy
+	for p, find := range finders {
+		if !stopping.Has(Protection(p)) {
 			continue
 		}
-		for _, ruling := range ask(v) {
-			ruling.Hold = Hold(hold)
+		for _, ruling := range find(v) {
+			ruling.Protection = Protection(p)
 			stops = append(stops, ruling)
 		}
 	}
-	// The clocks stand together in the table. Of those, the one that runs longest says most.
+	// The clocks are next to each other in the order of the protections. Of those, the longest says most.
 	slices.SortStableFunc(stops, func(a, b Ruling) int {
 		switch {
-		case !clocks.Has(a.Hold) || !clocks.Has(b.Hold):
-			return int(a.Hold) - int(b.Hold)
-		case a.Reason == NeverDue || b.Reason == NeverDue:
-			return a.Due.Compare(b.Due) // never has no time
+		case !clocks.Has(a.Protection) || !clocks.Has(b.Protection):
+			return int(a.Protection) - int(b.Protection)
+		case outlasts(a, b):
+			return -1
+		case outlasts(b, a):
+			return 1
 		}
-		return b.Due.Compare(a.Due)
+		return 0
 	})
 	return stops
 }
+
+// Jobs returns the Jobs that own the object.
+func (v *Verdict) Jobs() []*Verdict { return v.jobs }
 
 // IsOverridden reports whether an entry of overrides gives the object that setting.
 func (v *Verdict) IsOverridden(key Key) bool { return v.Override != nil && v.Override.Has(key) }

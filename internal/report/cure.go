@@ -13,7 +13,7 @@ import (
 // Cure returns the change of one setting that would lift a hold. It is empty where none would.
 // explain names it, and overview tries it out.
 func Cure(v *policy.Verdict, stop policy.Ruling) config.Entry {
-	switch stop.Hold {
+	switch stop.Protection {
 	case policy.NotFinished:
 		kind := cmp.Or(v.Job, v).Kind // a Job's pod goes only with its Job
 		return config.Entry{policy.TTLKeys[kind][facts.Pending]: [...]string{facts.Job: "1h", facts.Pod: "1d"}[kind]}
@@ -26,7 +26,7 @@ func Cure(v *policy.Verdict, stop policy.Ruling) config.Entry {
 		return config.Entry{stop.Key: ttl.String()}
 	case policy.OwnTTLRuns, policy.InheritedAnnotationRuns:
 		return config.Entry{policy.MaxTTL: "0"}
-	case policy.Needed, policy.History:
+	case policy.Needed, policy.CronJobHistory:
 		if stop.Reason == policy.Deployed {
 			return adding(v, policy.DeployTools, stop.Text)
 		}

@@ -89,7 +89,7 @@ func dueOf(v *policy.Verdict) (due time.Time) {
 		return v.Relative.Due
 	}
 	for _, stop := range v.Stops() {
-		if stop.Hold == policy.Needed && stop.Relative != nil { // it goes after that one
+		if stop.Protection == policy.Needed && stop.Relative != nil { // it goes after that one
 			stop = stop.Relative.Ruling
 		}
 		if stop.Due.IsZero() {

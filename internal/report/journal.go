@@ -68,9 +68,9 @@ func (j *Journal) kept(v *policy.Verdict) {
 	j.count(func(s *Summary) { s.Kept[KeptKey{v.Kind, v.Reason}]++ })
 	level, detail := slog.LevelDebug, timestamp("due", v.Due)
 	switch {
-	case v.Hold == policy.AwaitsFinalizers:
+	case v.Protection == policy.AwaitsFinalizers:
 		detail = slog.String("finalizers", v.Text)
-	case v.Text != "" && (v.Hold == policy.HasPin || v.Hold == policy.HasMistake):
+	case v.Text != "" && (v.Protection == policy.HasPin || v.Protection == policy.HasMistake):
 		detail = slog.String("error", v.Text+" (on "+places[v.Source]+")")
 		if j.warnsOf(v) {
 			level = slog.LevelWarn

@@ -25,6 +25,8 @@ type remedy struct {
 
 // remedies has the first that fits. Where the cluster's message points nowhere that we know, it doesn't guess.
 var remedies = []remedy{
+	{facts.Unschedulable, []string{facts.NotConsidered},
+		"Check that its schedulerName is right, that this scheduler runs, and that its ResourceClaims exist."},
 	{facts.Unschedulable, nil, "Lower its requests, loosen its selectors, or add a node that fits."},
 	{facts.NoImage, []string{"registryunavailable", "registry is unavailable"},
 		"Check that the node can reach the registry."},

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/facts"
@@ -19,22 +20,23 @@ const ownTTLLifts = "To let it go all the same, give it the annotation " + facts
 
 const shortenIt = "To let it go sooner, shorten that. To overrule every TTL that is stated, $cure."
 
-var holdWords = [policy.HoldCount]string{
+var holdWords = [policy.ProtectionCount]string{
 	policy.LeftOut:                 "The setting $key leaves it out.",
 	policy.NotFinished:             "It has not finished.",
 	policy.AwaitsFinalizers:        "It is being deleted, and waits for the finalizers $text.",
 	policy.HasPin:                  "It is pinned. To let it go, remove " + facts.KeepKey + " from $place. $text",
 	policy.HasMistake:              "A label or annotation on $place is wrong. Correct $text.",
 	policy.JobRuns:                 "Its Job$name has not finished. $lift",
-	policy.DisruptedJobRuns:        "Its Job$name has not finished.",
 	policy.StaysWithJob:            "It stays as long as its Job$name. $lift",
 	policy.StaysWithWaitingJob:     "It stays as long as its Job$name. $lift",
 	policy.Needed:                  "It is managed by $text. $lift",
-	policy.History:                 "Its CronJob$name keeps it, up to its history limit. To let it go sooner, $cure.",
+	policy.CronJobHistory:          "Its CronJob$name keeps it, up to its history limit. To let it go sooner, $cure.",
 	policy.OwnTTLRuns:              "It stays $stay. That comes from $clock. " + shortenIt,
 	policy.InheritedAnnotationRuns: "It stays $stay. That comes from $clock. " + shortenIt,
 	policy.NoTTL:                   "It has no TTL. To give it one, $cure.",
 	policy.SettingsTTLRuns:         "It stays $stay. That comes from $clock.",
+	policy.PodsOverrideRuns:        "Its pod$name stays $stay, and would be deleted with it. That comes from $clock.",
+	policy.OwnsUnexpiredJob:        "It owns a Job$name whose TTL has not passed, and which would be deleted with it. $lift",
 	policy.JustEnded:               "It or its owner ended in the last $ttl. To take it too, add --older-than 0.",
 	policy.Annotated:               "A TTL annotation covers it.",
 	policy.OwnsOthers:              "It owns a $noun$name, which would go with it before its time.",
@@ -61,9 +63,12 @@ var stateWords = [...]string{
 	facts.NotEnded:   "The owner's status shows no end.",
 }
 
+const inGang = "It is queued on purpose, until its gang can be scheduled. No pendingTTL deletes it meanwhile."
+
 var queueWords = [...]string{
 	facts.BehindGate: "It is queued on purpose, behind a scheduling gate. No pendingTTL deletes it meanwhile.",
-	facts.InGang:     "It is queued on purpose, until its gang can be scheduled. No pendingTTL deletes it meanwhile.",
+	facts.InGang:     inGang,
+	facts.InPodGroup: inGang,
 }
 
 var claimWords = map[policy.Reason]string{
@@ -92,7 +97,7 @@ func phrasesOf(v *policy.Verdict, named bool) (all []phrase) {
 	// Nothing would let a running object go, so its owners' needs are beside the point.
 	runs := v.Outcome == facts.NotFinished && jobOrSelf(v).NeverStartedBy() == nil
 	for _, stop := range v.Stops() {
-		if !runs || stop.Hold <= policy.HasMistake {
+		if !runs || stop.Protection <= policy.HasMistake {
 			all = append(all, phrase{v, stop, named})
 		}
 	}
@@ -119,20 +124,20 @@ func (p phrase) template() string {
 		return "It goes with the $noun$name that owns it. To keep both, give this one " + facts.KeepKey + "."
 	case v.IsDue():
 		return claimWords[p.Reason]
-	case p.Hold == policy.NotFinished:
+	case p.Protection == policy.NotFinished:
 		return unfinishedWords(v)
 	case p.Reason == policy.WithJob && !p.Relative.IsKept():
 		return "Its Job$name goes and leaves it behind. The next run judges it by itself."
-	case p.Hold == policy.LeftOut && p.Text != "":
+	case p.Protection == policy.LeftOut && p.Text != "":
 		return "The setting $key of the release $text leaves it out."
 	case p.Reason == policy.Deployed && tool.OnDemand:
 		return tool.Name + " applied it, and may create it again when it is next run. To let it go all the same, $cure."
 	case p.Reason == policy.Deployed:
 		return tool.Name + " applied it, and would create it again or expects to find it. " + cmp.Or(tool.Note, "$lift")
-	case p.Hold == policy.Needed && !p.Due.IsZero():
+	case p.Protection == policy.Needed && !p.Due.IsZero():
 		return "Airflow has not marked it as read, and its task may still need it. That holds for a day after its end."
-	case p.Hold != policy.Needed || p.Owner == nil:
-		return holdWords[p.Hold]
+	case p.Protection != policy.Needed || p.Owner == nil:
+		return holdWords[p.Protection]
 	case p.Relative != nil && p.Relative.Ended():
 		return "It goes once the $noun$name that owns it has gone. If it has a second owner, it goes one run later."
 	case v.Rules.Awaits(p.Owner.Kind):
@@ -152,8 +157,11 @@ func jobOrSelf(v *policy.Verdict) *policy.Verdict {
 }
 
 func unfinishedWords(v *policy.Verdict) string {
+	if v.Obstacle != nil && v.Obstacle.Kind == facts.NodeSilent {
+		return "It has not finished, but its deletion has begun. Its grace period lasts until $graceEnd."
+	}
 	for _, pod := range append(v.JobPods(), v) {
-		if pod.Unstarted != nil && pod.Unstarted.Queue != facts.NotQueued {
+		if pod.IsQueued() {
 			return queueWords[pod.Unstarted.Queue]
 		}
 	}
@@ -192,6 +200,12 @@ func (p phrase) word(name string) string {
 		return p.clock()
 	case "cure":
 		return p.cure()
+	case "graceEnd":
+		return p.graceEnd()
+	}
+	if p.v.IsShortened() {
+		return "maxTTL does not override that, so it stays until its own TTL of " + p.v.OwnTTLs()[0].TTL.String() +
+			" has passed."
 	}
 	if p.v.Ended() { // no annotation gives a TTL to what has never started
 		return ownTTLLifts
@@ -209,13 +223,28 @@ func (p phrase) name() string {
 	return " " + strconv.Quote(p.Relative.Name)
 }
 
+func (p phrase) graceEnd() string {
+	if !p.named {
+		return "its deletionTimestamp"
+	}
+	return p.v.Obstacle.Since.Format(time.RFC3339)
+}
+
+// subject is the object whose TTL a ruling is about.
+func (p phrase) subject() *policy.Verdict {
+	if p.Protection == policy.PodsOverrideRuns {
+		return p.Relative
+	}
+	return p.v
+}
+
 func (p phrase) stay() string {
 	switch ttl := p.TTL.String(); {
 	case p.TTL == facts.Never:
 		return "for ever"
 	case p.v.Outcome == facts.Pending:
 		return "until it has waited for " + ttl + " without starting"
-	case p.Due.Sub(p.v.Finished) > p.TTL.Duration():
+	case p.Due.Sub(p.subject().Finished) > p.TTL.Duration():
 		return "for " + ttl + " after its owner's end"
 	default:
 		return "for " + ttl + " after its end"
@@ -235,8 +264,8 @@ func (p phrase) clock() string {
 }
 
 func (p phrase) setting(key policy.Key) string {
-	if p.v.IsOverridden(key) {
-		return string(key) + " in the override " + p.v.Override.Name
+	if v := p.subject(); v.IsOverridden(key) {
+		return string(key) + " in the override " + v.Override.Name
 	}
 	return "the setting " + string(key)
 }
@@ -266,7 +295,7 @@ func warning(v *policy.Verdict) string {
 	case job.Kind != facts.Job || !weKeepIt:
 	case spec.Key != "" && outlastsSpec:
 		return fmt.Sprintf("WARNING: Kubernetes will delete it, once the Job's %s of %s has passed.", spec.Key, spec.TTL)
-	case job.CronJob() != nil && v.Hold != policy.History:
+	case job.CronJob() != nil && v.Protection != policy.CronJobHistory:
 		return "WARNING: Kubernetes will delete it, once the CronJob's history limit is passed."
 	}
 	return ""

@@ -55,7 +55,7 @@ func (s Sweeper) deletionOf(v *policy.Verdict) *deletion {
 	d.PodLabels = batchv1.ControllerUidLabel + "=" + string(v.UID)
 	for _, pod := range v.JobPods() {
 		d.Pods += fingerprint(pod.Record)
-		if pod.Unstarted.JobLabel != v.UID {
+		if !pod.HasJobLabel {
 			d.PodLabels = "" // the Job has a manual selector
 		}
 	}

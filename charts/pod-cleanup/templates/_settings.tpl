@@ -18,6 +18,15 @@
 {{- include "pod-cleanup.items" $kinds }}
 {{- end }}
 
+{{/* The resource of a kind in lower case, as apimachinery's meta package and the binary guess it. */}}
+{{- define "pod-cleanup.plural" -}}
+{{- if hasSuffix "endpoints" . }}{{ . }}
+{{- else if hasSuffix "s" . }}{{ . }}es
+{{- else if hasSuffix "y" . }}{{ trimSuffix "y" . }}ies
+{{- else }}{{ . }}s
+{{- end }}
+{{- end }}
+
 {{/* The binary's variables, as YAML. One at the binary's default is empty, but for the two by which a release is recognised. */}}
 {{- define "pod-cleanup.settings" -}}
 {{- $settings := dict }}

@@ -7,6 +7,7 @@ PODS_DISRUPTED_TTL: {value: pods.disruptedTTL, default: "15m", list: false}
 PODS_SUCCEEDED_TTL: {value: pods.succeededTTL, default: "1h", list: false}
 PODS_FAILED_TTL: {value: pods.failedTTL, default: "24h", list: false}
 PODS_PENDING_TTL: {value: pods.pendingTTL, default: "never", list: false}
+PODS_STAY_WITH_JOB: {value: pods.stayWithJob, default: "true", list: false}
 PODS_THRESHOLD: {value: pods.threshold, default: "0", list: false}
 JOBS_SUCCEEDED_TTL: {value: jobs.succeededTTL, default: "never", list: false}
 JOBS_FAILED_TTL: {value: jobs.failedTTL, default: "never", list: false}

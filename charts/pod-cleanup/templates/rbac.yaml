@@ -36,7 +36,7 @@ rules:
   {{- range include "pod-cleanup.finishedOwners" $ | splitList "," | compact }}
   {{- $kind := splitn "." 2 . }}
   - apiGroups: [{{ quote $kind._1 }}]
-    resources: [{{ print $kind._0 "s" | quote }}]
+    resources: [{{ include "pod-cleanup.plural" $kind._0 | quote }}]
     verbs: [get]
   {{- end }}
 ---

@@ -3,92 +3,130 @@ package main
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"pod-cleanup/internal/policy"
 )
 
-// claims names each of the policy's, and says what it wants.
-var claims = []struct {
-	*policy.Claim
-	name, wants string
+// rules names each of the policy's deletion rules, and says what it matches.
+var rules = []struct {
+	*policy.DeletionRule
+	name, matches string
 }{
-	{&policy.ByOwnTTL, "own TTL", "What states its TTL: in an annotation, or else a Job's `spec.ttlSecondsAfterFinished`"},
+	{&policy.ByOwnTTL, "own TTL",
+		"An object that sets its own TTL, in an annotation or else in a Job's `spec.ttlSecondsAfterFinished`"},
+	{&policy.ByShortenedTTL, "shortened TTL",
+		"The same, while only [`maxTTL`](timing.md#maxttl) makes that TTL pass"},
 	{&policy.ByInheritedTTL, "inherited TTL",
-		"Anything else that has finished. Its namespace's TTL applies, or else a setting such as `pods.failedTTL`."},
+		"Any other finished object. It has its namespace's TTL, or else a setting such as `pods.failedTTL`."},
 	{&policy.ByNeverStarting, "never started",
-		"What has [never started](#what-never-starts), where a `pendingTTL` is set"},
+		"An object that has [never started](timing.md#objects-that-never-start), if a `pendingTTL` is set"},
+	{&policy.ByRequest, "`delete`", "The objects that you select with [`delete`](incident.md#delete-now)"},
 	{&policy.BySuperseding, "superseded",
-		"A CronJob's failed Job, where [`jobs.supersededTTL`](#deleting-before-the-ttl) is set"},
-	{&policy.ByQuota, "quota", "Jobs, to keep `quotaHeadroom`"},
-	{&policy.ByThreshold, "threshold", "Pods, to keep under `pods.threshold`"},
-	{&policy.ByRequest, "requested", "What you choose with `delete`"},
+		"A CronJob's failed Job, if [`jobs.supersededTTL`](timing.md#deleting-before-the-ttl) is set"},
+	{&policy.ByQuota, "quota", "Jobs, as far as [`quotaHeadroom`](timing.md#deleting-before-the-ttl) needs"},
+	{&policy.ByThreshold, "threshold", "Pods, as far as [`pods.threshold`](timing.md#deleting-before-the-ttl) needs"},
 }
 
-// holds says when each of the policy's is on an object, and which reasons it gives.
-var holds = [policy.HoldCount]struct{ when, reasons string }{
-	policy.LeftOut:          {"`namespaces`, `excludeNamespaces` or a selector leaves it out", "out-of-scope"},
-	policy.NotFinished:      {"It has not finished", "unfinished"},
-	policy.AwaitsFinalizers: {"Its deletion has begun, and waits for finalizers", "terminating"},
-	policy.HasPin:           {"It, its Job or its namespace has `pod-cleanup/keep`", "pinned"},
-	policy.HasMistake:       {"One of those three has a misspelt annotation or an unreadable TTL", "bad-annotation"},
-	policy.JobRuns:          {"Its Job has not finished, and it was not disrupted", "job-running"},
-	policy.StaysWithJob:     {"It is a pod that was not disrupted, and stays with its finished Job", "with-job"},
-	policy.StaysWithWaitingJob: {
-		"The same, where that Job waits only for a TTL from the settings or for its CronJob", "with-job"},
-	policy.Needed: {"An [owner or a deploy tool](owners.md) needs it. " +
-		"Any owner does but a ReplicaSet, a ReplicationController, a Job and those that you list.", "owner deploy-tool"},
-	policy.History:                 {"Its CronJob keeps it as history", "owner"},
-	policy.OwnsOthers:              {"It owns a pod or Job, other than a Job's own pods", "held-by-pod"},
-	policy.OwnTTLRuns:              {"Its own TTL has not passed", "waiting never"},
-	policy.InheritedAnnotationRuns: {"A TTL annotation on its Job or its namespace has not passed", "waiting never"},
-	policy.NoTTL: {"Neither it nor its namespace states a finite TTL, and the settings give none",
-		"never"},
-	policy.SettingsTTLRuns: {"The same, but the settings give one that has not passed", "waiting"},
-	policy.JustEnded: {
-		"It, its Job or the owner that it awaited ended in the last five minutes, or within `--older-than`", "waiting"},
-	policy.DisruptedJobRuns: {"Its Job has not finished, and it was disrupted", "job-running"},
-	policy.Annotated:        {"A TTL annotation covers it or one of its pods, even one that has passed", "waiting"},
-	policy.OwnsWhatMustStay: {"It owns, even through others, a pod or Job that must stay: " +
-		"one that is unfinished, out of scope, pinned or misspelt, or within its own TTL", "held-by-pod"},
+var levelNames = map[policy.Level]string{
+	policy.LevelAbsolute: "Absolute",
+	policy.LevelNeeded:   "Needed",
+	policy.LevelHistory:  "History",
+	policy.LevelWaiting:  "Waiting",
+}
+
+// protections says when each of the policy's protections applies, and which reasons it gives.
+var protections = [policy.ProtectionCount]struct{ when, reasons string }{
+	policy.LeftOut:          {"`namespaces`, `excludeNamespaces` or a selector leaves it out.", "out-of-scope"},
+	policy.NotFinished:      {"It has not finished. Only a `pendingTTL` overrides this.", "unfinished"},
+	policy.AwaitsFinalizers: {"It is already being deleted, and waits for finalizers.", "terminating"},
+	policy.HasPin:           {"It, its Job or its namespace has `pod-cleanup/keep`.", "pinned"},
+	policy.HasMistake: {
+		"It, its Job or its namespace has a misspelt annotation or an invalid TTL.", "bad-annotation"},
+	policy.OwnTTLRuns: {"Its own TTL has not passed.", "waiting never"},
+	policy.OwnsWhatMustStay: {"It owns a pod or Job, directly or through others, that has one of the protections " +
+		"above, other than waiting for finalizers.", "held-by-pod"},
+
+	policy.JobRuns: {"Its Job has not finished, and it was not disrupted.", "job-running"},
+	policy.Needed: {"[A controller or a deploy tool](owners.md) needs it. That is every owner other than a ReplicaSet, " +
+		"a ReplicationController, a Job, a Job's CronJob and the kinds that you allow.", "owner deploy-tool"},
+	policy.InheritedAnnotationRuns: {"A TTL annotation on its Job or its namespace has not passed.", "waiting never"},
 	policy.PodsAnnotationRuns: {
-		"A TTL annotation on it or its namespace still keeps something that it owns", "held-by-pod"},
+		"A TTL annotation on it or its namespace has not passed for a pod or Job that it owns.", "held-by-pod"},
+	policy.OwnsUnexpiredJob: {
+		"It owns a Job, directly or through others, that has no TTL or whose TTL has not passed.", "held-by-pod"},
+
+	policy.StaysWithJob: {
+		"It is a pod that [stays with its finished Job](#the-pods-of-a-job), and it was not disrupted.", "with-job"},
+	policy.CronJobHistory: {"It is a Job in its CronJob's history.", "owner"},
+	policy.NoTTL:          {"It has no TTL, neither its own nor from its namespace or the settings.", "never"},
+
+	policy.SettingsTTLRuns: {"Its TTL from the settings has not passed.", "waiting"},
+	policy.PodsOverrideRuns: {"It is a Job, and a TTL that an override sets for one of its pods has not passed. " +
+		"This does not apply if the same entry matches the Job and sets its TTL.", "waiting never"},
+	policy.StaysWithWaitingJob: {"It is a pod that stays with its finished Job, and that Job sets no TTL of its own " +
+		"and only waits for the settings or for its CronJob.", "with-job"},
+
+	policy.OwnsOthers: {"It owns a pod or Job, other than a Job's own pods.", "held-by-pod"},
+	policy.JustEnded: {"It, its Job or an owner in `finishedOwners` finished in the last five minutes. " +
+		"In `delete`, `--older-than` sets that time.", "waiting"},
+	policy.Annotated: {"A TTL annotation covers it or one of its pods, even one that has passed.", "waiting"},
 }
 
-func claimsTable() string {
-	text := tableTop("Claim", "Wants", "`reason`")
-	for _, c := range claims {
-		text += tableRow(c.name, c.wants, code(string(c.Reason)))
-	}
-	return text
-}
-
-func holdsTable() string {
-	text := tableTop("Hold", "`reason`", "Claims that pass it")
-	for hold, words := range holds {
-		var passing, stopped []string
-		for _, c := range claims {
-			if c.Passes.Has(policy.Hold(hold)) {
-				passing = append(passing, c.name)
-			} else {
-				stopped = append(stopped, c.name)
+func rulesTable() string {
+	text := tableTop("Deletion rule", "Matches", "Overrides the levels", "`reason`")
+	for _, rule := range rules {
+		var overridden []string
+		for _, level := range policy.Levels {
+			if rule.StoppedBy&level.Protections() == 0 {
+				overridden = append(overridden, levelNames[level])
 			}
 		}
-		passedBy := strings.Join(passing, ", ")
-		switch {
-		case len(passing) == 0:
-			passedBy = "none"
-		case len(stopped) < len(passing):
-			passedBy = "all but " + strings.Join(stopped, ", ")
+		if overridden == nil {
+			overridden = []string{"None"}
 		}
-		text += tableRow(words.when, codes(strings.Fields(words.reasons)), passedBy)
+		text += tableRow(rule.name, rule.matches, strings.Join(overridden, ", "), code(string(rule.Reason)))
 	}
 	return text
 }
 
-// withRules rewrites the two tables on a page of the manual.
+func levelTable(level policy.Level) string {
+	text := tableTop(levelNames[level]+": the object is kept because", "`reason`")
+	for p, words := range protections {
+		if level.Protections().Has(policy.Protection(p)) {
+			text += tableRow(words.when, codes(strings.Fields(words.reasons)))
+		}
+	}
+	return text
+}
+
+// checksTable has the protections that belong to no level.
+func checksTable() string {
+	text := tableTop("The object is also kept if", "From these rules")
+	for p, words := range protections {
+		hasIt := func(level policy.Level) bool { return level.Protections().Has(policy.Protection(p)) }
+		if slices.ContainsFunc(policy.Levels, hasIt) {
+			continue
+		}
+		var stopped []string
+		for _, rule := range rules {
+			if rule.StoppedBy.Has(policy.Protection(p)) {
+				stopped = append(stopped, rule.name)
+			}
+		}
+		text += tableRow(words.when, strings.Join(stopped, ", "))
+	}
+	return text
+}
+
+// withRules rewrites the tables of deletion rules and protections on a page of the manual.
 func withRules(page string) (string, error) {
-	for _, table := range []string{claimsTable(), holdsTable()} {
+	tables := []string{rulesTable(), checksTable()}
+	for _, level := range policy.Levels {
+		tables = append(tables, levelTable(level))
+	}
+	for _, table := range tables {
 		head, _, _ := strings.Cut(table, "\n")
 		earlier := regexp.MustCompile(regexp.QuoteMeta(head) + `\n(\|.*\n)*`)
 		if !earlier.MatchString(page) {

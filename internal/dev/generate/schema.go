@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"pod-cleanup/internal/catalog"
@@ -22,10 +21,10 @@ var base = bytes.Replace(written, []byte("TOOLS"), []byte(toolsPattern()), 1)
 // toolsPattern lets a hyphen stand anywhere in a name, as in argo-cd.
 func toolsPattern() string {
 	var ids []string
-	for _, tool := range catalog.DeployTools {
-		ids = append(ids, strings.Join(strings.Split(tool.ID(), ""), "[ -]*"))
+	for _, id := range catalog.ToolIDs() {
+		ids = append(ids, strings.Join(strings.Split(id, ""), "[ -]*"))
 	}
-	return strings.Join(slices.Compact(ids), "|")
+	return strings.Join(ids, "|")
 }
 
 // object is a JSON object. What is in it stays as it was written.

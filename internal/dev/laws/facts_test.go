@@ -118,6 +118,8 @@ var (
 		marks: label("unselected")}
 	deployed = &fact{name: "applied by Flux", about: "tool", keeps: true,
 		marks: func(m *facts.Marks) { m.DeployTools = []string{"Flux"} }}
+	hook = &fact{name: "a hook that Flux ran", about: "tool", keeps: true,
+		marks: func(m *facts.Marks) { m.DeployTools, m.HookOf = []string{"Flux"}, []string{"Flux"} }}
 	managed = &fact{name: "managed by Kueue", about: "manager", keeps: true,
 		marks: func(m *facts.Marks) { m.ManagedBy = "Kueue" }}
 	unread = &fact{name: "unread by Airflow", about: "manager", keeps: true,
@@ -127,7 +129,7 @@ var (
 	ofCronJob = ownedBy("a CronJob", facts.CronJobOwner, false) // no guard against jobs.supersededTTL
 
 	allFacts = slices.Concat(
-		[]*fact{pinned, misspelt, unselected, deployed, managed, unread, overridden, ofCronJob},
+		[]*fact{pinned, misspelt, unselected, deployed, hook, managed, unread, overridden, ofCronJob},
 		ttlFacts("ttl", func(m *facts.Marks) *facts.StatedTTL { return &m.TTL }, passed, long, never),
 		ttlFacts("failed-ttl", func(m *facts.Marks) *facts.StatedTTL { return &m.FailedTTL }, passed, long, never),
 		ttlFacts("spec", func(m *facts.Marks) *facts.StatedTTL { return &m.SpecTTL }, passed, long),
@@ -149,6 +151,14 @@ var (
 				if r.Kind == facts.Pod && r.Unstarted != nil {
 					r.Unstarted.Queue = facts.InGang
 				}
+			}},
+			{name: "in a PodGroup", about: "queue", keeps: true, set: func(r *facts.Record) {
+				if r.Kind == facts.Pod && r.Unstarted != nil {
+					r.Unstarted.Queue = facts.InPodGroup
+				}
+			}},
+			{name: "with a Basic PodGroup", about: "queue", jobsOnly: true, set: func(r *facts.Record) {
+				r.BasicPodGroup = true
 			}},
 			{name: "stuck", about: "obstacle", set: func(r *facts.Record) {
 				r.Obstacle = &facts.Obstacle{Kind: facts.NoImage, Since: ended}

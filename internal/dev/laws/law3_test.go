@@ -74,7 +74,8 @@ func (e example) isGuarded(i int, object *facts.Record) bool {
 		}
 		return !slices.Contains(owners.kinds(), string(o.Kind))
 	}
-	byTool := is(deployed) && len(object.Owners) == 0 && !e.options.namesFlux
+	hasTool := is(deployed) || (is(hook) && !e.options.namesHooks)
+	byTool := hasTool && len(object.Owners) == 0 && !e.options.namesFlux
 	byAirflow := is(unread) && object.Finished.After(now.Add(-day))
 	return is(managed) || byTool || byAirflow || slices.ContainsFunc(object.Owners, claims)
 }

@@ -109,6 +109,8 @@ func lengthen(ttls []facts.TTL) {
 var moreKeeping = []change{
 	{"longer TTLs for pods", hasMember(facts.Pod), func(o *options) { lengthen(o.ttls[:jobsSucceeded]) }},
 	{"longer TTLs for Jobs", hasMember(facts.Job), func(o *options) { lengthen(o.ttls[jobsSucceeded:]) }},
+	{"pods.stayWithJob", hasMember(facts.Job), func(o *options) { o.leavesJob = false }},
+	{"no hooks", always, func(o *options) { o.namesHooks = false }},
 	{"no maxTTL", always, func(o *options) { o.maxTTL = never }},
 	{"no pendingTTL", always, func(o *options) { o.pending = never }},
 	{"no supersededTTL", always, func(o *options) { o.superseded = never }},

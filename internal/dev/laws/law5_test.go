@@ -48,12 +48,22 @@ func TestLaw5ASettingTouchesOnlyWhatItNames(t *testing.T) {
 			}
 		}
 
-		if marked := t.having(func(f *fact) bool { return f == deployed }); marked != 0 || len(t.facts) <= 1 {
+		if marked := t.having(func(f *fact) bool { return f == deployed || f == hook }); marked != 0 || len(t.facts) <= 1 {
 			o := t.options
 			o.namesFlux = !o.namesFlux
 			touchesOnly(t.withOwned(marked)|t.unstartedJobsOf(marked), o, "it is touched by a tool in deployTools")
 		}
 
+		if hooks := t.having(func(f *fact) bool { return f == hook }); hooks != 0 || len(t.facts) <= 1 {
+			o := t.options
+			o.namesHooks = !o.namesHooks
+			touchesOnly(t.withOwned(hooks)|t.unstartedJobsOf(hooks), o, "it is touched by hooks in deployTools")
+		}
+		if len(t.facts) <= 1 || t.options.leavesJob {
+			o := t.options
+			o.leavesJob = !o.leavesJob
+			touchesOnly(t.withOwned(t.podsOfJobs()), o, "it is touched by pods.stayWithJob")
+		}
 		matchedBy := func(override *policy.Override) set {
 			if override == byCause {
 				return t.withFamilies(w.failures())

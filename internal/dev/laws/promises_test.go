@@ -50,7 +50,11 @@ func hasEnded(object *facts.Record) bool {
 // hasNeverStarted is true of a pod that waits in no queue, and of a Job that has such pods and no others.
 func hasNeverStarted(w world, i int, e example) bool {
 	waits := func(object *facts.Record) bool {
-		return object.Unstarted != nil && object.Unstarted.Queue == facts.NotQueued
+		if object.Unstarted == nil {
+			return false
+		}
+		isBasic := object.Unstarted.Queue == facts.InPodGroup && w.objects[i].BasicPodGroup
+		return isBasic || object.Unstarted.Queue == facts.NotQueued
 	}
 	if w.objects[i].Kind == facts.Pod {
 		return waits(w.objects[i])

@@ -48,6 +48,8 @@ func drawOptions(t *rapid.T) (o options) {
 	o.owners = kindSet(rapid.IntRange(0, 1<<len(settableKinds)-1).Draw(t, "owners"))
 	o.finishedOwners = rapid.SampledFrom([]kindSet{awaited, 0}).Draw(t, "finishedOwners")
 	o.namesFlux = rapid.Bool().Draw(t, "deployTools")
+	o.namesHooks = rapid.Bool().Draw(t, "hooks")
+	o.leavesJob = rapid.IntRange(0, 3).Draw(t, "stayWithJob") == 3
 	o.override = rapid.SampledFrom([]*policy.Override{nil, hasty, patient, byCause}).Draw(t, "override")
 	return o
 }

@@ -20,7 +20,8 @@ type options struct {
 	threshold                   int
 	headroom                    int
 	owners, finishedOwners      kindSet
-	namesFlux                   bool // in deployTools
+	namesFlux, namesHooks       bool // in deployTools
+	leavesJob                   bool // pods.stayWithJob is false
 	override                    *policy.Override
 	excluded                    string
 }
@@ -82,7 +83,8 @@ var (
 	patient = &policy.Override{Name: "patient", Scope: policy.Scope{LabelSelector: isOverridden}, Rules: policy.Rules{
 		TTLs: ttls{policy.PodsFailedTTL: never, policy.JobsFailedTTL: never, policy.MaxTTL: never,
 			policy.PodsPendingTTL: never},
-		Lists: lists{policy.FinishedOwners: {}},
+		Lists:       lists{policy.FinishedOwners: {}},
+		StayWithJob: new(true),
 	}}
 	byCause = &policy.Override{Name: "by cause", Causes: []string{"failed"}, Rules: policy.Rules{
 		TTLs: ttls{policy.PodsFailedTTL: never, policy.JobsFailedTTL: 0, policy.PodsSucceededTTL: 0},
@@ -110,6 +112,10 @@ func (o options) settings() *policy.Settings {
 	if o.namesFlux {
 		s.Lists[policy.DeployTools] = []string{"Flux"}
 	}
+	if o.namesHooks {
+		s.Lists[policy.DeployTools] = append(s.Lists[policy.DeployTools], catalog.Hooks)
+	}
+	s.StayWithJob = new(!o.leavesJob)
 	if o.override != nil {
 		s.Overrides = []policy.Override{*o.override}
 	}
@@ -129,6 +135,12 @@ func (o options) String() string {
 		o.superseded, o.threshold, o.headroom, o.owners.kinds(), o.finishedOwners.kinds())
 	if o.namesFlux {
 		text += ", deployTools [Flux]"
+	}
+	if o.namesHooks {
+		text += ", deployTools [hooks]"
+	}
+	if o.leavesJob {
+		text += ", stayWithJob false"
 	}
 	if o.override != nil {
 		text += ", the override " + o.override.Name

@@ -170,6 +170,8 @@ func withSettings(e example) []example {
 	both(has(func(f *fact) bool { return f == overridden }), func(e *example) { e.options.override = patient })
 	both(has(func(f *fact) bool { return f.states > capped }), func(e *example) { e.options.maxTTL = capped })
 	both(has(func(f *fact) bool { return f == ofCronJob }), func(e *example) { e.options.owners |= cronJobs })
+	both(has(func(f *fact) bool { return f == hook }), func(e *example) { e.options.namesHooks = true })
+	both(e.podsOfJobs() != 0 && len(e.facts) <= 1, func(e *example) { e.options.leavesJob = true })
 	for _, e := range all {
 		if e.options.ttls[jobsFailed] == waiting && e.options.ttls[podsFailed] == waiting {
 			all = append(all, underPressure(e, false))

@@ -35,7 +35,37 @@ var situations = map[string]func(w *e2e.World) []string{
 	"Keep OOMKilled pods longer": func(w *e2e.World) []string {
 		w.Have(f.Pod(w.NS, "oom", f.OOMKilled, f.Ago(6*f.Day)), f.Pod(w.NS, "old-oom", f.OOMKilled, f.Ago(8*f.Day)))
 		w.Have(e2e.DeadPod(w.NS, "crashed"), f.Pod(w.NS, "new-crash", f.Crashed, f.Ago(time.Hour)))
+		silent := f.Pod(w.NS, "oom-with-exit-0", f.Completed, f.Ago(6*f.Day))
+		silent.Status.ContainerStatuses[0].State.Terminated.Reason = "OOMKilled"
+		w.Have(silent)
 		return []string{w.NS + "/old-oom", w.NS + "/crashed"}
+	},
+	"Replace a CronJob that deletes every finished pod": func(w *e2e.World) []string {
+		ended, cronJob := f.Ago(time.Minute), f.CronJob(w.NS, "nightly")
+		w.Have(cronJob)
+		nightly := f.Job(w.NS, "nightly-1", f.Complete, ended, f.OwnedBy(cronJob))
+		long := f.Job(w.NS, "long", f.WithTTL(f.GaveUp, 30*f.Day), ended)
+		plain := f.Job(w.NS, "plain", f.Complete, ended)
+		w.Have(nightly, long, plain, f.Pod(w.NS, "running", f.Running, ended), f.Pod(w.NS, "evicted", f.Evicted, ended))
+		w.Have(f.Pod(w.NS, "nightly-1-a", f.Completed, ended, f.OwnedBy(nightly)),
+			f.Pod(w.NS, "long-a", f.Crashed, ended, f.OwnedBy(long)),
+			f.Pod(w.NS, "plain-a", f.Completed, ended, f.OwnedBy(plain)))
+		return []string{w.NS + "/evicted", w.NS + "/nightly-1-a", w.NS + "/long-a", w.NS + "/plain-a"}
+	},
+	"Deploy hooks that pile up": func(w *e2e.World) []string {
+		w.Have(f.Namespace("shop"))
+		hook := f.Annotated("helm.sh/hook", "pre-upgrade")
+		for name, edits := range map[string][]f.Edit{
+			"helm":       {hook},
+			"flux":       {hook, f.Labelled("helm.toolkit.fluxcd.io/name", "shop")},
+			"argo":       {f.Annotated("argocd.argoproj.io/hook", "PreSync")},
+			"kustomized": {hook, f.Labelled("kustomize.toolkit.fluxcd.io/name", "shop")},
+			"ordinary":   {f.Annotated("meta.helm.sh/release-name", "shop")},
+		} {
+			w.Have(f.Job("shop", name, f.Complete, f.Ago(2*f.Day), edits...))
+		}
+		w.Have(f.Job(w.NS, "elsewhere", f.Complete, f.Ago(2*f.Day), hook))
+		return []string{"shop/helm", "shop/flux", "shop/argo"}
 	},
 	"Self-hosted CI runners": func(w *e2e.World) []string {
 		hours, runner := f.Ago(3*time.Hour), f.Runner.Owner("arc-runners", "r", "", time.Now())

@@ -7,37 +7,8 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// A Hold is a reason to keep an object.
-type Hold uint8
-
-// The holds. Of several that keep an object, the first gives its reason.
-const (
-	LeftOut Hold = iota
-	NotFinished
-	AwaitsFinalizers
-	HasPin
-	HasMistake
-	JobRuns
-	StaysWithJob
-	StaysWithWaitingJob
-	Needed
-	History
-	OwnsOthers
-	OwnTTLRuns
-	InheritedAnnotationRuns
-	NoTTL
-	SettingsTTLRuns
-	JustEnded
-	DisruptedJobRuns
-	Annotated
-	OwnsWhatMustStay
-	PodsAnnotationRuns
-	// HoldCount is the number of holds.
-	HoldCount
-)
-
-// holds has the function that asks for each. It returns a ruling for each time that the hold is on the object.
-var holds = [HoldCount]func(*Verdict) []Ruling{
+// finders has the function of each protection. It returns a ruling for each time that the protection applies.
+var finders = [ProtectionCount]func(*Verdict) []Ruling{
 	LeftOut:                 leftOut,
 	NotFinished:             notFinished,
 	AwaitsFinalizers:        awaitsFinalizers,
@@ -47,35 +18,23 @@ var holds = [HoldCount]func(*Verdict) []Ruling{
 	StaysWithJob:            staysWithJob,
 	StaysWithWaitingJob:     staysWithWaitingJob,
 	Needed:                  needed,
-	History:                 history,
+	CronJobHistory:          cronJobHistory,
 	OwnsOthers:              ownsOthers,
 	OwnTTLRuns:              ownTTLRuns,
 	InheritedAnnotationRuns: inheritedAnnotationRuns,
 	NoTTL:                   noTTL,
 	SettingsTTLRuns:         settingsTTLRuns,
+	PodsOverrideRuns:        podsOverrideRuns,
 	JustEnded:               justEnded,
-	DisruptedJobRuns:        disruptedJobRuns,
 	Annotated:               annotated,
 	OwnsWhatMustStay:        ownsWhatMustStay,
 	PodsAnnotationRuns:      podsAnnotationRuns,
+	OwnsUnexpiredJob:        ownsUnexpiredJob,
 }
 
-// HoldSet has some holds.
-type HoldSet uint32
-
-func setOf(holds ...Hold) (set HoldSet) {
-	for _, hold := range holds {
-		set |= 1 << hold
-	}
-	return set
-}
-
-// Has reports whether the hold is in the set.
-func (s HoldSet) Has(hold Hold) bool { return s&(1<<hold) != 0 }
-
-// when gives the ruling where the condition holds.
-func when(holds bool, ruling Ruling) []Ruling {
-	if holds {
+// when returns the ruling if the condition is true.
+func when(condition bool, ruling Ruling) []Ruling {
+	if condition {
 		return []Ruling{ruling}
 	}
 	return nil
@@ -156,16 +115,11 @@ func (v *Verdict) byJobs(reason Reason, match func(job *Verdict) bool) (found []
 	return found
 }
 
-// A Job that is retrying has failed pods, and they are what explains the retries.
+// A Job that is retrying has failed pods, and they are what explains the retries. A disrupted pod explains nothing.
 func jobRuns(v *Verdict) []Ruling {
 	return v.byJobs(JobRunning, func(job *Verdict) bool {
 		return !job.Ended() && v.Outcome != facts.Disrupted && (v.Ended() || v.Kind == facts.Job)
 	})
-}
-
-// A disrupted pod explains less, so more claims pass this hold.
-func disruptedJobRuns(v *Verdict) []Ruling {
-	return v.byJobs(JobRunning, func(job *Verdict) bool { return !job.Ended() && v.Outcome == facts.Disrupted })
 }
 
 // A pod's logs last as long as its Job. A pod that has never started goes only with its Job, which would replace it.
@@ -173,7 +127,13 @@ func (v *Verdict) staysWith(job *Verdict) bool {
 	if v.isPendingPod() {
 		return true
 	}
-	return v.Kind == facts.Pod && v.Outcome != facts.Disrupted && job.Ended() && !job.isPermanent()
+	if v.Kind != facts.Pod || v.Outcome == facts.Disrupted || !job.Ended() {
+		return false
+	}
+	if !v.Rules.PodsStayWithJob() {
+		return job.Has(LeftOut, NotFinished)
+	}
+	return !job.isPermanent()
 }
 
 func staysWithJob(v *Verdict) []Ruling {
@@ -187,10 +147,11 @@ func staysWithWaitingJob(v *Verdict) []Ruling {
 // jobsOnlyWait reports whether the object's Jobs wait for a TTL from the settings or for their CronJobs, and no more.
 func (v *Verdict) jobsOnlyWait() bool {
 	return !slices.ContainsFunc(v.jobs, func(job *Verdict) bool {
-		stopping := job.holds &^ ByInheritedTTL.Passes
-		onSettings := stopping == setOf(SettingsTTLRuns)
-		onCronJob := stopping&^setOf(SettingsTTLRuns, NoTTL) == setOf(History)
-		return !job.Ended() || statesItsTTL(job) || (!onSettings && !onCronJob)
+		stopping := job.protections & ByInheritedTTL.StoppedBy
+		stronger := stopping &^ LevelWaiting.Protections()
+		onSettings := stopping != 0 && stronger == 0
+		onCronJob := stronger&^setOf(NoTTL) == setOf(CronJobHistory)
+		return !job.Ended() || setsOwnTTL(job) || (!onSettings && !onCronJob)
 	})
 }
 
@@ -198,7 +159,7 @@ func (v *Verdict) jobsOnlyWait() bool {
 // Its pods then have a TTL of their own. That must not depend on the read of an owner, which may fail.
 func (v *Verdict) isPermanent() bool {
 	mayChange := v.Has(LeftOut, NotFinished, AwaitsFinalizers, HasPin, HasMistake)
-	if mayChange || v.CronJob() != nil || statesItsTTL(v) || v.Has(OwnTTLRuns) {
+	if mayChange || v.CronJob() != nil || setsOwnTTL(v) || v.Has(OwnTTLRuns) {
 		return false
 	}
 	forGood := func(r Ruling) bool { return r.Owner == nil || !v.Rules.Awaits(r.Owner.Kind) }
