@@ -61,10 +61,13 @@ func (d *dialogue) confirm(ctx context.Context, found survey.Findings) sweep.Ans
 	answer := sweep.NotAsked
 	switch {
 	case d.DryRun:
-		d.say("Without --dry-run, this would delete " + what + ".")
+		d.say("This is a dry run, and a real one would delete " + what + ".")
 	case d.Line.Yes:
 		d.say("Deleting " + what + ".")
 	default:
+		if len(d.missingNames) > 0 { // The user may have typed a namespace where a name belongs.
+			d.say("WARNING: " + report.MissingWords(d.Selection, d.missingNames) + ".")
+		}
 		answer = d.ask(ctx, report.Question(what, due, d.Cluster.String(), d.Rate))
 	}
 	if answer != sweep.No && d.showsBar() {

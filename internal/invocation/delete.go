@@ -62,10 +62,10 @@ func (inv *Invocation) checkDeleteSaysWhat() error {
 		return nil
 	}
 	switch {
-	case !inv.hasFilterFlag() && !line.choosesNamespaces() && !line.All:
+	case !inv.hasFilterFlag() && !line.choosesNamespaces() && !line.All && len(line.Args) == 0:
 		return errors.New("say what to delete, with a name, -n, -A or a filter such as --cause, --node, --owner or -l")
 	case !inv.hasFilterFlag() && !line.choosesNamespaces():
-		return inv.refuseWithoutNames("--all needs -n or -A, to say in which namespaces to delete")
+		return inv.refuseWithoutNames("with no name and no filter, delete needs -n or -A to say where to delete")
 	case line.Yes && !line.All && !inv.hasFilterFlag():
 		return inv.refuseWithoutNames("--yes needs a name, a filter or --all, in case the names were lost in a script")
 	case line.Yes && *inv.Selection.Kind == facts.Job && !line.choosesNamespaces():

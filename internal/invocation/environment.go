@@ -17,6 +17,8 @@ type Environment struct {
 	// History and Release are the values of HistoryVariable and ReleaseVariable.
 	History, Release string
 
+	// Kubeconfig is the environment variable KUBECONFIG.
+	Kubeconfig string
 	// Context is the kubeconfig's context after --context, and is empty if there is none.
 	Context string
 	// Namespace is the namespace of that context, or of the pod.

@@ -33,6 +33,8 @@ func (c Command) selects() bool { return c == Delete || c == Overview || c == Ex
 
 // CommandLine is what the user typed. Each value is still text, and is empty if its flag was not given.
 type CommandLine struct {
+	// Variables are assignments before the program's name. Only a command that we print has them.
+	Variables config.Values
 	// Program is pod-cleanup, or kubectl pod-cleanup.
 	Program string
 	Command Command
@@ -106,7 +108,11 @@ func (l CommandLine) String() string {
 	w.addSwitch("--exit-code", l.ExitCode)
 	w.addSwitch("--ignore-not-found", l.IgnoreNotFound)
 	w.addSwitch("--yes", l.Yes)
-	return strings.TrimSpace(l.Program + " " + shellescape.QuoteCommand(w))
+	var assignments string
+	for _, v := range l.Variables.Given() {
+		assignments += v.Name + "=" + shellescape.Quote(v.In(&l.Variables).Text) + " "
+	}
+	return strings.TrimSpace(assignments + l.Program + " " + shellescape.QuoteCommand(w))
 }
 
 // words are the arguments of a shell command, before they are quoted.
@@ -134,7 +140,7 @@ func (w *words) addSettings(settings config.Values) {
 		case v.IsBool():
 			*w = append(*w, flag+"="+text)
 		case v.IsSecret():
-			w.add(flag, withoutPassword(text))
+			w.add(flag, withoutCredentials(text))
 		default:
 			w.add(flag, text)
 		}
@@ -146,7 +152,7 @@ func (w *words) addAccess(flags []Flag) {
 		switch flag := "--" + f.Name; f.Name {
 		case "token", "password":
 		case "server", "proxy-url":
-			w.add(flag, withoutPassword(f.Value))
+			w.add(flag, withoutCredentials(f.Value))
 		case "insecure-skip-tls-verify", "disable-compression":
 			*w = append(*w, flag+"="+f.Value)
 		default:
@@ -155,8 +161,9 @@ func (w *words) addAccess(flags []Flag) {
 	}
 }
 
-// withoutPassword removes the user information from a URL, which may lack its scheme.
-func withoutPassword(address string) string {
+// withoutCredentials removes the user information and the query from a URL, which may lack its scheme.
+func withoutCredentials(address string) string {
+	address, _, _ = strings.Cut(address, "?")
 	at := strings.LastIndex(address, "@")
 	if at < 0 {
 		return address

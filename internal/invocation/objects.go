@@ -169,6 +169,7 @@ func (inv *Invocation) refuseMixedForms(problem error) error {
 		return inv.refuse(problem.Error(), Correction{"If every argument is a name, run", meant})
 	}
 	// explain -o name prints a namespace and then KIND/NAME.
+	meant.AllNamespaces = false
 	if meant.choosesNamespaces() && !slices.Equal(meant.Namespaces, []string{first}) {
 		return problem
 	}

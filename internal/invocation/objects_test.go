@@ -80,6 +80,10 @@ func TestRefusedCommandLinesAndTheirCorrections(t *testing.T) {
 		{"delete jobs --cause failed --yes", "-n or -A",
 			[]string{"delete jobs -n home --cause failed --yes", "delete jobs -A --cause failed --yes"}},
 		{"NAMESPACES=ci delete jobs --all", "-n or -A", []string{"delete jobs --all -n ci", "delete jobs --all -A"}},
+		{"delete jobs --yes", "-n or -A", []string{"delete jobs --all -n home --yes", "delete jobs --all -A --yes"}},
+		{"DRY_RUN=true LABEL_SELECTOR=!retain RATE=5 delete -n db --yes", "--yes needs", []string{
+			"CLEANUP_DRY_RUN=true CLEANUP_LABEL_SELECTOR='!retain' pod-cleanup delete pods --all -n db --yes"}},
+		{"delete batch job/migrate -A", "can't be mixed", []string{"delete job/migrate -n batch"}},
 		{"delete jobs -n batch --cause failed --", "after --", []string{"delete jobs -n batch --cause failed"}},
 		{"delete -n batch --yes -- jobs", "after --", []string{"delete jobs --all -n batch --yes"}},
 		{"delete jobs a -n batch --", "after --", []string{"delete jobs a -n batch"}},

@@ -36,7 +36,8 @@ func (inv *Invocation) addProtections() error {
 		}
 	}
 	if protecting != nil {
-		inv.note("What these releases exclude or do not select is kept: " + ReleaseNames(protecting) +
+		inv.note("In the namespaces that they clean, these releases protect what they exclude or do not select: " +
+			ReleaseNames(protecting) +
 			". Only --defaults ignores them.")
 	}
 	return nil
@@ -75,21 +76,19 @@ func (inv *Invocation) checkForOverlappingRelease() error {
 		return nil
 	}
 	problem := "This run does not use the settings of the installed release (" + ReleaseNames(releases) + "). " +
-		"To use them, add --installed or --from-cronjob. To ignore them, add --defaults."
+		"To use them, add --installed, or " + nameIt + " if there are several. To ignore them, add --defaults."
 	if inv.DryRun {
 		inv.note(problem)
 		return nil
 	}
 	using, ignoring := inv.Line, inv.Line
-	if len(inv.found.Listed) == 1 {
-		using.Installed = true
-	} else {
-		using.FromCronJob = releases[0].String()
+	using.Installed, ignoring.Defaults = true, true
+	var corrections []Correction
+	if len(inv.found.Listed) == 1 { // Of several, one may be forged, so the user has to choose.
+		corrections = append(corrections, Correction{"To run with the settings of " + releases[0].String() + ", run", using})
 	}
-	ignoring.Defaults = true
-	return inv.refuse(problem,
-		Correction{"To run with the settings of " + releases[0].String() + ", run", using},
-		Correction{"To run without any release's settings or exclusions, run", ignoring})
+	corrections = append(corrections, Correction{"To run without any release's settings or exclusions, run", ignoring})
+	return inv.refuse(problem, corrections...)
 }
 
 // overlappingReleases lists the releases that cover one of the command's namespaces, other than the one in use.

@@ -27,7 +27,7 @@ func (inv *Invocation) refuse(problem string, corrections ...Correction) error {
 		if further, isRefusal := errors.AsType[*Refusal](err); isRefusal {
 			refusal.Corrections = append(refusal.Corrections, further.Corrections...)
 		} else if err == nil {
-			refusal.Corrections = append(refusal.Corrections, c)
+			refusal.Corrections = append(refusal.Corrections, Correction{c.Purpose, standalone(c.Line, inv.env)})
 		}
 	}
 	return refusal

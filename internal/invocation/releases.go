@@ -24,6 +24,9 @@ type Release struct {
 	Schedule, TimeZone string
 }
 
+// UsualRelease is where the README installs the chart.
+var UsualRelease = types.NamespacedName{Namespace: "pod-cleanup", Name: "pod-cleanup"}
+
 // Releases is the result of a Search.
 type Releases struct {
 	// Listed has every release that the user can see.

@@ -154,6 +154,9 @@ func TestARunThatAPersonStartsBesideARelease(t *testing.T) {
 	if !slices.Equal(corrections(err), want) {
 		t.Errorf("it is corrected to %q", corrections(err))
 	}
+	if _, err := resolve("--dry-run=false", installed("aaa/forged"), release); !slices.Equal(corrections(err), want[1:]) {
+		t.Errorf("it chooses one of several releases: %q", corrections(err))
+	}
 }
 
 func TestTheChartsRunLooksForNoRelease(t *testing.T) {

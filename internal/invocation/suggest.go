@@ -1,12 +1,37 @@
 package invocation
 
 import (
+	"path/filepath"
+	"slices"
+
 	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/selection"
 )
+
+// standalone adds what a command line takes from the environment. The user may have set a variable for one command
+// only, as in KUBECONFIG=prod.yaml pod-cleanup, and a command that they paste would then lack it.
+func standalone(line CommandLine, env Environment) CommandLine {
+	line.Variables = env.Settings.Of(config.Decides)
+	line.Variables.DryRun = env.Settings.DryRun
+	flags := settingsOfFlags(line)
+	for _, v := range line.Variables.Given() {
+		isReplaced := v.In(&flags).IsGiven() && !v.AddsUp
+		if isReplaced || (line.Command == Delete && onlyForRuns(v.Key)) {
+			*v.In(&line.Variables) = config.Value{}
+		}
+	}
+	switch files := filepath.SplitList(env.Kubeconfig); {
+	case len(files) == 0 || line.accessFlag("kubeconfig") != "":
+	case len(files) == 1:
+		line.Access = slices.Concat(line.Access, []Flag{{"kubeconfig", files[0]}})
+	case line.accessFlag("context") == "": // The flag takes only one file.
+		line.Access = slices.Concat(line.Access, []Flag{{"context", env.Context}})
+	}
+	return line
+}
 
 // DeleteAll resolves the command that deletes every finished pod or Job of one namespace, as the same user in the same
 // cluster. The caller evaluates the result, so that what it says about the command is true.
@@ -25,6 +50,14 @@ func (inv *Invocation) DeleteAll(kind facts.Kind, ns *facts.Namespace) (*Invocat
 	}
 	env, found := inv.env, inv.found
 	env.CanAsk = true
+	if found.Incomplete { // With another -n, the command looks for releases in fewer namespaces.
+		found.Listed = slices.DeleteFunc(slices.Clone(found.Listed), func(r *Release) bool {
+			return r.Namespace != ns.Name && r.Namespace != env.Namespace && r.NamespacedName != UsualRelease
+		})
+		if line.Installed {
+			line.Installed, line.FromCronJob, found.Named = false, inv.Release.String(), inv.Release
+		}
+	}
 	if name, err := config.ParseName(env.Release); err == nil {
 		// This is helm test. The person who copies the command does not have the pod's environment.
 		line.FromCronJob, line.Installed, line.Defaults = name.String(), false, false
@@ -37,8 +70,11 @@ func (inv *Invocation) DeleteAll(kind facts.Kind, ns *facts.Namespace) (*Invocat
 	if !line.namesRelease() && !line.Settings.Owners.IsGiven() {
 		line.Settings.Owners = valueOf("--owners", disposableOwners(inv.RulesIn(ns)))
 	}
-	return Resolve(line, env, found)
+	return Resolve(standalone(line, env), env, found)
 }
+
+// MayMissReleases reports whether the person who runs a printed command may see releases that this command can't.
+func (inv *Invocation) MayMissReleases() bool { return inv.env.InPod }
 
 // settingsForDelete keeps the flags that bear on the decisions of delete.
 func settingsForDelete(flags config.Values) config.Values {
@@ -77,7 +113,7 @@ func (inv *Invocation) VisibleScopes() (scopes []policy.Scope) {
 func (inv *Invocation) SameForJobs() CommandLine {
 	line := inv.Line
 	line.Args, line.Yes = []string{selection.Plural(facts.Job)}, false
-	return line
+	return standalone(line, inv.env)
 }
 
 // RealRun is the command that deletes what a dry run has shown.
@@ -87,5 +123,5 @@ func (inv *Invocation) RealRun() CommandLine {
 	// With CLEANUP_DRY_RUN and no flag, the dry run has not looked for a release, but the real run would.
 	mayBeRefused := len(inv.overlappingReleases()) > 0 || !inv.isStartedByPerson()
 	line.Defaults = line.Defaults || (mayBeRefused && !line.namesRelease())
-	return line
+	return standalone(line, inv.env)
 }

@@ -1,6 +1,7 @@
 package invocation
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ func TestTheCommandThatMakesRoomInAQuota(t *testing.T) {
 		{"DRY_RUN=true overview", nil, plain + " --dry-run=false"},
 		{"overview --cluster=prod --as=o'neil --as-group=a --as-group=b", nil,
 			plain + ` --cluster prod --as 'o'"'"'neil' --as-group a --as-group b`},
-		{"overview --token=secret --password=secret --server=https://me:secret@example.com --proxy-url=me:secret@proxy", nil,
+		{"overview --token=secret --password=secret --server=https://me:secret@example.com?token=secret --proxy-url=me:secret@proxy", nil,
 			plain + " --server https://example.com --proxy-url proxy"},
 	} {
 		inv := mustResolve(t, c.text, installed("ops/main", c.settings...))
@@ -50,5 +51,34 @@ func TestInHelmTestTheCommandNamesTheRelease(t *testing.T) {
 	got := command.Line.String()
 	if !strings.HasSuffix(got, "pods --all -n batch --from-cronjob ops/main") || !command.Allows("Thing.example.com") {
 		t.Errorf("it suggests %s, with the owners %v", got, command.Lists)
+	}
+}
+
+func TestAPrintedCommandRepeatsTheKubeconfigOfTheEnvironment(t *testing.T) {
+	for kubeconfig, want := range map[string]string{
+		"/a/prod.yaml": "--kubeconfig /a/prod.yaml",
+		"/a" + string(filepath.ListSeparator) + "/b": "--context staging",
+	} {
+		line, env := typed("NAMESPACES=ci")
+		env.Kubeconfig = kubeconfig
+		inv, err := Resolve(line, env, Releases{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := inv.RealRun().String(); got != "CLEANUP_NAMESPACES=ci pod-cleanup --dry-run=false "+want {
+			t.Errorf("with KUBECONFIG=%s it prints %s", kubeconfig, got)
+		}
+	}
+}
+
+func TestAPrintedCommandFindsTheReleaseThatInstalledFound(t *testing.T) {
+	line, env := typed("overview -n batch,ci --installed")
+	inv, err := Resolve(line, env, Releases{Listed: []*Release{installed("ci/own")}, Incomplete: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	command, err := inv.DeleteAll(facts.Job, &facts.Namespace{Name: "batch"})
+	if err != nil || !strings.HasSuffix(command.Line.String(), "-n batch --from-cronjob ci/own") {
+		t.Errorf("it suggests %v (%v)", command, err)
 	}
 }

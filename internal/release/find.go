@@ -10,12 +10,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"pod-cleanup/internal/invocation"
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 )
-
-// usualName is where the README installs the chart.
-var usualName = types.NamespacedName{Namespace: "pod-cleanup", Name: "pod-cleanup"}
 
 // Get reads one CronJob. It returns nil if there is none of that name.
 func Get(ctx context.Context, reader *kube.Reader, name types.NamespacedName) (*Release, error) {
@@ -52,11 +50,11 @@ func Find(
 		}
 		all = append(all, releases...)
 	}
-	usual, err := Get(ctx, reader, usualName)
+	usual, err := Get(ctx, reader, invocation.UsualRelease)
 	if isFault(err) {
 		return nil, true, err
 	}
-	isUsual := func(r *Release) bool { return r.String() == usualName.String() }
+	isUsual := func(r *Release) bool { return r.String() == invocation.UsualRelease.String() }
 	if usual != nil && usual.isOurs() && !slices.ContainsFunc(all, isUsual) {
 		all = append(all, usual)
 	}

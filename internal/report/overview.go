@@ -72,6 +72,8 @@ type Quota struct {
 	// Command would make room by deleting that many objects. It is empty if it would delete none.
 	Command string `json:"command,omitempty"`
 	Deletes int    `json:"deletes"`
+	// AtMost is true if a release that overview could not see may protect some of those.
+	AtMost bool `json:"atMost,omitempty"`
 
 	// Kept counts the finished objects that the command keeps, by the reason in words.
 	Kept Counts `json:"-"`

@@ -84,7 +84,11 @@ func (o *Overview) quotaText(s Screen) string {
 		text := fmt.Sprintf(head, q.Namespace, q.Name, Number(q.Used), Number(q.Hard), q.Resource, Number(q.Finished))
 		text = Wrap(text, "  ", s.Width)
 		if q.Command != "" {
-			text += Wrap("To make room now, this deletes "+Plural(q.Deletes, q.Kind.Noun())+":", indent, s.Width)
+			count := Plural(q.Deletes, q.Kind.Noun())
+			if q.AtMost {
+				count = "up to " + count
+			}
+			text += Wrap("To make room now, this deletes "+count+":", indent, s.Width)
 			text += indent + Command(q.Command)
 		}
 		if q.Refusal != nil && q.Finished > 0 {

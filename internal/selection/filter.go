@@ -101,7 +101,7 @@ func (by Dimension) matches(pattern string, o Object) bool {
 		return slices.ContainsFunc(o.Causes, func(cause string) bool { return strings.EqualFold(cause, pattern) })
 	case ByNode:
 		if o.Node == "" {
-			return pattern == None
+			return pattern == None && o.Kind == facts.Pod
 		}
 		return policy.Globs{pattern}.Match(o.Node)
 	default:

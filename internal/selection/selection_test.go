@@ -58,7 +58,7 @@ func TestWhatMatches(t *testing.T) {
 		{filtered(t, "owner=<none>"), "import once"},
 		{filtered(t, "owner=cj/s*"), "sync-1 sync-1-a"},
 		{filtered(t, "node=SPOT-*,"), "import-1"},
-		{filtered(t, "node=<none>"), "import sync-1 once"},
+		{filtered(t, "node=<none>"), "once"},
 		{filtered(t, "cause= oomkilled", "cause=Evicted"), "import-1 once"},
 		{filtered(t, "cause=failed", "node=*"), "import-1"},
 		{Selection{Kind: new(facts.Job), Names: policy.Globs{"*-1"}}, "sync-1"},

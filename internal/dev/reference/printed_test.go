@@ -103,12 +103,14 @@ func TestEveryCommandThatARunPrints(t *testing.T) {
 		delete(tr.values, "maxDeletions")
 		sh, plain := tr.shell(t, tr.byHand(t)), reading{cluster: tr.cluster}
 		byRelease, byDefault := tr.withCollected(tr.due()), plain.withCollected(plain.due())
+		inCI := reading{tr.cluster, settings{values: values{"namespaces": "ci-*"}}}
 		for typed, want := range map[string][]set{
-			"--dry-run=false --cluster prod": {byRelease, byDefault},
-			"--cluster prod":                 {byDefault},
-			"--cluster prod --installed":     {byRelease},
+			"pod-cleanup --dry-run=false --cluster prod":           {byRelease, byDefault},
+			"pod-cleanup --cluster prod":                           {byDefault},
+			"pod-cleanup --cluster prod --installed":               {byRelease},
+			"CLEANUP_NAMESPACES='ci-*' pod-cleanup --cluster prod": {inCI.withCollected(inCI.due())},
 		} {
-			first := sh.prepare("pod-cleanup "+typed, true)
+			first := sh.prepare(typed, true)
 			first.Stdout = nil // A dry run prints its command only on a terminal.
 			first.agree()
 			commands := first.printedCommands()

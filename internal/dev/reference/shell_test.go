@@ -45,6 +45,7 @@ func (s shell) prepare(text string, onProd bool) *command {
 			t.Errorf("%s reaches the wrong cluster: %v", text, requests[0])
 		}
 	})
+	// Each command has its own servers, so it finds its kubeconfig by a relative path.
 	kubeconfig := filepath.Join(home, "config")
 	if err := os.WriteFile(kubeconfig, fmt.Appendf(nil, twoClusters, stagingWeb.URL, prodWeb.URL), 0o600); err != nil {
 		t.Fatal(err)
@@ -53,8 +54,9 @@ func (s shell) prepare(text string, onProd bool) *command {
 		t.Fatal(err)
 	}
 	cmd.Cmd = exec.CommandContext(t.Context(), "sh", "-c", text)
-	cmd.Env = append([]string{"PATH=" + home + ":/usr/bin:/bin", "KUBECONFIG=" + kubeconfig,
+	cmd.Env = append([]string{"PATH=" + home + ":/usr/bin:/bin", "KUBECONFIG=config",
 		"CLEANUP_RATE=1000000", "CLEANUP_BURST=1000000"}, s.env...)
+	cmd.Dir = home
 	cmd.Stdout, cmd.Stderr = &cmd.stdout, &cmd.stderr
 	return cmd
 }
@@ -85,7 +87,7 @@ func (c *command) screen() string {
 }
 
 // printedCommand matches a sentence that ends in a colon, and the command on the next line.
-var printedCommand = regexp.MustCompile(`(?m)^ *(.*):\r?\n +(pod-cleanup .*?)\r?$`)
+var printedCommand = regexp.MustCompile(`(?m)^ *(.*):\r?\n +((?:CLEANUP_.* )?pod-cleanup .*?)\r?$`)
 
 type printed struct{ sentence, command string }
 

@@ -108,7 +108,9 @@ func TestWhatPeopleType(t *testing.T) {
 		{typed: "pod-cleanup delete jobs -A -l team=a", deletes: []string{"ci Job/plain"}, says: []string{"1 would stay"}},
 
 		{typed: "pod-cleanup delete job/nope", code: 1, says: []string{`there is no Job "nope" in default`}},
-		{typed: "pod-cleanup delete job nope migrate", code: 1, deletes: []string{"default Job/migrate"}},
+		{typed: "pod-cleanup delete job nope migrate", code: 1, deletes: []string{"default Job/migrate"},
+			says: []string{`there is no Job "nope" in default. Delete 1 Job`}},
+		{typed: "pod-cleanup delete jobs -n ci --node '<none>'"},
 		{typed: "pod-cleanup delete pods --dry-run client", code: 1, says: []string{`"client"`, "--dry-run=client"}},
 		{typed: "pod-cleanup delete job/nope --ignore-not-found"},
 		{typed: "pod-cleanup delete 'job/nope-*'"},
