@@ -27,10 +27,17 @@ func newBucket(perSecond float64, burst int) *bucket {
 	return &bucket{limiter: rate.NewLimiter(full, burst), full: full, burst: burst, queue: make(chan struct{}, 1)}
 }
 
+type urgentKey struct{}
+
+// urgently returns a context whose requests still take tokens, but don't wait behind other requests for them.
+func urgently(ctx context.Context) context.Context { return context.WithValue(ctx, urgentKey{}, true) }
+
 func (b *bucket) take(ctx context.Context) error {
 	defer CountWait(ctx, time.Now())
-	b.queue <- struct{}{}
-	defer func() { <-b.queue }()
+	if ctx.Value(urgentKey{}) == nil {
+		b.queue <- struct{}{}
+		defer func() { <-b.queue }()
+	}
 	if b.limiter.Wait(ctx) != nil {
 		<-ctx.Done() // Wait gives up early when the token would come after the deadline
 	}

@@ -20,8 +20,8 @@ import (
 // deleteGrace is how long a DELETE in flight may take once the run has stopped, so that it gets its record.
 const deleteGrace = 5 * time.Second
 
-// Delete deletes that very version of an object. It gives up where recheck fails before a retry.
-func (c *Client) Delete(ctx context.Context, r facts.Version, recheck func() error) error {
+// Delete deletes that very version of an object. It gives up if the check fails.
+func (c *Client) Delete(ctx context.Context, r facts.Version, check Check) error {
 	// Unless a policy is named a Job's pods are orphaned, and Foreground holds its quota until they
 	// are gone. So it is Background, except where a finalizer asks for another: that would get a 409.
 	propagation := metav1.DeletePropagationBackground
@@ -44,7 +44,7 @@ func (c *Client) Delete(ctx context.Context, r facts.Version, recheck func() err
 		request:   resource.in(c.rest.Delete(), r.Namespace).Name(r.Name).Body(options),
 		namespace: r.Namespace,
 		grace:     deleteGrace,
-		recheck:   recheck,
+		check:     check,
 	}
 	err := c.send(ctx, call)
 	if err == nil || !call.unanswered {

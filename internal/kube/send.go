@@ -26,6 +26,10 @@ const (
 	attemptTimeout = 70 * time.Second
 )
 
+// A Check has the last word before each attempt at a request. It is called after the wait for a token, which can be
+// long, and the reads that it makes with its context get the next tokens.
+type Check func(context.Context) error
+
 // call is one request, over all its attempts.
 type call struct {
 	request   *rest.Request
@@ -33,7 +37,7 @@ type call struct {
 	read      func(body io.Reader) error // nil to discard the body
 	once      bool                       // a fault is not tried again
 	grace     time.Duration              // how long an attempt may outlive the run
-	recheck   func() error               // if set, it must pass before each retry
+	check     Check
 
 	last       exchange
 	unanswered bool // an attempt may have taken effect without our hearing of it
@@ -44,6 +48,11 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 	var failure error // of the last attempt that failed by itself
 	backoff, faults, throttles, rejected := firstBackoff, 0, 0, false
 	for c.bucket.take(ctx) == nil {
+		if call.check != nil {
+			if err := call.check(urgently(ctx)); err != nil {
+				return err
+			}
+		}
 		err := call.attempt(ctx)
 		switch {
 		case errors.Is(err, errRejected) && !rejected:
@@ -81,11 +90,6 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 		case <-time.After(max(call.last.retryAfter, wait.Jitter(backoff, 0.3))):
 		}
 		backoff = min(2*backoff, maxBackoff)
-		if call.recheck != nil {
-			if err := call.recheck(); err != nil {
-				return err
-			}
-		}
 	}
 	return errors.Join(ErrNotSent, context.Cause(ctx), cmp.Or(failure, ErrNoTime))
 }

@@ -131,14 +131,34 @@ func (v *Verdict) Jobs() []*Verdict { return v.jobs }
 // IsOverridden reports whether an entry of overrides gives the object that setting.
 func (v *Verdict) IsOverridden(key Key) bool { return v.Override != nil && v.Override.Has(key) }
 
-// JobPods returns the pods of a Job.
-func (v *Verdict) JobPods() (pods []*Verdict) {
-	for _, child := range v.children {
-		if v.Kind == facts.Job && child.Kind == facts.Pod {
-			pods = append(pods, child)
+// Pods returns the pods that the object owns.
+func (v *Verdict) Pods() []*Verdict {
+	return slices.DeleteFunc(slices.Clone(v.children), func(child *Verdict) bool { return child.Kind != facts.Pod })
+}
+
+// JobPods returns the pods of a Job, and nothing for a pod.
+func (v *Verdict) JobPods() []*Verdict {
+	if v.Kind != facts.Job {
+		return nil
+	}
+	return v.Pods()
+}
+
+// Descendants returns what the object owns, directly or through others, whatever other owners those have.
+// It stops at an owner that leaves its dependents behind.
+func (v *Verdict) Descendants() []*Verdict {
+	if len(v.children) == 0 {
+		return nil
+	}
+	family, seen := []*Verdict{v}, map[*Verdict]bool{v: true}
+	for i := 0; i < len(family); i++ {
+		for _, child := range family[i].children {
+			if !family[i].Orphans && !seen[child] {
+				family, seen[child] = append(family, child), true
+			}
 		}
 	}
-	return pods
+	return family[1:]
 }
 
 // Takes returns what goes with the object, directly or through others.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"iter"
 	"log/slog"
 	"sync"
 	"time"
@@ -91,18 +92,18 @@ func (j *Journal) warnsOf(v *policy.Verdict) bool {
 }
 
 // Deleted records a deletion, and what goes with it.
-func (j *Journal) Deleted(o history.Object, takes []history.Object) {
+func (j *Journal) Deleted(o history.Object, takes iter.Seq[*history.Object]) {
 	j.count(func(s *Summary) {
 		s.Deleted[DeletedKey{o.Namespace, o.Kind, o.Outcome}]++
-		s.WithOwner += len(takes)
 		s.Remaining--
 	})
 	if j.Done != nil {
 		j.Done()
 	}
 	j.went(o)
-	for _, child := range takes {
-		j.went(child)
+	for child := range takes {
+		j.count(func(s *Summary) { s.WithOwner++ })
+		j.went(*child)
 	}
 }
 

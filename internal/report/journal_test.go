@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -55,7 +56,7 @@ func TestEachDueObjectEndsInOneCount(t *testing.T) {
 	j, log := testJournal(false)
 	j.Planned(plan, all)
 	ends := []func(history.Object){
-		func(o history.Object) { j.Deleted(o, nil) }, j.Skipped,
+		func(o history.Object) { j.Deleted(o, slices.Values([]*history.Object{})) }, j.Skipped,
 		func(v history.Object) { j.DeleteFailed(v, refusal) },
 		func(v history.Object) { j.Refused(v, refusal) },
 		func(history.Object) { j.Progress(1, 100, time.Second) },
@@ -85,7 +86,7 @@ func TestWhatGoesWithAnOwnerLeavesEvidenceAndIsCountedApart(t *testing.T) {
 	j, log := testJournal(true)
 	j.Planned(plan, all)
 	takes := plan.Due[0].Takes()
-	j.Deleted(ObjectOf(plan.Due[0]), []history.Object{ObjectOf(takes[0]), ObjectOf(takes[1])})
+	j.Deleted(ObjectOf(plan.Due[0]), slices.Values([]*history.Object{new(ObjectOf(takes[0])), new(ObjectOf(takes[1]))}))
 	wantDeleted := map[DeletedKey]int{{"a", "Pod", "succeeded"}: 1}
 	s := j.Summary()
 	if len(s.Kept) > 0 || s.Left["a"] != 0 || s.WithOwner != 2 || !s.Success || !cmp.Equal(s.Deleted, wantDeleted) {

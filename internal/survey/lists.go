@@ -19,6 +19,8 @@ const (
 	notPending  = "status.phase!=Pending,"
 	notRunning  = "status.phase!=Running,status.phase!=Unknown"
 	notFinished = "status.phase!=Succeeded,status.phase!=Failed"
+	// FinishedPods is the field selector for pods in the phase Succeeded or Failed.
+	FinishedPods = notPending + notRunning
 )
 
 // maxLooks is how many namespaces get a second look each. For more, one cluster-wide list takes fewer requests.
@@ -36,7 +38,7 @@ func (s *surveyor) phases() (first, second string) {
 	case s.judgesPending():
 		return notRunning, notPending + notFinished
 	}
-	return notPending + notRunning, notFinished
+	return FinishedPods, notFinished
 }
 
 func (s *surveyor) firstLists() []task {

@@ -41,7 +41,7 @@ func (q Query) names() (names []string) {
 
 // ReadNamespaces reads those that a query covers, and none of their objects.
 func ReadNamespaces(ctx context.Context, reader *kube.Reader, q Query) Namespaces {
-	found, keys := Namespaces{Covered: map[string]*facts.Namespace{}}, q.keys()
+	found, keys := Namespaces{Covered: map[string]*facts.Namespace{}}, q.Keys()
 	add := func(object *corev1.Namespace) {
 		ns := keys.Namespace(object)
 		found.Names = append(found.Names, ns.Name)

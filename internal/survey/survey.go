@@ -104,7 +104,7 @@ func Survey(ctx context.Context, reader Reader, query Query, visit func(Share)) 
 	s := &surveyor{
 		Reader:      reader,
 		Query:       query,
-		keys:        query.keys(),
+		keys:        query.Keys(),
 		tracker:     selection.NewTracker(query.Selection),
 		versions:    map[string]string{},
 		failedKinds: map[kindInNamespace]error{},
@@ -134,7 +134,8 @@ func Survey(ctx context.Context, reader Reader, query Query, visit func(Share)) 
 	return s.Findings
 }
 
-func (q Query) keys() facts.Keys {
+// Keys lists the labels and fields that the records keep.
+func (q Query) Keys() facts.Keys {
 	scopes := slices.Concat(q.Where, q.OtherScopes, []policy.Scope{q.Selection.Scope()})
 	for _, settings := range q.Settings {
 		scopes = append(scopes, settings.Scopes()...)

@@ -15,9 +15,9 @@ import (
 )
 
 var (
-	errBroken  = memserver.Status(http.StatusBadRequest, "broken")
-	errRefused = memserver.Status(http.StatusForbidden, "refused")
-	errChanged = memserver.Status(http.StatusConflict, "changed")
+	errBroken   = memserver.Status(http.StatusBadRequest, "broken")
+	errRefused  = memserver.Status(http.StatusForbidden, "refused")
+	errConflict = memserver.Status(http.StatusConflict, "changed")
 )
 
 // These tests need a cluster whose clock and faults they can choose. internal/e2e has the real one.

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
@@ -25,15 +27,19 @@ type gate struct {
 	journal *report.Journal
 	due     *store.Lanes[deletion]
 	queue   *turns.Queue[*deletion]
+	packer  *store.Packer[history.Object]
 	noRoom  error
-	brake   brake
-	began   time.Time
+	// survey is the query by which the objects are judged, and began the time before any of its reads.
+	survey   survey.Query
+	keys     facts.Keys
+	began    time.Time
+	readings readings
 	// stillDue, if set, has the last word on each object.
 	stillDue func(*deletion) bool
 }
 
 // newGate takes a function that stands in for the records of deletions, or nil.
-func (s Sweeper) newGate(done func()) *gate {
+func (s Sweeper) newGate(query survey.Query, done func()) *gate {
 	if done == nil {
 		s.Logger.Info("started", "context", s.Cluster, "server", s.Server(), "dryRun", s.Config.DryRun, "version", s.Version)
 	}
@@ -41,7 +47,9 @@ func (s Sweeper) newGate(done func()) *gate {
 		s.Logger.Warn("check the settings", "hint", notice)
 	}
 	g := &gate{Sweeper: s, journal: report.NewJournal(s.Logger, s.Version, s.Config.DryRun), began: time.Now()}
-	g.due, g.brake.last = store.NewLanes[deletion](s.Room), map[string]chan reading{}
+	g.due, g.packer = store.NewLanes[deletion](s.Room), store.NewPacker[history.Object]()
+	g.survey, g.keys = query, query.Keys()
+	g.readings = readings{bySubject: map[Subject]*reading{}, sizes: map[Subject]int{}, byNamespace: query.ByName()}
 	g.journal.Done = done
 	g.queue = turns.NewQueue[*deletion](cmp.Or(s.Config.MaxDeletions, math.MaxInt), g.journal.Progress)
 	g.queue.Weigh, g.queue.MaxWeight = (*deletion).size, s.Room.Share.Bytes/4
@@ -51,9 +59,10 @@ func (s Sweeper) newGate(done func()) *gate {
 // hold takes the plan of one share. What there is no room for remains for the next run.
 func (g *gate) hold(plan *policy.Plan, counts func(*policy.Verdict) bool) {
 	g.journal.Planned(plan, counts)
-	g.brake.judged.Store(new(plan.Namespaces))
+	g.readings.count(plan.Records)
 	for _, due := range turns.ByNamespace(plan.Due, func(v *policy.Verdict) string { return v.Namespace }) {
-		err := g.due.Add(due[0].Namespace, len(due), func(i int) *deletion { return g.deletionOf(due[i]) })
+		namespace := namespacePremise(plan.Namespaces[due[0].Namespace])
+		err := g.due.Add(due[0].Namespace, len(due), func(i int) *deletion { return g.deletionOf(due[i], namespace) })
 		g.noRoom = cmp.Or(g.noRoom, err)
 	}
 }
@@ -68,7 +77,7 @@ func (g *gate) read(found survey.Findings) {
 
 // deleteAll stops when ctx ends. It returns an error only where the server or the file can't be used any more.
 func (g *gate) deleteAll(ctx context.Context) error {
-	workers := int(min(maxWorkers, max(1, g.Config.Rate*tokenWait.Seconds())))
+	workers := maxWorkers
 	if g.Config.DryRun {
 		workers = 1 // so that the log has the plan's order
 	}
@@ -86,24 +95,22 @@ func (g *gate) deleteAll(ctx context.Context) error {
 func (g *gate) deleteOne(ctx context.Context, d *deletion) error {
 	if g.stillDue != nil && !g.stillDue(d) {
 		g.journal.Changed("changed since the question", d.Object.Namespace)
-		return kube.ErrGone
+		return errChanged
 	}
-	// Retries can take minutes, so each must pass what the preconditions don't cover, as the first attempt does.
-	check := func() error { return cmp.Or(g.stillUnstarted(ctx, d), g.brakes(ctx, d.Version.Namespace)) }
-	if err := check(); err != nil || g.Config.DryRun {
+	if err := g.recallAll(d); err != nil || g.Config.DryRun {
 		return err
 	}
-	return g.Client.Delete(ctx, d.Version, check)
+	return g.Client.Delete(ctx, d.Version, func(ctx context.Context) error { return g.recheck(ctx, d) })
 }
 
 func (g *gate) record(d *deletion, err error) {
 	switch {
 	case err == nil:
-		g.journal.Deleted(d.Object, d.Takes)
+		g.journal.Deleted(d.Object, g.packer.Unpack(d.Takes))
 	case errors.Is(err, kube.ErrUnconfirmed):
 		g.journal.Unconfirmed(d.Object, err)
 	case errors.Is(err, kube.ErrNotSent): // it remains for the next run
-	case errors.Is(err, kube.ErrGone):
+	case errors.Is(err, kube.ErrGone), errors.Is(err, errChanged):
 		g.journal.Skipped(d.Object)
 	case errors.Is(err, kube.ErrRefused):
 		g.journal.Refused(d.Object, err)

@@ -19,7 +19,7 @@ func TestARunIsInTheHistoryOnceWhateverBecomesOfItsWrite(t *testing.T) {
 		runs, records int
 	}{
 		"a lost answer": {[]error{memserver.ErrLostAnswer}, 1, 3},
-		"a conflict":    {[]error{errChanged, errChanged}, 1, 3},
+		"a conflict":    {[]error{errConflict, errChanged}, 1, 3},
 		"a refusal":     {[]error{errRefused}, 0, 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {

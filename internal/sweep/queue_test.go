@@ -11,7 +11,7 @@ import (
 )
 
 func TestWhatIsRefusedOrHasChangedDoesNotUseUpTheCap(t *testing.T) {
-	for _, fault := range []error{errRefused, errChanged} {
+	for _, fault := range []error{errRefused, errConflict} {
 		m := simulated.New()
 		m.AddPods("a", 25)
 		for i := range 5 {

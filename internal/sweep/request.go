@@ -42,7 +42,7 @@ const (
 // Delete deletes the finished objects that the order chooses. It has the same gate and token bucket as a run.
 func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 	s.Config.Pushgateway = nil // those metrics are a release's
-	g := s.newGate(order.Done)
+	g := s.newGate(s.queryFor(order), order.Done)
 	found := s.judge(ctx, order, func(plan *policy.Plan, chosen func(*policy.Verdict) bool) {
 		g.hold(plan, func(v *policy.Verdict) bool { return chosen(v) && v.Kind == *order.Selection.Kind })
 		for _, v := range plan.Verdicts {
@@ -80,19 +80,23 @@ func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 	return s.finish(ctx, g.journal)
 }
 
+func (s Sweeper) queryFor(order Order) survey.Query {
+	query := s.query()
+	query.Selection, query.OwnersOfChosen = order.Selection, true
+	query.OnlyFinished = !order.Selection.NamesObjects() // Someone who names an object is told why it is kept.
+	if *order.Selection.Kind == facts.Pod && len(order.Selection.Names) == 0 {
+		query.Selection.Kind = nil // If no pod matches, the user may have meant the Jobs.
+	}
+	return query
+}
+
 func (s Sweeper) judge(
 	ctx context.Context, order Order, visit func(*policy.Plan, func(*policy.Verdict) bool),
 ) survey.Findings {
 	ctx, cancel := s.Config.WithTimeout(ctx)
 	defer cancel()
-	query := s.query()
-	query.Selection, query.OwnersOfChosen = order.Selection, true
-	query.OnlyFinished = !order.Selection.NamesObjects() // Someone who names an object is told why it is kept.
 	kind := *order.Selection.Kind
-	if kind == facts.Pod && len(order.Selection.Names) == 0 {
-		query.Selection.Kind = nil // If no pod matches, the user may have meant the Jobs.
-	}
-	return survey.Survey(ctx, s.Reader, query, func(share survey.Share) {
+	return survey.Survey(ctx, s.Reader, s.queryFor(order), func(share survey.Share) {
 		request := &policy.Request{OlderThan: order.OlderThan, Labels: order.Selection.Labels}
 		request.Chosen = func(r *facts.Record) bool { return r.Kind == kind && share.Chosen(r) }
 		plan := policy.Decide(share.Snapshot, &s.Config.Settings, request)
@@ -111,7 +115,6 @@ func (g *gate) judgeAgain(ctx context.Context, order Order) {
 		}
 	})
 	g.journal.Read(survey.Findings{Gaps: survey.Gaps{Failures: found.Failures, NoRoom: found.NoRoom}})
-	g.brake.judged.Store(&found.Namespaces.Covered)
 	slices.Sort(due)
 	g.stillDue = func(d *deletion) bool {
 		_, isDue := slices.BinarySearch(due, xxhash.Sum64String(string(d.Version.UID)))

@@ -31,7 +31,7 @@ type Sweeper struct {
 
 // Run cleans the cluster once, and returns its summary. Ending ctx stops it early.
 func (s Sweeper) Run(ctx context.Context) report.Summary {
-	g := s.newGate(nil)
+	g := s.newGate(s.query(), nil)
 	if s.History.Name != "" && !s.Config.DryRun {
 		g.journal.Went = &history.History{}
 	}
@@ -46,7 +46,7 @@ func (s Sweeper) Run(ctx context.Context) report.Summary {
 		stopReading()
 		deleted <- err
 	}()
-	query := s.query()
+	query := g.survey
 	query.Frugal, query.PassOver, query.Paused = true, g.journal.PassedOver, g.admit
 	found := survey.Survey(reading, s.Reader, query, func(share survey.Share) {
 		g.hold(policy.Decide(share.Snapshot, &s.Config.Settings, nil), s.counts)

@@ -39,7 +39,7 @@ func TestWhatAFaultCosts(t *testing.T) {
 		"the server": {"NAMESPACES=a,b", "list pods b", memserver.Status(http.StatusUnauthorized, ""), nil, false,
 			"read failed"},
 		"the quotas":       {"QUOTA_HEADROOM=10", "list resourcequotas", errBroken, all, false, "read failed"},
-		"a changed object": {"", "delete jobs", errChanged, all[1:], true, `"skipped":1`},
+		"a changed object": {"", "delete jobs", errConflict, all[1:], true, `"skipped":1`},
 		"a refusal":        {"", "delete jobs", errRefused, all[1:], false, `"failed":1`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -3,6 +3,7 @@ package turns
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -39,7 +40,7 @@ type Queue[T any] struct {
 	// Limit is how many items may count. Those past it wait, and one is let in for each that doesn't count.
 	// So where all do, the same items are done however fast each namespace is.
 	Limit int
-	// No item is begun while those in progress weigh more than MaxWeight. Weigh may be nil.
+	// No item is begun while those in progress weigh more than MaxWeight.
 	Weigh     func(T) int
 	MaxWeight int
 	// Progress is told every ten seconds how far the work has come.
@@ -47,8 +48,9 @@ type Queue[T any] struct {
 
 	mu      sync.Mutex
 	changed *sync.Cond
-	next    map[*lane]func() (T, error)
-	reserve []*lane // those with items that have not been let in
+	sources map[*lane]*source[T]
+	tickets []*ticket[T] // those in progress
+	reserve []*lane      // those with items that have not been let in
 	turns   turns
 	closed  bool
 	began   time.Time
@@ -58,7 +60,8 @@ type Queue[T any] struct {
 
 // NewQueue returns an empty queue.
 func NewQueue[T any](limit int, progress func(done, total int, elapsed time.Duration)) *Queue[T] {
-	q := &Queue[T]{Limit: limit, Progress: progress, next: map[*lane]func() (T, error){}}
+	q := &Queue[T]{Limit: limit, Progress: progress, sources: map[*lane]*source[T]{}}
+	q.Weigh = func(T) int { return 0 }
 	q.changed = sync.NewCond(&q.mu)
 	return q
 }
@@ -80,7 +83,7 @@ func (q *Queue[T]) Add(lanes []Lane[T]) {
 		for _, work := range lanes {
 			if work.Len > 0 {
 				l := &lane{reserved: work.Len}
-				q.next[l] = work.Next
+				q.sources[l] = &source[T]{next: work.Next}
 				q.reserve = append(q.reserve, l)
 			}
 		}
@@ -153,13 +156,12 @@ func (q *Queue[T]) take(ctx context.Context) (*ticket[T], error) {
 	}
 	t := &ticket[T]{turn: q.turns.take()}
 	var err error
-	if t.item, err = q.next[t.lane](); err != nil {
+	if t.item, err = q.sources[t.lane].take(); err != nil {
 		return nil, err
 	}
-	if q.Weigh != nil {
-		t.weight = q.Weigh(t.item)
-		q.weight += t.weight
-	}
+	t.weight = q.Weigh(t.item)
+	q.weight += t.weight
+	q.tickets = append(q.tickets, t)
 	return t, nil
 }
 
@@ -173,6 +175,7 @@ func (q *Queue[T]) mustWait() bool {
 func (q *Queue[T]) finish(t *ticket[T], counts bool) {
 	q.update(func() {
 		q.turns.finish(t.turn)
+		q.tickets = slices.DeleteFunc(q.tickets, func(other *ticket[T]) bool { return other == t })
 		q.weight -= t.weight
 		q.done++
 		if counts {

@@ -45,6 +45,12 @@ func (b bench) large(ctx context.Context, row largeRow) error {
 		gone:    make([]atomic.Bool, row.size/row.members()),
 		encoder: protobuf.NewSerializer(nil, nil),
 	}
+	if s.job != nil {
+		s.byJobUID = map[string]int{}
+		for family := range s.gone {
+			s.byJobUID[string(s.job(family).UID)] = family
+		}
+	}
 	server := httptest.NewServer(withClock(row.due, s.routes()))
 	defer server.Close()
 	dir, err := os.MkdirTemp("", "pod-cleanup-bench")

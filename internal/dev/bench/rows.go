@@ -69,7 +69,11 @@ func (b bench) onTheSyntheticServer(ctx context.Context) error {
 			return err
 		}
 	}
-	return errors.Join(b.everyCommand(ctx, alone, 30_000), b.everyCommand(ctx, crowded, 2000))
+	return errors.Join(
+		b.everyCommand(ctx, alone, 30_000),
+		b.everyCommand(ctx, crowded, 2000),
+		b.everyCommand(ctx, hugeJob, 1+hugeJobPods),
+	)
 }
 
 func (b bench) everyCommand(ctx context.Context, sh shape, size int) error {

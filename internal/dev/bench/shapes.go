@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -53,7 +54,17 @@ func copies(model *corev1.Pod, series int, change func(pod *corev1.Pod, family i
 	}
 }
 
+func giveToJob(pod *corev1.Pod, family int) {
+	pod.OwnerReferences = []metav1.OwnerReference{owner("batch/v1", "Job", 2, family)}
+	pod.Labels = maps.Clone(pod.Labels)
+	pod.Labels[batchv1.ControllerUidLabel] = string(uid(2, family))
+}
+
+const hugeJobPods = 30_000
+
 var (
+	crashedPod = ordinaryPod(f.Crashed, 0)
+
 	evicted = shape{name: "evicted pods", namespaces: 1, pods: []func(int) corev1.Pod{
 		copies(ordinaryPod(f.Evicted, 0), 1, func(pod *corev1.Pod, i int) {
 			pod.OwnerReferences = []metav1.OwnerReference{owner("apps/v1", "ReplicaSet", 0, 0)}
@@ -69,10 +80,14 @@ var (
 			job.Name, job.UID, job.ResourceVersion = objectName(i), uid(2, i), "123456789"
 			return job
 		},
-		pods: []func(int) corev1.Pod{copies(ordinaryPod(f.Crashed, 0), 1, func(pod *corev1.Pod, i int) {
-			pod.OwnerReferences = []metav1.OwnerReference{owner("batch/v1", "Job", 2, i)}
-		})},
+		pods: []func(int) corev1.Pod{copies(crashedPod, 1, giveToJob)},
 	}
+	hugeJob = failedJobs.with("objects in one Job and its pods", func(s *shape) {
+		s.pods = nil
+		for i := range hugeJobPods {
+			s.pods = append(s.pods, copies(crashedPod, 10+i, giveToJob))
+		}
+	})
 
 	// Each has a name of 253 characters and four owners, and one in ten has a bad annotation of its own.
 	awkward = shape{name: "awkward pods", namespaces: 1, stays: func(i int) bool { return i%10 == 0 },

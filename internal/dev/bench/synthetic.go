@@ -24,6 +24,8 @@ type synthetic struct {
 	lists, deletes, wrong atomic.Int64
 	encoder               runtime.Encoder
 	history               fullHistory
+	// byJobUID finds the family that a label selector names.
+	byJobUID map[string]int
 }
 
 func (s *synthetic) namespace(family int) string {
@@ -34,8 +36,15 @@ func (s *synthetic) namespace(family int) string {
 func (s *synthetic) page(r *http.Request, objectsEach int, visit func(family int)) (meta metav1.ListMeta) {
 	s.lists.Add(1)
 	meta.ResourceVersion = "123456789"
+	if selected, isSelection := s.selected(r); isSelection {
+		for _, family := range selected {
+			visit(family)
+		}
+		return meta
+	}
 	family, _ := strconv.Atoi(r.FormValue("continue"))
 	room, _ := strconv.Atoi(r.FormValue("limit"))
+	room = max(room, objectsEach) // a page never splits a family
 	end := len(s.gone)
 	if n, err := strconv.Atoi(strings.TrimPrefix(r.PathValue("namespace"), "team-")); err == nil {
 		first := func(n int) int { return (n*len(s.gone) + s.namespaces - 1) / s.namespaces }
@@ -53,6 +62,19 @@ func (s *synthetic) page(r *http.Request, objectsEach int, visit func(family int
 		visit(family)
 	}
 	return meta
+}
+
+// selected returns the families that a list names, by the name of a member or by the UIDs of their Jobs.
+func (s *synthetic) selected(r *http.Request) (families []int, isSelection bool) {
+	if name, byName := strings.CutPrefix(r.FormValue("fieldSelector"), "metadata.name="); byName {
+		family, _ := familyOf(name)
+		return []int{family}, true
+	}
+	_, uids, byLabel := strings.Cut(strings.TrimSuffix(r.FormValue("labelSelector"), ")"), " in (")
+	for uid := range strings.SplitSeq(uids, ",") {
+		families = append(families, s.byJobUID[uid])
+	}
+	return families, byLabel
 }
 
 func (s *synthetic) write(w http.ResponseWriter, list runtime.Object) {
@@ -108,7 +130,7 @@ func (s *synthetic) listNone(w http.ResponseWriter, _ *http.Request) {
 
 // getWorkflow answers with one that has ended. One in a hundred has a megabyte of status.
 func getWorkflow(w http.ResponseWriter, r *http.Request) {
-	family, _ := familyOf(r)
+	family, _ := familyOf(r.PathValue("name"))
 	padding := 2000
 	if family%100 == 0 {
 		padding = 1 << 20
@@ -118,8 +140,7 @@ func getWorkflow(w http.ResponseWriter, r *http.Request) {
 		uid(2, family), strings.Repeat("x", padding))
 }
 
-func familyOf(r *http.Request) (int, error) {
-	name := r.PathValue("name")
+func familyOf(name string) (int, error) {
 	return strconv.Atoi(name[strings.LastIndex(name, "-")+1:])
 }
 
@@ -128,7 +149,7 @@ func (s *synthetic) kept(family int) bool { return s.stays != nil && s.stays(fam
 // delete takes a family, and counts as wrong any DELETE that a right run would not send.
 func (s *synthetic) delete(w http.ResponseWriter, r *http.Request) {
 	s.deletes.Add(1)
-	family, err := familyOf(r)
+	family, err := familyOf(r.PathValue("name"))
 	wrongKind := (s.job != nil) != strings.HasPrefix(r.URL.Path, "/apis/batch")
 	if err != nil || s.kept(family) || wrongKind || s.gone[family].Swap(true) {
 		s.wrong.Add(1)

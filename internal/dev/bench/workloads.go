@@ -126,6 +126,7 @@ func jobWorkload(name string, size int) workload {
 			clone := pod.DeepCopy()
 			clone.UID = uid(1, i)
 			f.OwnedBy(nthJob(i))(&clone.ObjectMeta)
+			f.Labelled(batchv1.ControllerUidLabel, string(uid(2, i)))(&clone.ObjectMeta)
 			return clone
 		}); err != nil {
 			return err

@@ -39,6 +39,8 @@ type Server struct {
 	// Intercept, if set, sees each request first. A StatusError from it is the answer.
 	// Any other error cuts the connection.
 	Intercept func(context.Context, Request) error
+	// After, if set, sees each request whose answer is ready, before that is sent.
+	After func(Request)
 
 	mu      sync.Mutex
 	version int
@@ -162,6 +164,9 @@ func (s *Server) serve(w http.ResponseWriter, raw *http.Request) bool {
 		return writeError(w, err)
 	}
 	body, err := s.answer(request)
+	if s.After != nil {
+		s.After(request)
+	}
 	if err != nil {
 		return writeError(w, err)
 	}

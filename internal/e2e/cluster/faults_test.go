@@ -118,8 +118,8 @@ func TestListsAndRetriesTakeTokens(t *testing.T) {
 	})
 	const secondLook = 1 + 2*4 + 1 // it fails, so all pods and Jobs are listed anew
 	began := time.Now()
-	w.Run("RATE=4", "BURST=1", "PAGE_SIZE=2", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 8})
-	if n, allowed := requests.Load(), 1+4*time.Since(began).Seconds(); n != 2*(1+4+1+8)+secondLook ||
+	w.Run("RATE=8", "BURST=1", "PAGE_SIZE=2", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 8})
+	if n, allowed := requests.Load(), 1+8*time.Since(began).Seconds(); n != 2*(1+4+1+8)+secondLook ||
 		float64(n) > allowed {
 		t.Errorf("%d requests, and the bucket allowed %.1f", n, allowed)
 	}

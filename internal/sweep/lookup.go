@@ -1,0 +1,164 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/survey"
+)
+
+const (
+	// maxUIDs keeps the URL of a list under the 8 KiB that proxies commonly accept.
+	maxUIDs = 150
+	// maxUpcoming bounds how many of the next deletions are considered for a shared read.
+	maxUpcoming = 500
+	// pageCost is about how many requests for one object take the API server as long as one full page.
+	pageCost = 12
+)
+
+// A lookup is one list, and the subjects that it covers.
+type lookup struct {
+	kind   subjectKind
+	where  kube.Where
+	covers []Subject
+}
+
+// lookupFor chooses the cheapest way to read a premise together with those of the next deletions.
+// The caller holds the lock of the readings.
+func (g *gate) lookupFor(p premise) *lookup {
+	switch p.Kind {
+	case aNamespace:
+		if g.survey.ByName() && g.Config.NamespaceSelector == nil {
+			return lookupOfAll(aNamespace, p.Namespace)
+		}
+		return lookupOfAll(aNamespace, kube.AllNamespaces)
+	case aJob, aPod:
+		return g.objectsLookup(g.batchWith(p))
+	}
+	return podsLookup(g.batchWith(p))
+}
+
+func lookupOfAll(kind subjectKind, namespace string) *lookup {
+	return &lookup{kind, kube.Where{Namespace: namespace}, []Subject{{Kind: kind, Namespace: namespace}}}
+}
+
+// batchWith returns the premise, and then those of its kind that will be needed before a new reading expires.
+func (g *gate) batchWith(first premise) []premise {
+	batch, inBatch := []premise{first}, map[Subject]bool{first.Subject: true}
+	for _, d := range g.queue.Upcoming(int(min(g.Config.Rate*readingLife.Seconds(), maxUpcoming))) {
+		for _, p := range d.Premises {
+			inReach := p.Namespace == first.Namespace || !g.readings.byNamespace
+			if p.Kind == first.Kind && inReach && !inBatch[p.Subject] && g.readings.find(p.Subject) == nil {
+				batch, inBatch[p.Subject] = append(batch, p), true
+			}
+		}
+	}
+	return batch
+}
+
+// objectsLookup lists the whole cluster or a whole namespace, where that is cheaper than a request for each object.
+func (g *gate) objectsLookup(batch []premise) *lookup {
+	first := batch[0]
+	neighbours := slices.DeleteFunc(slices.Clone(batch), func(p premise) bool { return p.Namespace != first.Namespace })
+	for _, wanted := range [][]premise{batch, neighbours} {
+		all := Subject{Kind: first.Kind, Namespace: namespaceOf(wanted)}
+		if g.readings.sizes[all]*pageCost <= len(wanted)*g.Config.PageSize {
+			return lookupOfAll(all.Kind, all.Namespace)
+		}
+	}
+	// A release may list, but not get.
+	where := kube.Where{Namespace: first.Namespace, Fields: "metadata.name=" + first.Name}
+	return &lookup{first.Kind, where, []Subject{first.Subject}}
+}
+
+func podsLookup(batch []premise) *lookup {
+	if batch[0].Kind == unlabelledPods {
+		return lookupOfAll(unlabelledPods, batch[0].Namespace)
+	}
+	batch = batch[:min(len(batch), maxUIDs)]
+	request := &lookup{kind: labelledPods, where: kube.Where{Namespace: namespaceOf(batch)}}
+	var uids []string
+	for _, p := range batch {
+		request.covers = append(request.covers, p.Subject)
+		uids = append(uids, string(p.UID))
+	}
+	request.where.Labels = batchv1.ControllerUidLabel + " in (" + strings.Join(uids, ",") + ")"
+	return request
+}
+
+// namespaceOf returns the namespace that all the premises are in, or else kube.AllNamespaces.
+func namespaceOf(batch []premise) string {
+	if slices.ContainsFunc(batch, func(p premise) bool { return p.Namespace != batch[0].Namespace }) {
+		return kube.AllNamespaces
+	}
+	return batch[0].Namespace
+}
+
+// fingerprints holds those of one kind of subject. It leaves out the many that are 0, and its keys are hashes,
+// so a list of a large namespace takes little memory.
+type fingerprints map[uint64]uint64
+
+func keyOf(namespace string, uid facts.UID) uint64 {
+	return xxhash.Sum64String(namespace + "/" + string(uid))
+}
+
+func (f fingerprints) of(namespace string, uid facts.UID) uint64 { return f[keyOf(namespace, uid)] }
+
+func (f fingerprints) add(namespace string, uid facts.UID, fingerprint uint64) {
+	if fingerprint != 0 {
+		f[keyOf(namespace, uid)] += fingerprint
+	}
+}
+
+func (g *gate) look(ctx context.Context, request *lookup) (found fingerprints, err error) {
+	found = fingerprints{}
+	switch request.kind {
+	case aNamespace:
+		err = g.lookAtNamespaces(ctx, request.where.Namespace, found)
+	case aJob:
+		_, err = kube.Jobs.List(ctx, g.Client.Reader, request.where, func(object *batchv1.Job) {
+			job := g.keys.Job(object)
+			found.add(job.Namespace, job.UID, marksFingerprint(&job.Marks))
+		})
+	case aPod:
+		where := request.where
+		where.Fields = cmp.Or(where.Fields, survey.FinishedPods)
+		_, err = kube.Pods.List(ctx, g.Client.Reader, where, func(object *corev1.Pod) {
+			pod := g.keys.Pod(object)
+			found.add(pod.Namespace, pod.UID, marksFingerprint(&pod.Marks))
+		})
+	default:
+		_, err = kube.Pods.List(ctx, g.Client.Reader, request.where, func(object *corev1.Pod) {
+			pod := g.keys.Pod(object)
+			for _, owner := range pod.FamilyOwners() {
+				found.add(pod.Namespace, owner.UID, podFingerprint(pod))
+			}
+		})
+	}
+	return found, err
+}
+
+func (g *gate) lookAtNamespaces(ctx context.Context, name string, found fingerprints) error {
+	query := g.survey
+	if name != kube.AllNamespaces {
+		query.OtherScopes = slices.Concat(query.OtherScopes, query.Where) // so that the same labels are kept
+		query.Where = []policy.Scope{{Namespaces: policy.Globs{name}}}
+	}
+	now := survey.ReadNamespaces(ctx, g.Client.Reader, query)
+	for _, ns := range now.Covered {
+		found.add(ns.Name, "", namespaceFingerprint(ns))
+	}
+	if len(now.Failures) > 0 {
+		return now.Failures[len(now.Failures)-1].Err
+	}
+	return nil
+}

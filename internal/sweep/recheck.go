@@ -1,0 +1,204 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/survey"
+)
+
+// A pin must stop a deletion within 15 s. So a reading can be used for readingLife from its start, which leaves
+// deleteTime for the DELETE to arrive. A slower reading can be used for deleteTime from its end, or nothing would be
+// deleted at all.
+const (
+	readingLife = 13 * time.Second
+	deleteTime  = 2 * time.Second
+)
+
+// errChanged means that a premise no longer holds, so the object is skipped.
+var errChanged = errors.New("changed since it was judged")
+
+// A reading is one read of some subjects. Workers that need it while it is in progress wait for it.
+type reading struct {
+	done chan struct{}
+	// These are set before done is closed.
+	expires      time.Time
+	fingerprints fingerprints
+	err          error
+}
+
+func (r *reading) hasEnded() bool {
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (r *reading) hasExpired() bool { return r.hasEnded() && time.Now().After(r.expires) }
+
+// readings holds the recent ones, by the subjects that they cover.
+type readings struct {
+	mu        sync.Mutex
+	bySubject map[Subject]*reading
+	// sizes counts the Jobs and pods that were judged, in each namespace and in all of them.
+	sizes map[Subject]int
+	// byNamespace is true where a list of pods or Jobs may not cover the whole cluster.
+	byNamespace bool
+}
+
+func (rs *readings) count(records []*facts.Record) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	for _, r := range records {
+		rs.sizes[Subject{Kind: kindOf(r), Namespace: r.Namespace}]++
+		rs.sizes[Subject{Kind: kindOf(r)}]++
+	}
+}
+
+// find returns a reading that covers the subject and has not expired, or nil. The caller holds the lock.
+func (rs *readings) find(s Subject) *reading {
+	for _, key := range []Subject{s, {Kind: s.Kind, Namespace: s.Namespace}, {Kind: s.Kind}} {
+		if r := rs.bySubject[key]; r != nil && !r.hasExpired() {
+			return r
+		}
+	}
+	return nil
+}
+
+// recheck comes between the wait for a token and each attempt at a DELETE.
+func (g *gate) recheck(ctx context.Context, d *deletion) error {
+	for premises := d.Premises; ; {
+		// A premise for which this call has waited is not read again, or two slow reads could take turns for ever.
+		var others []premise
+		for _, p := range premises {
+			switch known, err := g.recall(p); {
+			case err != nil:
+				return err
+			case known:
+				others = append(others, p)
+			default:
+				if err := g.reread(ctx, p); err != nil {
+					return err
+				}
+			}
+		}
+		if err := g.rereadUnstartedPods(ctx, d); err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(others, g.isUnknown) {
+			return nil
+		}
+		premises = others
+	}
+}
+
+// recallAll sends no request. It lets an object be skipped without using up a token.
+func (g *gate) recallAll(d *deletion) error {
+	for _, p := range d.Premises {
+		if _, err := g.recall(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recall checks a premise against a recent reading, if there is one.
+func (g *gate) recall(p premise) (known bool, err error) {
+	if time.Since(g.began) <= readingLife { // the survey itself is that recent
+		return true, nil
+	}
+	g.readings.mu.Lock()
+	r := g.readings.find(p.Subject)
+	g.readings.mu.Unlock()
+	if r == nil || !r.hasEnded() || errors.Is(r.err, errTooWide) {
+		return false, nil
+	}
+	return true, g.compare(p, r)
+}
+
+func (g *gate) isUnknown(p premise) bool {
+	known, err := g.recall(p)
+	return !known || err != nil
+}
+
+// reread checks a premise against a new reading, or against one that another worker has begun.
+func (g *gate) reread(ctx context.Context, p premise) error {
+	r, request := g.joinOrBegin(p)
+	if request != nil {
+		g.carryOut(ctx, request, r)
+	} else {
+		began := time.Now()
+		<-r.done
+		kube.CountWait(ctx, began) // the wait for another worker makes no namespace slow
+	}
+	if errors.Is(r.err, errTooWide) {
+		return g.reread(ctx, p)
+	}
+	return g.compare(p, r)
+}
+
+// joinOrBegin returns a request only if the caller must carry it out.
+func (g *gate) joinOrBegin(p premise) (*reading, *lookup) {
+	g.readings.mu.Lock()
+	defer g.readings.mu.Unlock()
+	if r := g.readings.find(p.Subject); r != nil {
+		return r, nil
+	}
+	maps.DeleteFunc(g.readings.bySubject, func(_ Subject, r *reading) bool { return r.hasExpired() })
+	r, request := &reading{done: make(chan struct{})}, g.lookupFor(p)
+	for _, s := range request.covers {
+		g.readings.bySubject[s] = r
+	}
+	return r, request
+}
+
+// errTooWide means that a list of the whole cluster has failed. Each namespace is then read by itself.
+var errTooWide = errors.New("the list of all namespaces failed")
+
+func (g *gate) carryOut(ctx context.Context, request *lookup, r *reading) {
+	defer close(r.done)
+	began := time.Now()
+	r.fingerprints, r.err = g.look(ctx, request)
+	r.expires = facts.Later(began.Add(readingLife), time.Now().Add(deleteTime))
+	switch {
+	case r.err == nil, errors.Is(r.err, kube.ErrUnusable): // that ends the command
+	case errors.Is(r.err, kube.ErrNoTime):
+		r.err = kube.ErrNotSent
+	case request.kind != aNamespace && request.where.Namespace == kube.AllNamespaces:
+		g.readings.mu.Lock()
+		defer g.readings.mu.Unlock()
+		g.readings.byNamespace = true
+		r.err, r.expires = errTooWide, time.Time{}
+	default:
+		failure := survey.Failure{Namespace: request.where.Namespace, Err: r.err}
+		g.journal.Read(survey.Findings{Gaps: survey.Gaps{Failures: []survey.Failure{failure}}})
+		r.err = kube.ErrNotSent // the object remains for the next run
+	}
+}
+
+// rereadUnstartedPods shares its reading with no other DELETE, because a pod can start at any moment,
+// and the resourceVersion of its Job does not change when it does.
+func (g *gate) rereadUnstartedPods(ctx context.Context, d *deletion) error {
+	if d.UnstartedPods == nil {
+		return nil
+	}
+	r := &reading{done: make(chan struct{})}
+	g.carryOut(ctx, podsLookup([]premise{*d.UnstartedPods}), r)
+	return g.compare(*d.UnstartedPods, r)
+}
+
+func (g *gate) compare(p premise, r *reading) error {
+	if r.err == nil && r.fingerprints.of(p.Namespace, p.UID) != p.Fingerprint {
+		g.journal.Changed("changed during the run", p.Namespace)
+		return errChanged
+	}
+	return r.err
+}

@@ -1,0 +1,58 @@
+package turns
+
+import "slices"
+
+// A source has the items of one lane. It can fetch them ahead of their turns.
+type source[T any] struct {
+	next  func() (T, error)
+	ahead []T
+	err   error
+}
+
+// peek returns the item at a place among those that have not been taken.
+func (s *source[T]) peek(place int) (item T, err error) {
+	for len(s.ahead) <= place && s.err == nil {
+		if item, s.err = s.next(); s.err == nil {
+			s.ahead = append(s.ahead, item)
+		}
+	}
+	if len(s.ahead) <= place {
+		return item, s.err
+	}
+	return s.ahead[place], nil
+}
+
+func (s *source[T]) take() (T, error) {
+	item, err := s.peek(0)
+	if err == nil {
+		s.ahead = slices.Delete(s.ahead, 0, 1)
+	}
+	return item, err
+}
+
+// Upcoming returns the items in progress, and then up to n of those that are likely to come next.
+// Those weigh no more than MaxWeight together, because they stay in memory until their turns come.
+func (q *Queue[T]) Upcoming(n int) (items []T) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, t := range q.tickets {
+		items = append(items, t.item)
+	}
+	lanes, weight := slices.Concat(q.turns.quick, q.turns.slow), 0
+	for place := 0; len(lanes) > 0; place++ {
+		for _, l := range lanes {
+			if n == 0 || weight > q.MaxWeight {
+				return items
+			}
+			item, err := q.sources[l].peek(place)
+			if err != nil {
+				return items // the worker that takes this item reports the error
+			}
+			items = append(items, item)
+			weight += q.Weigh(item)
+			n--
+		}
+		lanes = slices.DeleteFunc(lanes, func(l *lane) bool { return l.waiting == place+1 })
+	}
+	return items
+}
