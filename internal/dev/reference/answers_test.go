@@ -11,8 +11,7 @@ import (
 	"pod-cleanup/internal/dev/memserver"
 )
 
-// This file is law 9.
-// > Every DELETE that may have been carried out is recorded by name, and counts against `maxDeletions`,
+// This file is law 9 of architecture.md: every DELETE that may have been carried out is recorded and counted.
 
 // A fate is what becomes of each attempt to delete one object. The last stands for any further ones.
 type fate []error
@@ -64,7 +63,8 @@ func unreliable(d dice, blind bool) func(context.Context, memserver.Request) err
 func TestEveryDeleteIsAccountedFor(t *testing.T) {
 	forSeeds(t, 4, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed)
-		const limit = 40
+		// Narrow settings leave few objects, and the limit must be reached although many DELETEs are refused.
+		limit := min(40, len(tr.due())/3, len(tr.requested(request{}))/3)
 		args := []string{"--max-deletions", fmt.Sprint(limit)}
 		cmd := tr.run(t, args...)
 		if seed%4 >= 2 {
@@ -75,14 +75,14 @@ func TestEveryDeleteIsAccountedFor(t *testing.T) {
 
 		recorded, inDoubt := cmd.logged("deleted"), cmd.logged("unconfirmed")
 		tr.forbid(t, recorded.without(cmd.went()), "it logs the deletion of what stays")
-		// > One that is still in doubt is logged as `unconfirmed`, and is not in the history.
+		// One that is still in doubt is logged as unconfirmed, and is not in the history.
 		tr.forbid(t, inDoubt.without(inDoubt.without(cmd.remembered(tr.release))), "the history has what is in doubt")
 		maps.Copy(recorded, inDoubt)
 		tr.forbid(t, cmd.deleted().without(recorded), "it deletes with no record")
 		if len(cmd.deleted()) > limit || summary.Deleted+summary.Unconfirmed != limit || summary.Unconfirmed != len(inDoubt) {
 			t.Errorf("%d went with a limit of %d, and the summary is %+v", len(cmd.deleted()), limit, summary)
 		}
-		// > RBAC or admission refuses a DELETE, with any code | Counts each as `failed`
+		// A DELETE that RBAC or admission refuses counts as failed, whatever the code (operating.md).
 		if code != 1 || summary.Skipped > 0 || summary.Failed <= summary.Unconfirmed {
 			t.Errorf("exit %d, and the summary is %+v", code, summary)
 		}

@@ -143,7 +143,7 @@ func (c *command) deleted() set {
 	var objects []memserver.Object
 	for _, d := range c.server.Deletions() {
 		objects = append(objects, d.Object)
-		// > Every DELETE has UID and resourceVersion preconditions
+		// architecture.md: every DELETE has both preconditions.
 		if p := d.Options.Preconditions; p == nil || p.UID == nil || p.ResourceVersion == nil {
 			c.t.Fatalf("the DELETE of %s lacks a precondition", d.Object.GetName())
 		}

@@ -25,8 +25,11 @@ type object struct {
 	pod *corev1.Pod
 	job *batchv1.Job
 
-	namespace        *corev1.Namespace
-	owners, children []*object // the pods and Jobs among those
+	namespace          *corev1.Namespace
+	owners, dependents []*object // the pods and Jobs among those
+
+	// seenFromOwner is set on the copy that asDependent makes.
+	seenFromOwner bool
 }
 
 // id is how the commands and the reading both name an object, such as "ci-1 Pod/p7".
@@ -85,7 +88,7 @@ func newCluster(all []memserver.Object) *cluster {
 		for _, reference := range o.GetOwnerReferences() {
 			if owner := wrapped[reference.UID]; owner != nil {
 				o.owners = append(o.owners, owner)
-				owner.children = append(owner.children, o)
+				owner.dependents = append(owner.dependents, o)
 			}
 		}
 	}
@@ -105,7 +108,7 @@ func (c *cluster) where(match func(*object) bool) set {
 func (c *cluster) server() *memserver.Server {
 	server := memserver.New(c.all...)
 	server.Put(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "ops", Name: "pod-cleanup-history"}})
-	// > A run goes by the earlier of its clock and the API server's, less two seconds.
+	// A run takes two seconds off the API server's clock (timing.md, "When a TTL begins").
 	server.Clock = now.Add(2 * time.Second)
 	return server
 }
@@ -144,9 +147,9 @@ func (c *cluster) describe(member id) string {
 	}
 	text, _ := yaml.Marshal(o.Object)
 	var relatives []string
-	for _, relative := range slices.Concat(o.owners, o.children) {
+	for _, relative := range slices.Concat(o.owners, o.dependents) {
 		relatives = append(relatives, fmt.Sprint(relative.id(), " ", relative.outcome(), " ", relative.GetAnnotations()))
 	}
-	const format = "%sits namespace: %v %v\nits owners and children: %s"
+	const format = "%sits namespace: %v %v\nits owners and dependents: %s"
 	return fmt.Sprintf(format, text, o.namespace.Labels, o.namespace.Annotations, strings.Join(relatives, "; "))
 }

@@ -44,7 +44,7 @@ func TestDelete(t *testing.T) {
 	})
 }
 
-// > Inside the namespaces that it cleans, each release protects what its exclusions and selectors leave out.
+// command-line.md, "What a release protects"
 func TestDeleteUnderAReleaseThatItWasNotAskedFor(t *testing.T) {
 	forSeeds(t, 2, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed+2)
@@ -65,7 +65,7 @@ func TestDeleteUnderAReleaseThatItWasNotAskedFor(t *testing.T) {
 	})
 }
 
-// > Only the versions that were shown go, and only if they are still due.
+// incident.md, "Delete now": only the versions that were shown are deleted, and only if they are still due.
 func TestAChangeWhileDeleteWaitsAtItsQuestion(t *testing.T) {
 	forSeeds(t, 2, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed)

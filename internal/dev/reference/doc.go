@@ -5,7 +5,9 @@
 //	a generator -> Kubernetes objects -> an API server in memory <- the binary, with flags or the chart's variables
 //	            \-> the reading: what must go, what must stay    == what went
 //
-// The reading is the files manual_*_test.go. A comment that begins with > quotes the manual, and a test holds it to
-// that.
+// The reading is the files manual_*_test.go. It is written from docs/ without looking at the product's code, and has
+// the manual's shape and words: manual_protections_test.go has a function for each row of the tables of protections in
+// rules.md, and manual_rules_test.go one for each deletion rule. The other files define the terms that those use.
+//
 // A new fact goes into draw_objects_test.go, and a new setting into draw_settings_test.go.
 package reference

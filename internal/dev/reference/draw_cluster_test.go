@@ -181,7 +181,21 @@ func (b builder) addMember(ended bool) []memserver.Object {
 	case n < 17:
 		return b.addJob(b.unfinishedJob(when, pods), pods, anyPhase, b.past())
 	}
-	return b.addJob(b.unfinishedJob(when.Add(-pick(b.dice, 0, time.Hour)), pods), pods, []corev1.PodPhase{"Pending"}, when)
+	return b.addPendingJob(pods, when)
+}
+
+// addPendingJob adds a Job whose pods are all Pending. Half of the time they have a schedulingGroup, and no node.
+func (b builder) addPendingJob(pods int, when time.Time) []memserver.Object {
+	job := b.unfinishedJob(when.Add(-pick(b.dice, 0, time.Hour)), pods)
+	family := b.addJob(job, pods, []corev1.PodPhase{"Pending"}, when)
+	if b.oneIn(2) {
+		b.schedule(job)
+		for _, member := range family[1:] {
+			spec := &member.(*corev1.Pod).Spec
+			spec.SchedulingGroup, spec.NodeName = &corev1.PodSchedulingGroup{PodGroupName: new("group")}, ""
+		}
+	}
+	return family
 }
 
 func (b builder) addPod(phase corev1.PodPhase, when time.Time) *corev1.Pod {

@@ -6,6 +6,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	schedulingv1alpha3 "k8s.io/api/scheduling/v1alpha3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -24,7 +25,7 @@ func (d dice) maybeMissing(t time.Time) metav1.Time {
 
 // mark adds our own labels and annotations, right and wrong. The rarer they are, the more objects can go.
 func (d dice) mark(meta *metav1.ObjectMeta, rarity int) {
-	ttl := func() string { return pick(d, "0", "1h", " 1H ", "1d12h", "30d", "never", "Never") }
+	ttl := func() string { return pick(d, "0", "1h", " 1H ", "1d12h", "30d", "52w", "never", "Never") }
 	if d.oneIn(rarity) {
 		metav1.SetMetaDataAnnotation(meta, ttlKey, ttl())
 	}
@@ -70,14 +71,26 @@ func (d dice) meta(created time.Time) metav1.ObjectMeta {
 }
 
 func (d dice) deployed(meta *metav1.ObjectMeta) {
-	if d.oneIn(20) {
-		metav1.SetMetaDataAnnotation(meta, "helm.sh/hook", pick(d, "pre-upgrade", "test", "test,post-install"))
+	rarity := 40
+	if d.oneIn(12) {
+		metav1.SetMetaDataAnnotation(meta, helmHook, pick(d, "pre-upgrade", "pre-upgrade", "test", "test,post-install"))
+		rarity = 4 // a hook often has more marks
 	}
-	if d.oneIn(20) {
-		metav1.SetMetaDataLabel(meta, "kustomize.toolkit.fluxcd.io/name", "apps")
+	if d.oneIn(30) {
+		metav1.SetMetaDataAnnotation(meta, argoHook, "PreSync")
+		rarity = 4
 	}
-	if d.oneIn(20) || (metav1.HasAnnotation(*meta, "helm.sh/hook") && d.oneIn(2)) {
-		metav1.SetMetaDataLabel(meta, "helm.toolkit.fluxcd.io/name", "app")
+	if d.oneIn(rarity) {
+		metav1.SetMetaDataAnnotation(meta, helmRelease, "app")
+	}
+	if d.oneIn(rarity) {
+		metav1.SetMetaDataAnnotation(meta, argoTracking, "app:batch/Job:shop/migrate")
+	}
+	if d.oneIn(rarity) {
+		metav1.SetMetaDataLabel(meta, fluxKustomize, "apps")
+	}
+	if d.oneIn(rarity) {
+		metav1.SetMetaDataLabel(meta, fluxHelm, "app")
 	}
 	if d.oneIn(40) {
 		meta.ManagedFields = append(meta.ManagedFields, metav1.ManagedFieldsEntry{Manager: "Terraform"})
@@ -121,6 +134,8 @@ func (d dice) exit(phase corev1.PodPhase, end time.Time) corev1.ContainerState {
 	exit := corev1.ContainerStateTerminated{Reason: "Completed", FinishedAt: d.maybeMissing(end)}
 	if (phase == corev1.PodFailed) != d.oneIn(8) {
 		exit.Reason, exit.ExitCode = pick(d, "Error", "Error", "OOMKilled", "StartError", ""), pick[int32](d, 1, 137)
+	} else if d.oneIn(12) {
+		exit.Reason = "OOMKilled" // with the exit code 0
 	}
 	return corev1.ContainerState{Terminated: &exit}
 }
@@ -178,6 +193,12 @@ func (d dice) wait(pod *corev1.Pod, since time.Time) {
 	case 7:
 		status.InitContainerStatuses = []corev1.ContainerStatus{{Name: "init", State: d.exit(corev1.PodSucceeded, since)}}
 	}
+	switch d.IntN(16) {
+	case 0:
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, volcanoGroup, "gang")
+	case 1:
+		metav1.SetMetaDataLabel(&pod.ObjectMeta, coschedulingGroup, "gang")
+	}
 	status.Conditions, status.ContainerStatuses = []corev1.PodCondition{scheduled}, []corev1.ContainerStatus{waiting}
 }
 
@@ -185,7 +206,7 @@ func (d dice) job(started time.Time) *batchv1.Job {
 	job := &batchv1.Job{ObjectMeta: d.meta(started)}
 	job.Status.StartTime = new(at(started))
 	if d.oneIn(5) {
-		job.Spec.TTLSecondsAfterFinished = new(pick[int32](d, 0, 3600, 30*24*3600))
+		job.Spec.TTLSecondsAfterFinished = new(pick[int32](d, 0, 3600, 30*24*3600, 365*24*3600))
 	}
 	if d.oneIn(20) {
 		job.Spec.ManagedBy = new(pick(d, "kubernetes.io/job-controller", "kueue.x-k8s.io/multikueue"))
@@ -223,6 +244,25 @@ func (d dice) finishedJob(end time.Time) *batchv1.Job {
 		job.Status.Terminating = new(int32(1))
 	}
 	return job
+}
+
+// schedule draws what decides whether the schedulingGroup of a Job's pods is Basic.
+func (d dice) schedule(job *batchv1.Job) {
+	var basic, gang schedulingv1alpha3.WorkloadPodGroupSchedulingPolicy
+	basic.Basic = &schedulingv1alpha3.WorkloadPodGroupBasicSchedulingPolicy{}
+	gang.Gang = &schedulingv1alpha3.WorkloadPodGroupGangSchedulingPolicy{}
+	if d.oneIn(3) {
+		job.Spec.Scheduling = &batchv1.JobSchedulingConfiguration{SchedulingPolicy: pick(d, nil, &basic, &gang, &gang)}
+	}
+	job.Spec.CompletionMode = new(pick(d, batchv1.IndexedCompletion, batchv1.IndexedCompletion, "NonIndexed"))
+	job.Spec.Parallelism = new(pick[int32](d, 1, 2, 2, 2))
+	job.Spec.Completions = new(*job.Spec.Parallelism + pick[int32](d, 0, 0, 0, 1))
+	switch d.IntN(8) {
+	case 0:
+		job.Spec.Template.Spec.SchedulingGroup = &corev1.PodSchedulingGroup{PodGroupName: new("group")}
+	case 1:
+		metav1.SetMetaDataAnnotation(&job.ObjectMeta, groupTemplate, "workers")
+	}
 }
 
 // unfinishedJob has that many active pods, and mostly counts just those.

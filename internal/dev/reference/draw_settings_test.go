@@ -42,11 +42,13 @@ func (d dice) changeable(n int) values {
 	}
 	d.maybe(v, n, "pods.pendingTTL", "1h", "7d", "never")
 	d.maybe(v, n, "jobs.pendingTTL", "1h", "1h", "7d", "never")
-	d.maybe(v, n+1, "maxTTL", "0", "7d", "7d", "never")
+	d.maybe(v, n+1, "pods.stayWithJob", "false", "false", "true")
+	d.maybe(v, n, "maxTTL", "0", "7d", "7d", "30d", "never")
 	d.maybe(v, n, "owners",
 		d.some(listedKind, "CronJob.batch", "Pod", strings.ToLower(unknownKind), awaitedKind, rerunKind))
 	d.maybe(v, n, "finishedOwners", awaitedKind, awaitedKind+","+rerunKind, "")
-	d.maybe(v, n, "deployTools", "helm", "Helm,terraform", "flux,helm", "")
+	d.maybe(v, n, "deployTools", "helm", "Helm,terraform", "flux,helm", "argocd", "hooks", "hooks", "Hooks,flux",
+		"hooks,helm", "")
 	return v
 }
 

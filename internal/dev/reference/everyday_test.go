@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -64,6 +65,7 @@ func everydayScenes() map[string][]scene {
 	cronJob.UID = "nightly"
 	byHelm, byFlux := f.Annotated("helm.sh/hook", "pre-upgrade"), f.Labelled("kustomize.toolkit.fluxcd.io/name", "a")
 	ofHelmTest := f.Annotated("helm.sh/hook", "test")
+	ofAirflow, ofKueue := f.Labelled("kubernetes_pod_operator", "True"), f.Finalized("kueue.x-k8s.io/managed")
 	return map[string][]scene{
 		"A Deployment's evicted pod":         {podsOf(f.Evicted, "ReplicaSet.apps")},
 		"A pod with no owner that succeeded": {lonePod(f.Completed), lonePod(f.Completed, ofHelmTest)},
@@ -71,6 +73,9 @@ func everydayScenes() map[string][]scene {
 		"A pod that is running or Pending":   {lonePod(f.Running), lonePod(f.NoImage)},
 		"A StatefulSet's or DaemonSet's":     {podsOf(f.Evicted, "StatefulSet.apps", "DaemonSet.apps")},
 		"The pod of an Argo Workflow":        {podsOf(f.Completed, awaitedKind, "TaskRun.tekton.dev", unknownKind)},
+
+		"A pod of Airflow's":           {lonePod(f.Completed, ofAirflow), lonePod(f.Evicted, ofAirflow)},
+		"A pod that Kueue still holds": {lonePod(f.Completed, ofKueue), lonePod(f.Evicted, ofKueue)},
 
 		"A Job with `ttlSecondsAfterFinished: 7200`": {jobWithPod(f.WithTTL(f.GaveUp, 2*time.Hour), true, true)},
 		"A Job with no TTL": {
@@ -95,7 +100,11 @@ var (
 // Each row's objects stay a second before its time, and go at that time.
 func TestTheTableOfEverydayObjects(t *testing.T) {
 	t.Parallel()
-	rows, scenes := everydayRow.FindAllStringSubmatch(readAll(t, checkout+"/docs/rules.md"), -1), everydayScenes()
+	page, err := os.ReadFile(checkout + "/docs/rules.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows, scenes := everydayRow.FindAllStringSubmatch(string(page), -1), everydayScenes()
 	for _, row := range rows {
 		ttl, _ := parseTTL(timeInWords.ReplaceAllString(row[2], "$1"))
 		goesAt := map[time.Duration]bool{ttl - time.Second: false, ttl: true}

@@ -10,8 +10,8 @@ import (
 	"pod-cleanup/internal/dev/memserver"
 )
 
-// This file is law 8, and law 1 for whole commands.
-// > Every failed read shows in the log and the exit code. Exception: a read that only adds detail, such as events.
+// This file is law 8 of architecture.md, and law 1 for whole commands. Every failed read shows in the log and the exit
+// code, unless it only adds detail.
 
 // A fault makes some reads fail, in one way.
 type fault struct {
@@ -91,9 +91,9 @@ func TestEveryFailedReadShowsAndMakesNothingMoreGo(t *testing.T) {
 }
 
 func (f fault) onlyAddsDetailTo(args []string) bool {
-	// > also reads events, quotas, owners and CronJobs if you may
+	// security.md, "Rights": quotas are read only if you may.
 	quotasForDelete := f.reads == "list resourcequotas" && slices.Contains(args, "delete")
-	// > it reads every namespace that a run cleans, or says that it may not
+	// incident.md, "Why is this still here?": explain reads the other namespaces, or says that it may not.
 	return quotasForDelete || (strings.Contains(f.reads, "namespaces") && slices.Contains(args, "explain"))
 }
 

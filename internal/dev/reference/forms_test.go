@@ -15,8 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// This file writes settings in each form that people give them in.
-// > Each setting is a chart value, a variable, and a flag that is named after the variable
+// This file writes settings in each form of settings.md: a chart value, a variable and a flag.
 
 var listSettings = []string{"namespaces", "excludeNamespaces", "owners", "finishedOwners", "deployTools", "causes"}
 
@@ -37,6 +36,9 @@ func (v values) document() document {
 		value := toJSON(text)
 		if slices.Contains(listSettings, key) {
 			value = toJSON(append([]string{}, items(text)...))
+		}
+		if key == "pods.stayWithJob" {
+			value = toJSON(text == "true")
 		}
 		group, inner, nested := strings.Cut(key, ".")
 		if !nested {
@@ -75,7 +77,9 @@ func flagOf(key string) string { return strings.ToLower(wordStart.ReplaceAllStri
 // flags has the overrides as YAML, where a variable has them as JSON.
 func (s settings) flags() (flags []string) {
 	for _, key := range slices.Sorted(maps.Keys(s.values)) {
-		if s.values[key] != "" {
+		if key == "pods.stayWithJob" { // a boolean flag takes its value only after =
+			flags = append(flags, "--"+flagOf(key)+"="+s.values[key])
+		} else if s.values[key] != "" {
 			flags = append(flags, "--"+flagOf(key), s.values[key])
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// This file has what the manual says of one object, whatever the settings are.
+// This file has timing.md, "How an object ended", and who owns what. No setting changes any of it.
 
 type outcome string
 
@@ -28,29 +28,41 @@ func (o *object) outcome() outcome {
 	if o.job != nil {
 		return o.jobOutcome()
 	}
-	// > A pod in phase Succeeded or Failed was `disrupted` if something outside ended it, even if it exited 0.
-	// > Otherwise it `succeeded` or `failed` by its phase.
 	switch phase := o.pod.Status.Phase; {
 	case phase != corev1.PodSucceeded && phase != corev1.PodFailed:
 		return unfinished
 	case o.wasDisrupted():
 		return disrupted
-	case phase == corev1.PodSucceeded:
+	case phase == corev1.PodSucceeded && !o.oomKilledWithExitZero():
 		return succeeded
 	}
 	return failed
 }
 
 func (o *object) wasDisrupted() bool {
-	// > a `status.reason` such as Evicted, but not DeadlineExceeded
 	byReason := o.pod.Status.Reason != "" && o.pod.Status.Reason != "DeadlineExceeded"
-	// > `restartPolicy: Always`, since such a pod never ends by itself, unless a container has its own restart policy
+	// With restartPolicy Always a pod never ends by itself, unless a container has its own restart policy.
 	hasOwnPolicy := func(c corev1.Container) bool { return c.RestartPolicy != nil }
 	neverEnds := o.pod.Spec.RestartPolicy == "Always" && !slices.ContainsFunc(o.pod.Spec.Containers, hasOwnPolicy)
 	return byReason || neverEnds || o.disruption() != nil
 }
 
-// > a true `DisruptionTarget` condition
+// exits lists how the pod's containers and init containers ended.
+func (o *object) exits() (all []corev1.ContainerStateTerminated) {
+	for _, c := range slices.Concat(o.pod.Status.ContainerStatuses, o.pod.Status.InitContainerStatuses) {
+		if c.State.Terminated != nil {
+			all = append(all, *c.State.Terminated)
+		}
+	}
+	return all
+}
+
+func (o *object) oomKilledWithExitZero() bool {
+	return slices.ContainsFunc(o.exits(), func(exit corev1.ContainerStateTerminated) bool {
+		return exit.Reason == "OOMKilled" && exit.ExitCode == 0
+	})
+}
+
 func (o *object) disruption() *corev1.PodCondition {
 	for _, c := range o.pod.Status.Conditions {
 		if c.Type == "DisruptionTarget" && c.Status == "True" {
@@ -60,7 +72,6 @@ func (o *object) disruption() *corev1.PodCondition {
 	return nil
 }
 
-// > A Job `succeeded` or `failed` when its `Complete` or `Failed` condition turned true.
 func (o *object) jobEnd() *batchv1.JobCondition {
 	for _, c := range o.job.Status.Conditions {
 		if (c.Type == "Complete" || c.Type == "Failed") && c.Status == "True" {
@@ -71,10 +82,9 @@ func (o *object) jobEnd() *batchv1.JobCondition {
 }
 
 func (o *object) jobOutcome() outcome {
-	// > While it still counts active or terminating pods, it stays `unfinished` for up to ten more minutes.
 	countsPods := o.job.Status.Active+ptr.Deref(o.job.Status.Terminating, 0) > 0
 	switch end := o.jobEnd(); {
-	case end == nil, countsPods && !passed(o.finishTime(), 10*time.Minute):
+	case end == nil, countsPods && !passed(o.jobEndTime(), 10*time.Minute):
 		return unfinished
 	case end.Type == "Failed":
 		return failed
@@ -82,20 +92,34 @@ func (o *object) jobOutcome() outcome {
 	return succeeded
 }
 
-// > The TTL for a failed Job, or a pod in phase Failed, evicted ones included.
+// isFailure is what failed-ttl covers (rules.md, "Annotations"). That includes most evicted pods.
 func (o *object) isFailure() bool {
-	return o.outcome() == failed || (o.pod != nil && o.pod.Status.Phase == corev1.PodFailed)
+	if o.job != nil {
+		return o.outcome() == failed
+	}
+	return o.pod.Status.Phase == corev1.PodFailed || o.oomKilledWithExitZero()
 }
 
-// > A pod finished when its last container did or a condition last changed, whichever is later.
-// > Where a time is missing, the last write to the status, the start and the creation count too.
+// finishTime is zero if the object has not finished.
 func (o *object) finishTime() time.Time {
-	if o.job != nil {
-		if at := o.jobEnd().LastTransitionTime; !at.IsZero() {
-			return at.Time
-		}
-		return latest(o.lastWrite(), ptr.Deref(o.job.Status.StartTime, metav1.Time{}).Time)
+	switch {
+	case !o.finished():
+		return time.Time{}
+	case o.job != nil:
+		return o.jobEndTime()
 	}
+	return o.podEndTime()
+}
+
+func (o *object) jobEndTime() time.Time {
+	if at := o.jobEnd().LastTransitionTime; !at.IsZero() {
+		return at.Time
+	}
+	return latest(o.lastWrite(), ptr.Deref(o.job.Status.StartTime, metav1.Time{}).Time)
+}
+
+// A pod finished with its last container or change of condition. If a time is missing, its other times count too.
+func (o *object) podEndTime() time.Time {
 	status := o.pod.Status
 	end, timed := o.lastChange(), 0
 	for i, c := range slices.Concat(status.ContainerStatuses, status.InitContainerStatuses,
@@ -130,18 +154,18 @@ func (o *object) lastWrite() time.Time {
 	return at
 }
 
-// > A pod can have several causes: its `status.reason`, the reason of its `DisruptionTarget` condition and, in phase
-// > Failed, that of each container that did not exit 0. A failed Job has the reason of its condition.
-// > With none of those, the cause is `Completed`, or for a failure `Unknown`.
 func (o *object) causes() (causes []string) {
 	if o.job != nil && o.isFailure() {
 		causes = append(causes, o.jobEnd().Reason)
 	}
 	if o.pod != nil {
 		causes = append(causes, o.pod.Status.Reason, ptr.Deref(o.disruption(), corev1.PodCondition{}).Reason)
-		for _, c := range slices.Concat(o.pod.Status.ContainerStatuses, o.pod.Status.InitContainerStatuses) {
-			if t := c.State.Terminated; t != nil && t.ExitCode != 0 && o.isFailure() {
-				causes = append(causes, t.Reason)
+		if o.oomKilledWithExitZero() {
+			causes = append(causes, "OOMKilled")
+		}
+		for _, exit := range o.exits() {
+			if exit.ExitCode != 0 && o.pod.Status.Phase == corev1.PodFailed {
+				causes = append(causes, exit.Reason)
 			}
 		}
 	}
@@ -154,7 +178,7 @@ func (o *object) causes() (causes []string) {
 	return []string{"Completed"}
 }
 
-// > By any of its causes, or by an outcome: `disrupted`, `failed` or `succeeded`
+// command-line.md, "Filters": any of its causes matches, and so does its outcome.
 func (o *object) hasCause(words string) bool {
 	if !o.finished() {
 		return false
@@ -164,35 +188,34 @@ func (o *object) hasCause(words string) bool {
 	})
 }
 
-// > Its deletion has begun, and waits for finalizers
-func (o *object) terminating() bool {
-	return o.GetDeletionTimestamp() != nil && len(o.GetFinalizers()) > 0
-}
+func (o *object) isBeingDeleted() bool { return o.GetDeletionTimestamp() != nil }
 
-// > An owner with the finalizer `orphan` takes nothing with it
-func (o *object) orphans() bool { return slices.Contains(o.GetFinalizers(), "orphan") }
-
-// > "Its Job" is any Job that owns it, whether it is a pod or a Job itself.
+// jobs are what rules.md calls "its Job": any Job that owns the object.
 func (o *object) jobs() []*object {
 	return slices.DeleteFunc(slices.Clone(o.owners), func(owner *object) bool { return owner.job == nil })
 }
 
-// taken lists all that the object's deletion can take with it, directly or through others.
-func (o *object) taken() []*object {
-	family := []*object{o}
-	for i := 0; i < len(family); i++ {
-		for _, child := range family[i].children {
-			if !family[i].orphans() && !slices.Contains(family[1:], child) {
-				family = append(family, child)
-			}
-		}
+// pods are a Job's own pods.
+func (o *object) pods() []*object {
+	if o.job == nil {
+		return nil
 	}
-	return family[1:]
+	return slices.DeleteFunc(slices.Clone(o.dependents), func(dependent *object) bool { return dependent.pod == nil })
 }
 
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
+// rules.md, "What is deleted with an object"
 
-// never is a TTL that does not pass.
-const never = 250 * 365 * 24 * time.Hour
+func (o *object) orphans() bool { return slices.Contains(o.GetFinalizers(), "orphan") }
 
-func passed(start time.Time, ttl time.Duration) bool { return !start.Add(ttl).After(now) }
+// deletedWithIt lists all that the object owns, directly or through others, except what an owner with the finalizer
+// orphan leaves behind. No drawn object owns itself.
+func (o *object) deletedWithIt() (all []*object) {
+	if o.orphans() {
+		return nil
+	}
+	for _, dependent := range o.dependents {
+		all = append(all, dependent)
+		all = append(all, dependent.deletedWithIt()...)
+	}
+	return all
+}

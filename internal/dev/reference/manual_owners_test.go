@@ -11,68 +11,59 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// This file has what owners.md says.
+// This file has owners.md: when a controller or a deploy tool needs an object.
 
-func kindOf(reference metav1.OwnerReference) string {
-	return schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind).GroupKind().String()
+func kindOf(owner metav1.OwnerReference) string {
+	return schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind().String()
 }
 
 func (r reading) lists(o *object, setting string, owner metav1.OwnerReference) bool {
-	return slices.Contains(items(strings.ToLower(r.get(o, setting))), strings.ToLower(kindOf(owner)))
+	return r.listHas(o, setting, kindOf(owner))
 }
 
-// needed says whether something other than a Job's CronJob needs the object.
-// With later, it says whether that is still so once every owner in finishedOwners has finished.
-func (r reading) needed(o *object, later bool) bool {
-	// > A Job that is `managedBy` another controller stays, and so does a pod with Kueue's finalizer.
-	if o.job != nil && ptr.Deref(o.job.Spec.ManagedBy, "kubernetes.io/job-controller") != "kubernetes.io/job-controller" {
-		return true
-	}
-	if o.pod != nil && slices.Contains(o.pod.Finalizers, "kueue.x-k8s.io/managed") {
-		return true
-	}
-	// > They count only on an object with no owner
-	if len(o.GetOwnerReferences()) == 0 {
-		// > An object that two tools have marked needs both in `deployTools`.
-		unnamed := func(tool string) bool { return !slices.Contains(items(strings.ToLower(r.get(o, "deployTools"))), tool) }
-		return slices.ContainsFunc(o.deployTools(), unnamed) || o.awaitsAirflow()
-	}
-	return slices.ContainsFunc(o.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
-		if r.awaits(o, owner) {
-			return !later && r.endOf(owner).IsZero()
-		}
-		return r.keeps(o, owner)
-	})
+func (r reading) neededPermanently(o *object) bool {
+	needsIt := func(owner metav1.OwnerReference) bool { return r.ownerNeedsPermanently(o, owner) }
+	return slices.ContainsFunc(o.GetOwnerReferences(), needsIt) || o.managedByAnother() || r.neededByDeployTool(o)
 }
 
-// > A pod of Airflow's KubernetesPodOperator with no owner stays until it has the label `already_checked`, or for a
-// > day.
-func (o *object) awaitsAirflow() bool {
-	unread := o.GetLabels()["kubernetes_pod_operator"] != "" && o.GetLabels()["already_checked"] == ""
-	return unread && o.finished() && !passed(o.finishTime(), day)
+func (r reading) neededForNow(o *object) bool {
+	hasNotFinished := func(owner metav1.OwnerReference) bool { return r.endOf(owner).IsZero() }
+	return slices.ContainsFunc(r.finishedOwners(o), hasNotFinished) || o.heldByKueue() || o.unreadByAirflow()
 }
 
-// > In `finishedOwners`, their children stay
-// > A kind in both lists counts as in that one, except `CronJob.batch`.
-func (r reading) awaits(o *object, owner metav1.OwnerReference) bool {
-	return r.lists(o, "finishedOwners", owner) && kindOf(owner) != rerunKind && kindOf(owner) != "CronJob.batch"
-}
-
-func (r reading) keeps(o *object, owner metav1.OwnerReference) bool {
+func (r reading) ownerNeedsPermanently(o *object, owner metav1.OwnerReference) bool {
 	switch kindOf(owner) {
-	// > unless that is a ReplicaSet, a ReplicationController or a Job
 	case "ReplicaSet.apps", "ReplicationController", "Job.batch":
 		return false
-	// > keeps nothing that another owner controls
-	case "PodGroup.scheduling.k8s.io":
-		return metav1.GetControllerOf(o) == nil
-	case "CronJob.batch":
+	case "CronJob.batch": // its history is a protection of another level
 		return false
+	case "PodGroup.scheduling.k8s.io": // it keeps nothing that another owner controls
+		return metav1.GetControllerOf(o) == nil
 	}
-	return !r.lists(o, "owners", owner) || r.lists(o, "finishedOwners", owner)
+	// A kind in both lists counts as in finishedOwners. There, the children of one that creates them again stay.
+	if r.lists(o, "finishedOwners", owner) {
+		return kindOf(owner) == rerunKind
+	}
+	return !r.lists(o, "owners", owner)
 }
 
-// > A CronJob keeps only the Jobs of which it is the controller
+func (o *object) managedByAnother() bool {
+	const kubernetes = "kubernetes.io/job-controller"
+	return o.job != nil && ptr.Deref(o.job.Spec.ManagedBy, kubernetes) != kubernetes
+}
+
+func (o *object) heldByKueue() bool {
+	return o.pod != nil && slices.Contains(o.pod.Finalizers, "kueue.x-k8s.io/managed")
+}
+
+func (o *object) unreadByAirflow() bool {
+	if o.pod == nil || len(o.pod.OwnerReferences) > 0 || o.pod.Labels["kubernetes_pod_operator"] == "" {
+		return false
+	}
+	return o.finished() && o.pod.Labels["already_checked"] == "" && !passed(o.finishTime(), day)
+}
+
+// A CronJob keeps only the Jobs of which it is the controller.
 func (o *object) cronJob() *metav1.OwnerReference {
 	if controller := metav1.GetControllerOf(o); controller != nil && kindOf(*controller) == "CronJob.batch" {
 		return controller
@@ -80,31 +71,90 @@ func (o *object) cronJob() *metav1.OwnerReference {
 	return nil
 }
 
-func (r reading) isHistory(o *object) bool {
-	return o.cronJob() != nil && !r.lists(o, "owners", *o.cronJob())
+// "Owners that finish"
+
+func (r reading) finishedOwners(o *object) (owners []metav1.OwnerReference) {
+	for _, owner := range o.GetOwnerReferences() {
+		if r.lists(o, "finishedOwners", owner) && kindOf(owner) != rerunKind && kindOf(owner) != "CronJob.batch" {
+			owners = append(owners, owner)
+		}
+	}
+	return owners
 }
 
-// > The children stay if the owner shows no end, is being retried, is missing, was replaced or can't be read.
+// asDependent is the object as it counts for the pod or Job that owns it. That does not wait for the object's owners in
+// finishedOwners, because an object with a second owner is not deleted with the first.
+func (o *object) asDependent() *object {
+	dependent := *o
+	dependent.seenFromOwner = true
+	return &dependent
+}
+
+func (r reading) finishedOwnersEnd(o *object) (end time.Time) {
+	if o.seenFromOwner {
+		return time.Time{}
+	}
+	for _, owner := range r.finishedOwners(o) {
+		end = latest(end, r.endOf(owner))
+	}
+	return end
+}
+
+// endOf is zero if the owner shows no end, is being retried, is missing or was replaced.
 func (r reading) endOf(owner metav1.OwnerReference) time.Time {
 	found, _ := r.byUID[owner.UID].(*unstructured.Unstructured)
 	if found == nil {
 		return time.Time{}
 	}
-	phase, _, _ := unstructured.NestedString(found.Object, "status", "phase")
-	text, _, _ := unstructured.NestedString(found.Object, "status", "finishedAt")
-	if phase == "Running" {
+	status, _, _ := unstructured.NestedStringMap(found.Object, "status")
+	if status["phase"] == "Running" {
 		return time.Time{}
 	}
-	end, _ := time.Parse(time.RFC3339, text)
+	end, _ := time.Parse(time.RFC3339, status["finishedAt"])
 	return end
 }
 
-// > For a kind in `finishedOwners`, the TTL counts from the child's end or its owner's, whichever is later.
-func (r reading) ownersEnd(o *object) (end time.Time) {
-	for _, owner := range o.GetOwnerReferences() {
-		if r.awaits(o, owner) {
-			end = latest(end, r.endOf(owner))
-		}
+// "Deploy tools"
+
+const (
+	helmRelease   = "meta.helm.sh/release-name"
+	helmHook      = "helm.sh/hook"
+	fluxKustomize = "kustomize.toolkit.fluxcd.io/name"
+	fluxHelm      = "helm.toolkit.fluxcd.io/name"
+	argoTracking  = "argocd.argoproj.io/tracking-id"
+	argoHook      = "argocd.argoproj.io/hook"
+)
+
+// A mark shows that a tool applied an object. With asHook, that tool ran it as a hook.
+type mark struct {
+	tool            string
+	present, asHook bool
+}
+
+func (o *object) marks() []mark {
+	annotated := func(key string) bool { return o.GetAnnotations()[key] != "" }
+	labelled := func(key string) bool { return o.GetLabels()[key] != "" }
+	byTerraform := func(f metav1.ManagedFieldsEntry) bool { return f.Manager == "Terraform" }
+	// On a Helm test pod, neither the hook nor the label of the Flux release that ran it is a mark.
+	isHelmTest := o.pod != nil && strings.TrimSpace(o.GetAnnotations()[helmHook]) == "test"
+	return []mark{
+		{tool: "helm", present: annotated(helmRelease), asHook: annotated(helmHook)},
+		{tool: "helm", present: annotated(helmHook) && !isHelmTest, asHook: true},
+		{tool: "flux", present: labelled(fluxHelm) && !isHelmTest, asHook: annotated(helmHook)},
+		{tool: "flux", present: labelled(fluxKustomize)},
+		{tool: "argocd", present: annotated(argoTracking), asHook: annotated(helmHook) || annotated(argoHook)},
+		{tool: "argocd", present: annotated(argoHook), asHook: true},
+		{tool: "terraform", present: slices.ContainsFunc(o.GetManagedFields(), byTerraform)},
 	}
-	return end
+}
+
+// Marks count only on an object with no owner, and each of them must be allowed.
+func (r reading) neededByDeployTool(o *object) bool {
+	if len(o.GetOwnerReferences()) > 0 {
+		return false
+	}
+	return slices.ContainsFunc(o.marks(), func(m mark) bool {
+		allowedAsHook := m.asHook && r.listHas(o, "deployTools", "hooks")
+		return m.present && !allowedAsHook && !r.listHas(o, "deployTools", m.tool)
+	})
 }

@@ -11,84 +11,124 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// This file has what rules.md says of pods and Jobs that never start.
+// This file has timing.md, "Objects that never start".
 
-// > A pod goes if none of its containers has ever started, init containers included.
-func (o *object) waits() bool {
-	status := o.pod.Status
-	started := func(c corev1.ContainerStatus) bool {
-		return c.State.Waiting == nil || c.RestartCount > 0 || c.LastTerminationState.Terminated != nil
+const (
+	volcanoGroup      = "scheduling.k8s.io/group-name"
+	coschedulingGroup = "scheduling.x-k8s.io/pod-group"
+	groupTemplate     = "scheduling.k8s.io/group-template-name"
+)
+
+func (r reading) neverStarted(o *object) bool {
+	if o.job != nil {
+		return r.jobNeverStarted(o)
 	}
-	containers := slices.Concat(status.InitContainerStatuses, status.ContainerStatuses, status.EphemeralContainerStatuses)
-	// > Nor does one that waits behind a scheduling gate or for its gang.
-	gated := len(o.pod.Spec.SchedulingGates) > 0 ||
-		slices.ContainsFunc(status.Conditions, func(c corev1.PodCondition) bool { return c.Reason == "SchedulingGated" })
-	inGang := o.pod.Spec.SchedulingGroup != nil && o.pod.Spec.NodeName == ""
-	return status.Phase == corev1.PodPending && !slices.ContainsFunc(containers, started) && !gated && !inGang
+	// A Job's pod is deleted only with its Job.
+	return o.podNeverStarted() && !slices.ContainsFunc(o.pod.OwnerReferences, isJob)
 }
 
-// > The time counts from its creation or its last change of condition
-func (o *object) waitsSince() time.Time {
-	// > Before Kubernetes 1.34, time behind a gate counts once that is lifted
+func (r reading) pendingTTLHasPassed(o *object) bool {
+	if !r.neverStarted(o) {
+		return false
+	}
+	if o.pod != nil {
+		return passed(latest(o.pendingSince(), r.lastEnd(o)), r.duration(o, "pods.pendingTTL"))
+	}
+	// A Job's time is that of its newest pod.
+	begins := r.lastEnd(o)
+	for _, pod := range o.pods() {
+		begins = latest(begins, pod.pendingSince())
+	}
+	return passed(begins, r.duration(o, "jobs.pendingTTL"))
+}
+
+func isJob(owner metav1.OwnerReference) bool { return strings.EqualFold(kindOf(owner), "Job.batch") }
+
+func (o *object) podNeverStarted() bool {
+	if o.pod.Status.Phase != corev1.PodPending || o.isBeingDeleted() {
+		return false
+	}
+	return !o.startedAContainer() && !o.isGated() && !o.waitsForGang()
+}
+
+func (o *object) startedAContainer() bool {
+	status := o.pod.Status
+	all := slices.Concat(status.InitContainerStatuses, status.ContainerStatuses, status.EphemeralContainerStatuses)
+	return slices.ContainsFunc(all, func(c corev1.ContainerStatus) bool {
+		return c.State.Waiting == nil || c.RestartCount > 0 || c.LastTerminationState.Terminated != nil
+	})
+}
+
+func (o *object) isGated() bool {
+	saysGated := func(c corev1.PodCondition) bool { return c.Reason == "SchedulingGated" }
+	return len(o.pod.Spec.SchedulingGates) > 0 || slices.ContainsFunc(o.pod.Status.Conditions, saysGated)
+}
+
+func (o *object) waitsForGang() bool {
+	hasBatchScheduler := o.pod.Annotations[volcanoGroup] != "" || o.pod.Labels[coschedulingGroup] != ""
+	isBasic := slices.ContainsFunc(o.jobs(), (*object).hasBasicGroup)
+	hasGroup := o.pod.Spec.SchedulingGroup != nil && !isBasic
+	return o.pod.Spec.NodeName == "" && (hasBatchScheduler || hasGroup)
+}
+
+// hasBasicGroup reports whether the schedulingGroup of this Job's pods counts as Basic.
+func (o *object) hasBasicGroup() bool {
+	spec := o.job.Spec
+	if spec.Template.Spec.SchedulingGroup != nil || o.job.Annotations[groupTemplate] != "" {
+		return false
+	}
+	if spec.Scheduling != nil {
+		return spec.Scheduling.SchedulingPolicy == nil || spec.Scheduling.SchedulingPolicy.Gang == nil
+	}
+	isIndexed := ptr.Deref(spec.CompletionMode, "") == batchv1.IndexedCompletion
+	atOnce := ptr.Deref(spec.Parallelism, 1)
+	if isIndexed && atOnce > 1 && atOnce == ptr.Deref(spec.Completions, 0) {
+		return false
+	}
+	return len(o.job.OwnerReferences) == 0 || o.cronJob() != nil
+}
+
+// The time counts from the pod's creation or its last change of condition.
+func (o *object) pendingSince() time.Time {
+	// Since Kubernetes 1.34, the removal of a gate shows in the generation, and the time behind it does not count.
 	if o.pod.Generation > 1 && o.pod.Spec.NodeName == "" {
 		return latest(o.lastWrite(), o.lastChange())
 	}
 	return latest(o.pod.CreationTimestamp.Time, o.lastChange())
 }
 
-func (o *object) pods() []*object {
-	return slices.DeleteFunc(slices.Clone(o.children), func(child *object) bool { return child.pod == nil })
-}
-
-// > A Job goes if it has only ever had such pods, even if it is a CronJob's.
-func (o *object) onlyHadWaitingPods() bool {
-	spec, status := o.job.Spec, o.job.Status
-	counted := status.Succeeded + status.Failed + ptr.Deref(status.Ready, 0) + ptr.Deref(status.Terminating, 0)
-	hadOthers := counted > 0 || status.UncountedTerminatedPods != nil
-	// > It stays if it is suspended, has no pods, or counts more active pods than it has.
-	if o.jobEnd() != nil || hadOthers || ptr.Deref(spec.Suspend, false) || len(o.pods()) < max(int(status.Active), 1) {
-		return false
-	}
-	// > A Job that was resumed or edited, or whose `podFailurePolicy` ignores some failures, may have lost a pod without
-	// > counting it. It stays if one of its pods was made more than a minute after it.
-	resumed := slices.ContainsFunc(status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == "Suspended" })
-	ignores := spec.PodFailurePolicy != nil && spec.PodFailurePolicy.Rules[0].Action == "Ignore"
-	mayHaveLost := resumed || ignores || o.job.Generation > 1
-	return !slices.ContainsFunc(o.pods(), func(pod *object) bool {
-		late := pod.pod.CreationTimestamp.Sub(o.job.CreationTimestamp.Time) > time.Minute
-		return !pod.waits() || len(pod.jobs()) > 1 || (mayHaveLost && late)
-	})
-}
-
-func (r reading) neverStarted(o *object) bool {
-	pods := []*object{o}
+func (r reading) jobNeverStarted(o *object) bool {
+	pods := o.pods()
 	switch {
-	case o.job != nil && o.onlyHadWaitingPods():
-		pods = o.pods()
-	// > A Job's pod never goes by itself, because the Job would make another.
-	case o.job != nil, !o.waits(), slices.ContainsFunc(o.pod.OwnerReferences, isJob):
+	case o.jobEnd() != nil, o.countsOtherPods():
+		return false
+	case ptr.Deref(o.job.Spec.Suspend, false):
+		return false
+	case len(pods) == 0, int(o.job.Status.Active) > len(pods):
+		return false
+	case slices.ContainsFunc(o.dependents, r.neededByControllerOrTool):
+		return false
+	case o.mayHaveLostAPod():
 		return false
 	}
-	ttl := r.ttl(o, strings.ToLower(o.kind())+"s.pendingTTL")
-	// > It also stays if one of its pods is being deleted, or something that it owns is needed.
-	needed := func(o *object) bool { return r.needed(o, false) }
-	if r.protected(o) || needed(o) || (o.job != nil && slices.ContainsFunc(o.children, needed)) {
-		return false
-	}
-	if o.terminating() || o.jobRuns() {
-		return false
-	}
-	if r.heldBut(o, pods) || r.childsAnnotationRuns(o) {
-		return false
-	}
-	// > The time is that of its newest pod.
-	return !slices.ContainsFunc(pods, func(pod *object) bool {
-		since := latest(pod.waitsSince(), r.ownersEnd(o))
-		for _, job := range o.jobs() {
-			since = latest(since, job.finishTime())
-		}
-		return r.isHistory(pod) || pod.GetDeletionTimestamp() != nil || !passed(since, ttl)
-	})
+	// A pod that another pod or Job owns too keeps it.
+	return !slices.ContainsFunc(pods, func(pod *object) bool { return !pod.podNeverStarted() || len(pod.owners) > 1 })
 }
 
-func isJob(owner metav1.OwnerReference) bool { return strings.EqualFold(kindOf(owner), "Job.batch") }
+// countsOtherPods reports whether the Job's status shows a pod that is not just Pending.
+func (o *object) countsOtherPods() bool {
+	status := o.job.Status
+	counted := status.Succeeded + status.Failed + ptr.Deref(status.Ready, 0) + ptr.Deref(status.Terminating, 0)
+	return counted > 0 || status.UncountedTerminatedPods != nil
+}
+
+func (o *object) mayHaveLostAPod() bool {
+	saysSuspended := func(c batchv1.JobCondition) bool { return c.Type == "Suspended" }
+	wasResumed := slices.ContainsFunc(o.job.Status.Conditions, saysSuspended)
+	wasEdited := o.job.Generation > 1
+	ignoresFailures := o.job.Spec.PodFailurePolicy != nil && o.job.Spec.PodFailurePolicy.Rules[0].Action == "Ignore"
+	isLate := func(pod *object) bool {
+		return pod.pod.CreationTimestamp.Sub(o.job.CreationTimestamp.Time) > time.Minute
+	}
+	return (wasResumed || wasEdited || ignoresFailures) && slices.ContainsFunc(o.pods(), isLate)
+}

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 )
 
-// This file has what the manual says of the settings.
+// This file has settings.md.
 
 // values are settings by the chart's names. A list has commas between its items.
 type values map[string]string
@@ -22,7 +22,9 @@ type settings struct {
 }
 
 // defaults are those of the table in settings.md that are not empty, 0 or never.
-var defaults = values{"pods.disruptedTTL": "15m", "pods.succeededTTL": "1h", "pods.failedTTL": "24h"}
+var defaults = values{
+	"pods.disruptedTTL": "15m", "pods.succeededTTL": "1h", "pods.failedTTL": "24h", "pods.stayWithJob": "true",
+}
 
 // A reading is what the manual says of one cluster under one set of settings.
 type reading struct {
@@ -34,7 +36,7 @@ func items(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
 }
 
-// > A glob takes `*`, `?`, `[a-c]` and `[!a-c]`, as a shell does.
+// "How values are written"
 func matchesGlob(globs, name string) bool {
 	toRegexp := strings.NewReplacer("*", ".*", "?", ".", "[!", "[^", ",", "|", ".", `\.`)
 	return globs != "" && compiled("(?i)^("+toRegexp.Replace(globs)+")$").MatchString(name)
@@ -64,44 +66,51 @@ func (s settings) selectsBy(key string, ofNamespace bool) bool {
 	})
 }
 
-// > `namespaces`, `excludeNamespaces` or a selector leaves it out
-func (s settings) outOfScope(o *object) bool {
-	if !s.match(o) || matchesGlob(s.values["excludeNamespaces"], o.GetNamespace()) {
-		return true
-	}
-	// > `podFieldSelector` limits pods only
-	return o.pod != nil && !selects(s.values["podFieldSelector"], map[string]string{
+// timing.md, "Fine print": podFieldSelector limits pods only.
+func (s settings) matchesFields(o *object) bool {
+	return o.pod == nil || selects(s.values["podFieldSelector"], map[string]string{
 		"status.phase":       string(o.pod.Status.Phase),
 		"spec.nodeName":      o.pod.Spec.NodeName,
 		"spec.restartPolicy": string(o.pod.Spec.RestartPolicy),
 	})
 }
 
-// > An object must match all that are given.
+// "Overrides": an object must match all that are given.
 func (v values) match(o *object) bool {
 	byName := v["namespaces"] == "" || matchesGlob(v["namespaces"], o.GetNamespace())
 	byLabels := selects(v["namespaceSelector"], o.namespace.Labels) && selects(v["labelSelector"], o.GetLabels())
 	return byName && byLabels && (v["causes"] == "" || o.hasCause(v["causes"]))
 }
 
-// > Only the first entry of `overrides` that matches an object applies to it.
-func (s settings) get(o *object, key string) string {
-	if i := slices.IndexFunc(s.overrides, func(entry values) bool { return entry.match(o) }); i >= 0 {
-		if value, isSet := s.overrides[i][key]; isSet {
-			return value
+// override is the first entry that matches the object, or nil. No other applies to it.
+func (s settings) override(o *object) values {
+	for _, entry := range s.overrides {
+		if entry.match(o) {
+			return entry
 		}
+	}
+	return nil
+}
+
+func (s settings) get(o *object, key string) string {
+	if value, isSet := s.override(o)[key]; isSet {
+		return value
 	}
 	return cmp.Or(s.values[key], defaults[key])
 }
 
-func (s settings) ttl(o *object, key string) time.Duration {
-	ttl, _ := parseTTL(cmp.Or(s.get(o, key), "never"))
-	return ttl
+func (s settings) duration(o *object, key string) time.Duration {
+	length, _ := parseTTL(cmp.Or(s.get(o, key), "never"))
+	return length
 }
 
-// > a setting such as `pods.failedTTL`
-func (s settings) usualTTL(o *object) time.Duration {
-	return s.ttl(o, strings.ToLower(o.kind())+"s."+string(o.outcome())+"TTL")
+func (s settings) listHas(o *object, key, item string) bool {
+	return slices.Contains(items(strings.ToLower(s.get(o, key))), strings.ToLower(item))
+}
+
+// ttlSetting is the setting for a finished object, such as pods.failedTTL.
+func (o *object) ttlSetting() string {
+	return strings.ToLower(o.kind()) + "s." + string(o.outcome()) + "TTL"
 }
 
 func (s settings) number(key string) int {

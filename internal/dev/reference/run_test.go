@@ -5,6 +5,11 @@ import (
 	"maps"
 	"slices"
 	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	f "pod-cleanup/internal/dev/fixture"
 )
 
 const families = 1200
@@ -49,7 +54,7 @@ func (tr trial) checkRun(t *testing.T, run *command) set {
 	tr.forbid(t, tr.where(func(o *object) bool {
 		return went[o.id()] && !remembered[o.id()] && o.GetDeletionTimestamp() == nil && o.finished()
 	}), "the history lacks what went")
-	// > | `withOwner` | went with one of those |
+	// withOwner counts what went with a deleted object (operating.md).
 	if summary := run.summary(); summary.Deleted != len(deleted) || summary.Deleted+summary.WithOwner != len(remembered) {
 		t.Errorf("the history has %d, and the summary is %+v", len(remembered), summary)
 	}
@@ -79,7 +84,7 @@ func (tr trial) checkNumbers(t *testing.T, run *command, went set) {
 	left := func(match func(*object) bool) set {
 		return tr.where(func(o *object) bool { return !went[o.id()] && match(o) })
 	}
-	plain := func(o *object) bool { return len(o.children) == 0 && len(o.owners) == 0 }
+	plain := func(o *object) bool { return len(o.dependents) == 0 && len(o.owners) == 0 }
 	tr.forbid(t, left(tr.superseded), "a run leaves what is superseded")
 
 	byQuota := run.logged("deleted", "quota")
@@ -96,7 +101,7 @@ func (tr trial) checkNumbers(t *testing.T, run *command, went set) {
 		}
 	}
 
-	// > With 500, a run deletes just enough pods to leave 500 finished ones, over all its namespaces
+	// timing.md, "Deleting before the TTL": it leaves that many finished pods, over all namespaces.
 	threshold, taken := tr.number("pods.threshold"), run.logged("deleted", "threshold")
 	pods := left(func(o *object) bool { return o.pod != nil && o.finished() && !tr.outOfScope(o) })
 	if len(pods) < threshold-2 || threshold == 0 {
@@ -106,7 +111,7 @@ func (tr trial) checkNumbers(t *testing.T, run *command, went set) {
 		noise := func(o *object) bool { return o.outcome() != failed && plain(o) && tr.thresholdMayTake(o) }
 		tr.forbid(t, left(noise), "the threshold leaves too many")
 	}
-	// > A failed pod goes early only if 500 newer, unprotected failed pods would remain
+	// A failed pod is deleted early only if that many newer ones remain.
 	tr.forbid(t, tr.where(func(o *object) bool {
 		if !taken[o.id()] || o.outcome() != failed {
 			return false
@@ -139,7 +144,28 @@ func TestARunAndEveryViewOfIt(t *testing.T) {
 	})
 }
 
-// > A run deletes no more than this many.
+// timing.md, "When a TTL begins": a TTL that is not the pod's own waits for its owner in finishedOwners.
+// Few drawn clusters have this case.
+func TestAJobsAnnotationWaitsForThePodsOtherOwner(t *testing.T) {
+	t.Parallel()
+	job := f.Job("a", "j", f.Complete, now.Add(-10*day), f.Annotated(ttlKey, "2d"))
+	job.UID = "j"
+	running := f.Pod("a", "keeps-the-job", f.Running, now, f.OwnedBy(job))
+	evicted := f.Pod("a", "evicted", f.Evicted, now.Add(-10*day), f.OwnedBy(job))
+	running.UID, evicted.UID = "running", "evicted"
+	all := objects(f.Namespace("a"), job, running, evicted)
+
+	b := builder{dice: newDice(0), namespace: "a", all: &all}
+	evicted.OwnerReferences = append(evicted.OwnerReferences, b.addOwner(awaitedKind))
+	workflow := all[len(all)-1].(*unstructured.Unstructured)
+	workflow.Object["status"] = map[string]any{"phase": "Succeeded", "finishedAt": now.Add(-day).Format(time.RFC3339)}
+
+	r := reading{newCluster(all), settings{values: values{"finishedOwners": awaitedKind}}}
+	run := r.command(t, nil, append(r.flags(), "--dry-run=false")...).succeeds()
+	r.same(t, "a run", run.deleted(), r.due())
+}
+
+// settings.md: a run deletes no more than maxDeletions.
 func TestMaxDeletions(t *testing.T) {
 	forSeeds(t, 1, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed)
@@ -153,7 +179,7 @@ func TestMaxDeletions(t *testing.T) {
 	})
 }
 
-// > A larger one is split by a seeded hash of the family, so TTLs and pins work as usual.
+// architecture.md: TTLs and pins work as usual in a namespace that is split into shares.
 func TestSmallShares(t *testing.T) {
 	forSeeds(t, 3, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed)
@@ -167,7 +193,7 @@ func TestSmallShares(t *testing.T) {
 	})
 }
 
-// > Where the file can't be written or is full, the run judges what it still holds, counts the rest as `unjudged`
+// operating.md, "Floods": with no file, a run judges what it holds, and counts the rest as unjudged.
 func TestNoRoomOnDisk(t *testing.T) {
 	forSeeds(t, 3, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed)

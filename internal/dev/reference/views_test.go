@@ -3,11 +3,19 @@ package reference
 import (
 	"bytes"
 	"maps"
+	"regexp"
+	"strings"
 	"testing"
 )
 
-// This file is law 7.
-// > A dry run, a real run, `overview`, `explain` and `diff` name the same objects
+// This file is law 7 of architecture.md: a dry run, a real run, overview, explain and diff name the same objects.
+
+var markup = regexp.MustCompile(`\]\([^)]*\)|[*\[\]]`)
+
+// plain puts what a command printed on one line, without markup.
+func plain(text string) string {
+	return strings.Join(strings.Fields(markup.ReplaceAllString(text, "")), " ")
+}
 
 type row struct {
 	named
