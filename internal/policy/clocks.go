@@ -92,7 +92,7 @@ func (v *Verdict) inheritedClocks(start time.Time) []Ruling {
 	}
 	found := v.namespaceClocks(start)
 	for _, job := range v.jobs {
-		start := facts.Later(v.Finished, job.Finished)
+		start := facts.Later(start, job.Finished)
 		found = slices.Concat(found,
 			v.statedClocks(job.Marks.Annotations(v.Record), start, FromJob),
 			v.statedClocks(job.Marks.Annotations(job.Record), start, FromJob),

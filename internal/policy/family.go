@@ -77,8 +77,7 @@ func (v *Verdict) isProtected() bool {
 	return timeless || len(leftOut(v))+len(hasPin(v))+len(hasMistake(v))+len(ownTTLRuns(v)) > 0
 }
 
-// findDependents gives each object the first thing that it owns and that must stay, and the first Job that it owns and
-// whose TTL has not passed.
+// findDependents tells each object what protects it among the pods and Jobs that it owns, directly or through others.
 func findDependents(all []*Verdict) {
 	for _, v := range all {
 		if len(v.parents) == 0 {
@@ -89,6 +88,9 @@ func findDependents(all []*Verdict) {
 		}
 		if v.Kind == facts.Job && v.awaitsInheritedTTL() {
 			v.markOwners(slices.Clone(v.parents), func(owner *Verdict) **Verdict { return &owner.unexpiredJob })
+		}
+		if len(running(v.inheritedClocks(v.startInFamily()))) > 0 {
+			v.markOwners(slices.Clone(v.parents), func(owner *Verdict) **Verdict { return &owner.annotatedDependent })
 		}
 	}
 }
@@ -152,7 +154,7 @@ func podsAnnotationRuns(v *Verdict) []Ruling {
 			return []Ruling{{Reason: HeldByPod, Relative: child}}
 		}
 	}
-	return nil
+	return when(v.annotatedDependent != nil, Ruling{Reason: HeldByPod, Relative: v.annotatedDependent})
 }
 
 // takeDependents marks what the garbage collector takes with an object that has just been made due.

@@ -86,7 +86,8 @@ type Verdict struct {
 	// hasOutsideOwner is true where it has an owner that is not in the plan, and so stays.
 	hasOutsideOwner bool
 	// dependent is something that it owns and that must stay. unexpiredJob is a Job that it owns, within its TTL.
-	dependent, unexpiredJob *Verdict
+	// annotatedDependent is something that it owns, within a TTL annotation on a Job or on the namespace.
+	dependent, unexpiredJob, annotatedDependent *Verdict
 }
 
 // IsDue reports whether the object gets a DELETE. One that goes with its owner needs none.

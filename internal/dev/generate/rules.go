@@ -53,12 +53,13 @@ var protections = [policy.ProtectionCount]struct{ when, reasons string }{
 		"a ReplicationController, a Job, a Job's CronJob and the kinds that you allow.", "owner deploy-tool"},
 	policy.InheritedAnnotationRuns: {"A TTL annotation on its Job or its namespace has not passed.", "waiting never"},
 	policy.PodsAnnotationRuns: {
-		"A TTL annotation on it or its namespace has not passed for a pod or Job that it owns.", "held-by-pod"},
+		"It owns a pod or Job, directly or through others, that the row above protects.", "held-by-pod"},
 	policy.OwnsUnexpiredJob: {
 		"It owns a Job, directly or through others, that has no TTL or whose TTL has not passed.", "held-by-pod"},
 
 	policy.StaysWithJob: {
-		"It is a pod that [stays with its finished Job](#the-pods-of-a-job), and it was not disrupted.", "with-job"},
+		"It is a pod that [stays with its finished Job](#the-pods-of-a-job), and it was not disrupted. " +
+			"If that Job only waits, the level is Waiting.", "with-job"},
 	policy.CronJobHistory: {"It is a Job in its CronJob's history.", "owner"},
 	policy.NoTTL:          {"It has no TTL, neither its own nor from its namespace or the settings.", "never"},
 
@@ -68,7 +69,7 @@ var protections = [policy.ProtectionCount]struct{ when, reasons string }{
 	policy.StaysWithWaitingJob: {"It is a pod that stays with its finished Job, and that Job sets no TTL of its own " +
 		"and only waits for the settings or for its CronJob.", "with-job"},
 
-	policy.OwnsOthers: {"It owns a pod or Job, other than a Job's own pods.", "held-by-pod"},
+	policy.OwnsOthers: {"It owns a pod or Job, directly or through others, other than a Job's own pods.", "held-by-pod"},
 	policy.JustEnded: {"It, its Job or an owner in `finishedOwners` finished in the last five minutes. " +
 		"In `delete`, `--older-than` sets that time.", "waiting"},
 	policy.Annotated: {"A TTL annotation covers it or one of its pods, even one that has passed.", "waiting"},

@@ -33,7 +33,7 @@ func (q request) names(o *object) bool {
 
 func (o *object) isOnNode(globs string) bool {
 	if o.pod == nil || o.pod.Spec.NodeName == "" {
-		return globs == "<none>"
+		return o.pod != nil && globs == "<none>"
 	}
 	return matchesGlob(globs, o.pod.Spec.NodeName)
 }

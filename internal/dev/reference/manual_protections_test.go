@@ -96,8 +96,12 @@ func (r reading) withinInheritedAnnotation(o *object) bool {
 	return slices.ContainsFunc(r.inheritedAnnotations(o), ttl.isRunning)
 }
 
-// This holds for direct dependents only, and even with the finalizer orphan.
+// For direct dependents, this applies even with the finalizer orphan.
 func (r reading) dependentIsWithinAnnotation(o *object) bool {
+	isWithin := func(dependent *object) bool { return r.withinInheritedAnnotation(dependent.asDependent()) }
+	if slices.ContainsFunc(o.deletedWithIt(), isWithin) {
+		return true
+	}
 	return slices.ContainsFunc(o.dependents, func(dependent *object) bool {
 		dependent = dependent.asDependent()
 		// For its owner, the namespace's annotation does not begin before that owner's own end.

@@ -8,7 +8,7 @@ import (
 )
 
 // This file is law 10.
-// > A narrower command line never deletes more.
+// A narrower command line never deletes more.
 
 // A commandLine is a command that deletes, the environment in which it is typed, and the releases that are installed.
 type commandLine struct {
@@ -137,7 +137,7 @@ func TestANarrowerCommandLineNeverDeletesMore(t *testing.T) {
 	})
 }
 
-// > Dropping all the names from a command, as an empty shell variable does, never turns it into "everything".
+// Dropping all the names from a command, as an empty shell variable does, never turns it into "everything".
 func TestACommandThatHasLostItsNames(t *testing.T) {
 	forSeeds(t, 2, func(t *testing.T, seed int) {
 		d := newDice(seed)

@@ -8,8 +8,8 @@ import (
 )
 
 // This file is law 11, for commands.
-// > A command that we print, run exactly as printed with the same credentials, reaches the same cluster and deletes
-// > what the text said.
+// A command that we print, run exactly as printed with the same credentials, reaches the same cluster and deletes
+// what the text said.
 
 func (tr trial) shell(t *testing.T, releases ...release) shell {
 	objects := slices.Clone(tr.all)

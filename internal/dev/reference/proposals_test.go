@@ -25,7 +25,7 @@ func (tr trial) moves(t *testing.T, diff *command) (more, longer int) {
 	return moves["goes"] + moves["sooner"], moves["stays"] + moves["later"]
 }
 
-// > The count beside advice is what following it does.
+// The count beside advice is what following it does.
 func TestAdvice(t *testing.T) {
 	forSeeds(t, 1, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed)
@@ -43,8 +43,8 @@ func TestAdvice(t *testing.T) {
 	})
 }
 
-// > `-o values` prints the advice as one values file, to lay over the release's own.
-// > It leaves `maxTTL` to you
+// `-o values` prints the advice as one values file, to lay over the release's own.
+// It leaves `maxTTL` to you
 func TestTheValuesOfOverview(t *testing.T) {
 	forSeeds(t, 2, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed*3)
