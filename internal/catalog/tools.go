@@ -31,6 +31,10 @@ const (
 
 const argoHook = "argocd.argoproj.io/hook"
 
+// IsNoHook reports whether Argo CD treats an object as an ordinary one, although it has a hook annotation with that
+// value.
+func IsNoHook(value string) bool { return value == "Skip" || value == "crd-install" }
+
 // Hooks is the entry of deployTools for every object that a tool has run as a hook.
 const Hooks = "hooks"
 

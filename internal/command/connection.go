@@ -70,8 +70,7 @@ func (r *Runner) newLogger(line invocation.CommandLine, settings *config.Config,
 
 // Namespaces lists the cluster's namespaces for a shell's completion. It returns none if they can't be listed.
 func (r *Runner) Namespaces(ctx context.Context) []string {
-	defaults, _ := config.Values{}.Parse() // The defaults are valid.
-	client, err := r.newClient(invocation.CommandLine{Command: invocation.Overview}, defaults)
+	client, err := r.newClient(invocation.CommandLine{Command: invocation.Overview}, config.Defaults())
 	if err != nil {
 		return nil
 	}

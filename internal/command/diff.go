@@ -9,6 +9,7 @@ import (
 
 	"pod-cleanup/internal/inspect"
 	"pod-cleanup/internal/invocation"
+	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 	"pod-cleanup/internal/survey"
 )
@@ -38,8 +39,10 @@ func (c connection) diff(ctx context.Context) error {
 	if err := c.conclude(ctx, found, found.Complete()); err != nil {
 		return err
 	}
-	deletesMore := d.Total[report.Goes]+d.Total[report.Sooner] > 0 || (d.Begins && d.Due > 0)
-	if c.Line.ExitCode && (deletesMore || d.NewWarning) {
+	deletesMore := d.Total[policy.Goes]+d.Total[policy.Sooner] > 0
+	startsDeleting := c.Old.Idle != "" && !c.New.IsPaused()
+	mayDeleteMore := startsDeleting || len(d.RiskySettings()) > 0
+	if c.Line.ExitCode && (deletesMore || mayDeleteMore || d.NewWarning) {
 		return ErrChanges
 	}
 	return nil

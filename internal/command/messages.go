@@ -37,7 +37,12 @@ func (c connection) introduce() {
 }
 
 func (c connection) inspector() inspect.Inspector {
-	return inspect.Inspector{Reader: c.readerWithProgress(), Settings: &c.Config.Settings, Selection: c.Selection}
+	return inspect.Inspector{
+		Reader:    c.readerWithProgress(),
+		Settings:  &c.Config.Settings,
+		Values:    c.Values,
+		Selection: c.Selection,
+	}
 }
 
 // readerWithProgress shows progress on a terminal. Without a terminal, the progress is logged.

@@ -39,9 +39,11 @@ func (c connection) overview(ctx context.Context) error {
 func (c connection) printValues(ctx context.Context, advice []*report.Advice) error {
 	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
-	values, in := report.ValuesOf(advice), c.inspector()
-	in.Settings, _ = values.Change.Over(c.Config.Settings) // Each piece has been tried.
-	d, found := in.Diff(ctx, &c.Config.Settings, c.Selection.Namespaces, func(report.Change) {})
-	fmt.Fprint(c.Stdout, values.Text(c.Source(), d))
+	file, in := report.ValuesFileOf(advice), c.inspector()
+	in.Settings, _ = file.ApplyTo(c.Config.Settings) // Each suggestion has been tried.
+	d, found := in.Diff(ctx, &c.Config.Settings, nil, func(report.Change) {})
+	if found.Complete() { // Someone may apply the file unread.
+		fmt.Fprint(c.Stdout, file.Text(c.Source(), c.Values, d))
+	}
 	return c.conclude(ctx, found, found.Complete())
 }

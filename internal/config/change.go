@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,47 +10,21 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// This file has what a command needs to propose a change of settings. That is an Entry with no name and no matchers.
+// A Change is a proposed change of settings, at the top level or in one entry of overrides.
+type Change struct {
+	// Settings has the whole new value of each setting that changes.
+	Settings Entry
+	// Override names an existing entry to edit.
+	Override string
+	// Namespaces are those of a new entry. It comes last, because only the first matching entry applies.
+	Namespaces []string
+}
+
+// IsTopLevel is false for a change of overrides.
+func (c Change) IsTopLevel() bool { return c.Override == "" && len(c.Namespaces) == 0 }
 
 // Keys lists the settings that an entry has, with those of one group together.
 func (e Entry) Keys() []policy.Key { return slices.Sorted(maps.Keys(e)) }
-
-// Over returns the settings with the entry's values. The error is for one that a run would refuse.
-func (e Entry) Over(settings policy.Settings) (*policy.Settings, error) {
-	o, err := e.parse()
-	settings.Rules = settings.With(o.Rules)
-	return &settings, err
-}
-
-// Flags returns the entry as arguments.
-func (e Entry) Flags() (args []string) {
-	for _, key := range e.Keys() {
-		args = append(args, "--"+FlagOf(key), e[key])
-	}
-	return args
-}
-
-// YAML returns the entry as a values file, with the lines of comment for each key over it.
-func (e Entry) YAML(comments map[policy.Key][]string) (text string) {
-	var lastGroup string
-	for _, key := range e.Keys() {
-		name, indent, value := string(key), "", e[key]
-		if group, inGroup, nested := strings.Cut(name, "."); nested {
-			if group != lastGroup {
-				text += group + ":\n"
-			}
-			name, indent, lastGroup = inGroup, "  ", group
-		}
-		if key.IsList() {
-			value = "[" + strings.Join(itemsAsTyped(value), ", ") + "]"
-		}
-		for _, comment := range comments[key] {
-			text += indent + comment
-		}
-		text += fmt.Sprintf("%s%s: %s\n", indent, name, value)
-	}
-	return text
-}
 
 // Add takes another entry's values too. A list gains the items that it lacks.
 func (e Entry) Add(other Entry) {
@@ -64,4 +39,95 @@ func (e Entry) Add(other Entry) {
 			}
 		}
 	}
+}
+
+// ApplyTo returns the changed settings. The error is for a change that a run would refuse.
+func (c Change) ApplyTo(settings policy.Settings) (*policy.Settings, error) {
+	changed, err := c.Settings.parse()
+	settings.Overrides = slices.Clone(settings.Overrides)
+	switch {
+	case c.IsTopLevel():
+		settings.Rules = settings.With(changed.Rules)
+	case c.Override != "":
+		i := slices.IndexFunc(settings.Overrides, func(o policy.Override) bool { return o.Name == c.Override })
+		settings.Overrides[i].Rules = settings.Overrides[i].With(changed.Rules)
+	case len(settings.Overrides) == maxOverrides:
+		return nil, errTooManyOverrides
+	default:
+		changed.Namespaces = c.Namespaces
+		settings.Overrides = append(settings.Overrides, changed)
+	}
+	return &settings, err
+}
+
+// overrides returns the whole changed list, because Helm and the flag both replace it.
+func (c Change) overrides(base Values) []Entry {
+	entries, _ := Entries(base.Overrides.Text) // The settings have been loaded, so they are valid.
+	if c.Override != "" {
+		i := slices.IndexFunc(entries, func(e Entry) bool { return e["name"] == c.Override })
+		maps.Copy(entries[i], c.Settings)
+		return entries
+	}
+	entry := Entry{"name": unusedName(c.Namespaces[0], entries), "namespaces": strings.Join(c.Namespaces, ",")}
+	maps.Copy(entry, c.Settings)
+	return append(entries, entry)
+}
+
+func unusedName(wanted string, entries []Entry) string {
+	name := wanted
+	isTaken := func(e Entry) bool { return strings.EqualFold(e["name"], name) }
+	for n := 2; slices.ContainsFunc(entries, isTaken); n++ {
+		name = fmt.Sprintf("%.*s-%d", maxNameLength-len("-200"), wanted, n)
+	}
+	return name
+}
+
+// Flags returns the change as arguments, for a command that has the base settings.
+func (c Change) Flags(base Values) (args []string) {
+	if !c.IsTopLevel() {
+		return []string{"--overrides", flowText(listNode(c.overrides(base)))}
+	}
+	for _, key := range c.Settings.Keys() {
+		args = append(args, "--"+FlagOf(key), c.Settings[key])
+	}
+	return args
+}
+
+// A ValuesLine is one top-level key of a values file, with its whole value.
+type ValuesLine struct{ Key, Text string }
+
+// Lines returns the change as a values file for a release that has the base settings.
+//
+// Each line repeats what the release already sets under its key. So a person can remove any line, or append the file
+// to their own values. An empty "jobs:" would make Helm drop the stored values, and a second one replaces the first.
+func (c Change) Lines(base Values) (lines []ValuesLine) {
+	if !c.IsTopLevel() {
+		return []ValuesLine{{"overrides", "overrides: " + flowText(listNode(c.overrides(base)))}}
+	}
+	all := maps.Clone(c.Settings)
+	for _, v := range base.Given() {
+		sharesGroup := func(key policy.Key) bool { return TopLevelKey(key) == TopLevelKey(v.Key) }
+		if all[v.Key] == "" && slices.ContainsFunc(c.Settings.Keys(), sharesGroup) {
+			all[v.Key] = v.Text(base)
+		}
+	}
+	for pair := range slices.Chunk(all.node().Content, 2) {
+		lines = append(lines, ValuesLine{pair[0].Value, pair[0].Value + ": " + flowText(pair[1])})
+	}
+	return lines
+}
+
+// JSON has the same values as Lines.
+func (c Change) JSON(base Values) json.RawMessage {
+	var file strings.Builder
+	for _, line := range c.Lines(base) {
+		fmt.Fprintln(&file, line.Text)
+	}
+	return yamlToJSON(file.String())
+}
+
+// TopLevelKey returns the group of a setting such as pods.failedTTL, or the setting itself if it is in no group.
+func TopLevelKey(key policy.Key) string {
+	group, _, _ := strings.Cut(string(key), ".")
+	return group
 }

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
+	"sync"
 	"time"
 
 	"pod-cleanup/internal/policy"
@@ -43,6 +44,12 @@ func newConfig() *Config {
 	c.Rules = c.With(policy.Rules{})
 	return c
 }
+
+// Defaults returns the default settings. The caller must not change them.
+var Defaults = sync.OnceValue(func() *Config {
+	c, _ := Values{}.Parse() // The defaults are valid.
+	return c
+})
 
 // Parse reads each setting by itself. An error names the flag or variable, its value and what would be right.
 func (values Values) Parse() (*Config, error) {

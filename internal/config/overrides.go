@@ -24,6 +24,8 @@ const (
 const wantOneList = "want one list of entries in YAML or JSON, such as [{name: ci, namespaces: [ci], pods: " +
 	"{failedTTL: 1h}}]"
 
+var errTooManyOverrides = fmt.Errorf("there are too many entries: want at most %d", maxOverrides)
+
 // matchers are the keys by which an entry chooses its objects.
 var matchers = []policy.Key{"namespaces", "namespaceSelector", "labelSelector", "causes"}
 
@@ -114,10 +116,11 @@ func (e Entry) add(group policy.Key, mapping node) error {
 	return nil
 }
 
+func takesList(key policy.Key) bool { return key.IsList() || key == "namespaces" || key == "causes" }
+
 func (e Entry) addValue(key policy.Key, value node) error {
-	takesList := strings.HasSuffix(string(key), "s")
 	isNested := func(n node) bool { return n.keys != nil || n.items != nil }
-	if value.keys != nil || slices.ContainsFunc(value.items, isNested) || (value.items != nil && !takesList) {
+	if value.keys != nil || slices.ContainsFunc(value.items, isNested) || (value.items != nil && !takesList(key)) {
 		return fmt.Errorf("%s: want it as the top level has it, and a selector as text such as team=data", key)
 	}
 	text := value.text
@@ -140,7 +143,7 @@ func parseOverrides(text string) (overrides []policy.Override, err error) {
 		sameName := func(other policy.Override) bool { return strings.EqualFold(other.Name, o.Name) }
 		switch {
 		case i == maxOverrides:
-			err = fmt.Errorf("there are too many entries: want at most %d", maxOverrides)
+			err = errTooManyOverrides
 		case o.Name == "" || len(o.Name) > maxNameLength:
 			err = fmt.Errorf("want a name of 1 to %d characters", maxNameLength)
 		case slices.ContainsFunc(overrides, sameName):

@@ -16,6 +16,9 @@ func deployTools(kind Kind, meta *metav1.ObjectMeta) (names, hookOf []string) {
 	isTest := kind == Pod && onlyTests.MatchString(meta.Annotations[catalog.HelmHook])
 	labelled := func(key string) bool { return metav1.HasLabel(*meta, key) && (!isTest || key != catalog.FluxRelease) }
 	annotated := func(key string) bool { return metav1.HasAnnotation(*meta, key) && (!isTest || key != catalog.HelmHook) }
+	makesHook := func(key string) bool {
+		return metav1.HasAnnotation(*meta, key) && !catalog.IsNoHook(meta.Annotations[key])
+	}
 	for _, tool := range catalog.DeployTools {
 		managed := func(entry metav1.ManagedFieldsEntry) bool { return catalog.Matches(tool.Managers, entry.Manager) }
 		marked := slices.ContainsFunc(tool.Labels, labelled) || slices.ContainsFunc(tool.Annotations, annotated)
@@ -23,7 +26,7 @@ func deployTools(kind Kind, meta *metav1.ObjectMeta) (names, hookOf []string) {
 			continue
 		}
 		names = append(names, tool.ID())
-		if !slices.ContainsFunc(tool.Hooks, func(key string) bool { return metav1.HasAnnotation(*meta, key) }) {
+		if !slices.ContainsFunc(tool.Hooks, makesHook) {
 			asOrdinaryObject = append(asOrdinaryObject, tool.ID())
 		}
 	}
@@ -49,4 +52,15 @@ func madeBy(meta *metav1.ObjectMeta) string {
 	}
 	slices.Sort(managers)
 	return Text(strings.Join(slices.Compact(managers), " and "))
+}
+
+// appliedBy leaves out kubectl, which applies an object only when someone runs it.
+func appliedBy(meta *metav1.ObjectMeta) string {
+	for _, entry := range meta.ManagedFields {
+		isKubectl := entry.Manager == "kubectl" || strings.HasPrefix(entry.Manager, "kubectl-")
+		if entry.Operation == metav1.ManagedFieldsOperationApply && entry.Subresource == "" && !isKubectl {
+			return Text(entry.Manager)
+		}
+	}
+	return ""
 }

@@ -21,6 +21,9 @@ func (k Keys) Job(job *batchv1.Job) *Record {
 	if len(r.Owners) == 0 {
 		r.Evidence.MadeBy = madeBy(&job.ObjectMeta)
 	}
+	if len(r.Owners) == 0 && len(r.Marks.DeployTools) == 0 {
+		r.Evidence.AppliedBy = appliedBy(&job.ObjectMeta)
+	}
 	r.BasicPodGroup = hasBasicPodGroup(job, r)
 	for _, c := range job.Status.Conditions {
 		recordEnd(r, job, c)

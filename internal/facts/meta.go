@@ -67,6 +67,14 @@ func Later(a, b time.Time) time.Time {
 	return a
 }
 
+// Earlier returns the earlier of two times. The zero time means that none is known.
+func Earlier(a, b time.Time) time.Time {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
+		return b
+	}
+	return a
+}
+
 // lastSecond is in the year 9000, so that a time and any TTL still fit the four digits of RFC 3339.
 const lastSecond = 221_845_392_000
 

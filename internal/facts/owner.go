@@ -32,6 +32,12 @@ const (
 	OwnerEnded
 )
 
+// WasRead is true if the API server has answered, even if only to say that there is no such owner.
+func (s OwnerState) WasRead() bool { return s != NotRead && s != Unreadable }
+
+// HistoryLimits are the numbers of finished Jobs that a CronJob keeps.
+type HistoryLimits struct{ Successful, Failed int32 }
+
 // OwnerEnd is all that a command keeps of an owner.
 type OwnerEnd struct {
 	State OwnerState

@@ -102,6 +102,8 @@ type Evidence struct {
 	Attempts, BackoffLimit int32
 	// MadeBy has the field managers of a Job with no owner.
 	MadeBy string
+	// AppliedBy is an unknown program that manages such a Job by server-side apply, and so may create it again.
+	AppliedBy string
 }
 
 // Cause is the first of an object's causes. One that has ended with none is Completed or Unknown.

@@ -2,7 +2,7 @@ package facts
 
 // The memory that a record takes with its verdict and its places in a plan's lists, and what its parts add.
 const (
-	recordSize = 700
+	recordSize = 740
 	partSize   = 80
 	ownerSize  = 200 // with its link to the owner's verdict
 	mapSize    = 340
@@ -11,8 +11,23 @@ const (
 // Size estimates the bytes of memory that it takes to hold and judge the record.
 func (r *Record) Size() int {
 	e, m := &r.Evidence, &r.Marks
-	size := recordSize + textSize(r.Namespace, r.Name, string(r.UID), r.ResourceVersion,
-		e.Node, e.Message, e.Termination, e.Container, e.Image, e.MadeBy, m.Mistake, m.KeepMistake, m.Finalizers, m.ManagedBy)
+	size := recordSize + textSize(
+		r.Namespace,
+		r.Name,
+		string(r.UID),
+		r.ResourceVersion,
+		e.Node,
+		e.Message,
+		e.Termination,
+		e.Container,
+		e.Image,
+		e.MadeBy,
+		e.AppliedBy,
+		m.Mistake,
+		m.KeepMistake,
+		m.Finalizers,
+		m.ManagedBy,
+	)
 	size += textSize(e.Causes...) + textSize(m.DeployTools...) + textSize(m.HookOf...)
 	size += 16 * (len(e.Causes) + len(m.DeployTools) + len(m.HookOf))
 	size += setSize(m.Labels) + setSize(r.Fields)

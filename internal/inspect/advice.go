@@ -2,102 +2,132 @@ package inspect
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 	"maps"
 	"slices"
 
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
+	"pod-cleanup/internal/suggest"
 	"pod-cleanup/internal/survey"
 )
 
-// maxAdviceReads bounds how many owners are read only to count what finishedOwners would let go.
-const maxAdviceReads = 250
+const (
+	// maxAdviceReads bounds the owners that overview reads only to count what finishedOwners would delete.
+	maxAdviceReads = 250
+	// maxNamespaces bounds those of a suggested override.
+	maxNamespaces = 20
+)
 
-// An adviser finds out what each proposal would do by trying it: it judges the share again with the changed settings.
-// So no count can differ from what the policy does.
+// An adviser adds up the suggestions for single objects, and counts all that each of them would do.
 type adviser struct {
-	settings  *policy.Settings
-	trials    map[string]*report.Trial // by their changes
-	readsLeft int
+	suggester suggest.Suggester
+	groups    map[string]*report.SuggestionGroup // by the ID of the suggestion
+	// appliedJobs has one Job for each namespace that a TTL would delete, and that an unknown program may create again.
+	appliedJobs map[string]*facts.Record
 }
 
-func newAdviser(settings *policy.Settings) *adviser {
-	return &adviser{settings, map[string]*report.Trial{}, maxAdviceReads}
-}
-
-// try takes one share, and its plan under the settings as they are.
-// A filter chooses which advice is given, but the count is still all that following it does.
-func (a *adviser) try(share survey.Share, before *policy.Plan) {
-	aims, kept := map[*report.Trial][]int{}, keptByCronJobs(before)
-	for i, v := range before.Verdicts {
-		if !v.IsKept() || !share.Chosen(v.Record) {
-			continue
-		}
-		for _, proposal := range proposalsFor(v, share.Now, kept) {
-			id := fmt.Sprint(proposal.Change)
-			a.trials[id] = cmp.Or(a.trials[id], proposal)
-			aims[a.trials[id]] = append(aims[a.trials[id]], i)
-		}
-	}
-	for _, id := range slices.Sorted(maps.Keys(a.trials)) {
-		if t := a.trials[id]; aims[t] != nil {
-			count(t, before, a.decide(t, share), aims[t])
-		}
+func newAdviser() *adviser {
+	return &adviser{
+		suggester:   suggest.Suggester{ReadsLeft: maxAdviceReads},
+		groups:      map[string]*report.SuggestionGroup{},
+		appliedJobs: map[string]*facts.Record{},
 	}
 }
 
-// decide takes each owner that the trial awaits, and that it can't read, to have finished long ago.
-func (a *adviser) decide(t *report.Trial, share survey.Share) *policy.Plan {
-	settings, _ := t.Change.Over(*a.settings) // report.Cure has checked it
-	if t.Key != policy.FinishedOwners {
-		return policy.Decide(share.Snapshot, settings, nil)
-	}
-	owners := policy.Link(share.Snapshot, settings).OwnersToRead(survey.Everything)
-	owners = slices.DeleteFunc(owners, func(o facts.OwnerRef) bool {
-		return a.settings.Awaits(o.Kind) || share.OwnerEnds[o].State > facts.Unreadable
-	})
-	reads := min(len(owners), a.readsLeft)
-	a.readsLeft -= reads
-	share.ReadOwners(slices.Clone(owners[:reads]))
-	share.OwnerEnds = maps.Clone(share.OwnerEnds)
-	for _, owner := range owners {
-		if share.OwnerEnds[owner].State <= facts.Unreadable {
-			share.OwnerEnds[owner], t.AtMost = facts.OwnerEnd{State: facts.OwnerEnded}, true
+// add takes one share, and its plan under the settings as they are.
+// A filter chooses which suggestions are made, but the count is still all that following one does.
+func (a *adviser) add(share survey.Share, before *policy.Plan) {
+	for _, v := range before.Verdicts {
+		if mayBeAppliedAgain(v) && a.appliedJobs[v.Namespace] == nil {
+			a.appliedJobs[v.Namespace] = v.Record
 		}
 	}
-	return policy.Decide(share.Snapshot, settings, nil)
+	suggestions := a.suggester.Suggest(share, before, func(v *policy.Verdict) bool { return share.Chosen(v.Record) })
+	piles := pilesOf(before, suggestions)
+	for _, id := range slices.Sorted(maps.Keys(piles)) {
+		if a.groups[id] == nil {
+			a.groups[id] = &report.SuggestionGroup{Suggestion: *suggestions[piles[id][0][0]], Makers: report.Counts{}}
+			a.groups[id].Namespaces = nil
+		}
+		group := a.groups[id]
+		for _, pile := range piles[id] {
+			addPile(group, suggestions[pile[0]], before, pile)
+		}
+		countEffects(group, before)
+	}
 }
 
-func count(t *report.Trial, before, after *policy.Plan, aims []int) {
+func mayBeAppliedAgain(v *policy.Verdict) bool {
+	isProtected := len(v.OwnTTLs()) > 0 || v.Has(policy.LeftOut, policy.HasPin, policy.HasMistake, policy.Needed)
+	if v.Evidence.AppliedBy == "" || isProtected {
+		return false
+	}
+	return !v.Ended() || (v.Has(policy.NoTTL) && !v.IsOverridden(policy.TTLKeys[facts.Job][v.Outcome]))
+}
+
+// addPile counts the objects of one namespace, for which the group's suggestion is made.
+func addPile(group *report.SuggestionGroup, suggestion *suggest.Suggestion, before *policy.Plan, pile []int) {
+	if len(suggestion.Namespaces) > 0 && !slices.Contains(group.Namespaces, suggestion.Namespaces[0]) {
+		if len(group.Namespaces) == maxNamespaces {
+			return
+		}
+		group.Namespaces = append(group.Namespaces, suggestion.Namespaces[0])
+	}
+	for _, i := range pile {
+		v := before.Verdicts[i]
+		group.Objects[v.Kind]++
+		group.Makers.Add(v.Evidence.MadeBy)
+		group.Example = cmp.Or(group.Example, v.Record)
+	}
+}
+
+func countEffects(group *report.SuggestionGroup, before *policy.Plan) {
+	after, assumed, _ := group.Try(before, before.Snapshot) // It has been tried in each of its namespaces.
+	group.AtMost = group.AtMost || assumed
 	for i, v := range after.Verdicts {
-		if !v.Ended() && v.Job != nil { // a Job that has never started is counted, and not its pods
+		if !v.Ended() && v.Job != nil { // A Job that has never started is counted, and not its pods.
 			continue
 		}
-		switch moveBetween(report.FateOf(before.Verdicts[i]), report.FateOf(v)) {
-		case report.Goes, report.Sooner:
-			t.Count++
-			if _, aimedAt := slices.BinarySearch(aims, i); aimedAt {
-				t.Aimed[v.Kind]++
-				t.Makers.Add(v.Evidence.MadeBy)
-			}
-		case report.Stays, report.Later:
-			t.Longer++
+		switch move := policy.MoveBetween(before.Verdicts[i].Fate(), v.Fate()); {
+		case move.DeletesMore():
+			group.Count++
+			cutsShort := before.Verdicts[i].IsKeptByOverrideAt(facts.Later(v.DueTime(), before.Now))
+			group.ShortensOverride = group.ShortensOverride || cutsShort
+		case move != policy.NoMove:
+			group.Longer++
 		}
 	}
 }
 
-// advice leaves out what would do nothing for its aim, and what would keep more than it lets go.
-func (a *adviser) advice() []*report.Advice {
+// advice leaves out what would keep more than it deletes, and a top-level change that would defeat an override.
+func (a *adviser) advice(ctx context.Context, in Inspector) []*report.Advice {
 	advice := []*report.Advice{}
-	for _, t := range a.trials {
-		if t.Aimed != [2]int{} && t.Count > t.Longer {
-			advice = append(advice, t.Worded())
+	for _, group := range a.groups {
+		if group.Count <= group.Longer || (group.IsTopLevel() && group.ShortensOverride) {
+			continue
 		}
+		if group.Has(policy.JobsSucceededTTL) || group.Has(policy.JobsFailedTTL) {
+			group.AppliedJob = a.appliedJobIn(group.Namespaces)
+		}
+		if cronJob := group.Example.CronJob(); cronJob != nil && group.Has(policy.Owners) {
+			group.HistoryLimits = in.HistoryLimits(ctx, group.Example.Namespace, cronJob.Name)
+		}
+		slices.Sort(group.Namespaces)
+		advice = append(advice, group.Advice(in.Values))
 	}
 	slices.SortFunc(advice, func(a, b *report.Advice) int {
-		return cmp.Or(b.Count-a.Count, slices.Compare(a.Flags, b.Flags))
+		return cmp.Or(b.Objects-a.Objects, slices.Compare(a.Flags, b.Flags))
 	})
 	return advice
+}
+
+func (a *adviser) appliedJobIn(namespaces policy.Globs) *facts.Record {
+	for _, name := range slices.Sorted(maps.Keys(a.appliedJobs)) {
+		if namespaces.Cover(name) {
+			return a.appliedJobs[name]
+		}
+	}
+	return nil
 }

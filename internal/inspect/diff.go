@@ -24,16 +24,16 @@ func (in Inspector) Diff(
 	}
 	d := &report.Diff{
 		Only:        only,
-		Total:       map[report.Move]int{},
-		ByNamespace: map[string]map[report.Move]int{},
+		Total:       map[policy.Move]int{},
+		ByNamespace: map[string]map[policy.Move]int{},
 		Mostly:      map[string]string{},
 	}
 	moving := map[string]sources{}
 	found := survey.Survey(ctx, in.Reader, query, func(share survey.Share) {
 		// Only the fates are kept of the first plan, so that two plans are never held at once.
-		var before []report.Fate
+		var before []policy.Fate
 		for _, v := range policy.Decide(share.Snapshot, old, nil).Verdicts {
-			before = append(before, report.FateOf(v))
+			before = append(before, v.Fate())
 		}
 		for i, v := range policy.Decide(share.Snapshot, in.Settings, nil).Verdicts {
 			if len(only) == 0 || only.Match(v.Namespace) {
@@ -58,36 +58,21 @@ func (in Inspector) Diff(
 }
 
 func compare(
-	d *report.Diff, moving map[string]sources, from report.Fate, v *policy.Verdict, changed func(report.Change),
+	d *report.Diff, moving map[string]sources, from policy.Fate, v *policy.Verdict, changed func(report.Change),
 ) {
-	to := report.FateOf(v)
-	if to.Goes {
+	to := v.Fate()
+	if to.Deleted {
 		d.Due++
 	}
-	move := moveBetween(from, to)
-	if move == "" {
+	move := policy.MoveBetween(from, to)
+	if move == policy.NoMove {
 		return
 	}
 	changed(report.Change{Kind: v.Kind.String(), Namespace: v.Namespace, Name: v.Name, Move: move, From: from, To: to})
 	if d.ByNamespace[v.Namespace] == nil {
-		d.ByNamespace[v.Namespace], moving[v.Namespace] = map[report.Move]int{}, sources{}
+		d.ByNamespace[v.Namespace], moving[v.Namespace] = map[policy.Move]int{}, sources{}
 	}
 	d.ByNamespace[v.Namespace][move]++
 	d.Total[move]++
 	moving[v.Namespace].add(v)
-}
-
-// moveBetween is empty where only the reason differs, or nothing does.
-func moveBetween(from, to report.Fate) report.Move {
-	switch {
-	case to.Goes && !from.Goes:
-		return report.Goes
-	case from.Goes && !to.Goes:
-		return report.Stays
-	case to.Goes, from.Due.Equal(to.Due):
-		return ""
-	case report.Earliest(from.Due, to.Due).Equal(to.Due):
-		return report.Sooner
-	}
-	return report.Later
 }

@@ -11,15 +11,16 @@ import (
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/invocation"
+	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 )
 
 type differences []report.SettingChange
 
-func (d *differences) add(name, from, to string) {
+func (d *differences) add(name, from, to string, safe bool) {
 	inert := func(text string) string { return facts.Inert(text, math.MaxInt) }
 	if from != to {
-		*d = append(*d, report.SettingChange{Name: inert(name), From: inert(from), To: inert(to)})
+		*d = append(*d, report.SettingChange{Name: inert(name), From: inert(from), To: inert(to), Safe: safe})
 	}
 }
 
@@ -30,40 +31,53 @@ func Differences(old, next invocation.Side) []report.SettingChange {
 		switch from, to := v.Text(old.Values), v.Text(next.Values); {
 		case v.Same(from, to):
 		case v.IsYAML():
-			d.addOverrides(fieldsOf(from), fieldsOf(to))
+			d.addOverrides(old, next)
 		case v.IsSecret():
-			d.add(string(v.Key), v.Shown(old.Values), "(another)")
+			d.add(string(v.Key), v.Shown(old.Values), "(another)", true)
 		default:
-			d.add(string(v.Key), from, to)
+			d.add(string(v.Key), from, to, v.CannotDeleteMore(old.Config, next.Config))
 		}
 	}
 	if from, to := old.Release, next.Release; from != nil && to != nil {
-		d.add("suspend", fmt.Sprint(from.Suspended), fmt.Sprint(to.Suspended))
-		d.add("schedule", from.Schedule, to.Schedule)
-		d.add("timeZone", from.TimeZone, to.TimeZone)
+		d.add("suspend", fmt.Sprint(from.Suspended), fmt.Sprint(to.Suspended), to.Suspended)
+		d.add("schedule", from.Schedule, to.Schedule, true)
+		d.add("timeZone", from.TimeZone, to.TimeZone, true)
+		d.add("history.enabled", fmt.Sprint(from.History.Name != ""), fmt.Sprint(to.History.Name != ""), true)
 	}
 	return d
 }
 
-func (d *differences) addOverrides(from, to map[string]string) {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		d.add(name, from[name], to[name])
+// addOverrides compares the order of the entries, and then each field, as in overrides.ci.pods.failedTTL.
+func (d *differences) addOverrides(old, next invocation.Side) {
+	oldOrder, from := fieldsOf(old.Values)
+	nextOrder, to := fieldsOf(next.Values)
+	d.add("overrides", oldOrder, nextOrder, false)
+	fields := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
+	slices.SortFunc(
+		fields,
+		func(a, b field) int { return cmp.Or(cmp.Compare(a.entry, b.entry), cmp.Compare(a.key, b.key)) },
+	)
+	for _, f := range slices.Compact(fields) {
+		safe := config.OverrideCannotDeleteMore(f.entry, f.key, old.Config, next.Config)
+		d.add("overrides."+f.entry+"."+string(f.key), from[f], to[f], safe)
 	}
 }
 
-// fieldsOf has each field of each entry, as in overrides.ci.pods.failedTTL, and under overrides the entries' order.
-func fieldsOf(overrides string) map[string]string {
-	fields := map[string]string{}
-	entries, _ := config.Entries(overrides) // a run refuses what can't be read, and diff says so
+type field struct {
+	entry string
+	key   policy.Key
+}
+
+func fieldsOf(values config.Values) (order string, fields map[field]string) {
+	fields = map[field]string{}
+	entries, _ := config.Entries(values.Overrides.Text) // A run refuses what can't be read, and diff says so.
 	for _, entry := range entries {
-		fields["overrides"] = config.Join(fields["overrides"], entry["name"])
+		order = config.Join(order, entry["name"])
 		for key, value := range entry {
 			if key != "name" {
-				fields["overrides."+entry["name"]+"."+string(key)] = cmp.Or(strings.Trim(value, ","), "[]")
+				fields[field{entry["name"], key}] = cmp.Or(strings.Trim(value, ","), "[]")
 			}
 		}
 	}
-	return fields
+	return order, fields
 }

@@ -9,6 +9,7 @@ import (
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 	"pod-cleanup/internal/selection"
+	"pod-cleanup/internal/suggest"
 	"pod-cleanup/internal/survey"
 )
 
@@ -74,12 +75,21 @@ func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...
 	query.RunningPods = true
 	// That saves reading thousands of owners to explain one object. But these two settings count everything.
 	query.OwnersOfChosen = in.Settings.Threshold == 0 && in.Settings.QuotaHeadroom == 0
+	suggester := newSuggester()
 	e.Findings = survey.Survey(ctx, in.Reader, query, func(share survey.Share) {
-		for _, v := range policy.Decide(share.Snapshot, in.Settings, nil).Verdicts {
-			if share.Chosen(v.Record) {
-				e.Rows++
-				add(report.RowOf(v, stuck.describe(v.Record, stuckBy(v, share.Now)), share.Now))
+		plan := policy.Decide(share.Snapshot, in.Settings, nil)
+		suggestions := suggester.Suggest(share, plan, func(v *policy.Verdict) bool { return share.Chosen(v.Record) })
+		worded := map[*suggest.Suggestion]*report.Suggestion{}
+		for i, v := range plan.Verdicts {
+			if !share.Chosen(v.Record) {
+				continue
 			}
+			if s := suggestions[i]; s != nil && worded[s] == nil {
+				clear(worded) // Each can have a long list of overrides, and neighbours mostly share theirs.
+				worded[s] = report.SuggestionOf(s, in.Values)
+			}
+			e.Rows++
+			add(report.RowOf(v, worded[suggestions[i]], stuck.describe(v.Record, stuckBy(v, share.Now)), share.Now))
 		}
 	})
 	if in.Selection.Namespaces.IsOneName() && in.Selection.Names.Plain() && len(e.Unseen) == 0 {

@@ -3,8 +3,10 @@
 package inspect
 
 import (
+	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/selection"
+	"pod-cleanup/internal/suggest"
 	"pod-cleanup/internal/survey"
 )
 
@@ -12,10 +14,17 @@ import (
 type Inspector struct {
 	survey.Reader
 	Settings *policy.Settings
+	// Values has the same settings as they were typed, for a suggestion to repeat.
+	Values config.Values
 	// Selection chooses what overview and explain show. It changes no verdict.
 	Selection selection.Selection
 }
 
 func (in Inspector) query(where ...policy.Scope) survey.Query {
 	return survey.Query{Where: where, Settings: []*policy.Settings{in.Settings}, Selection: in.Selection}
+}
+
+// newSuggester reads only a few owners, because a person is waiting for an answer about some objects.
+func newSuggester() *suggest.Suggester {
+	return &suggest.Suggester{ReadsLeft: 25, ReadsUnknownKinds: true}
 }

@@ -25,7 +25,7 @@ import (
 func inspector(t *testing.T, m *simulated.Cluster, settings ...string) Inspector {
 	t.Helper()
 	c := m.Connect(t, settings...)
-	return Inspector{Reader: c.Reader, Settings: &c.Config.Settings}
+	return Inspector{Reader: c.Reader, Settings: &c.Config.Settings, Values: c.Values}
 }
 
 func explain(t *testing.T, in Inspector, name string) (rows []report.Row, text string, e Explained) {

@@ -24,7 +24,7 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 		KeptByOwner:  report.Counts{},
 	}
 	namespaces, groups, unknown := tallies{}, tallies{}, report.Counts{}
-	stuck, adviser := in.newStuck(ctx), newAdviser(in.Settings)
+	stuck, adviser := in.newStuck(ctx), newAdviser()
 	quotas := quotas{inv, map[kindInNamespace]*relief{}}
 	query := in.query(inv.Where)
 	query.Quotas, query.OtherScopes = true, inv.VisibleScopes()
@@ -47,11 +47,11 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 				countOwners(o, unknown, v)
 			}
 		}
-		adviser.try(share, plan)
+		adviser.add(share, plan)
 	})
 
 	o.Time, o.Complete = found.Now.Truncate(time.Second), found.Complete()
-	o.Namespaces, o.Advice = namespaces.rows(), adviser.advice()
+	o.Namespaces, o.Advice = namespaces.rows(), adviser.advice(ctx, in)
 	o.Quotas = quotas.rows(found.Namespaces.Covered)
 	o.Stuck = slices.AppendSeq([]*report.StuckGroup{}, maps.Values(stuck.groups))
 	slices.SortFunc(o.Stuck, report.LargestFirst)

@@ -122,7 +122,7 @@ var piles = map[string]pile{
 func advised(t *testing.T, in Inspector) Inspector {
 	o, _ := overview(t, in)
 	var err error
-	if in.Settings, err = report.ValuesOf(o.Advice).Change.Over(*in.Settings); err != nil {
+	if in.Settings, err = report.ValuesFileOf(o.Advice).ApplyTo(*in.Settings); err != nil {
 		t.Fatal(err)
 	}
 	return in

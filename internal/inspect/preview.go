@@ -7,6 +7,8 @@ import (
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 	"pod-cleanup/internal/selection"
+	"pod-cleanup/internal/suggest"
+	"pod-cleanup/internal/survey"
 )
 
 // Preview adds up what pod-cleanup delete shows before it asks.
@@ -14,23 +16,28 @@ type Preview struct {
 	report.Preview
 	due tallies // by namespace
 	// named is true if the user has named objects. The first of those that are kept then get a sentence each.
-	named bool
+	named     bool
+	suggester *suggest.Suggester
 }
 
 // NewPreview returns an empty preview for the selection of a delete command.
 func NewPreview(s selection.Selection) *Preview {
-	return &Preview{report.Preview{Kind: *s.Kind, Staying: report.Counts{}}, tallies{}, s.NamesObjects()}
+	return &Preview{report.Preview{Kind: *s.Kind, Staying: report.Counts{}}, tallies{}, s.NamesObjects(), newSuggester()}
 }
 
-// Add takes the decision about an object that matches. That can be a Job even if the command is for pods.
-func (p *Preview) Add(v *policy.Verdict, now time.Time) {
-	switch {
-	case v.Kind != p.Kind && v.Ended():
-		p.Jobs++
-	case v.IsKept():
-		p.addKept(v, now)
-	default:
-		p.addDue(v)
+// Add takes the decisions about one share. A Job can match even if the command is for pods.
+func (p *Preview) Add(share survey.Share, plan *policy.Plan) {
+	suggestions := p.suggester.Suggest(share, plan, func(v *policy.Verdict) bool { return plan.Request.Chosen(v.Record) })
+	for i, v := range plan.Verdicts {
+		switch {
+		case !share.Chosen(v.Record):
+		case v.Kind != p.Kind && v.Ended():
+			p.Jobs++
+		case v.IsKept():
+			p.addKept(v, suggestions[i], plan.Now)
+		default:
+			p.addDue(v)
+		}
 	}
 }
 
@@ -48,16 +55,16 @@ func (p *Preview) addDue(v *policy.Verdict) {
 	}
 }
 
-func (p *Preview) addKept(v *policy.Verdict, now time.Time) {
+func (p *Preview) addKept(v *policy.Verdict, suggestion *suggest.Suggestion, now time.Time) {
 	if !p.named || len(p.KeptByName) == report.MaxReasons {
-		p.Staying.Add(report.WhyDeleteKeeps(v))
+		p.Staying.Add(report.WhyDeleteKeeps(v, suggestion))
 		return
 	}
 	var stuck *report.Stuck
 	if shownBy := stuckBy(v, now); shownBy != nil {
 		stuck = report.StuckOf(v.Record, *shownBy.Obstacle)
 	}
-	p.KeptByName = append(p.KeptByName, report.KeptByDelete(v, stuck))
+	p.KeptByName = append(p.KeptByName, report.KeptByDelete(v, suggestion, stuck))
 }
 
 // Report returns the sums.

@@ -83,7 +83,7 @@ func (r *relief) evaluate(snapshot policy.Snapshot, kind facts.Kind) {
 		if v.IsDue() {
 			r.deleted++
 		} else if isChosen(v.Record) {
-			r.kept.Add(report.WhyDeleteKeeps(v))
+			r.kept.Add(report.WhyDeleteKeeps(v, nil))
 		}
 	}
 }

@@ -112,7 +112,7 @@ func (s *stuck) add(v *policy.Verdict, share survey.Share) bool {
 		}
 	}
 	s.groups[key].Count++
-	s.groups[key].Since = report.Earliest(s.groups[key].Since, obstacle.Since)
+	s.groups[key].Since = facts.Earlier(s.groups[key].Since, obstacle.Since)
 	return true
 }
 

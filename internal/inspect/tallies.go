@@ -32,7 +32,7 @@ func (all tallies) of(name string) *tally {
 
 func (t *tally) add(v *policy.Verdict) {
 	t.Finished++
-	t.Oldest = report.Earliest(t.Oldest, v.Finished)
+	t.Oldest = facts.Earlier(t.Oldest, v.Finished)
 	t.sources.add(v)
 	if v.IsKept() {
 		t.Kept.Add(string(v.Reason))

@@ -1,6 +1,7 @@
 package invocation
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -52,15 +53,17 @@ func (inv *Invocation) resolve() (*Invocation, error) {
 		return nil, err
 	}
 	var err error
-	switch inv.Line.Command {
-	case Run:
+	switch command := inv.Line.Command; {
+	case command == Run:
 		err = inv.resolveRun()
-	case Delete:
+	case command == Delete:
 		err = inv.resolveDelete()
-	case Diff:
+	case command == Diff:
 		err = inv.resolveDiff()
-	case Settings:
+	case command == Settings:
 		err = inv.resolveSettings()
+	case inv.Output == Values:
+		err = inv.resolveValues()
 	default:
 		err = inv.resolveReadOnly()
 	}
@@ -131,6 +134,26 @@ func (inv *Invocation) resolveReadOnly() error {
 		return nil
 	}
 	return inv.useOnlyRelease()
+}
+
+// resolveValues is for overview -o values. The file applies to all that a release cleans, so its counts must too.
+func (inv *Invocation) resolveValues() error {
+	const why = "-o values writes settings for everything that a release cleans, so it can't be combined with "
+	if inv.Selection.HasFilters() || inv.Selection.Kind != nil || inv.By != "" {
+		return errors.New(why + "a kind, a name, a filter or --by")
+	}
+	if err := inv.resolveReadOnly(); err != nil {
+		return err
+	}
+	flags := settingsOfFlags(inv.Line)
+	for _, v := range inv.given.Of(config.Decides).Given() {
+		isScopeFlag := v.In(&flags).IsGiven() && (v.AddsUp || v.Key == "namespaces")
+		if isScopeFlag || inv.Release != nil {
+			return errors.New(why + v.In(&inv.given).Origin)
+		}
+	}
+	inv.Where = inv.Scope
+	return nil
 }
 
 // resolveSettings has even the settings that no other command takes from a release, such as dryRun.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 
 	"pod-cleanup/internal/facts"
 )
@@ -42,4 +43,16 @@ func (c *Reader) OwnerEnd(ctx context.Context, ref facts.OwnerRef) (end facts.Ow
 		return facts.OwnerEnd{State: facts.Unreadable}, fmt.Errorf("get %s: %w", resource, err)
 	}
 	return end, nil
+}
+
+// HistoryLimits returns those of a CronJob, or nil if it can't be read.
+func (c *Reader) HistoryLimits(ctx context.Context, namespace, name string) *facts.HistoryLimits {
+	cronJob, err := CronJobs.Get(ctx, c, namespace, name)
+	if err != nil {
+		return nil
+	}
+	return &facts.HistoryLimits{
+		Successful: ptr.Deref(cronJob.Spec.SuccessfulJobsHistoryLimit, 3),
+		Failed:     ptr.Deref(cronJob.Spec.FailedJobsHistoryLimit, 1),
+	}
 }

@@ -159,7 +159,10 @@ func outlasts(a, b Ruling) bool {
 // awaitsInheritedTTL reports whether a finished object that sets no TTL of its own has not reached the one it inherits.
 func (v *Verdict) awaitsInheritedTTL() bool {
 	start := v.startInFamily()
-	return v.Ended() && !setsOwnTTL(v) && (len(running(v.inheritedClocks(start))) > 0 || isRunning(v.settingsClock(start)))
+	if !v.Ended() || setsOwnTTL(v) {
+		return false
+	}
+	return len(running(v.inheritedClocks(start))) > 0 || isRunning(v.settingsClock(start)) || podsOverrideRuns(v) != nil
 }
 
 func (v *Verdict) supersededClock() Ruling {
@@ -173,8 +176,8 @@ func justEnded(v *Verdict) []Ruling {
 	for _, job := range v.jobs {
 		end = facts.Later(end, job.Finished)
 	}
-	if v.plan.request != nil {
-		age = v.plan.request.OlderThan
+	if v.plan.Request != nil {
+		age = v.plan.Request.OlderThan
 	}
 	ruling := v.clock(end, age, FromSettings, OlderThan)
 	return when(ruling.Reason == Waiting, ruling)

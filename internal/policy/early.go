@@ -31,16 +31,16 @@ func deleteEarly(p *Plan, all []*Verdict) {
 	for _, v := range all {
 		byKind[v.Kind] = append(byKind[v.Kind], v)
 		for _, owner := range v.AwaitedOwners() {
-			if p.OwnerEnds[owner].State <= facts.Unreadable {
+			if !p.OwnerEnds[owner].State.WasRead() {
 				v.addFamilyTo(e.uncertain)
 			}
 		}
 	}
 	e.supersede(byKind[facts.Job])
-	if p.settings.QuotaHeadroom > 0 {
+	if p.Settings.QuotaHeadroom > 0 {
 		e.makeRoom(byKind[facts.Job])
 	}
-	if p.settings.Threshold > 0 {
+	if p.Settings.Threshold > 0 {
 		e.keepUnderThreshold(byKind[facts.Pod])
 	}
 }
@@ -59,7 +59,11 @@ func (e early) supersede(jobs []*Verdict) {
 		case job.Outcome == facts.Succeeded && !job.Finished.After(e.Now): // a time in the future may be wrong
 			lastSuccess[cronJob] = facts.Later(lastSuccess[cronJob], job.Finished)
 		case lastSuccess[cronJob].After(job.Finished):
-			e.apply(&BySuperseding, job, job.supersededClock())
+			clock := job.supersededClock()
+			e.apply(&BySuperseding, job, clock)
+			if job.IsKept() && job.Outcome == facts.Failed && job.protections&BySuperseding.StoppedBy == 0 {
+				job.Superseded = new(clock)
+			}
 		case e.Partial[job.Namespace] && BySuperseding.allows(job): // the success may be in another share
 			job.addFamilyTo(e.uncertain)
 		}
@@ -85,7 +89,7 @@ func (e early) makeRoom(jobs []*Verdict) {
 	for _, name := range slices.Sorted(maps.Keys(byNamespace)) {
 		staying, limit := e.counted(byNamespace[name]), jobLimit(e.Namespaces[name])
 		if limit > 0 { // no deletion makes room in a quota of 0
-			excess := Shortfall{"quotaHeadroom", name, len(staying) - limit*(100-e.settings.QuotaHeadroom)/100}
+			excess := Shortfall{"quotaHeadroom", name, len(staying) - limit*(100-e.Settings.QuotaHeadroom)/100}
 			e.trim(&ByQuota, &excess, staying, facts.Succeeded)
 			e.trim(&ByQuota, &excess, staying, facts.Failed)
 			e.report(excess)
@@ -126,7 +130,7 @@ func (e early) counted(all []*Verdict) []*Verdict {
 // would remain.
 func (e early) keepUnderThreshold(pods []*Verdict) {
 	staying := slices.DeleteFunc(e.counted(pods), func(pod *Verdict) bool { return pod.Has(LeftOut, NotFinished) })
-	excess := Shortfall{"pods.threshold", "", len(staying) - e.settings.Threshold}
+	excess := Shortfall{"pods.threshold", "", len(staying) - e.Settings.Threshold}
 	// A pod that its Job leaves behind in this run is for the next one to judge.
 	staying = slices.DeleteFunc(staying, func(pod *Verdict) bool {
 		return pod.Has(StaysWithWaitingJob) && slices.ContainsFunc(pod.jobs, func(job *Verdict) bool { return !job.IsKept() })
@@ -134,7 +138,7 @@ func (e early) keepUnderThreshold(pods []*Verdict) {
 	e.trim(&ByThreshold, &excess, staying, facts.Disrupted)
 	e.trim(&ByThreshold, &excess, staying, facts.Succeeded)
 
-	for newer := 0; newer < e.settings.Threshold && len(staying) > 0; staying = staying[:len(staying)-1] {
+	for newer := 0; newer < e.Settings.Threshold && len(staying) > 0; staying = staying[:len(staying)-1] {
 		pod := staying[len(staying)-1]
 		unprotected := pod.protections&ByThreshold.StoppedBy&^setOf(JustEnded) == 0
 		if pod.Outcome == facts.Failed && unprotected && !pod.Finished.After(e.Now) {

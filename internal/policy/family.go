@@ -86,7 +86,8 @@ func findDependents(all []*Verdict) {
 		if v.mustStay() {
 			v.markOwners(v.protectedOwners(), func(owner *Verdict) **Verdict { return &owner.dependent })
 		}
-		if v.Kind == facts.Job && v.awaitsInheritedTTL() {
+		isManaged := v.Marks.ManagedBy != "" && !hasEffectiveOwnTTL(v)
+		if isManaged || (v.Kind == facts.Job && v.awaitsInheritedTTL()) {
 			v.markOwners(slices.Clone(v.parents), func(owner *Verdict) **Verdict { return &owner.unexpiredJob })
 		}
 		if len(running(v.inheritedClocks(v.startInFamily()))) > 0 {
@@ -117,6 +118,7 @@ func (v *Verdict) markOwners(owners []*Verdict, field func(owner *Verdict) **Ver
 }
 
 // A missing Job can run again, so the TTL that its owner inherits is no reason to delete it early.
+// The same is true of a pod or Job that another controller manages.
 func ownsUnexpiredJob(v *Verdict) []Ruling {
 	return when(v.unexpiredJob != nil, Ruling{Reason: HeldByPod, Relative: v.unexpiredJob})
 }

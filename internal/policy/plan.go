@@ -38,8 +38,9 @@ type Plan struct {
 	Due        []*Verdict // what gets a DELETE: Jobs before pods, and the oldest first
 	Shortfalls []Shortfall
 
-	settings *Settings
-	request  *Request
+	// Settings and Request are those that Decide was given. Request is nil for a run.
+	Settings *Settings
+	Request  *Request
 }
 
 // settleTime is how long after its end a Job's count of live pods is believed. Before Kubernetes
@@ -49,7 +50,7 @@ const settleTime = 10 * time.Minute
 // Decide judges every record: for a run, or else for the request. It changes none of its arguments.
 func Decide(snapshot Snapshot, settings *Settings, request *Request) *Plan {
 	p := Link(snapshot, settings)
-	p.request = request
+	p.Request = request
 	// Jobs come first, because a pod's protections depend on its Job's.
 	all := slices.Clone(p.Verdicts)
 	slices.SortFunc(all, func(a, b *Verdict) int {
@@ -105,7 +106,7 @@ func (v *Verdict) findProtections() {
 // Link is the first step of Decide: each record gets its rules, its family and its outcome, and no ruling yet.
 // That is enough to say which owners have to be read.
 func Link(snapshot Snapshot, settings *Settings) *Plan {
-	p := &Plan{Snapshot: snapshot, settings: settings}
+	p := &Plan{Snapshot: snapshot, Settings: settings}
 	overridden := make([]*Rules, len(settings.Overrides))
 	for _, r := range snapshot.Records {
 		if r.CountsLivePods && p.Now.Sub(r.Finished) < settleTime {

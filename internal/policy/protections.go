@@ -41,15 +41,15 @@ func when(condition bool, ruling Ruling) []Ruling {
 }
 
 func leftOut(v *Verdict) (found []Ruling) {
-	for _, setting := range v.plan.settings.LeavesOut(v.namespace, v.Record) {
+	for _, setting := range v.plan.Settings.LeavesOut(v.namespace, v.Record) {
 		found = append(found, Ruling{Reason: OutOfScope, Key: setting})
 	}
-	for _, scope := range v.plan.settings.ReleaseScopes {
+	for _, scope := range v.plan.Settings.ReleaseScopes {
 		for _, setting := range scope.LeavesOut(v.namespace, v.Record) {
 			found = append(found, Ruling{Reason: OutOfScope, Key: setting, Text: scope.Release})
 		}
 	}
-	if request := v.plan.request; request != nil && request.Labels != nil && contradicts(request.Labels, v.Marks.Labels) {
+	if request := v.plan.Request; request != nil && request.Labels != nil && contradicts(request.Labels, v.Marks.Labels) {
 		found = append(found, Ruling{Reason: OutOfScope, Key: "-l"})
 	}
 	return found
@@ -84,7 +84,7 @@ func hasMistake(v *Verdict) []Ruling {
 	return v.eachMarks(func(m *facts.Marks, source Source) []Ruling {
 		mistake := m.Mistake
 		if mistake == "" && m.Labels != nil {
-			mistake = v.plan.settings.labelMistake(m, source)
+			mistake = v.plan.Settings.labelMistake(m, source)
 		}
 		return when(mistake != "", Ruling{Reason: BadAnnotation, Source: source, Text: mistake})
 	})

@@ -53,11 +53,11 @@ func isOldFailedRun(v *Verdict) bool {
 	return isFailedRun && v.supersededClock().Reason == Expired
 }
 
-func countsForQuota(v *Verdict) bool { return v.Kind == facts.Job && v.plan.settings.QuotaHeadroom > 0 }
+func countsForQuota(v *Verdict) bool { return v.Kind == facts.Job && v.plan.Settings.QuotaHeadroom > 0 }
 
-func countsForThreshold(v *Verdict) bool { return v.Kind == facts.Pod && v.plan.settings.Threshold > 0 }
+func countsForThreshold(v *Verdict) bool { return v.Kind == facts.Pod && v.plan.Settings.Threshold > 0 }
 
-func isRequested(v *Verdict) bool { return v.plan.request != nil && v.plan.request.Chosen(v.Record) }
+func isRequested(v *Verdict) bool { return v.plan.Request != nil && v.plan.Request.Chosen(v.Record) }
 
 // allows reports whether the rule matches an object, and overrides all of its protections.
 func (r *DeletionRule) allows(v *Verdict) bool { return v.protections&r.StoppedBy == 0 && r.matches(v) }
@@ -76,7 +76,7 @@ func (r *DeletionRule) apply(v *Verdict, ruling Ruling) bool {
 // usualRule is the rule that would delete the object if nothing protected it, and no setting deleted it early.
 func (v *Verdict) usualRule() *DeletionRule {
 	switch {
-	case v.plan.request != nil:
+	case v.plan.Request != nil:
 		return &ByRequest
 	case ByNeverStarting.matches(v):
 		return &ByNeverStarting

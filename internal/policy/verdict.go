@@ -75,7 +75,10 @@ type Verdict struct {
 	// Rules are those that apply to it, and Override the entry that has changed them, if one has.
 	Rules    *Rules
 	Override *Override
+	// Superseded is the clock of jobs.supersededTTL, for a Job that only that clock keeps from the rule superseded.
+	Superseded *Ruling
 
+	dueTime     *time.Time // nil until DueTime is called
 	plan        *Plan
 	namespace   *facts.Namespace
 	protections ProtectionSet
@@ -128,6 +131,14 @@ func (v *Verdict) Stops() (stops []Ruling) {
 
 // Jobs returns the Jobs that own the object.
 func (v *Verdict) Jobs() []*Verdict { return v.jobs }
+
+// JobOrSelf returns the Job of a pod that has one, and otherwise the object itself.
+func (v *Verdict) JobOrSelf() *Verdict {
+	if v.Kind == facts.Pod && v.Job != nil {
+		return v.Job
+	}
+	return v
+}
 
 // IsOverridden reports whether an entry of overrides gives the object that setting.
 func (v *Verdict) IsOverridden(key Key) bool { return v.Override != nil && v.Override.Has(key) }

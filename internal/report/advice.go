@@ -1,99 +1,154 @@
 package report
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"strings"
-
-	"sigs.k8s.io/yaml"
 
 	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/suggest"
 )
 
-const (
-	rerunRisk = "A tool that we don't know may run a missing Job again."
-	logsRisk  = "Their logs go too."
-)
+// Advice is one of overview's suggestions, and what it would do.
+type Advice struct {
+	// Count is how many more objects are deleted, now or once their new TTL has passed. Longer is how many stay longer.
+	Count  int    `json:"count"`
+	Longer int    `json:"longer"`
+	Text   string `json:"text"`
+	*Suggestion
+	// InValuesFile is true if overview -o values includes it.
+	InValuesFile bool `json:"inValuesFile"`
+	// AtMost is true if the count includes the dependents of owners that were not read.
+	AtMost bool `json:"atMost,omitempty"`
 
-// adviceWords has, for each setting, the objects that it is meant for and what to check first.
-var adviceWords = map[policy.Key]struct{ about, check string }{
-	policy.JobsSucceededTTL:  {"that succeeded, with no TTL", rerunRisk},
-	policy.JobsFailedTTL:     {"that failed, with no TTL", rerunRisk},
-	policy.JobsSupersededTTL: {"that failed before a later run of the same CronJob succeeded", logsRisk},
-	policy.JobsPendingTTL:    {"whose pods have never started", "The work is dropped, and a CronJob can run again."},
-	policy.PodsPendingTTL:    {"that never started", "The work is dropped, unless an owner makes another pod."},
-	policy.MaxTTL: {
-		"with a stated TTL of more than 7d (by maxTTL: 7d, which -o values leaves to you)",
-		"That cuts short every TTL that a pod, a Job or a namespace states, even never."},
-	policy.Owners:         {"that $kinds have left", logsRisk + " $note"},
-	policy.FinishedOwners: {"of $kinds that have finished", logsRisk + " $note"},
+	// Objects counts those that it is made for. No object is counted in two suggestions.
+	Objects int `json:"-"`
+	change  config.Change
+	// topic is the setting that it is mainly about, and summary describes its objects.
+	topic   policy.Key
+	summary string
 }
 
-// Trial is a change of settings that overview has tried out.
-type Trial struct {
-	Advice
-	// Key is the setting that it is about, and Owner the kind that it adds there, if it does.
-	Key   policy.Key
-	Owner catalog.Kind
-	// Aimed counts by kind those of the objects that it is meant for, and Makers who made them.
-	Aimed  [2]int
-	Makers Counts
+// SuggestionGroup is a suggestion, and what overview has found out about it.
+type SuggestionGroup struct {
+	suggest.Suggestion
+	// Objects counts by kind those that it is made for. Makers has their field managers, and Example is one of them.
+	Objects [2]int
+	Makers  Counts
+	Example *facts.Record
+	// Count, Longer and AtMost are as in Advice.
+	Count, Longer    int
+	AtMost           bool
+	ShortensOverride bool
+	// AppliedJob is set if the suggestion would delete a Job that an unknown program manages.
+	AppliedJob *facts.Record
+	// HistoryLimits are those of the example's CronJob, if they could be read.
+	HistoryLimits *facts.HistoryLimits
 }
 
-// Worded returns the advice, with its words.
-func (t *Trial) Worded() *Advice {
-	a, words := t.Advice, adviceWords[t.Key]
-	expand := strings.NewReplacer("$kind", t.Owner.Short(), "$note", catalog.Find(t.Owner).Note).Replace
-	var aimed []string
-	for kind, n := range t.Aimed {
-		if n > 0 {
-			aimed = append(aimed, Plural(n, facts.Kind(kind).Noun()))
-		}
+// descriptions complete a phrase such as "12 Jobs".
+var descriptions = map[policy.Key]string{
+	policy.JobsSucceededTTL:  "that succeeded, with no TTL",
+	policy.JobsFailedTTL:     "that failed, with no TTL",
+	policy.JobsSupersededTTL: "that failed before a later run of the same CronJob succeeded",
+	policy.JobsPendingTTL:    "whose pods have never started",
+	policy.PodsPendingTTL:    "that never started",
+	policy.PodsStayWithJob:   "kept only for as long as a finished Job is",
+	policy.MaxTTL:            "older than 7d, with a longer TTL",
+	policy.DeployTools:       "that a deploy tool ran as a hook",
+	policy.Owners:            "that a $kind owns",
+	policy.FinishedOwners:    "whose $kind has finished",
+}
+
+// Advice puts the group into words. It takes the settings that the suggestion is applied to.
+func (g *SuggestionGroup) Advice(base config.Values) *Advice {
+	a := &Advice{Count: g.Count, Longer: g.Longer, AtMost: g.AtMost, Suggestion: SuggestionOf(&g.Suggestion, base)}
+	a.Objects = g.Objects[facts.Job] + g.Objects[facts.Pod]
+	a.InValuesFile = g.IsTopLevel() && g.AppliedJob == nil
+	step := mainStep(&g.Suggestion)
+	a.change, a.topic, a.summary = g.Change, step.Key, g.summary(step)
+
+	sentences := []string{a.summary + "."}
+	if cronJob := g.Example.CronJob(); cronJob != nil && step.Key == policy.Owners {
+		sentences = append(sentences, g.historyWords(cronJob.Name))
 	}
-	a.Line = strings.Join(aimed, " and ") + " " + expand(words.about)
-	if others := a.Count - t.Aimed[0] - t.Aimed[1]; others > 0 {
-		a.Line += ", and by the same settings " + Plural(others, "other object")
+	if !g.IsTopLevel() {
+		sentences = append(sentences, "To delete those, "+whereToSet(&g.Suggestion)+".", risksOf(&g.Suggestion))
+	}
+	if others := a.Count - a.Objects; others > 0 {
+		sentences = append(sentences, "The change also deletes "+Plural(others, "other object")+", now or sooner.")
 	}
 	if a.Longer > 0 {
-		a.Line += ", but " + Number(a.Longer) + " would stay longer"
+		sentences = append(sentences, "It keeps "+Plural(a.Longer, "object")+" for longer.")
 	}
-	if a.AtMost {
-		a.Line = "Up to " + a.Line
-	}
-	a.Text = strings.TrimSpace(a.Line + ". " + expand(words.check))
-	if len(t.Makers) > 0 && words.check == rerunRisk {
-		a.Text += " Their field managers show what made them: " + t.Makers.list(3) + "."
-	}
-	a.Flags = a.Change.Flags()
-	a.Values, _ = yaml.YAMLToJSON([]byte(a.Change.YAML(nil))) // config has checked each value
-	return &a
+	sentences = append(sentences, g.caution(step))
+	a.Text = strings.Join(strings.Fields(strings.Join(sentences, " ")), " ")
+	return a
 }
 
-// Values is all the advice, as one change.
-type Values struct {
-	Change   config.Entry
-	comments map[policy.Key][]string
-}
-
-// ValuesOf joins the pieces. It leaves out maxTTL, so that one step overrules no TTL that someone has stated.
-func ValuesOf(advice []*Advice) Values {
-	values := Values{config.Entry{}, map[policy.Key][]string{}}
-	for _, piece := range advice {
-		if piece.Change[policy.MaxTTL] != "" {
-			continue
-		}
-		values.Change.Add(piece.Change)
-		for key := range piece.Change {
-			values.comments[key] = slices.AppendSeq(values.comments[key], strings.Lines(Wrap(piece.Text, "# ", 100)))
+func (g *SuggestionGroup) summary(step suggest.Step) string {
+	var counts []string
+	for kind, n := range g.Objects {
+		if n > 0 {
+			counts = append(counts, Plural(n, facts.Kind(kind).Noun()))
 		}
 	}
-	return values
+	description := strings.ReplaceAll(descriptions[step.Key], "$kind", catalog.Kind(step.Value).Short())
+	if g.AtMost {
+		return "Up to " + joinWords(counts) + " " + description
+	}
+	return joinWords(counts) + " " + description
 }
 
-// Text is the file. It takes what it is to be laid over, in words, and what it would do.
-func (v Values) Text(over string, d *Diff) string {
-	head := "Values to lay over " + over + ", as helm upgrade --reuse-values -f does. " + d.Sentence()
-	return Wrap(head, "# ", 100) + v.Change.YAML(v.comments)
+func (g *SuggestionGroup) historyWords(name string) string {
+	limits := "successfulJobsHistoryLimit and failedJobsHistoryLimit"
+	if g.HistoryLimits != nil {
+		const format = "successfulJobsHistoryLimit of %d and failedJobsHistoryLimit of %d"
+		limits = fmt.Sprintf(format, g.HistoryLimits.Successful, g.HistoryLimits.Failed)
+	}
+	return "The CronJob " + g.Example.Namespace + "/" + name + " keeps them by its " + limits + ". Lower those if you can."
+}
+
+// maxMakers bounds the field managers that are named.
+const maxMakers = 3
+
+func (g *SuggestionGroup) caution(step suggest.Step) string {
+	switch {
+	case g.AppliedJob != nil && g.IsTopLevel():
+		return appliedWords(g.AppliedJob) + " So the values file has no Job TTL until you pin that Job."
+	case g.AppliedJob != nil:
+		return appliedWords(g.AppliedJob)
+	case step.Key == policy.Owners || step.Key == policy.FinishedOwners:
+		return catalog.Find(catalog.Kind(step.Value)).Note
+	case g.IsTopLevel() && len(g.Makers) > 0:
+		return "Their field managers show what created them: " + g.Makers.list(maxMakers) + "."
+	}
+	return ""
+}
+
+// maxAdvice bounds the suggestions in overview's text.
+const maxAdvice = 3
+
+func (o *Overview) adviceText(s Screen) string {
+	if s.Top != math.MaxInt {
+		s.Top = min(s.Top, maxAdvice)
+	}
+	text := section(s, "Other settings would also delete these, now or after a TTL:", o.Advice, func(a *Advice) string {
+		if a.InValuesFile {
+			return Wrap(a.summary+" ("+joinKeys(a.change.Settings.Keys())+")", "  ", s.Width)
+		}
+		text := Wrap(a.summary, "  ", s.Width) + Wrap(strings.TrimPrefix(a.Text, a.summary+"."), indent, s.Width)
+		if a.Overrides != "" {
+			text += indent + Command(a.Overrides)
+		}
+		return text
+	})
+	if slices.ContainsFunc(o.Advice, func(a *Advice) bool { return a.InValuesFile }) {
+		text += Wrap("For a values file with the suggestions that overrule nobody, run overview -o values.", "", s.Width)
+	}
+	return text
 }

@@ -13,37 +13,16 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// Move is how a change of settings bears on an object.
-type Move string
-
-// The moves. An object that moves sooner or later is kept by both sets of settings for now.
-const (
-	Goes   Move = "goes"
-	Stays  Move = "stays"
-	Sooner Move = "sooner"
-	Later  Move = "later"
-)
-
-var moves = []Move{Goes, Stays, Sooner, Later}
-
-// Fate is what one set of settings does with an object.
-type Fate struct {
-	Goes   bool          `json:"-"`
-	Reason policy.Reason `json:"reason"`
-	Due    time.Time     `json:"due,omitzero"`
-}
-
-// FateOf has the reason and the time that explain gives.
-func FateOf(v *policy.Verdict) Fate { return Fate{!v.IsKept(), v.Reason, dueOf(v)} }
+var moves = []policy.Move{policy.Goes, policy.Stays, policy.Sooner, policy.Later}
 
 // Change is an object that moves.
 type Change struct {
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-	Move      Move   `json:"change"`
-	From      Fate   `json:"from"`
-	To        Fate   `json:"to"`
+	Kind      string      `json:"kind"`
+	Namespace string      `json:"namespace"`
+	Name      string      `json:"name"`
+	Move      policy.Move `json:"change"`
+	From      policy.Fate `json:"from"`
+	To        policy.Fate `json:"to"`
 }
 
 // SettingChange is a setting that differs, by the chart's name for it.
@@ -51,6 +30,8 @@ type SettingChange struct {
 	Name string `json:"name"`
 	From string `json:"from"`
 	To   string `json:"to"`
+	// Safe is true if the change is known to delete nothing more or sooner, on any cluster.
+	Safe bool `json:"safe"`
 }
 
 // Diff is what diff has found, besides each object.
@@ -65,8 +46,8 @@ type Diff struct {
 	Due      int  `json:"due"`
 	Complete bool `json:"complete"`
 
-	Total       map[Move]int            `json:"-"`
-	ByNamespace map[string]map[Move]int `json:"-"`
+	Total       map[policy.Move]int            `json:"-"`
+	ByNamespace map[string]map[policy.Move]int `json:"-"`
 	// Mostly says, by namespace, how most of what moves there has ended, and what made it.
 	Mostly map[string]string `json:"-"`
 	// Only has the namespaces that were compared, unless all were.
@@ -97,14 +78,28 @@ func (d *Diff) Text(width int) string {
 	for _, w := range d.Warnings {
 		text += Wrap(fmt.Sprintf("WARNING: %s in %s: %s; %s.", w.Entry, w.Setting, w.Problem, w.Hint), "", width)
 	}
-	return text + Wrap(d.Sentence(), "", width)
+	text += Wrap(d.Sentence(), "", width)
+	if risky := d.RiskySettings(); len(risky) > 0 {
+		text += Wrap("These changes can delete more or sooner, now or in the future: "+joinWords(risky)+".", "", width)
+	}
+	return text
+}
+
+// RiskySettings names those whose change is not known to be safe.
+func (d *Diff) RiskySettings() (names []string) {
+	for _, s := range d.Settings {
+		if !s.Safe {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }
 
 // table has every namespace, and first those in which the most goes.
 func (d *Diff) table(width int) string {
 	rows := [][]string{{"NAMESPACE", "GOES", "STAYS", "SOONER", "LATER", "MOSTLY"}}
 	names := slices.SortedFunc(maps.Keys(d.ByNamespace), func(a, b string) int {
-		return cmp.Or(d.ByNamespace[b][Goes]-d.ByNamespace[a][Goes], cmp.Compare(a, b))
+		return cmp.Or(d.ByNamespace[b][policy.Goes]-d.ByNamespace[a][policy.Goes], cmp.Compare(a, b))
 	})
 	for _, name := range names {
 		row := []string{name}
@@ -116,11 +111,11 @@ func (d *Diff) table(width int) string {
 	return table(rows, width)
 }
 
-var moveWords = map[Move]string{
-	Goes:   "The next run would delete %s that it keeps today. ",
-	Stays:  "The next run would keep %s that it deletes today. ",
-	Sooner: "%s would stay for now, and go sooner than today. ",
-	Later:  "%s would stay longer than today. ",
+var moveWords = map[policy.Move]string{
+	policy.Goes:   "The next run would delete %s that it keeps today. ",
+	policy.Stays:  "The next run would keep %s that it deletes today. ",
+	policy.Sooner: "%s would stay for now, and go sooner than today. ",
+	policy.Later:  "%s would stay longer than today. ",
 }
 
 // Sentence has the totals.

@@ -9,7 +9,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/policy"
 )
@@ -26,6 +25,8 @@ type Row struct {
 	Stuck   string          `json:"stuck,omitempty"`
 	Remedy  string          `json:"remedy,omitempty"`
 	Warning string          `json:"warning,omitempty"`
+	// Suggestion is a change of settings that would delete it.
+	Suggestion *Suggestion `json:"suggestion,omitempty"`
 
 	Attempts     int32  `json:"failedAttempts,omitempty"`
 	BackoffLimit *int32 `json:"backoffLimit,omitempty"`
@@ -38,14 +39,20 @@ type Row struct {
 	likeness string
 	dueIn    string
 	details  []string
+	reasons  int // how many of the details say why it is kept
 	folded   int // how many more it stands for
 }
 
-// RowOf takes a verdict, and what holds its object up, if anything does.
-func RowOf(v *policy.Verdict, stuck *Stuck, now time.Time) Row {
+// RowOf takes a decision, and the suggestion and the obstacle of its object, either of which may be nil.
+func RowOf(v *policy.Verdict, suggestion *Suggestion, stuck *Stuck, now time.Time) Row {
 	phrases := phrasesOf(v, true)
-	r := Row{Object: ObjectOf(v), Verdict: "delete", Due: dueOf(v), Warning: warning(v), dueIn: "now"}
-	r.details = paragraphs(phrases)
+	r := Row{Object: ObjectOf(v), Verdict: "delete", Due: v.DueTime(), Warning: warning(v), dueIn: "now"}
+	r.details, r.Suggestion = paragraphs(v, phrases), suggestion
+	wayOut := wayOutWords(v, suggestion)
+	if wayOut != "" {
+		r.details = append(r.details, wayOut)
+	}
+	r.reasons = len(r.details)
 	r.Why = strings.Join(r.details, " ")
 	if v.IsKept() {
 		r.Verdict, r.dueIn = "keep", "-"
@@ -69,7 +76,7 @@ func RowOf(v *policy.Verdict, stuck *Stuck, now time.Time) Row {
 		r.Attempts, r.BackoffLimit = e.Attempts, &e.BackoffLimit
 	}
 	r.Cause = v.Cause()
-	r.likeness = fmt.Sprint(r.Cause, r.Override, r.Warning, Why(v))
+	r.likeness = fmt.Sprint(r.Cause, r.Override, r.Warning, why(v), wayOut)
 	if stuck != nil {
 		r.Stuck, r.Message, r.Remedy = string(stuck.Kind), stuck.Message, stuck.Remedy
 		r.likeness += r.Message
@@ -78,26 +85,6 @@ func RowOf(v *policy.Verdict, stuck *Stuck, now time.Time) Row {
 			fmt.Sprintf(words, age(stuck.Since, now), r.Stuck, strings.TrimRight(r.Message, ". "), r.Remedy))
 	}
 	return r
-}
-
-// dueOf is when the object goes by the clock, or zero where no clock runs.
-func dueOf(v *policy.Verdict) (due time.Time) {
-	switch {
-	case !v.IsKept() || (v.Reason != policy.WithJob && v.Reason != policy.Owned):
-		return v.Due
-	case v.Relative != nil && (v.Reason == policy.WithJob || len(v.Owners) == 1): // it goes with that one
-		return v.Relative.Due
-	}
-	for _, stop := range v.Stops() {
-		if stop.Protection == policy.Needed && stop.Relative != nil { // it goes after that one
-			stop = stop.Relative.Ruling
-		}
-		if stop.Due.IsZero() {
-			return time.Time{}
-		}
-		due = facts.Later(due, stop.Due)
-	}
-	return due
 }
 
 const (
@@ -160,8 +147,11 @@ func (e *Explanation) Text(width int) (text string) {
 	}
 	lines := align(heads, width)
 	for i, r := range rows {
-		for _, paragraph := range append(r.details, r.Warning) {
+		for n, paragraph := range append(r.details, r.Warning) {
 			lines[i+1] += Wrap(paragraph, indent, width)
+			if n+1 == r.reasons && r.Suggestion != nil && r.Suggestion.Overrides != "" {
+				lines[i+1] += indent + Command(r.Suggestion.Overrides)
+			}
 		}
 		for _, o := range r.Gone[:min(len(r.Gone), manyRows)] {
 			lines[i+1] += Wrap("It had "+o.KindAndName()+". "+GoneWords(o, r.now), indent, width)

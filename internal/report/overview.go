@@ -1,10 +1,8 @@
 package report
 
 import (
-	"encoding/json"
 	"time"
 
-	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
 )
 
@@ -57,7 +55,7 @@ func Sum(name string, tallies ...*Tally) *Tally {
 		total.Due += t.Due
 		total.Stuck += t.Stuck
 		total.NeverStarted += t.NeverStarted
-		total.Oldest = Earliest(total.Oldest, t.Oldest)
+		total.Oldest = facts.Earlier(total.Oldest, t.Oldest)
 		for reason, n := range t.Kept {
 			total.Kept[reason] += n
 		}
@@ -79,22 +77,6 @@ type Quota struct {
 	Kept Counts `json:"-"`
 	// Refusal says why delete would not run, if that is so.
 	Refusal error `json:"-"`
-}
-
-// Advice is a change of settings, and what it would do.
-type Advice struct {
-	// Count is how many more objects go, now or once their new TTL has passed. Longer is how many stay longer.
-	Count  int             `json:"count"`
-	Longer int             `json:"longer"`
-	Text   string          `json:"text"`
-	Flags  []string        `json:"flags"`
-	Values json.RawMessage `json:"values"`
-	// AtMost is true where the count includes the children of owners that were not read.
-	AtMost bool `json:"atMost,omitempty"`
-
-	Change config.Entry `json:"-"`
-	// Line is the first sentence of the text.
-	Line string `json:"-"`
 }
 
 // UnknownOwner is a kind, and how many objects it keeps.

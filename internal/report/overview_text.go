@@ -55,7 +55,7 @@ func (o *Overview) totals() string {
 		text += ". But maxDeletions stops each run at " + Number(o.MaxDeletions)
 	}
 	if len(total.Kept) > 0 {
-		text += ". The others stay for these reasons, and explain says what would lift each: " + total.Kept.list(maxCounts)
+		text += ". The others are kept for these reasons, which the command explain describes: " + total.Kept.list(maxCounts)
 	}
 	if len(o.KeptByOwner) > 0 {
 		text += ". The owners are " + o.KeptByOwner.list(3)
@@ -97,16 +97,6 @@ func (o *Overview) quotaText(s Screen) string {
 		text += keptText(q.Kept, maxQuotaReasons, s.Width)
 		return text
 	})
-}
-
-func (o *Overview) adviceText(s Screen) string {
-	text := section(s, "Other settings would let more go, now or after a TTL:", o.Advice, func(a *Advice) string {
-		return Wrap(a.Line, "  ", s.Width)
-	})
-	if text != "" {
-		text += "For those settings as one values file, add -o values.\n"
-	}
-	return text
 }
 
 func (o *Overview) unknownText(s Screen) string {

@@ -9,6 +9,7 @@ import (
 
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/suggest"
 )
 
 // Preview is what pod-cleanup delete would delete, and what matches and stays.
@@ -87,16 +88,19 @@ func (p Preview) What() string {
 }
 
 // WhyDeleteKeeps says why delete keeps an object, in words that name no object.
-func WhyDeleteKeeps(v *policy.Verdict) string {
+func WhyDeleteKeeps(v *policy.Verdict, suggestion *suggest.Suggestion) string {
 	if !v.Ended() {
 		return "It has not finished, and delete removes only finished objects."
 	}
-	return Why(v)
+	if suggestion != nil {
+		return why(v) + " " + flagsSentence(suggestion)
+	}
+	return why(v)
 }
 
 // KeptByDelete says that a named object exists, and why delete keeps it.
-func KeptByDelete(v *policy.Verdict, stuck *Stuck) string {
-	text := ObjectOf(v).KindAndName() + " exists in " + v.Namespace + ", and is kept. " + WhyDeleteKeeps(v)
+func KeptByDelete(v *policy.Verdict, suggestion *suggest.Suggestion, stuck *Stuck) string {
+	text := ObjectOf(v).KindAndName() + " exists in " + v.Namespace + ", and is kept. " + WhyDeleteKeeps(v, suggestion)
 	if stuck != nil {
 		text += fmt.Sprintf(" It is stuck (%s): %s. %s", stuck.Kind, strings.TrimRight(stuck.Message, ". "), stuck.Remedy)
 	}

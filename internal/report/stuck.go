@@ -73,7 +73,8 @@ func StuckOf(r *facts.Record, o facts.Obstacle) *Stuck {
 	}
 	stuck.Message = cmp.Or(stuck.Message, "None of its containers has started")
 	if cronJob := r.CronJob(); cronJob != nil && !r.Ended() {
-		stuck.Remedy += " It may hold up " + cronJob.String() + " until you delete the Job."
+		stuck.Remedy += " If " + cronJob.String() + " has concurrencyPolicy: Allow, such Jobs pile up. " +
+			"With Forbid, no further run starts until you delete this Job."
 	}
 	return stuck
 }
@@ -104,7 +105,7 @@ func (o *Overview) stuckText(s Screen) string {
 	for _, g := range o.Stuck {
 		if way := g.Namespace + "/" + g.Kind + g.Stuck; byWay[way] != nil {
 			byWay[way].Count += g.Count
-			byWay[way].Since = Earliest(byWay[way].Since, g.Since)
+			byWay[way].Since = facts.Earlier(byWay[way].Since, g.Since)
 		} else {
 			byWay[way] = new(*g)
 			joined = append(joined, byWay[way])

@@ -43,14 +43,6 @@ func age(since, now time.Time) string {
 	return duration.ShortHumanDuration(max(now.Sub(since), 0))
 }
 
-// Earliest takes the zero time to mean that none is known.
-func Earliest(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
-}
-
 // Counts counts by a text.
 type Counts map[string]int
 

@@ -16,28 +16,24 @@ import (
 
 // This file has all the words for a verdict. phrase.word says what each $word stands for.
 
-const ownTTLLifts = "To let it go all the same, give it the annotation " + facts.TTLKey + "."
-
-const shortenIt = "To let it go sooner, shorten that. To overrule every TTL that is stated, $cure."
-
 var holdWords = [policy.ProtectionCount]string{
 	policy.LeftOut:                 "The setting $key leaves it out.",
 	policy.NotFinished:             "It has not finished.",
 	policy.AwaitsFinalizers:        "It is being deleted, and waits for the finalizers $text.",
-	policy.HasPin:                  "It is pinned. To let it go, remove " + facts.KeepKey + " from $place. $text",
+	policy.HasPin:                  "It is pinned. To allow deleting it, remove " + facts.KeepKey + " from $place. $text",
 	policy.HasMistake:              "A label or annotation on $place is wrong. Correct $text.",
-	policy.JobRuns:                 "Its Job$name has not finished. $lift",
-	policy.StaysWithJob:            "It stays as long as its Job$name. $lift",
-	policy.StaysWithWaitingJob:     "It stays as long as its Job$name. $lift",
-	policy.Needed:                  "It is managed by $text. $lift",
-	policy.CronJobHistory:          "Its CronJob$name keeps it, up to its history limit. To let it go sooner, $cure.",
-	policy.OwnTTLRuns:              "It stays $stay. That comes from $clock. " + shortenIt,
-	policy.InheritedAnnotationRuns: "It stays $stay. That comes from $clock. " + shortenIt,
-	policy.NoTTL:                   "It has no TTL. To give it one, $cure.",
+	policy.JobRuns:                 "Its Job$name has not finished.",
+	policy.StaysWithJob:            "It stays as long as its Job$name.",
+	policy.StaysWithWaitingJob:     "It stays as long as its Job$name.",
+	policy.Needed:                  "It is managed by $text.",
+	policy.CronJobHistory:          "Its CronJob$name keeps it, up to its history limit.",
+	policy.OwnTTLRuns:              "It stays $stay. That comes from $clock.",
+	policy.InheritedAnnotationRuns: "It stays $stay. That comes from $clock.",
+	policy.NoTTL:                   "It has no TTL.",
 	policy.SettingsTTLRuns:         "It stays $stay. That comes from $clock.",
 	policy.PodsOverrideRuns:        "Its pod$name stays $stay, and would be deleted with it. That comes from $clock.",
-	policy.OwnsUnexpiredJob:        "It owns a Job$name whose TTL has not passed, and which would be deleted with it. $lift",
-	policy.JustEnded:               "It or its owner ended in the last $ttl. To take it too, add --older-than 0.",
+	policy.OwnsUnexpiredJob:        "It owns a $noun$name that is not due, and that would be deleted with it.",
+	policy.JustEnded:               "It or its owner finished in the last $ttl.",
 	policy.Annotated:               "A TTL annotation covers it.",
 	policy.OwnsOthers:              "It owns a $noun$name, which would go with it before its time.",
 	policy.OwnsWhatMustStay:        "It owns a $noun$name that must stay ($reason), and would take that with it.",
@@ -46,14 +42,12 @@ var holdWords = [policy.ProtectionCount]string{
 
 // Of an owner that is in no list, by what the catalog knows of it.
 var classWords = [...]string{
-	catalog.Disposable:  "Its owner, the $kind$name, has no more use for it. To let it go, $cure. $note",
-	catalog.UntilItEnds: "Its owner, the $kind$name, needs it until its own end. To let it go after that, $cure. $note",
+	catalog.Disposable:  "Its owner, the $kind$name, protects it by default, but does not need it. $note",
+	catalog.UntilItEnds: "Its owner, the $kind$name, needs it until that owner has finished. $note",
 	catalog.RunsAgain:   "Its owner, the $kind$name, may create it again at any time, so leave it alone. $note",
-	catalog.NoClaim:     "Its only owner, the $kind$name, may still need it. $lift",
-	catalog.Unknown:     unknownOwner + "If you know that it never does that after its own end, $cure.",
+	catalog.NoClaim:     "Its only owner, the $kind$name, may still need it.",
+	catalog.Unknown:     "Its owner, the $kind$name, is of a kind that we don't know, and may create it again.",
 }
-
-const unknownOwner = "Its owner, the $kind$name, is of a kind that we don't know, and may create it again. "
 
 // Of an owner in finishedOwners, by what its read has found.
 var stateWords = [...]string{
@@ -95,7 +89,7 @@ func phrasesOf(v *policy.Verdict, named bool) (all []phrase) {
 		return []phrase{p}
 	}
 	// Nothing would let a running object go, so its owners' needs are beside the point.
-	runs := v.Outcome == facts.NotFinished && jobOrSelf(v).NeverStartedBy() == nil
+	runs := v.Outcome == facts.NotFinished && v.JobOrSelf().NeverStartedBy() == nil
 	for _, stop := range v.Stops() {
 		if !runs || stop.Protection <= policy.HasMistake {
 			all = append(all, phrase{v, stop, named})
@@ -104,14 +98,34 @@ func phrasesOf(v *policy.Verdict, named bool) (all []phrase) {
 	return all
 }
 
-// Why gives a verdict in words that name no object.
-func Why(v *policy.Verdict) string { return strings.Join(paragraphs(phrasesOf(v, false)), " ") }
+// why gives a decision in words that name no object.
+func why(v *policy.Verdict) string { return strings.Join(paragraphs(v, phrasesOf(v, false)), " ") }
 
-func paragraphs(phrases []phrase) (all []string) {
+// paragraphs leaves out a protection that will not last, because something else deletes the object first.
+func paragraphs(v *policy.Verdict, phrases []phrase) (all []string) {
+	due := v.DueTime()
+	if v.IsKept() && v.Superseded != nil && v.Superseded.Due.Equal(due) && !due.IsZero() {
+		return []string{phrase{v: v, Ruling: *v.Superseded}.fill(supersededWords)}
+	}
+	isCutShort := false
 	for _, p := range phrases {
-		all = append(all, strings.TrimRight(os.Expand(p.template(), p.word), ". ")+".")
+		outlastsIt := p.Reason == policy.NeverDue || (p.Reason == policy.Waiting && p.Due.After(due))
+		if v.IsKept() && !due.IsZero() && outlastsIt {
+			isCutShort = true
+		} else {
+			all = append(all, p.fill(p.template()))
+		}
+	}
+	if isCutShort {
+		all = append(all, "It will be deleted with its owner, whose TTL passes before its own.")
 	}
 	return slices.Compact(all)
+}
+
+const supersededWords = "A later run of its CronJob has succeeded, so it stays $stay. That comes from $clock."
+
+func (p phrase) fill(template string) string {
+	return strings.TrimRight(os.Expand(template, p.word), ". ") + "."
 }
 
 func (p phrase) template() string {
@@ -131,9 +145,9 @@ func (p phrase) template() string {
 	case p.Protection == policy.LeftOut && p.Text != "":
 		return "The setting $key of the release $text leaves it out."
 	case p.Reason == policy.Deployed && tool.OnDemand:
-		return tool.Name + " applied it, and may create it again when it is next run. To let it go all the same, $cure."
+		return tool.Name + " applied it, and may create it again when it is next run."
 	case p.Reason == policy.Deployed:
-		return tool.Name + " applied it, and would create it again or expects to find it. " + cmp.Or(tool.Note, "$lift")
+		return tool.Name + " applied it, and would create it again or expects to find it. " + tool.Note
 	case p.Protection == policy.Needed && !p.Due.IsZero():
 		return "Airflow has not marked it as read, and its task may still need it. That holds for a day after its end."
 	case p.Protection != policy.Needed || p.Owner == nil:
@@ -142,18 +156,8 @@ func (p phrase) template() string {
 		return "It goes once the $noun$name that owns it has gone. If it has a second owner, it goes one run later."
 	case v.Rules.Awaits(p.Owner.Kind):
 		return "It stays until its owner, the $kind$name, has finished. " + stateWords[v.EndOf(*p.Owner).State]
-	case catalog.Find(p.Owner.Kind).Class == catalog.Unknown && p.Owner.Kind.Group() == "": // none of those shows an end
-		return unknownOwner + "If you know that it never does that, $cure."
 	}
 	return classWords[catalog.Find(p.Owner.Kind).Class]
-}
-
-// jobOrSelf returns the Job of a pod that has one, and otherwise the object itself.
-func jobOrSelf(v *policy.Verdict) *policy.Verdict {
-	if v.Kind == facts.Pod && v.Job != nil {
-		return v.Job
-	}
-	return v
 }
 
 func unfinishedWords(v *policy.Verdict) string {
@@ -165,8 +169,8 @@ func unfinishedWords(v *policy.Verdict) string {
 			return queueWords[pod.Unstarted.Queue]
 		}
 	}
-	if jobOrSelf(v).NeverStartedBy() != nil {
-		return "It has never started. To delete it after a time, $cure."
+	if v.JobOrSelf().NeverStartedBy() != nil {
+		return "It has never started."
 	}
 	return holdWords[policy.NotFinished]
 }
@@ -198,17 +202,8 @@ func (p phrase) word(name string) string {
 		return p.stay()
 	case "clock":
 		return p.clock()
-	case "cure":
-		return p.cure()
 	case "graceEnd":
 		return p.graceEnd()
-	}
-	if p.v.IsShortened() {
-		return "maxTTL does not override that, so it stays until its own TTL of " + p.v.OwnTTLs()[0].TTL.String() +
-			" has passed."
-	}
-	if p.v.Ended() { // no annotation gives a TTL to what has never started
-		return ownTTLLifts
 	}
 	return ""
 }
@@ -270,16 +265,24 @@ func (p phrase) setting(key policy.Key) string {
 	return "the setting " + string(key)
 }
 
-// cure gives a flag and its chart value. No flag reaches what an override sets.
-func (p phrase) cure() string {
-	cure := Cure(p.v, p.Ruling)
-	for key, value := range cure {
-		if p.v.IsOverridden(key) {
-			return "set " + p.setting(key) + " to " + value
-		}
-		return fmt.Sprintf("use %s (in the chart, %s)", strings.Join(cure.Flags(), " "), key)
+// wayOutWords says how a run could be made to delete a kept object, if it could.
+func wayOutWords(v *policy.Verdict, suggestion *Suggestion) string {
+	isAbsolute := func(stop policy.Ruling) bool { return policy.LevelAbsolute.Protections().Has(stop.Protection) }
+	runsAgain := func(owner facts.Owner) bool { return catalog.Find(owner.Kind).Class == catalog.RunsAgain }
+	switch {
+	case suggestion != nil && v.Evidence.AppliedBy != "":
+		return suggestion.sentence + " " + appliedWords(v.Record)
+	case suggestion != nil:
+		return suggestion.sentence
+	case !v.IsKept() || !v.DueTime().IsZero() || slices.ContainsFunc(v.Stops(), isAbsolute):
+		return ""
+	case v.IsShortened():
+		return "maxTTL does not override that, so it is kept until its own TTL of " + v.OwnTTLs()[0].TTL.String() +
+			" has passed."
+	case len(v.OwnTTLs()) == 0 && v.Ended() && !slices.ContainsFunc(v.Owners, runsAgain):
+		return "To have a run delete it all the same, give it the annotation " + facts.TTLKey + "."
 	}
-	return "give it the annotation " + facts.TTLKey
+	return ""
 }
 
 // warning says where Kubernetes itself will delete what we keep, since our annotations don't bind it.

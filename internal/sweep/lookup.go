@@ -23,6 +23,8 @@ const (
 	maxUpcoming = 500
 	// pageCost is about how many requests for one object take the API server as long as one full page.
 	pageCost = 12
+	// smallFamily is how many premises of one deletion may be read one by one, only to spare the server.
+	smallFamily = 5
 )
 
 // A lookup is one list, and the subjects that it covers.
@@ -67,11 +69,15 @@ func (g *gate) batchWith(first premise) []premise {
 
 // objectsLookup lists the whole cluster or a whole namespace, where that is cheaper than a request for each object.
 func (g *gate) objectsLookup(batch []premise) *lookup {
-	first := batch[0]
+	first, cost := batch[0], pageCost
+	// One request after another for a large family would outlast the readings, so then only the number of them counts.
+	if slices.ContainsFunc(g.queue.Upcoming(0), func(d *deletion) bool { return len(d.Premises) > smallFamily }) {
+		cost = 1
+	}
 	neighbours := slices.DeleteFunc(slices.Clone(batch), func(p premise) bool { return p.Namespace != first.Namespace })
 	for _, wanted := range [][]premise{batch, neighbours} {
 		all := Subject{Kind: first.Kind, Namespace: namespaceOf(wanted)}
-		if g.readings.sizes[all]*pageCost <= len(wanted)*g.Config.PageSize {
+		if g.readings.sizes[all]*cost <= len(wanted)*g.Config.PageSize {
 			return lookupOfAll(all.Kind, all.Namespace)
 		}
 	}
@@ -82,7 +88,8 @@ func (g *gate) objectsLookup(batch []premise) *lookup {
 
 func podsLookup(batch []premise) *lookup {
 	if batch[0].Kind == unlabelledPods {
-		return lookupOfAll(unlabelledPods, batch[0].Namespace)
+		// This is for a Job that has never started. A pod that has left that phase changes the fingerprint too.
+		return &lookup{kind: unlabelledPods, where: kube.Where{Namespace: batch[0].Namespace, Fields: "status.phase=Pending"}}
 	}
 	batch = batch[:min(len(batch), maxUIDs)]
 	request := &lookup{kind: labelledPods, where: kube.Where{Namespace: namespaceOf(batch)}}

@@ -35,7 +35,7 @@ const (
 	aPod
 	// labelledPods have the UID of their Job as a label, so one list can select the pods of many Jobs.
 	labelledPods
-	// unlabelledPods belong to a Job with a manual selector, so only a list of their whole namespace finds them.
+	// unlabelledPods belong to a Job with a manual selector, so only a list of their namespace finds them.
 	unlabelledPods
 )
 

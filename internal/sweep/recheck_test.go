@@ -25,7 +25,7 @@ import (
 func deleteAllPods(t *testing.T, s Sweeper) report.Summary {
 	return s.Delete(t.Context(), Order{
 		Selection: selection.Selection{Kind: new(facts.Pod)},
-		Show:      func(*policy.Verdict, time.Time) {},
+		Show:      func(survey.Share, *policy.Plan) {},
 		Confirm:   func(context.Context, survey.Findings) Answer { return NotAsked },
 		Ended:     func() {},
 	})

@@ -21,8 +21,8 @@ type Order struct {
 	// Selection always has a kind.
 	Selection selection.Selection
 	OlderThan facts.TTL
-	// Show sees the verdict on each object that matches, which can be a Job even if the order is for pods.
-	Show func(v *policy.Verdict, now time.Time)
+	// Show sees the decisions about each share.
+	Show func(survey.Share, *policy.Plan)
 	// Confirm is called after that, and before any DELETE.
 	Confirm func(context.Context, survey.Findings) Answer
 	// Done, if set, is called in place of logging each object that is deleted or skipped, and Ended after the last.
@@ -43,13 +43,9 @@ const (
 func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 	s.Config.Pushgateway = nil // those metrics are a release's
 	g := s.newGate(s.queryFor(order), order.Done)
-	found := s.judge(ctx, order, func(plan *policy.Plan, chosen func(*policy.Verdict) bool) {
-		g.hold(plan, func(v *policy.Verdict) bool { return chosen(v) && v.Kind == *order.Selection.Kind })
-		for _, v := range plan.Verdicts {
-			if chosen(v) {
-				order.Show(v, plan.Now)
-			}
-		}
+	found := s.judge(ctx, order, func(share survey.Share, plan *policy.Plan) {
+		g.hold(plan, func(v *policy.Verdict) bool { return plan.Request.Chosen(v.Record) })
+		order.Show(share, plan)
 	})
 	g.read(found)
 	s.Config.Timeout -= time.Since(g.began) // the time at the question is free
@@ -91,7 +87,7 @@ func (s Sweeper) queryFor(order Order) survey.Query {
 }
 
 func (s Sweeper) judge(
-	ctx context.Context, order Order, visit func(*policy.Plan, func(*policy.Verdict) bool),
+	ctx context.Context, order Order, visit func(survey.Share, *policy.Plan),
 ) survey.Findings {
 	ctx, cancel := s.Config.WithTimeout(ctx)
 	defer cancel()
@@ -99,8 +95,7 @@ func (s Sweeper) judge(
 	return survey.Survey(ctx, s.Reader, s.queryFor(order), func(share survey.Share) {
 		request := &policy.Request{OlderThan: order.OlderThan, Labels: order.Selection.Labels}
 		request.Chosen = func(r *facts.Record) bool { return r.Kind == kind && share.Chosen(r) }
-		plan := policy.Decide(share.Snapshot, &s.Config.Settings, request)
-		visit(plan, func(v *policy.Verdict) bool { return share.Chosen(v.Record) })
+		visit(share, policy.Decide(share.Snapshot, &s.Config.Settings, request))
 	})
 }
 
@@ -109,7 +104,7 @@ func (s Sweeper) judge(
 func (g *gate) judgeAgain(ctx context.Context, order Order) {
 	var due []uint64
 	g.Room.File, g.began = &store.File{Limit: g.Room.File.Limit}, time.Now()
-	found := g.judge(ctx, order, func(plan *policy.Plan, _ func(*policy.Verdict) bool) {
+	found := g.judge(ctx, order, func(_ survey.Share, plan *policy.Plan) {
 		for _, v := range plan.Due {
 			due = append(due, xxhash.Sum64String(string(v.UID)))
 		}

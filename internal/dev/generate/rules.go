@@ -55,7 +55,8 @@ var protections = [policy.ProtectionCount]struct{ when, reasons string }{
 	policy.PodsAnnotationRuns: {
 		"It owns a pod or Job, directly or through others, that the row above protects.", "held-by-pod"},
 	policy.OwnsUnexpiredJob: {
-		"It owns a Job, directly or through others, that has no TTL or whose TTL has not passed.", "held-by-pod"},
+		"It owns a Job, directly or through others, that has no TTL or whose TTL has not passed. " +
+			"Or it owns a pod or Job that Kueue or `managedBy` protects.", "held-by-pod"},
 
 	policy.StaysWithJob: {
 		"It is a pod that [stays with its finished Job](#the-pods-of-a-job), and it was not disrupted. " +

@@ -113,10 +113,15 @@ func (r reading) dependentIsWithinAnnotation(o *object) bool {
 
 func (r reading) ownsJobWithinTTL(o *object) bool {
 	return slices.ContainsFunc(o.deletedWithIt(), func(dependent *object) bool {
-		if dependent.job == nil || r.ownTTL(dependent).hasPassed() {
+		ownTTL := r.ownTTL(dependent)
+		if dependent.managedByAnother() || dependent.heldByKueue() {
+			return !ownTTL.hasPassed() || ownTTL.passesOnlyByMaxTTL()
+		}
+		if dependent.job == nil || ownTTL.hasPassed() {
 			return false
 		}
-		return dependent.asDependent().hasAny(r.hasNoTTL, r.withinInheritedAnnotation, r.withinTTLFromSettings)
+		return dependent.asDependent().hasAny(
+			r.hasNoTTL, r.withinInheritedAnnotation, r.withinTTLFromSettings, r.podIsWithinTTLFromOverride)
 	})
 }
 

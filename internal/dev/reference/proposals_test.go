@@ -3,11 +3,12 @@ package reference
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 )
 
@@ -43,8 +44,7 @@ func TestAdvice(t *testing.T) {
 	})
 }
 
-// `-o values` prints the advice as one values file, to lay over the release's own.
-// It leaves `maxTTL` to you
+// The values file has only suggestions that overrule nobody, and its count is true.
 func TestTheValuesOfOverview(t *testing.T) {
 	forSeeds(t, 2, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed*3)
@@ -52,7 +52,7 @@ func TestTheValuesOfOverview(t *testing.T) {
 		overview.Args[len(overview.Args)-1] = "--output=values"
 		file := overview.succeeds().stdout.Bytes()
 		var proposed struct {
-			Pods, Jobs             values
+			Jobs                   values
 			Owners, FinishedOwners []string
 		}
 		// That refuses a key that is there twice, and any that must not be proposed.
@@ -60,15 +60,22 @@ func TestTheValuesOfOverview(t *testing.T) {
 			t.Fatalf("%v in\n%s", err, file)
 		}
 
+		if slices.Contains(proposed.Owners, "CronJob.batch") && !strings.Contains(tr.values["owners"], "CronJob") {
+			t.Errorf("it overrules the history limits:\n%s", file)
+		}
+		for _, key := range []string{"supersededTTL", "pendingTTL"} {
+			if proposed.Jobs[key] != "" && proposed.Jobs[key] != tr.values["jobs."+key] {
+				t.Errorf("it changes jobs.%s:\n%s", key, file)
+			}
+		}
+
 		next := settings{values{}, tr.overrides}
 		maps.Copy(next.values, tr.values)
 		changes := values{}
 		changes["owners"] = strings.Join(proposed.Owners, ",")
 		changes["finishedOwners"] = strings.Join(proposed.FinishedOwners, ",")
-		for group, ttls := range map[string]values{"pods.": proposed.Pods, "jobs.": proposed.Jobs} {
-			for key, ttl := range ttls {
-				changes[group+key] = ttl
-			}
+		for key, ttl := range proposed.Jobs {
+			changes["jobs."+key] = ttl
 		}
 		maps.DeleteFunc(changes, func(_, value string) bool { return value == "" })
 		maps.Copy(next.values, changes)
@@ -89,41 +96,52 @@ func TestTheValuesOfOverview(t *testing.T) {
 	})
 }
 
-var proposal = regexp.MustCompile(`use (--\S+ \S+) \(in the chart`)
-
-// Each flag that explain proposes is taken, and lifts that hold.
-func TestTheFlagsOfExplain(t *testing.T) {
+// Law 11: with the flags that explain suggests for an object, that object is deleted, or becomes due sooner.
+func TestTheSuggestionsOfExplain(t *testing.T) {
+	type explained struct {
+		named
+		Verdict    string
+		Due        time.Time
+		Suggestion struct{ Flags []string }
+	}
 	forSeeds(t, 1, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed)
-		whys := func(flags ...string) map[id]string {
-			all := map[id]string{}
-			explain := tr.command(t, nil, append([]string{"explain", "-A"}, flags...)...).succeeds()
-			for _, r := range parse[[]struct {
-				named
-				Why string
-			}](t, explain.stdout.Bytes()) {
-				all[r.id()] = r.Why
+		explain := func(args ...string) map[id]explained {
+			all := map[id]explained{}
+			command := tr.command(t, nil, append([]string{"explain"}, args...)...).succeeds()
+			for _, r := range parse[[]explained](t, command.stdout.Bytes()) {
+				all[r.id()] = r
 			}
 			return all
 		}
-		proposedFor := map[string][]id{}
-		for member, why := range whys() {
-			for _, match := range proposal.FindAllStringSubmatch(why, -1) {
-				proposedFor[match[1]] = append(proposedFor[match[1]], member)
+		suggestedFor := map[string][]explained{}
+		for _, r := range explain("-A") {
+			if flags := strings.Join(r.Suggestion.Flags, "\n"); flags != "" {
+				suggestedFor[flags] = append(suggestedFor[flags], r)
 			}
 		}
-		if len(proposedFor) < 8 {
-			t.Errorf("it proposes only %q", slices.Collect(maps.Keys(proposedFor)))
+		all := slices.Sorted(maps.Keys(suggestedFor))
+		if len(all) < 8 {
+			t.Fatalf("it suggests only %q", all)
 		}
-		for flags, members := range proposedFor {
-			after := whys(strings.Fields(flags)...)
-			for _, member := range members {
-				o := tr.byID[member]
-				endsLater := o.finished() && (reading{cluster: tr.cluster}).lastEnd(o).After(now)
-				if !endsLater && strings.Contains(after[member], "use "+flags+" ") {
-					t.Fatalf("with %s, %s is still told: %s", flags, member, after[member])
+		const tries = 12
+		for i := 0; i < len(all); i += len(all)/tries + 1 {
+			objects := suggestedFor[all[i]]
+			after := explain(append([]string{"-A"}, objects[0].Suggestion.Flags...)...)
+			for _, before := range objects {
+				r := after[before.id()]
+				isSooner := !r.Due.IsZero() && (before.Due.IsZero() || r.Due.Before(before.Due))
+				if r.Verdict != "delete" && !isSooner && !tr.hasWorkflow(before.id()) {
+					t.Errorf("with %q, %s is still kept", before.Suggestion.Flags, before.id())
 				}
 			}
 		}
+	})
+}
+
+// For an owner that it has not read, explain says that the object is deleted "once its owner has finished".
+func (tr trial) hasWorkflow(member id) bool {
+	return slices.ContainsFunc(tr.byID[member].GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return owner.Kind == "Workflow"
 	})
 }

@@ -114,6 +114,7 @@ type Connection struct {
 	Reader survey.Reader
 	Client *kube.Client
 	Config *config.Config
+	Values config.Values
 	Log    *Log
 }
 
@@ -127,7 +128,7 @@ func (c *Cluster) Connect(t testing.TB, settings ...string) Connection {
 		if err != nil {
 			t.Fatal(err)
 		}
-		v.In(&values).Text = text
+		*v.In(&values) = config.Value{Text: text, Origin: v.Name}
 	}
 	loaded, err := values.Load()
 	if err != nil {
@@ -146,7 +147,7 @@ func (c *Cluster) Connect(t testing.TB, settings ...string) Connection {
 		File:  &store.File{Dir: t.TempDir(), Limit: loaded.SpoolLimit},
 	}
 	return Connection{survey.Reader{Reader: client.Reader, Room: room, Timeout: loaded.Timeout, Logger: logger}, client,
-		loaded, log}
+		loaded, values, log}
 }
 
 // Log has a command's records, as JSON.

@@ -92,10 +92,12 @@ func TestTheManualLetsMoreGoAndReviewsAChange(t *testing.T) {
 		code    int
 		summary string
 	}{
-		installed + "rate: 20":              {0, "judge every pod and Job alike"},
-		installed + "pods: {failedTTL: 3h}": {3, "sooner"},
-		moved:                               {3, "WARNING: workflow.argoproj.io in owners"},
-		"labelSelector: a in (b":            {2, ""},
+		installed + "rate: 20":                  {0, "judge every pod and Job alike"},
+		installed + "pods: {failedTTL: 3h}":     {3, "sooner"},
+		installed + "pods: {disruptedTTL: 0}":   {3, "in the future: pods.disruptedTTL."},
+		installed + "history: {enabled: false}": {0, "history.enabled"},
+		moved:                                   {3, "WARNING: workflow.argoproj.io in owners"},
+		"labelSelector: a in (b":                {2, ""},
 	} {
 		e2e.Check(t, os.WriteFile(filepath.Join(r.folder, "values.yaml"), []byte(values), 0o600))
 		stdout, stderr, _ := sh.Try("bash", "-c", r.script("settings.md", "In a pull request's checks")+"echo exit $?")

@@ -1,0 +1,60 @@
+package config
+
+import (
+	"cmp"
+	"math"
+	"reflect"
+	"slices"
+
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/policy"
+)
+
+// CannotDeleteMore reports whether the change of one setting is known to be safe on every cluster.
+// Any change that is not listed here may delete more, or sooner.
+func (v Variable) CannotDeleteMore(from, to *Config) bool {
+	switch {
+	case v.Key == "dryRun":
+		return to.DryRun
+	case v.Key == "maxDeletions":
+		return cmp.Or(to.MaxDeletions, math.MaxInt) <= cmp.Or(from.MaxDeletions, math.MaxInt)
+	case v.Key == "excludeNamespaces":
+		isDropped := func(glob string) bool { return !slices.Contains(to.ExcludeNamespaces, glob) }
+		return !slices.ContainsFunc(from.ExcludeNamespaces, isDropped)
+	case v.Role != Decides:
+		return true
+	}
+	return isLonger(v.Key, from.Rules, to.Rules)
+}
+
+// OverrideCannotDeleteMore is CannotDeleteMore for one key of the named entry of overrides.
+func OverrideCannotDeleteMore(name string, key policy.Key, from, to *Config) bool {
+	old, next := findOverride(from, name), findOverride(to, name)
+	if old == nil || next == nil || !reflect.DeepEqual(old.Scope, next.Scope) {
+		return false
+	}
+	// Whether an entry sets a TTL at all decides whether a Job waits for its pods.
+	if !next.Has(key) || (!old.Has(key) && TopLevelKey(key) != "pods") {
+		return false
+	}
+	return isLonger(key, from.With(old.Rules), next.Rules)
+}
+
+func findOverride(c *Config, name string) *policy.Override {
+	if i := slices.IndexFunc(c.Overrides, func(o policy.Override) bool { return o.Name == name }); i >= 0 {
+		return &c.Overrides[i]
+	}
+	return nil
+}
+
+// A Job TTL must stay finite, because the pods of a Job with no TTL are deleted by the pod TTLs, which may be shorter.
+func isLonger(key policy.Key, from, to policy.Rules) bool {
+	ttl, isTTL := to.TTLs[key]
+	switch TopLevelKey(key) {
+	case "pods":
+		return isTTL && ttl >= from.TTL(key)
+	case "jobs":
+		return isTTL && ttl >= from.TTL(key) && ttl != facts.Never
+	}
+	return false
+}

@@ -1,0 +1,88 @@
+package config
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	jsonyaml "sigs.k8s.io/yaml"
+
+	"pod-cleanup/internal/policy"
+)
+
+// This file writes settings as YAML, in the form that the chart's values have.
+
+func listNode(entries []Entry) *yaml.Node {
+	list := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, entry := range entries {
+		list.Content = append(list.Content, entry.node())
+	}
+	return list
+}
+
+// node has the name first, then the matchers, and then the other settings in their groups.
+func (e Entry) node() *yaml.Node {
+	keys := slices.Concat([]policy.Key{"name"}, matchers)
+	for _, key := range e.Keys() {
+		if !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	mapping, groups := &yaml.Node{Kind: yaml.MappingNode}, map[string]*yaml.Node{}
+	for _, key := range slices.DeleteFunc(keys, func(key policy.Key) bool { return e[key] == "" }) {
+		group, name, isNested := strings.Cut(string(key), ".")
+		if !isNested {
+			addPair(mapping, group, valueNode(key, e[key]))
+			continue
+		}
+		if groups[group] == nil {
+			groups[group] = &yaml.Node{Kind: yaml.MappingNode}
+			addPair(mapping, group, groups[group])
+		}
+		addPair(groups[group], name, valueNode(key, e[key]))
+	}
+	return mapping
+}
+
+func addPair(mapping *yaml.Node, key string, value *yaml.Node) {
+	mapping.Content = append(mapping.Content, textNode(key), value)
+}
+
+func valueNode(key policy.Key, text string) *yaml.Node {
+	switch {
+	case takesList(key):
+		list := &yaml.Node{Kind: yaml.SequenceNode}
+		for _, item := range itemsAsTyped(text) {
+			list.Content = append(list.Content, textNode(item))
+		}
+		return list
+	case key == policy.PodsStayWithJob:
+		value, _ := parseBool(text) // It has been loaded, so it is valid.
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.FormatBool(value)}
+	}
+	return textNode(text)
+}
+
+// textNode is quoted wherever YAML would read it as something other than text, such as a namespace called no.
+func textNode(text string) *yaml.Node {
+	node := &yaml.Node{}
+	_ = node.Encode(text) // Any string can be encoded.
+	if node.Style != 0 {
+		node.Style = yaml.DoubleQuotedStyle // That is the one style which fits any text on one line.
+	}
+	return node
+}
+
+// flowText writes a list or a mapping on one line.
+func flowText(node *yaml.Node) string {
+	node.Style = yaml.FlowStyle
+	text, _ := yaml.Marshal(node) // These nodes hold only text.
+	return strings.TrimSpace(string(text))
+}
+
+func yamlToJSON(text string) json.RawMessage {
+	converted, _ := jsonyaml.YAMLToJSON([]byte(text)) // This is how Helm reads values.
+	return converted
+}

@@ -1,0 +1,75 @@
+package inspect
+
+import (
+	"maps"
+	"slices"
+
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/suggest"
+	"pod-cleanup/internal/turns"
+)
+
+// This file chooses the suggestions that overview makes unasked. explain makes one for any object.
+
+const (
+	// A CronJob that keeps no more than longHistory Jobs is tidy enough.
+	longHistory = 10
+	// manyJobPods is the number of pods in a namespace from which they are worth deleting before their Jobs.
+	manyJobPods = 100
+)
+
+// pilesOf groups the places of the plan's objects by the ID of their suggestion, and then by namespace, the largest
+// first.
+func pilesOf(plan *policy.Plan, suggestions []*suggest.Suggestion) map[string][][]int {
+	histories := map[facts.UID]int{}
+	for _, v := range plan.Verdicts {
+		if v.Has(policy.CronJobHistory) {
+			histories[v.CronJob().UID]++
+		}
+	}
+	places, ids := map[string][]int{}, map[*suggest.Suggestion]string{}
+	for i, s := range suggestions {
+		isTooBold := func(step suggest.Step) bool { return !isWorthShowing(step, plan.Verdicts[i], plan, histories) }
+		if s == nil || slices.ContainsFunc(s.Steps, isTooBold) {
+			continue
+		}
+		if ids[s] == "" {
+			ids[s] = s.ID()
+		}
+		places[ids[s]] = append(places[ids[s]], i)
+	}
+	piles := map[string][][]int{}
+	for id, all := range places {
+		piles[id] = turns.ByNamespace(all, func(i int) string { return plan.Verdicts[i].Namespace })
+		if suggestions[all[0]].Has(policy.PodsStayWithJob) {
+			piles[id] = slices.DeleteFunc(piles[id], func(pile []int) bool { return len(pile) < manyJobPods })
+		}
+		slices.SortStableFunc(piles[id], func(a, b []int) int { return len(b) - len(a) })
+	}
+	maps.DeleteFunc(piles, func(_ string, byNamespace [][]int) bool { return len(byNamespace) == 0 })
+	return piles
+}
+
+func isWorthShowing(step suggest.Step, v *policy.Verdict, plan *policy.Plan, histories map[facts.UID]int) bool {
+	if v.IsOverridden(step.Key) { // Someone has chosen that value for these very objects.
+		return false
+	}
+	switch step.Key {
+	case policy.Owners:
+		isLongHistory := v.Has(policy.CronJobHistory) && histories[v.CronJob().UID] > longHistory
+		return !step.Overrules || (step.Value == string(facts.CronJobOwner) && isLongHistory)
+	case policy.JobsPendingTTL:
+		return v.Kind == facts.Job && stuckBy(v, plan.Now) != nil
+	case policy.PodsPendingTTL: // A ReplicaSet would only create another pod that can't start.
+		return len(v.Owners) == 0 && stuckBy(v, plan.Now) != nil
+	case policy.MaxTTL:
+		return step.Value == suggest.Week.String() && v.Job == nil
+	case policy.DeployTools:
+		return step.Value == catalog.Hooks
+	case policy.JobsSupersededTTL, policy.PodsStayWithJob:
+		return true
+	}
+	return !step.Overrules
+}

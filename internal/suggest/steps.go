@@ -1,0 +1,154 @@
+package suggest
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/policy"
+)
+
+// A Step changes one setting, in order to remove one protection.
+type Step struct {
+	Key policy.Key
+	// Value is the new value or, for a list, the item to add.
+	Value string
+	// Overrules is true if the step overrules what someone has set, deletes unfinished work, or concerns a deploy tool
+	// or an owner that is not in the catalog.
+	Overrules bool
+}
+
+const (
+	hour = facts.TTL(time.Hour)
+	day  = 24 * hour
+	// Week is the longest maxTTL that is suggested.
+	Week = 7 * day
+)
+
+// stepsFor returns those that remove the object's protections. It returns none if no setting can.
+func (s *Suggester) stepsFor(v *policy.Verdict, plan *policy.Plan) (steps []Step) {
+	if v.Superseded != nil && v.Superseded.Reason == policy.NeverDue {
+		return []Step{{policy.JobsSupersededTTL, hour.String(), true}}
+	}
+	for _, stop := range v.Stops() {
+		step := s.stepFor(v, stop, plan)
+		if step == nil && policy.LevelAbsolute.Protections().Has(stop.Protection) && stop.Due.IsZero() {
+			return nil
+		}
+		if step != nil && !slices.Contains(steps, *step) {
+			step.Overrules = step.Overrules || v.IsOverridden(step.Key)
+			steps = append(steps, *step)
+		}
+	}
+	return steps
+}
+
+func (s *Suggester) stepFor(v *policy.Verdict, stop policy.Ruling, plan *policy.Plan) *Step {
+	switch stop.Protection {
+	case policy.NotFinished:
+		return pendingStep(v, plan)
+	case policy.StaysWithJob, policy.StaysWithWaitingJob:
+		waitsForSettings := stop.Protection == policy.StaysWithWaitingJob && !v.DueTime().IsZero()
+		if v.Ended() && !waitsForSettings {
+			return &Step{policy.PodsStayWithJob, "false", true}
+		}
+	case policy.NoTTL:
+		return ttlStep(v, stop.Key, plan.Settings)
+	case policy.OwnTTLRuns, policy.InheritedAnnotationRuns:
+		return maxTTLStep(v, stop, plan)
+	case policy.JustEnded:
+		return &Step{policy.OlderThan, "0", true}
+	case policy.CronJobHistory:
+		return &Step{policy.Owners, string(facts.CronJobOwner), true}
+	case policy.Needed:
+		if stop.Reason == policy.Deployed {
+			return toolStep(v, stop.Text)
+		}
+		return ownerStep(v, stop)
+	default:
+	}
+	return nil
+}
+
+func pendingStep(v *policy.Verdict, plan *policy.Plan) *Step {
+	switch waiting := v.JobOrSelf(); {
+	case plan.Request != nil || waiting.NeverStartedBy() == nil:
+		return nil
+	case waiting.Kind == facts.Job:
+		return &Step{policy.JobsPendingTTL, hour.String(), true}
+	}
+	return &Step{policy.PodsPendingTTL, day.String(), true}
+}
+
+// ttlStep gives a Job the top-level TTL of its pods, so that those last about as long as they do now.
+// It is never shorter than the default, because people who delete pods at once may still want to see how a Job ended.
+func ttlStep(v *policy.Verdict, key policy.Key, settings *policy.Settings) *Step {
+	podKey := policy.TTLKeys[facts.Pod][v.Outcome]
+	ttl := max(settings.TTL(podKey), config.Defaults().TTL(podKey))
+	if v.Kind == facts.Pod || ttl == facts.Never {
+		return &Step{key, Week.String(), true}
+	}
+	return &Step{key, ttl.String(), false}
+}
+
+// maxTTLStep chooses the longest of a few round values that would delete the object now.
+func maxTTLStep(v *policy.Verdict, stop policy.Ruling, plan *policy.Plan) *Step {
+	if plan.Request != nil { // The flag affects only the objects that this command selects.
+		return &Step{policy.MaxTTL, "0", true}
+	}
+	age := facts.TTL(plan.Now.Sub(v.Start()))
+	for _, limit := range []facts.TTL{Week, day, hour} {
+		if limit < stop.TTL && (limit <= age || limit == hour) {
+			return &Step{policy.MaxTTL, limit.String(), true}
+		}
+	}
+	return nil
+}
+
+// toolStep suggests nothing for a tool that would create the object again at once.
+func toolStep(v *policy.Verdict, tool string) *Step {
+	switch {
+	case slices.Contains(v.Marks.HookOf, tool):
+		return &Step{policy.DeployTools, catalog.Hooks, true}
+	case catalog.FindTool(tool).OnDemand:
+		return &Step{policy.DeployTools, tool, true}
+	}
+	return nil
+}
+
+func ownerStep(v *policy.Verdict, stop policy.Ruling) *Step {
+	deletedWithOwner := stop.Relative != nil && stop.Relative.Ended()
+	if stop.Owner == nil || deletedWithOwner || v.Rules.Awaits(stop.Owner.Kind) {
+		return nil
+	}
+	kind, state := stop.Owner.Kind, v.EndOf(*stop.Owner).State
+	step := &Step{Key: policy.Owners, Value: string(kind)}
+	switch catalog.Find(kind).Class {
+	case catalog.Disposable:
+		step.Overrules = kind == facts.CronJobOwner
+	case catalog.UntilItEnds:
+		step.Key = policy.FinishedOwners
+	case catalog.Unknown:
+		step.Overrules = true
+		if state == facts.OwnerEnded {
+			step.Key = policy.FinishedOwners
+		} else if mayShowEnd(kind) && !state.WasRead() {
+			return nil
+		}
+	default:
+		return nil
+	}
+	// A tenant can write anything into an owner reference.
+	if kinds, err := config.ParseKinds(step.Key, step.Value); err != nil || len(kinds) != 1 {
+		return nil
+	}
+	return step
+}
+
+// mayShowEnd is false for Kubernetes' own kinds, such as ConfigMap and ClusterRole.
+func mayShowEnd(kind catalog.Kind) bool {
+	return kind.Group() != "" && !strings.HasSuffix(kind.Group(), ".k8s.io")
+}

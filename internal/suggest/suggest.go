@@ -1,0 +1,209 @@
+// Package suggest finds the change of settings that would delete a kept object. overview, explain and delete all use
+// it. It evaluates each change with the package policy before it returns it, so a suggestion is complete or absent.
+package suggest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"pod-cleanup/internal/catalog"
+	"pod-cleanup/internal/config"
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/policy"
+	"pod-cleanup/internal/survey"
+)
+
+// maxTrials bounds the changes that are evaluated in one namespace, since a tenant can invent any number of owner
+// kinds.
+const maxTrials = 40
+
+// A Suggestion is a change of settings that removes every protection of an object.
+// If it overrules anyone, it is an entry of overrides, so that it affects as few other objects as possible.
+type Suggestion struct {
+	config.Change
+	Steps []Step
+}
+
+// Has reports whether one of the steps changes a setting.
+func (s *Suggestion) Has(key policy.Key) bool {
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Key == key })
+}
+
+// ID is the same for suggestions that differ only in the namespaces of a new override.
+func (s *Suggestion) ID() string { return fmt.Sprint(s.Steps, s.Override) }
+
+// Suggester holds what is the same for all the shares of one command.
+type Suggester struct {
+	// ReadsLeft bounds the owners that are read. Any other owner is assumed to have finished.
+	ReadsLeft int
+	// ReadsUnknownKinds is false if the caller shows no suggestion for kinds that are not in the catalog.
+	ReadsUnknownKinds bool
+}
+
+// Suggest returns a suggestion or nil for each of the plan's objects, in their order.
+func (s *Suggester) Suggest(share survey.Share, plan *policy.Plan, wanted func(*policy.Verdict) bool) []*Suggestion {
+	isWanted := func(v *policy.Verdict) bool { return v.IsKept() && wanted(v) }
+	s.readOwners(share, plan, isWanted)
+	found := make([]*Suggestion, len(plan.Verdicts))
+	for from, to := 0, 0; from < len(plan.Verdicts); from = to {
+		for to < len(plan.Verdicts) && plan.Verdicts[to].Namespace == plan.Verdicts[from].Namespace {
+			to++
+		}
+		search := search{Suggester: s, plan: plan, before: plan.Verdicts[from:to], found: found[from:to]}
+		search.run(plan.Records[from:to], isWanted)
+	}
+	return found
+}
+
+func (s *Suggester) readOwners(share survey.Share, plan *policy.Plan, wanted func(*policy.Verdict) bool) {
+	var owners []facts.OwnerRef
+	for _, v := range plan.Verdicts {
+		if !v.Has(policy.Needed) || !v.Ended() || !wanted(v) {
+			continue
+		}
+		for _, owner := range v.Owners {
+			ref, class := facts.OwnerRef{Namespace: v.Namespace, Owner: owner}, catalog.Find(owner.Kind).Class
+			isUnknown := class == catalog.Unknown && s.ReadsUnknownKinds && mayShowEnd(owner.Kind)
+			isUnread := v.EndOf(owner).State == facts.NotRead && !v.Rules.Awaits(owner.Kind) && !owner.IsFamily()
+			if (class == catalog.UntilItEnds || isUnknown) && isUnread && s.ReadsLeft > 0 && !slices.Contains(owners, ref) {
+				owners = append(owners, ref)
+				s.ReadsLeft--
+			}
+		}
+	}
+	share.ReadOwners(owners)
+}
+
+// A search is for the objects of one namespace.
+type search struct {
+	*Suggester
+	plan   *policy.Plan
+	before []*policy.Verdict
+	found  []*Suggestion
+	trials map[string]*trial
+}
+
+// A trial is a suggestion that has not been evaluated yet, and the places of the objects that it is for.
+type trial struct {
+	*Suggestion
+	objects []int
+}
+
+func (s *search) run(records []*facts.Record, wanted func(*policy.Verdict) bool) {
+	for i, v := range s.before {
+		if wanted(v) {
+			s.propose(i, nil, s.stepsFor(v, s.plan))
+		}
+	}
+	snapshot := s.plan.Snapshot
+	snapshot.Records = records
+	for n := 0; n < maxTrials && len(s.trials) > 0; n++ {
+		t := s.takeLargest()
+		after, _, err := t.Try(s.plan, snapshot)
+		if err != nil {
+			continue
+		}
+		for _, i := range t.objects {
+			v := after.Verdicts[i]
+			if s.succeeds(s.before[i], v) {
+				s.found[i] = t.Suggestion
+			} else { // One protection can hide another. For example, a Job whose never has ended may have no TTL.
+				s.propose(i, t.Steps, s.stepsFor(v, after))
+			}
+		}
+	}
+}
+
+func (s *search) succeeds(before, after *policy.Verdict) bool {
+	if s.plan.Request != nil {
+		return !after.IsKept()
+	}
+	return policy.MoveBetween(before.Fate(), after.Fate()).DeletesMore()
+}
+
+// propose does nothing unless there are more steps than before.
+func (s *search) propose(i int, earlier, further []Step) {
+	isRepeat := func(step Step) bool {
+		sameSetting := func(other Step) bool { return other.Key == step.Key && (!step.Key.IsList() || other == step) }
+		return slices.ContainsFunc(earlier, sameSetting)
+	}
+	if further = slices.DeleteFunc(further, isRepeat); len(further) == 0 {
+		return
+	}
+	v := s.before[i]
+	suggestion := &Suggestion{Steps: slices.Concat(earlier, further)}
+	overrules := slices.ContainsFunc(suggestion.Steps, func(step Step) bool { return step.Overrules })
+	switch {
+	case !overrules || s.plan.Request != nil: // The flags of delete affect only what it selects.
+	case v.Override != nil:
+		suggestion.Override = v.Override.Name
+	default:
+		suggestion.Namespaces = []string{v.Namespace}
+	}
+	id := suggestion.ID()
+	if s.trials == nil {
+		s.trials = map[string]*trial{}
+	}
+	if s.trials[id] == nil {
+		suggestion.Settings = s.settingsOf(suggestion, v)
+		s.trials[id] = &trial{Suggestion: suggestion}
+	}
+	s.trials[id].objects = append(s.trials[id].objects, i)
+}
+
+// settingsOf repeats the items of each list, because a new value replaces the whole list.
+func (s *search) settingsOf(suggestion *Suggestion, v *policy.Verdict) config.Entry {
+	rules, settings := *v.Rules, config.Entry{}
+	if suggestion.IsTopLevel() {
+		rules = s.plan.Settings.Rules
+	}
+	for _, step := range suggestion.Steps {
+		if step.Key.IsList() {
+			settings.Add(config.Entry{step.Key: strings.Join(rules.Lists[step.Key], ",")})
+		}
+		if step.Key != policy.OlderThan {
+			settings.Add(config.Entry{step.Key: step.Value})
+		}
+	}
+	return settings
+}
+
+func (s *search) takeLargest() *trial {
+	largest := slices.MaxFunc(slices.Sorted(maps.Keys(s.trials)), func(a, b string) int {
+		return len(s.trials[a].objects) - len(s.trials[b].objects)
+	})
+	defer delete(s.trials, largest)
+	return s.trials[largest]
+}
+
+// Try evaluates a snapshot with the plan's settings and the suggestion.
+// It reports whether it has assumed that some owners which it could not read have finished.
+func (s *Suggestion) Try(before *policy.Plan, snapshot policy.Snapshot) (after *policy.Plan, assumed bool, err error) {
+	settings, err := s.ApplyTo(*before.Settings)
+	if err != nil {
+		return nil, false, err
+	}
+	request := before.Request
+	if s.Has(policy.OlderThan) {
+		request = &policy.Request{Chosen: request.Chosen, Labels: request.Labels}
+	}
+	if s.Has(policy.FinishedOwners) {
+		snapshot.OwnerEnds = maps.Clone(snapshot.OwnerEnds)
+		for _, owner := range policy.Link(snapshot, settings).OwnersToRead(survey.Everything) {
+			if !snapshot.OwnerEnds[owner].State.WasRead() && !before.Settings.Awaits(owner.Kind) {
+				snapshot.OwnerEnds[owner], assumed = facts.OwnerEnd{State: facts.OwnerEnded}, true
+			}
+		}
+	}
+	return policy.Decide(snapshot, settings, request), assumed, nil
+}
+
+// Arguments returns the suggestion as flags, for a command that has the base settings.
+func (s *Suggestion) Arguments(base config.Values) []string {
+	if s.Has(policy.OlderThan) {
+		return append(s.Flags(base), string(policy.OlderThan), "0")
+	}
+	return s.Flags(base)
+}
