@@ -51,6 +51,7 @@ linters:
             - $gostd
             - github.com/kelseyhightower/envconfig
             - go.yaml.in/yaml
+            - sigs.k8s.io/yaml
             - k8s.io/apimachinery
             - pod-cleanup/internal/catalog
             - pod-cleanup/internal/facts

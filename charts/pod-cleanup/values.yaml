@@ -59,8 +59,11 @@ podFieldSelector: ""
 maxDeletions: 0
 
 history:
-  # Remember for 14 days what went and why, in a ConfigMap that the release may update. null: on, if rbac.create is.
+  # Record what was deleted and why, for up to 14 days, in a ConfigMap. null: on, if rbac.create is.
   enabled: null
+  # Groups that may read the history and this release's CronJob, such as [developers]. Empty: none.
+  # The history names the deleted pods and Jobs of every team.
+  readers: []
 log:
   # debug, info, warn or error. debug says why each object stays.
   level: info

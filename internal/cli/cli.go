@@ -28,7 +28,7 @@ const (
 	exitDone ExitCode = iota
 	exitFailed
 	exitUsage
-	exitChanges
+	exitAttention
 )
 
 // app collects a command line, and passes it to the runner.
@@ -66,8 +66,8 @@ func reportError(stderr io.Writer, err error) ExitCode {
 	switch {
 	case err == nil:
 		return exitDone
-	case errors.Is(err, command.ErrChanges):
-		return exitChanges
+	case errors.Is(err, command.ErrChanges), errors.Is(err, command.ErrUnwell):
+		return exitAttention
 	}
 	failure, isFailure := errors.AsType[command.Failure](err)
 	if !isFailure || failure.Cause != nil {
@@ -98,7 +98,7 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.AddCommand(a.overviewCommand(), a.explainCommand(), a.historyCommand(), a.deleteCommand(), a.diffCommand())
 	root.AddCommand(&cobra.Command{Use: "version", Hidden: true, Args: noArguments, Run: a.printVersion})
-	root.AddCommand(a.settingsCommand())
+	root.AddCommand(a.statusCommand(), a.settingsCommand())
 	root.SetOut(a.runner.Stdout)
 	root.SetErr(a.runner.Stderr)
 	root.SetHelpFunc(a.help)

@@ -73,7 +73,7 @@ func (a *app) explainCommand() *cobra.Command {
 func (a *app) historyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history [pods | jobs] [NAME...]",
-		Short: "Show what the installed release has deleted in the last 14 days",
+		Short: "Show what the installed release has deleted, for up to 14 days",
 		Example: `  # The last run, and what was deleted in each namespace
   pod-cleanup history
   # When a pod was deleted, and why it had failed
@@ -84,7 +84,8 @@ func (a *app) historyCommand() *cobra.Command {
 	}
 	a.addFilters(cmd)
 	a.addTop(cmd)
-	cmd.Flags().StringVar(&a.line.Since, "since", "", "Only what was deleted within this `time`, such as 36h")
+	cmd.Flags().
+		StringVar(&a.line.Since, "since", "", "Only what was deleted within this `time`, such as 36h. An object may have finished long before that")
 	return cmd
 }
 
@@ -125,10 +126,23 @@ func (a *app) diffCommand() *cobra.Command {
 		RunE: a.executes(invocation.Diff),
 	}
 	cmd.Flags().BoolVar(&a.line.ExitCode, "exit-code", false,
-		"Exit 3 if anything more is deleted or is deleted sooner, or there is a new warning")
+		"Exit 3 unless every change is known to be safe")
 	cmd.Flags().StringVarP(&a.line.Filename, "filename", "f", "",
 		"Take the new settings from the manifests in this `file`, or with - from standard input")
 	return cmd
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   string(invocation.Status),
+		Short: "Say whether each installed release works",
+		Example: `  # Exit 0 if every release works, and 3 if one does not. This command only reads
+  pod-cleanup status
+  # Another cluster, for a script
+  pod-cleanup status --context prod -o json`,
+		Args: noArguments,
+		RunE: a.executes(invocation.Status),
+	}
 }
 
 func (a *app) settingsCommand() *cobra.Command {

@@ -52,8 +52,11 @@ type Runner struct {
 	Console
 }
 
-// Execute carries out a command line. Any error but a Failure and ErrChanges means that the line was refused.
+// Execute carries out a command line. Any error but a Failure, ErrChanges and ErrUnwell is a refusal of the line.
 func (r *Runner) Execute(ctx context.Context, line invocation.CommandLine) error {
+	if line.Command == invocation.Status {
+		return r.status(ctx, line)
+	}
 	inv, found, err := r.resolve(ctx, line)
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	"pod-cleanup/internal/inspect"
 	"pod-cleanup/internal/invocation"
@@ -15,7 +14,7 @@ import (
 )
 
 func (c connection) diff(ctx context.Context) error {
-	c.introduceDiff()
+	c.introduceDiff(ctx)
 	objects := &report.JSONList[report.Change]{Out: c.Stdout, Head: `{"objects": `}
 	if c.Output == invocation.Text {
 		objects.Out = io.Discard
@@ -58,13 +57,13 @@ func (c connection) comparesNothing(found survey.Findings) bool {
 	return len(only) > 0
 }
 
-func (c connection) introduceDiff() {
+func (c connection) introduceDiff(ctx context.Context) {
 	c.introduce()
 	if c.Old.Idle != "" {
 		c.answer(c.Old.Idle + ", so the old settings delete nothing.")
 	}
 	if c.Old.Release != nil && c.Line.Filename == "" {
-		c.answer(c.releases.cronJobs[c.Old.Release].Health(time.Now()).Sentence())
+		c.sayHealth(ctx, c.Old.Release, nil)
 	} else if c.New.IsPaused() {
 		c.say("The new release is a dry run or is suspended. This shows what it would do if it were not.")
 	}

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,7 +20,10 @@ func (c connection) explain(ctx context.Context) error {
 	c.introduce()
 	timed, cancel := c.WithTimeout(ctx)
 	defer cancel()
-	_, past := c.sayHealth(timed)
+	release := c.ReleaseInQuestion()
+	past, unreadHistory := c.readHistory(timed, release)
+	c.sayHealth(timed, release, past)
+	past = cmp.Or(past, &history.History{})
 	rows := c.newRowWriter()
 	e := c.inspector().Explain(timed, past, rows.add)
 	if !c.foundTarget(e) {
@@ -37,6 +41,9 @@ func (c connection) explain(ctx context.Context) error {
 		c.say("The setting pods.threshold counts pods in other namespaces too, which you may not read. " +
 			"It may delete a pod sooner than is shown here.")
 	}
+	if len(e.MissingNames()) > len(e.Gone) && (release != nil || c.releases.Incomplete) {
+		c.sayNoRecord(past, unreadHistory)
+	}
 	if e.Rows == 0 && len(e.Gone) == 0 {
 		if err := c.explainAbsence(&e); err != nil {
 			return Failure{err}
@@ -51,6 +58,15 @@ func (c connection) explain(ctx context.Context) error {
 		return err
 	}
 	return Failure{}
+}
+
+// sayNoRecord is for an object that neither the cluster nor the history has.
+func (c connection) sayNoRecord(past *history.History, unread error) {
+	if unread != nil {
+		c.say("The history may say where it went, but " + unread.Error() + ".")
+		return
+	}
+	c.say(inspect.Question{Selection: c.Selection}.Answer(past, time.Now()).NoRecordWords())
 }
 
 // foundTarget reports whether the user can see the objects that they have named, or else the namespace.

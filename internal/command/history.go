@@ -10,12 +10,13 @@ import (
 	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/inspect"
 	"pod-cleanup/internal/invocation"
+	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/report"
 )
 
 func (c connection) history(ctx context.Context) error {
 	c.introduce()
-	h, err := c.readHistory(ctx)
+	h, err := c.readHistory(ctx, c.ReleaseInQuestion())
 	if err != nil {
 		return Failure{err}
 	}
@@ -34,38 +35,30 @@ func (c connection) history(ctx context.Context) error {
 	return nil
 }
 
-// readHistory reads the history of the release in use, or else the one that the environment names.
-func (c connection) readHistory(ctx context.Context) (*history.History, error) {
+const grantHistory = "The chart's value history.readers grants that permission to a group"
+
+// readHistory reads the history of a release or, if that is nil, the one that the environment names.
+func (c connection) readHistory(ctx context.Context, release *invocation.Release) (*history.History, error) {
 	name := c.OwnHistory
-	if c.Release != nil {
-		name = c.Release.History
+	if release != nil {
+		name = release.History
 	}
-	if name.Name == "" {
-		return nil, errors.New("there is no history to read. A release of the chart keeps one, " +
-			"unless history.enabled is false: name that release with --from-cronjob NAMESPACE/NAME")
+	switch {
+	case name.Name != "":
+	case release != nil:
+		return nil, fmt.Errorf("the release %s keeps no history: set the chart's value history.enabled to true", release)
+	case c.releases.Incomplete && len(c.releases.Listed) == 0:
+		return nil, errors.New("you may not read the history, or any release. " + grantHistory + ". If you have it, " +
+			"and the release is not " + invocation.UsualRelease.String() + ", add --from-cronjob NAMESPACE/NAME")
+	default:
+		return nil, errors.New("there is no history to read, because no single release is in use. " +
+			"To name one, add --from-cronjob NAMESPACE/NAME")
 	}
 	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
-	return history.Place(name).Read(ctx, c.client.Reader)
-}
-
-// sayHealth says whether the release works, if one is in use. It also returns the history, if that can be read.
-func (c connection) sayHealth(ctx context.Context) (*report.Release, *history.History) {
-	h, err := c.readHistory(ctx)
-	if err != nil {
-		h = &history.History{} // The history only adds detail.
+	h, err := history.Place(name).Read(ctx, c.client.Reader)
+	if errors.Is(err, kube.ErrRefused) {
+		return nil, fmt.Errorf("you may not read the history. %s (%w)", grantHistory, err)
 	}
-	cronJob := c.releases.cronJobs[c.Release]
-	if cronJob == nil {
-		return nil, h
-	}
-	health := cronJob.Health(time.Now())
-	if len(h.Runs) > 0 {
-		health.LastRun = &h.Runs[len(h.Runs)-1]
-	}
-	if health.Failing {
-		health.Problem = cronJob.Problem(ctx, c.client.Reader)
-	}
-	c.answer(health.Sentence())
-	return health, h
+	return h, err
 }

@@ -14,7 +14,9 @@ func (c connection) overview(ctx context.Context) error {
 	defer cancel()
 	var health *report.Release
 	if c.By == "" || c.Output != invocation.Text { // With --by, the text is only a table.
-		health, _ = c.sayHealth(timed)
+		release := c.ReleaseInQuestion()
+		past, _ := c.readHistory(timed, release) // The history only adds detail.
+		health = c.sayHealth(timed, release, past)
 	}
 	o, found := c.inspector().Overview(timed, c.Invocation)
 	o.Release = health

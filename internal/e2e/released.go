@@ -40,18 +40,33 @@ var unpacking sync.Mutex
 // Chart returns the folder of the released chart. Tests must not change it.
 func (r Release) Chart(t *testing.T) string {
 	t.Helper()
+	return filepath.Join(r.source(t), "charts", "pod-cleanup")
+}
+
+// Binary builds the released program.
+func (r Release) Binary(t *testing.T) string {
+	t.Helper()
+	binary := filepath.Join(t.TempDir(), "pod-cleanup")
+	if output, err := exec.Command("go", "build", "-C", r.source(t), "-buildvcs=false", "-o", binary).
+		CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return binary
+}
+
+func (r Release) source(t *testing.T) string {
+	t.Helper()
 	unpacking.Lock()
 	defer unpacking.Unlock()
 	source := filepath.Join(Shared.Dir, "release-"+r.Commit)
-	chart := filepath.Join(source, "charts", "pod-cleanup")
-	if _, err := os.Stat(chart); err == nil {
-		return chart
+	if _, err := os.Stat(source); err == nil {
+		return source
 	}
 	archive := filepath.Join(t.TempDir(), "source.tar")
-	if exec.Command("git", "-C", Repository, "archive", "--output", archive, r.Commit, "charts").Run() != nil {
+	if exec.Command("git", "-C", Repository, "archive", "--output", archive, r.Commit).Run() != nil {
 		skip(t, "the commit "+r.Commit+": run git fetch --unshallow")
 	}
 	Check(t, os.Mkdir(source, 0o700))
 	Check(t, exec.Command("tar", "-C", source, "-xf", archive).Run())
-	return chart
+	return source
 }

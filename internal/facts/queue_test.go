@@ -18,6 +18,9 @@ func TestWhichJobsHaveABasicPodGroup(t *testing.T) {
 			j.Spec.Scheduling = &batchv1.JobSchedulingConfiguration{SchedulingPolicy: policy}
 		}
 	}
+	basic := &groupPolicy{Basic: &schedulingv1alpha3.WorkloadPodGroupBasicSchedulingPolicy{}}
+	gang := &groupPolicy{Gang: &schedulingv1alpha3.WorkloadPodGroupGangSchedulingPolicy{}}
+	ownGroup := func(j *batchv1.Job) { j.Spec.Template.Spec.SchedulingGroup = &corev1.PodSchedulingGroup{} }
 	indexed := func(completions int32) func(*batchv1.Job) {
 		return func(j *batchv1.Job) {
 			j.Spec.CompletionMode = new(batchv1.IndexedCompletion)
@@ -30,11 +33,11 @@ func TestWhichJobsHaveABasicPodGroup(t *testing.T) {
 	}{
 		"an ordinary Job":          {func(*batchv1.Job) {}, true},
 		"no policy":                {with(nil), true},
-		"the Basic policy":         {with(&groupPolicy{Basic: &schedulingv1alpha3.WorkloadPodGroupBasicSchedulingPolicy{}}), true},
-		"the Gang policy":          {with(&groupPolicy{Gang: &schedulingv1alpha3.WorkloadPodGroupGangSchedulingPolicy{}}), false},
+		"the Basic policy":         {with(basic), true},
+		"the Gang policy":          {with(gang), false},
 		"all indexes at once":      {indexed(4), false},
 		"some indexes at once":     {indexed(9), true},
-		"a group of its own":       {func(j *batchv1.Job) { j.Spec.Template.Spec.SchedulingGroup = &corev1.PodSchedulingGroup{} }, false},
+		"a group of its own":       {ownGroup, false},
 		"a group from its parent":  {func(j *batchv1.Job) { f.Annotated(catalog.GroupTemplate, "a")(&j.ObjectMeta) }, false},
 		"another controller's Job": {func(j *batchv1.Job) { f.OwnedBy(f.ReplicaSet("ns", "r"))(&j.ObjectMeta) }, false},
 	} {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -24,6 +25,11 @@ func (p Place) Read(ctx context.Context, reader *kube.Reader) (*History, error) 
 
 func (p Place) read(ctx context.Context, reader *kube.Reader) (*History, *corev1.ConfigMap, error) {
 	stored, err := kube.ConfigMaps.Get(ctx, reader, p.Namespace, p.Name)
+	if errors.Is(err, kube.ErrGone) {
+		const problem = "the history's ConfigMap is missing. To create it again, upgrade or sync the release, " +
+			"or run: kubectl create configmap %s -n %s"
+		return nil, nil, fmt.Errorf(problem, p.Name, p.Namespace)
+	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("the history %s/%s: %w", p.Namespace, p.Name, err)
 	}
@@ -32,21 +38,40 @@ func (p Place) read(ctx context.Context, reader *kube.Reader) (*History, *corev1
 		const problem = "the history %s/%s is left as it is, because %w. To begin anew, remove that ConfigMap's binaryData"
 		return nil, nil, fmt.Errorf(problem, p.Namespace, p.Name, err)
 	}
+	if h.Began.IsZero() {
+		h.inferCoverage()
+	}
 	return h, stored, nil
 }
 
-// Append adds a run and what it has deleted. Where another run has written meanwhile, it begins again.
-func (p Place) Append(ctx context.Context, client *kube.Client, run Run, went *History) error {
-	went.Runs = []Run{run}
+// retryPause comes after a request has used up its own attempts.
+const retryPause = 2 * time.Second
+
+// Append adds a run and what it has deleted. It keeps trying through conflicts and outages until ctx ends.
+func (p Place) Append(ctx context.Context, client *kube.Client, run Run, deleted *History) error {
+	deleted.Runs = []Run{run}
 	for {
-		h, stored, err := p.read(ctx, client.Reader)
-		if err != nil || slices.ContainsFunc(h.Runs, func(r Run) bool { return r.ID == run.ID }) {
+		err := p.tryAppend(ctx, client, run, deleted)
+		switch {
+		case errors.Is(err, kube.ErrGone): // Another run has written meanwhile.
+		case !kube.IsTemporary(err) || ctx.Err() != nil:
 			return err
-		}
-		h.merge(went, run.Time)
-		stored.BinaryData = map[string][]byte{key: h.encode()}
-		if err := client.Update(ctx, stored); !errors.Is(err, kube.ErrGone) {
-			return err
+		default:
+			select {
+			case <-ctx.Done():
+				return err
+			case <-time.After(retryPause):
+			}
 		}
 	}
+}
+
+func (p Place) tryAppend(ctx context.Context, client *kube.Client, run Run, deleted *History) error {
+	h, stored, err := p.read(ctx, client.Reader)
+	if err != nil || slices.ContainsFunc(h.Runs, func(r Run) bool { return r.ID == run.ID }) {
+		return err
+	}
+	h.merge(deleted, run.Time)
+	stored.BinaryData = map[string][]byte{key: h.fit(run.Time)}
+	return client.Update(ctx, stored)
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"compress/gzip"
@@ -8,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
+	"time"
 )
 
 // A history is stored as gzipped JSON lines. The first has the format. A later release may add keys within a format.
@@ -16,20 +19,28 @@ const (
 	format   = 1
 	maxBytes = 512 << 10
 
-	// What unpacks past these is refused, so that no history can get a run killed for its memory.
-	maxUnpacked = 8 << 20
-	maxLines    = 20_000
+	// A history that unpacks past these limits is refused, so that it can't get a run killed for its memory.
+	maxUnpacked  = 8 << 20
+	maxLines     = 20_000
+	maxLineBytes = 64 << 10
 )
 
-// A line has one of these.
+// The first line has Format and Began, and each other line has one of the remaining fields.
 type line struct {
-	Format int     `json:"format,omitempty"`
-	Run    *Run    `json:"run,omitempty"`
-	Count  *Count  `json:"count,omitempty"`
-	Object *Object `json:"object,omitempty"`
+	Format int       `json:"format,omitempty"`
+	Began  time.Time `json:"began,omitzero"`
+	Run    *Run      `json:"run,omitempty"`
+	Count  *Count    `json:"count,omitempty"`
+	Loss   *loss     `json:"loss,omitempty"`
+	Object *Object   `json:"object,omitempty"`
 }
 
-// decode takes no data for an empty history.
+type loss struct {
+	Namespace string    `json:"namespace"`
+	Until     time.Time `json:"until"`
+}
+
+// decode returns an empty history if there is no data.
 func decode(data []byte) (*History, error) {
 	h := &History{}
 	if len(data) == 0 {
@@ -40,49 +51,109 @@ func decode(data []byte) (*History, error) {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
 	limited := &io.LimitedReader{R: unpacked, N: maxUnpacked + 1}
-	for decoder, n := json.NewDecoder(limited), 0; ; n++ {
-		var l line
-		switch err := decoder.Decode(&l); {
-		case limited.N == 0 || n > maxLines:
+	lines, n := bufio.NewScanner(limited), 0
+	lines.Buffer(nil, maxLineBytes)
+	for ; lines.Scan(); n++ {
+		if limited.N == 0 || n > maxLines {
 			return nil, errors.New("it unpacks to more than 8 MiB or 20,000 lines")
-		case errors.Is(err, io.EOF) && n > 0:
-			return h, nil
-		case l.Format > format:
-			return nil, fmt.Errorf("it has the format %d, of a later version of pod-cleanup", l.Format)
-		case err != nil || (n == 0 && l.Format != format):
-			return nil, fmt.Errorf("it is damaged: line %d: %w", n+1, cmp.Or(err, errors.New("there is no format")))
-		case l.Run != nil:
-			h.Runs = append(h.Runs, *l.Run)
-		case l.Count != nil:
-			h.count(*l.Count)
-		case l.Object != nil:
-			h.Objects = append(h.Objects, *l.Object)
+		}
+		if err := h.readLine(lines.Bytes(), n); err != nil {
+			return nil, err
 		}
 	}
+	if lines.Err() != nil || n == 0 {
+		return nil, fmt.Errorf("it is damaged: line %d: %w", n+1, cmp.Or(lines.Err(), io.ErrUnexpectedEOF))
+	}
+	return h, nil
 }
 
-// encode leaves out the last objects until the rest fit.
-func (h *History) encode() []byte {
-	for objects := h.Objects; ; {
-		var text, packed bytes.Buffer
-		write := json.NewEncoder(&text).Encode // no line can fail to be encoded, nor a buffer to be written
-		_ = write(line{Format: format})
-		for _, run := range h.Runs {
-			_ = write(line{Run: &run})
-		}
-		for _, count := range h.Counts {
-			_ = write(line{Count: &count})
-		}
-		for _, o := range slices.SortedStableFunc(slices.Values(objects), ByPlace) { // what is alike packs better
-			_ = write(line{Object: &o})
-		}
-		packer := gzip.NewWriter(&packed)
-		_, _ = packer.Write(text.Bytes())
-		_ = packer.Close()
-		excess := max(float64(packed.Len())/maxBytes, float64(text.Len())/maxUnpacked)
-		if excess <= 1 || len(objects) == 0 {
-			return packed.Bytes()
-		}
-		objects = objects[:int(float64(len(objects))/excess*0.99)]
+func (h *History) readLine(text []byte, place int) error {
+	var l line
+	switch err := json.Unmarshal(text, &l); {
+	case l.Format > format:
+		return fmt.Errorf("it has the format %d, of a later version of pod-cleanup", l.Format)
+	case err != nil:
+		return fmt.Errorf("it is damaged: line %d: %w", place+1, err)
+	case place == 0 && l.Format != format:
+		return errors.New("it is damaged: line 1: there is no format")
+	case place == 0:
+		h.Began = l.Began
+	case l.Run != nil:
+		h.Runs = append(h.Runs, *l.Run)
+	case l.Count != nil:
+		h.count(*l.Count)
+	case l.Loss != nil:
+		h.lose(l.Loss.Namespace, l.Loss.Until)
+	case l.Object != nil:
+		l.Object.clip()
+		h.Objects = append(h.Objects, *l.Object)
 	}
+	return nil
+}
+
+// A packer compresses lines. No line can fail to be encoded, and a buffer can't fail to be written.
+type packer struct {
+	packed   bytes.Buffer
+	unpacked int
+	gzip     *gzip.Writer
+	json     *json.Encoder
+}
+
+func newPacker() *packer {
+	p := &packer{}
+	p.gzip, p.json = gzip.NewWriter(&p.packed), json.NewEncoder(p)
+	p.json.SetEscapeHTML(false) // That would make six bytes of each &.
+	return p
+}
+
+func (p *packer) Write(text []byte) (int, error) {
+	p.unpacked += len(text)
+	return p.gzip.Write(text)
+}
+
+func (p *packer) add(l line) { _ = p.json.Encode(l) }
+
+// byPlace returns the records in the order that compresses best.
+func (h *History) byPlace() []*Object {
+	objects := make([]*Object, len(h.Objects))
+	for i := range h.Objects {
+		objects[i] = &h.Objects[i]
+	}
+	slices.SortStableFunc(objects, func(a, b *Object) int { return ByPlace(*a, *b) })
+	return objects
+}
+
+func (h *History) encode() (data []byte, fits bool) {
+	p := newPacker()
+	p.add(line{Format: format, Began: h.Began})
+	for _, run := range h.Runs {
+		p.add(line{Run: &run})
+	}
+	for _, count := range h.Counts {
+		p.add(line{Count: &count})
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(h.Lost)) {
+		p.add(line{Loss: &loss{namespace, h.Lost[namespace]}})
+	}
+	for _, o := range h.byPlace() {
+		p.add(line{Object: o})
+	}
+	_ = p.gzip.Close()
+	return p.packed.Bytes(), p.packed.Len() <= maxBytes && p.unpacked <= maxUnpacked
+}
+
+// packing returns the compressed size of each namespace's records, as a part of their plain size.
+func (h *History) packing() map[string]float64 {
+	ratios, p, objects := map[string]float64{}, newPacker(), h.byPlace()
+	for i, size := 0, 0; i < len(objects); i++ {
+		p.add(line{Object: objects[i]})
+		size += objects[i].size()
+		if namespace := objects[i].Namespace; i+1 == len(objects) || objects[i+1].Namespace != namespace {
+			_ = p.gzip.Flush()
+			ratios[namespace] = float64(p.packed.Len()) / float64(size)
+			p.packed.Reset()
+			size = 0
+		}
+	}
+	return ratios
 }

@@ -45,7 +45,8 @@ func TestFormat1IsReadWhole(t *testing.T) {
 	if pod := h.Objects[1]; pod.ExitCode != 137 || !pod.Time.Equal(time.Date(2026, 3, 1, 12, 0, 1, 0, time.UTC)) {
 		t.Errorf("the pod is %+v", pod)
 	}
-	if diff := cmp.Diff(string(sample), unpacked(t, h.encode())); diff != "" {
+	again, _ := h.encode()
+	if diff := cmp.Diff(string(sample), unpacked(t, again)); diff != "" {
 		t.Errorf("once it is written again:\n%s", diff)
 	}
 }
@@ -64,11 +65,20 @@ func TestWhatCannotBeUnderstoodIsAnError(t *testing.T) {
 		"a wrong type":     {packed(head + `{"run":{"deleted":"all"}}`), "damaged: line 2"},
 		"no format":        {packed(`{"run":{}}`), "there is no format"},
 		"a later format":   {packed(`{"format":2}` + "\n[1]"), "format 2, of a later version"},
-		"one endless text": {packed(head + `{"run":{"error":"` + strings.Repeat("a", 9<<20) + `"}}`), "more than 8 MiB"},
-		"endless lines":    {packed(head + strings.Repeat(`{"object":{}}`, 30_000)), "20,000 lines"},
+		"one endless text": {packed(head + `{"run":{"error":"` + strings.Repeat("a", 9<<20) + `"}}`), "damaged: line 2"},
+		"endless texts":    {packed(head + strings.Repeat(`{"run":{"error":"`+strings.Repeat("a", 9000)+`"}}`+"\n", 1000)), "more than 8 MiB"},
+		"endless lines":    {packed(head + strings.Repeat(`{"object":{}}`+"\n", 30_000)), "20,000 lines"},
 	} {
 		if _, err := decode(c.data); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: %v, want %q", name, err, c.want)
 		}
+	}
+}
+
+func TestARecordIsBoundedOnReading(t *testing.T) {
+	crafted := `{"object":{"image":"` + strings.Repeat("a", 9000) + `","causes":[` + strings.Repeat(`"",`, 9000) + `""]}}`
+	h, err := decode(packed(`{"format":1}` + "\n" + crafted))
+	if err != nil || cap(h.Objects[0].Causes) > 2*maxCauses || len(h.Objects[0].Image) != maxTextBytes {
+		t.Errorf("%.300v, %v", h, err)
 	}
 }

@@ -1,7 +1,9 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -12,7 +14,7 @@ var now = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 // pods makes records like those of a Deployment's pods, with all that differs from one to the next.
 func pods(h *History, namespace, outcome string, n int, went time.Time) {
-	random := rand.New(rand.NewPCG(uint64(len(h.Objects)), uint64(n)))
+	random := rand.New(rand.NewPCG(uint64(len(h.Objects)), uint64(went.Unix())))
 	for range n {
 		set := fmt.Sprintf("checkout-%d-7d9c6b5f4d", random.IntN(20))
 		h.Add(Object{
@@ -31,7 +33,7 @@ func pods(h *History, namespace, outcome string, n int, went time.Time) {
 func stored(t *testing.T, earlier, later *History) *History {
 	t.Helper()
 	earlier.merge(later, now)
-	data := earlier.encode()
+	data := earlier.fit(now)
 	h, err := decode(data)
 	if err != nil || len(data) > maxBytes {
 		t.Fatalf("%d bytes: %v", len(data), err)
@@ -50,12 +52,12 @@ func (h *History) named(namespace, outcome string) (n int) {
 
 func (h *History) total() (went int) {
 	for _, count := range h.Counts {
-		went += count.Went
+		went += count.Deleted
 	}
 	return went
 }
 
-func TestAFloodCrowdsOutNoOtherTeamsFailure(t *testing.T) {
+func TestALargeBacklogCrowdsOutNoOtherTeamsRecord(t *testing.T) {
 	earlier, run := &History{}, &History{}
 	pods(earlier, "quiet", "failed", 3, now.Add(-13*24*time.Hour))
 	pods(earlier, "flooded", "failed", 5, now.Add(-time.Hour))
@@ -69,8 +71,11 @@ func TestAFloodCrowdsOutNoOtherTeamsFailure(t *testing.T) {
 	h := stored(t, earlier, run)
 
 	got := []int{h.named("quiet", "failed"), h.named("flooded", "failed"), h.named("busy", "succeeded"), h.total()}
-	if !slices.Equal(got, []int{3, 5, 0, 60_108}) {
+	if !slices.Equal(got, []int{3, 5, 100, 60_108}) {
 		t.Errorf("old failures in two namespaces, successes, and the count of all: %v", got)
+	}
+	if lost := slices.Sorted(maps.Keys(h.Lost)); !slices.Equal(lost, []string{"crashing", "flooded"}) {
+		t.Errorf("it says that %v have lost records", lost)
 	}
 }
 
@@ -78,22 +83,93 @@ func TestHowManyFailedPodsItNames(t *testing.T) {
 	run := &History{}
 	pods(run, "shop", "failed", 30_000, now)
 	h := stored(t, &History{}, run)
-	t.Logf("%d records in %d bytes", len(h.Objects), len(h.encode()))
 	if len(h.Objects) != maxObjects {
 		t.Errorf("it names %d, and the manual says 10,000", len(h.Objects))
 	}
 }
 
-func TestRecordsThatDoNotPackGiveWay(t *testing.T) {
-	run, random := &History{}, rand.NewChaCha8([32]byte{})
-	pods(run, "quiet", "failed", 1, now.Add(-time.Hour))
-	for range 9000 {
-		noise := make([]byte, 100)
-		_, _ = random.Read(noise)
-		run.Add(Object{Time: now, Namespace: "noisy", Outcome: "failed", Message: fmt.Sprintf("%x", noise)})
+func TestOnlyTheLargestNamespaceGivesWayAndTheSpaceIsUsed(t *testing.T) {
+	earlier, run, random := &History{}, &History{}, rand.NewChaCha8([32]byte{})
+	for team := range 20 {
+		pods(earlier, fmt.Sprint("team-", team), "succeeded", 300, now.Add(-3*OneDay))
 	}
-	if h := stored(t, &History{}, run); h.named("quiet", "failed") != 1 || len(h.Objects) < 3000 || h.total() != 9001 {
-		t.Errorf("%d records and a count of %d", len(h.Objects), h.total())
+	for range 3000 {
+		noise := make([]byte, 125)
+		_, _ = random.Read(noise)
+		run.Add(Object{Time: now, Namespace: "noisy", Outcome: "failed", Name: fmt.Sprintf("%x", noise)})
+	}
+
+	h := stored(t, earlier, run)
+
+	data, _ := h.encode()
+	if others := len(h.Objects) - h.named("noisy", "failed"); others != 6000 || len(data) < maxBytes*97/100 {
+		t.Errorf("the other namespaces have %d records, and the history %d bytes", others, len(data))
+	}
+}
+
+func TestTheLastDayGetsHalfOfANamespacesSpace(t *testing.T) {
+	earlier, run := &History{}, &History{}
+	pods(earlier, "a", "failed", 10_000, now.Add(-10*OneDay))
+	pods(run, "a", "succeeded", 8000, now)
+	h := stored(t, earlier, run)
+	if recent := h.named("a", "succeeded"); recent < 4800 || recent > 5100 {
+		t.Errorf("%d of its %d records are recent", recent, len(h.Objects))
+	}
+}
+
+func TestTheListOfLossesIsBounded(t *testing.T) {
+	run := &History{}
+	for i := range 3 * maxObjects {
+		run.Add(Object{Time: now, Namespace: fmt.Sprint("ns-", i)})
+	}
+	if h := stored(t, &History{}, run); len(h.Lost) > maxLosses+1 || !h.Lost[Others].Equal(now) {
+		t.Errorf("it lists %d losses, and for the others %v", len(h.Lost), h.Lost[Others])
+	}
+}
+
+func TestWhatAHistoryOf13Covers(t *testing.T) {
+	h, began := &History{}, now.Add(-5*OneDay)
+	pods(h, "whole", "failed", 2, began)
+	pods(h, "lossy", "failed", 2, now.Add(-2*OneDay))
+	pods(h, "lossy", "failed", 1, now)
+	h.Began, h.Objects = time.Time{}, slices.Delete(h.Objects, 2, 3)
+
+	h.inferCoverage()
+
+	want := map[string]time.Time{"lossy": now.Add(-OneDay).Truncate(OneDay)}
+	if !h.Began.Equal(began) || !maps.EqualFunc(h.Lost, want, time.Time.Equal) {
+		t.Errorf("it began at %v, and has lost %v", h.Began, h.Lost)
+	}
+}
+
+// docs/incident.md has these figures. Twenty namespaces share the deletions unevenly, and one in five had failed.
+func TestHowLongItIsComplete(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it writes a full history many times")
+	}
+	// The days of complete records in the busiest and in the median namespace, and of failed objects in the busiest
+	for perDay, want := range map[int][3]int{300: {14, 14, 14}, 1000: {2, 14, 14}, 3000: {0, 3, 3}} {
+		h, random, failures := &History{}, rand.New(rand.NewPCG(1, 1)), 0
+		for days := 15; days >= 0; days-- {
+			run, at := &History{}, now.Add(-time.Duration(days)*OneDay)
+			for i := range perDay {
+				namespace := fmt.Sprint("team-", int(20*random.Float64()*random.Float64()))
+				outcome := []string{"failed", "disrupted", "succeeded", "succeeded", "succeeded"}[i%5]
+				pods(run, namespace, outcome, 1, at.Add(-time.Duration(random.IntN(24*3600))*time.Second))
+			}
+			failures += run.named("team-0", "failed")
+			h.merge(run, at)
+			h, _ = decode(h.fit(at))
+		}
+		var days []int
+		for team := range 20 {
+			since := cmp.Or(h.Lost[fmt.Sprint("team-", team)], now.Add(-Span))
+			days = append(days, int(now.Sub(since).Round(OneDay)/OneDay))
+		}
+		daysOfFailures := min(16*h.named("team-0", "failed")/failures, 14)
+		if got := [3]int{days[0], slices.Sorted(slices.Values(days))[10], daysOfFailures}; got != want {
+			t.Errorf("at %d a day, it has %v days, want %v", perDay, got, want)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -34,7 +35,7 @@ type Object struct {
 	// Causes has each word by which --cause finds it.
 	Causes []string `json:"causes,omitempty"`
 
-	turn int // see History.choose
+	depth float64 // see stack
 }
 
 // KindAndName is the object as kubectl takes it.
@@ -43,4 +44,50 @@ func (o Object) KindAndName() string { return strings.ToLower(o.Kind) + "/" + o.
 // ByPlace orders objects by namespace, name and kind.
 func ByPlace(a, b Object) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+}
+
+func (o *Object) hasFailed() bool { return o.Outcome == "failed" }
+
+func (o *Object) asCount() Count {
+	count := Count{Day: DayOf(o.Namespace, o.Time), Deleted: 1}
+	if o.hasFailed() {
+		count.Failed = 1
+	}
+	return count
+}
+
+// These bound a record. The longest real text is an owner, which has a kind and a name.
+const (
+	maxTextBytes = 512
+	maxCauses    = 16
+)
+
+func (o *Object) texts() []*string {
+	texts := []*string{
+		&o.Version, &o.Kind, &o.Namespace, &o.Name, &o.Reason, &o.Override, &o.TTL, &o.TTLFrom, &o.Outcome, &o.Owner,
+		&o.UID, &o.Node, &o.Cause, &o.Message, &o.Container, &o.Image,
+	}
+	for i := range o.Causes {
+		texts = append(texts, &o.Causes[i])
+	}
+	return texts
+}
+
+// clip copies what it shortens, so that the rest can be freed.
+func (o *Object) clip() {
+	o.Causes = slices.Clone(o.Causes[:min(len(o.Causes), maxCauses)])
+	for _, text := range o.texts() {
+		if len(*text) > maxTextBytes {
+			*text = strings.Clone(strings.ToValidUTF8((*text)[:maxTextBytes], ""))
+		}
+	}
+}
+
+// size estimates the bytes of the record's line.
+func (o *Object) size() int {
+	size := 250 // for the keys and the times
+	for _, text := range o.texts() {
+		size += len(*text)
+	}
+	return size
 }

@@ -21,34 +21,39 @@ type Question struct {
 
 // Answer has the newest records first.
 func (q Question) Answer(h *history.History, now time.Time) *report.History {
-	answer := &report.History{Time: now, Went: report.Counts{}, Failed: report.Counts{}}
-	answer.Runs = append([]history.Run{}, h.Runs...) // JSON would write nil as null
-	covers := q.Namespaces.Cover
-	for _, count := range h.Counts {
-		if covers(count.Namespace) {
-			answer.Unnamed += count.Went
-		}
+	answer := &report.History{Time: now, Deleted: report.Counts{}, Failed: report.Counts{}}
+	answer.Runs = append([]history.Run{}, h.Runs...) // JSON would write nil as null.
+	usesCounts := q.Kind == nil && len(q.Names) == 0 && !q.HasFilters()
+	if usesCounts {
+		q.Since = q.Since.Truncate(history.OneDay)
 	}
-	matching := &history.History{}
+	answer.Since = facts.Later(q.Since, h.Began)
+
+	matching := &history.History{Objects: []history.Object{}}
 	for _, o := range h.Objects {
-		if covers(o.Namespace) {
-			answer.Unnamed--
-			if q.matches(o) {
-				matching.Add(o)
-			}
+		if q.Namespaces.Cover(o.Namespace) && q.matches(o) {
+			matching.Objects = append(matching.Objects, o)
 		}
 	}
-	answer.Objects = append([]history.Object{}, matching.Objects...)
+	answer.Objects = matching.Objects
 	slices.SortStableFunc(answer.Objects, func(a, b history.Object) int { return b.Time.Compare(a.Time) })
 
-	if q.Kind == nil && len(q.Names) == 0 && !q.HasFilters() && q.Since.IsZero() {
-		matching = h
+	counts := matching.Recorded()
+	if usesCounts {
+		counts = h.Totals()
 	}
-	for _, count := range matching.Counts {
-		if covers(count.Namespace) {
-			answer.Total += count.Went
-			answer.Went[count.Namespace] += count.Went
-			answer.Failed[count.Namespace] += count.Failed
+	for day, count := range counts {
+		if q.Namespaces.Cover(day.Namespace) && day.Date >= history.DayOf("", q.Since).Date {
+			answer.Total += count.Deleted
+			answer.Deleted[day.Namespace] += count.Deleted
+			answer.Failed[day.Namespace] += count.Failed
+		}
+	}
+
+	answer.Complete, answer.CompleteSince = true, answer.Since
+	for namespace, until := range h.Lost {
+		if (namespace == history.Others || q.Namespaces.Cover(namespace)) && !until.Before(q.Since) {
+			answer.Complete, answer.CompleteSince = false, facts.Later(answer.CompleteSince, until.Add(time.Second))
 		}
 	}
 	return answer

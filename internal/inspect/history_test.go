@@ -45,7 +45,7 @@ func TestWhatAQuestionFindsInTheHistory(t *testing.T) {
 	}{
 		{"web-1 sync-1 sync-29310000 once", Question{}},
 		{"sync-1 sync-29310000 once", Question{Selection: selection.Selection{Namespaces: policy.Globs{"d*"}}}},
-		{"web-1 sync-1", Question{Since: now.Add(-time.Hour)}},
+		{"web-1 sync-1", Question{named("*").Selection, now.Add(-time.Hour)}},
 		{"sync-1", named("pod/sync-*")},
 		{"sync-29310000", named("jobs")},
 		{"sync-1 sync-29310000", named("sync-29310000")},
@@ -86,4 +86,39 @@ func TestTheHistorysTextStaysText(t *testing.T) {
 	if strings.ContainsAny(text.String(), "\x1b\r\u202e") || strings.Count(text.String(), "[2J") < 10 {
 		t.Errorf("%q", text.String())
 	}
+}
+
+func TestTotalsComeFromTheCountsAndSayWhetherRecordsAreMissing(t *testing.T) {
+	now, h := time.Date(2026, 3, 5, 12, 0, 0, 0, time.UTC), &history.History{}
+	for hours := range 72 {
+		h.Add(history.Object{Namespace: "busy", Time: now.Add(-time.Duration(hours) * time.Hour)})
+	}
+	lostUntil := h.Objects[10].Time
+	h.Objects, h.Lost = h.Objects[:10], map[string]time.Time{"busy": lostUntil}
+	// This namespace has a record, but had no room for a count of its own.
+	h.Objects = append(h.Objects, history.Object{Namespace: "pr-998", Time: now})
+	others := history.DayOf(history.Others, now)
+	h.Counts[others] = history.Count{Day: others, Deleted: 3}
+	in := func(namespace string) selection.Selection {
+		return selection.Selection{Namespaces: policy.Globs{namespace}}
+	}
+
+	for _, c := range []struct {
+		q        Question
+		total    int
+		complete bool
+	}{
+		{Question{}, 72 + 3, false},
+		{Question{Selection: in("busy"), Since: now.Add(-24 * time.Hour)}, 24 + 13, false}, // two whole days
+		{Question{Selection: in("pr-998")}, 1, true},
+		{Question{Selection: selection.Selection{Names: policy.Globs{"*"}}, Since: now.Add(-2 * time.Hour)}, 4, true},
+	} {
+		answer := c.q.Answer(h, now)
+		if answer.Total != c.total || answer.Complete != c.complete ||
+			(!c.complete && !answer.CompleteSince.After(lostUntil)) {
+			t.Errorf("%+v: the total is %d, and complete is %v", c.q, answer.Total, answer.Complete)
+		}
+	}
+	wantIn(t, Question{Selection: in("nowhere")}.Answer(h, now).Text(report.Screen{Width: 80}, false),
+		"since 2026-03-02T13:00:00Z", "only the release's scheduled runs", "audit log")
 }

@@ -70,6 +70,7 @@ func isWorthShowing(step suggest.Step, v *policy.Verdict, plan *policy.Plan, his
 		return step.Value == catalog.Hooks
 	case policy.JobsSupersededTTL, policy.PodsStayWithJob:
 		return true
+	default:
+		return !step.Overrules
 	}
-	return !step.Overrules
 }

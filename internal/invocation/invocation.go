@@ -62,6 +62,7 @@ func (inv *Invocation) resolve() (*Invocation, error) {
 		err = inv.resolveDiff()
 	case command == Settings:
 		err = inv.resolveSettings()
+	case command == Status: // It uses no settings.
 	case inv.Output == Values:
 		err = inv.resolveValues()
 	default:
@@ -175,6 +176,9 @@ func (inv *Invocation) Introduction() string {
 	text := "Using " + inv.Cluster.String() + " and " + inv.Source() + "."
 	if inv.Line.Command == Diff {
 		text = inv.introduceDiff()
+	}
+	if inv.Line.Command == Status {
+		text = "Using " + inv.Cluster.String() + "."
 	}
 	if inv.found.Incomplete {
 		text += " " + IncompleteSearch

@@ -22,6 +22,7 @@ const (
 	Explain  Command = "explain"
 	History  Command = "history"
 	Diff     Command = "diff"
+	Status   Command = "status"
 	Settings Command = "settings"
 )
 

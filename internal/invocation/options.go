@@ -76,6 +76,9 @@ func checkContradictions(line CommandLine) error {
 	if line.AllNamespaces && (len(line.Namespaces) > 0 || line.Settings.Namespaces.IsGiven()) {
 		return errors.New("-n names some namespaces and -A all of them: give only one")
 	}
+	if line.Command == Status && line.Defaults {
+		return errors.New("--defaults ignores every release, so status would have nothing to show: leave it out")
+	}
 	if (line.Installed && line.FromCronJob != "") || (line.Defaults && line.namesRelease()) {
 		return errors.New("--installed finds the release, --from-cronjob names it, and --defaults ignores it: give only one")
 	}

@@ -117,6 +117,22 @@ func (inv *Invocation) namedRelease() (*Release, error) {
 	return listed[0], nil
 }
 
+// ChosenReleases returns the release of --from-cronjob, or else every release that the user can see.
+func (inv *Invocation) ChosenReleases() []*Release {
+	if inv.found.Named != nil {
+		return []*Release{inv.found.Named}
+	}
+	return inv.found.Listed
+}
+
+// ReleaseInQuestion is the release in use, or else the only one, whose settings may be invalid. It may be nil.
+func (inv *Invocation) ReleaseInQuestion() *Release {
+	if inv.Release == nil && len(inv.found.Listed) == 1 {
+		return inv.found.Listed[0]
+	}
+	return inv.Release
+}
+
 const nameIt = "--from-cronjob NAMESPACE/NAME"
 
 func several(releases []*Release) string {

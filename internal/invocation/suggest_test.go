@@ -26,7 +26,8 @@ func TestTheCommandThatMakesRoomInAQuota(t *testing.T) {
 		{"DRY_RUN=true overview", nil, plain + " --dry-run=false"},
 		{"overview --cluster=prod --as=o'neil --as-group=a --as-group=b", nil,
 			plain + ` --cluster prod --as 'o'"'"'neil' --as-group a --as-group b`},
-		{"overview --token=secret --password=secret --server=https://me:secret@example.com?token=secret --proxy-url=me:secret@proxy", nil,
+		{"overview --token=secret --password=secret " +
+			"--server=https://me:secret@example.com?token=secret --proxy-url=me:secret@proxy", nil,
 			plain + " --server https://example.com --proxy-url proxy"},
 	} {
 		inv := mustResolve(t, c.text, installed("ops/main", c.settings...))

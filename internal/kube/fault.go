@@ -30,6 +30,9 @@ var (
 	errPassing   = errors.New("the request failed")
 )
 
+// IsTemporary reports whether a request has failed in a way that may end by itself, such as an outage.
+func IsTemporary(err error) bool { return errors.Is(err, errPassing) || errors.Is(err, errThrottled) }
+
 // classify wraps the error of one attempt in its kind.
 func classify(err error) error {
 	if err == nil {

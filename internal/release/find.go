@@ -22,7 +22,7 @@ func Get(ctx context.Context, reader *kube.Reader, name types.NamespacedName) (*
 	case errors.Is(err, kube.ErrGone):
 		return nil, nil
 	case errors.Is(err, kube.ErrRefused):
-		return nil, fmt.Errorf("%w. The chart's value rbac.viewers gives a group that permission", err)
+		return nil, fmt.Errorf("%w. The chart's values rbac.viewers and history.readers give a group that permission", err)
 	}
 	return (*Release)(cronJob), err
 }

@@ -2,46 +2,109 @@ package release
 
 import (
 	"cmp"
-	"context"
-	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/robfig/cron/v3"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
-	"pod-cleanup/internal/kube"
+	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/report"
 )
 
 // IsSuspended reports whether the CronJob starts no runs.
 func (r *Release) IsSuspended() bool { return ptr.Deref(r.Spec.Suspend, false) }
 
-// Health says whether the release deletes at all.
-func (r *Release) Health(now time.Time) *report.Release {
-	succeeded := ptr.Deref(r.Status.LastSuccessfulTime, metav1.Time{}).UTC()
-	lastRunFailed := len(r.Status.Active) == 0 && ptr.Deref(r.Status.LastScheduleTime, metav1.Time{}).After(succeeded)
+// Health says whether the release works. The history may be nil. For a failing release, see also Problem.
+func (r *Release) Health(now time.Time, past *history.History) *report.Release {
 	health := &report.Release{
 		Namespace: r.Namespace,
 		Name:      r.Name,
 		Schedule:  facts.Text(r.Spec.Schedule),
 		Suspended: r.IsSuspended(),
-		Failing:   lastRunFailed || r.isOverdue(succeeded, now),
 		Now:       now,
 	}
-	if !succeeded.IsZero() {
+	if succeeded := r.lastSuccess(); !succeeded.IsZero() {
 		health.LastSuccess = &succeeded
 	}
-	if values, unread, _ := r.read(); !unread.DryRun.IsGiven() { // the command has reported any error
+	if values, unread, _ := r.read(); !unread.DryRun.IsGiven() {
 		c, err := config.Values{DryRun: values.DryRun}.Parse()
 		health.DryRun = new(err != nil || c.DryRun)
 	}
+	var runs []history.Run
+	if past != nil {
+		runs, health.DeletedToday = past.Runs, new(deletedOn(now, past))
+	}
+	if len(runs) > 0 {
+		health.LastRun = &runs[len(runs)-1]
+	}
+
+	switch invalid := r.checkSettings(); {
+	case invalid != nil:
+		health.State, health.Problem = report.Invalid, facts.Inert(invalid.Error(), math.MaxInt)
+	case r.IsSuspended():
+		health.State = report.Suspended
+	case r.lastRunFailed() || r.isOverdue(r.lastSuccess(), now):
+		health.State = report.Failing
+	case ptr.Deref(health.DryRun, false):
+		health.State = report.DryRun
+	case isBehind(runs):
+		health.State = report.Behind
+		health.Problem = "Its last three runs all left work, and the last one " + report.Plural(
+			health.LastRun.Remaining,
+			"object",
+		)
+	case health.LastSuccess == nil:
+		health.State = report.New
+	default:
+		health.State = report.OK
+	}
 	return health
+}
+
+func (r *Release) lastSuccess() time.Time {
+	return ptr.Deref(r.Status.LastSuccessfulTime, metav1.Time{}).UTC()
+}
+
+func (r *Release) lastRunFailed() bool {
+	return len(r.Status.Active) == 0 && ptr.Deref(r.Status.LastScheduleTime, metav1.Time{}).After(r.lastSuccess())
+}
+
+func isBehind(runs []history.Run) bool {
+	const inARow = 3
+	leftNothing := func(run history.Run) bool { return run.Remaining == 0 }
+	return len(runs) >= inARow && !slices.ContainsFunc(runs[len(runs)-inARow:], leftNothing)
+}
+
+func deletedOn(now time.Time, past *history.History) (deleted int) {
+	for day, count := range past.Counts {
+		if day == history.DayOf(day.Namespace, now) {
+			deleted += count.Deleted
+		}
+	}
+	return deleted
+}
+
+// checkSettings returns the error with which each run exits. It can't check settings that come from elsewhere.
+func (r *Release) checkSettings() error {
+	if _, err := r.container(); err != nil {
+		return nil //nolint:nilerr // Its settings are unknown, and so may be valid.
+	}
+	values, unread, err := r.read()
+	if err != nil {
+		return err
+	}
+	if len(unread.Of(config.Decides).Given()) > 0 {
+		_, err = values.Parse()
+	} else {
+		_, err = values.Load()
+	}
+	return err
 }
 
 // isOverdue reports whether the first run after the last success should have ended by now.
@@ -59,24 +122,4 @@ func (r *Release) isOverdue(succeeded, now time.Time) bool {
 	next := schedule.Next(facts.Later(r.CreationTimestamp.Time, succeeded))
 	deadline := ptr.Deref(r.Spec.JobTemplate.Spec.ActiveDeadlineSeconds, usualDeadline)
 	return !next.IsZero() && now.Unix()-next.Unix()-timeToStart > deadline
-}
-
-// Problem says what holds up the newest pod of the release's runs, or why it failed. It is empty where we can't tell.
-func (r *Release) Problem(ctx context.Context, reader *kube.Reader) (problem string) {
-	var newest time.Time
-	where := kube.Where{Namespace: r.Namespace, Labels: labels.Set(r.Spec.JobTemplate.Spec.Template.Labels).String()}
-	_, _ = kube.Pods.List(ctx, reader, where, func(object *corev1.Pod) { // it is only a detail
-		pod := facts.Keys{}.Pod(object)
-		if !strings.HasPrefix(pod.Name, r.Name) || len(pod.Owners) == 0 || object.CreationTimestamp.Time.Before(newest) {
-			return
-		}
-		newest, problem = object.CreationTimestamp.Time, ""
-		if pod.Obstacle != nil {
-			stuck := report.StuckOf(pod, *pod.Obstacle)
-			problem = fmt.Sprintf("Its pod %s is stuck: %s %s. %s", pod.Name, stuck.Subject, stuck.Message, stuck.Remedy)
-		} else if pod.Failure {
-			problem = fmt.Sprintf("Its pod %s has failed (%s): see its log", pod.Name, pod.Cause())
-		}
-	})
-	return problem
 }

@@ -12,14 +12,17 @@ import (
 type History struct {
 	Context string    `json:"context"`
 	Time    time.Time `json:"time"`
-	// Total counts what matches. Where only namespaces are chosen, that includes what has no record.
-	Total   int              `json:"total"`
-	Runs    []history.Run    `json:"runs"`
-	Objects []history.Object `json:"objects"`
+	// Since is the beginning of the period that the answer covers. It is zero if no run has been recorded.
+	Since time.Time `json:"since,omitzero"`
+	// Total counts what matches. With no name or filter, that includes the objects that have no record.
+	Total int `json:"total"`
+	// Complete is false if records of that period are missing. None is missing from CompleteSince on.
+	Complete      bool             `json:"complete"`
+	CompleteSince time.Time        `json:"completeSince,omitzero"`
+	Runs          []history.Run    `json:"runs"`
+	Objects       []history.Object `json:"objects"`
 
-	Went, Failed Counts `json:"-"` // by namespace
-	// Unnamed counts what went in those namespaces, and has no record.
-	Unnamed int `json:"-"`
+	Deleted, Failed Counts `json:"-"` // by namespace
 }
 
 // Text has the last run, and then each record or else a table.
@@ -30,25 +33,44 @@ func (h *History) Text(s Screen, eachRecord bool) (text string) {
 	}
 	switch {
 	case h.Total == 0:
-		text += "Nothing that went in the last 14 days matches.\n"
+		return text + Wrap(h.NoRecordWords(), "", s.Width)
 	case eachRecord:
 		shown, more := top(s, h.Objects)
 		for _, o := range shown {
 			text += Wrap(o.Namespace+" "+o.KindAndName(), "", s.Width) + Wrap(GoneWords(o, h.Time), indent, s.Width)
 		}
-		text += more
-	default:
-		rows := [][]string{{"NAMESPACE", "WENT", "FAILED"}}
-		shown, more := top(s, h.Went.MostFirst())
-		for _, namespace := range shown {
-			rows = append(rows, []string{namespace, Number(h.Went[namespace]), Number(h.Failed[namespace])})
-		}
-		text += table(rows, s.Width) + more + "For each record, add a name or a glob such as '*'.\n"
+		return text + more + Wrap(h.lossWords(), "", s.Width)
 	}
-	if h.Unnamed > 0 {
-		text += "There was no room for the records of " + Plural(h.Unnamed, "object") + ". No name or filter finds those.\n"
+	rows := [][]string{{"NAMESPACE", "DELETED", "HAD FAILED"}}
+	shown, more := top(s, h.Deleted.MostFirst())
+	for _, namespace := range shown {
+		rows = append(rows, []string{namespace, Number(h.Deleted[namespace]), Number(h.Failed[namespace])})
 	}
-	return text
+	period := "These are the deletions since " + h.moment(
+		h.Since,
+	) + ". For each record, add a name or a glob such as '*'. "
+	return text + table(rows, s.Width) + more + Wrap(period+h.lossWords(), "", s.Width)
+}
+
+// NoRecordWords says what the history covers, because an empty answer does not mean that nobody deleted the object.
+func (h *History) NoRecordWords() string {
+	text := "The history has no matching record"
+	if !h.Since.IsZero() {
+		text += " since " + h.moment(h.Since)
+	}
+	return text + ". " + h.lossWords() + "It records only the release's scheduled runs. The API server's audit log has " +
+		"the deletions by the command delete, by kubectl, and by Kubernetes' own controllers."
+}
+
+func (h *History) lossWords() string {
+	if h.Complete {
+		return ""
+	}
+	return "Some records have given way to others, so they are complete only since " + h.moment(h.CompleteSince) + ". "
+}
+
+func (h *History) moment(at time.Time) string {
+	return at.UTC().Format(time.RFC3339) + " (" + age(at, h.Time) + " ago)"
 }
 
 func runWords(run history.Run, now time.Time) string {

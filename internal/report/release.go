@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -9,61 +8,77 @@ import (
 	"pod-cleanup/internal/history"
 )
 
-// Release is the state of an installed CronJob.
+// State says in one word whether a release works.
+type State string
+
+// The states. A release has the first that applies.
+const (
+	Unreachable  State = "unreachable"
+	NotInstalled State = "not-installed"
+	Invalid      State = "invalid"
+	Suspended    State = "suspended"
+	Failing      State = "failing"
+	DryRun       State = "dry-run"
+	Behind       State = "behind"
+	New          State = "new"
+	OK           State = "ok"
+)
+
+// Release is the health of an installed CronJob.
 type Release struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
+	State     State  `json:"state"`
 	Schedule  string `json:"schedule"`
-	// DryRun is nil where it comes from a Secret or a ConfigMap.
+	// DryRun is nil if it comes from a Secret or a ConfigMap.
 	DryRun      *bool      `json:"dryRun"`
 	Suspended   bool       `json:"suspended"`
 	LastSuccess *time.Time `json:"lastSuccess"`
-	// Problem says why its runs fail, where their newest pod shows that.
+	// Problem says what is wrong, in the states that do not say so themselves.
 	Problem string `json:"problem,omitempty"`
-	// LastRun is nil where the history can't say.
-	LastRun *history.Run `json:"lastRun,omitempty"`
+	// LastRun and DeletedToday are nil if the history can't say.
+	LastRun      *history.Run `json:"lastRun,omitempty"`
+	DeletedToday *int         `json:"deletedToday,omitempty"`
 
-	// Failing is true where a run should have succeeded since the last that did.
-	Failing bool      `json:"-"`
-	Now     time.Time `json:"-"`
+	Now time.Time `json:"-"`
 }
 
-// Sentence says whether the release deletes at all.
+// Sentence describes the state. It is empty for a release that works.
 func (r *Release) Sentence() string {
-	text := "The release " + r.Namespace + "/" + r.Name + " " + r.state() + "."
-	if r.LastRun != nil {
+	var state string
+	switch r.State {
+	case Invalid:
+		state = "deletes nothing: its settings are invalid"
+	case Suspended:
+		state = "deletes nothing: it is suspended"
+	case Failing:
+		state = r.failure()
+	case DryRun:
+		state = "deletes nothing: it is a dry run"
+	case Behind:
+		state = "is behind"
+	case New:
+		state = "has not finished a run yet"
+	default:
+		return ""
+	}
+	text := "The release " + r.Namespace + "/" + r.Name + " " + state + "."
+	if r.Problem != "" {
+		text += " " + strings.TrimRight(r.Problem, ". ") + "."
+	}
+	if r.State == Failing && r.LastRun != nil && !r.LastRun.Success {
 		text += " " + runWords(*r.LastRun, r.Now)
 	}
 	return text
 }
 
-func (r *Release) state() string {
-	dry := r.DryRun != nil && *r.DryRun
-	switch {
-	case r.Suspended && dry:
-		return "deletes nothing: it is suspended, and a dry run"
-	case r.Suspended:
-		return "deletes nothing: it is suspended"
-	case dry && r.Failing:
-		return "deletes nothing: it is a dry run. It also " + r.health()
-	case dry:
-		return "deletes nothing: it is a dry run"
-	case r.DryRun == nil:
-		return r.health() + ". Whether it is a dry run comes from a Secret or a ConfigMap, which is not read"
+func (r *Release) failure() string {
+	if r.LastSuccess == nil {
+		return "has never succeeded"
 	}
-	return r.health()
-}
-
-func (r *Release) health() string {
-	see := ". " + strings.TrimRight(cmp.Or(r.Problem, "See the log of its last Job"), ". ")
-	switch {
-	case r.LastSuccess == nil && r.Failing:
-		return "has never succeeded" + see
-	case r.LastSuccess == nil:
-		return "has not finished a run yet"
-	case r.Failing:
-		last := *r.LastSuccess
-		return fmt.Sprintf("has not succeeded since %s, %s ago%s", last.Format(time.RFC3339), age(last, r.Now), see)
-	}
-	return "last succeeded " + age(*r.LastSuccess, r.Now) + " ago"
+	return fmt.Sprintf(
+		"has not succeeded since %s, %s ago",
+		r.LastSuccess.Format(time.RFC3339),
+		age(*r.LastSuccess, r.Now),
+	)
 }

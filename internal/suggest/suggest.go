@@ -60,7 +60,8 @@ func (s *Suggester) Suggest(share survey.Share, plan *policy.Plan, wanted func(*
 func (s *Suggester) readOwners(share survey.Share, plan *policy.Plan, wanted func(*policy.Verdict) bool) {
 	var owners []facts.OwnerRef
 	for _, v := range plan.Verdicts {
-		if !v.Has(policy.Needed) || !v.Ended() || !wanted(v) {
+		isRunning := !v.Ended() && v.JobOrSelf().NeverStartedBy() == nil
+		if !v.Has(policy.Needed) || !wanted(v) || isRunning {
 			continue
 		}
 		for _, owner := range v.Owners {

@@ -2,8 +2,10 @@ package sweep
 
 import (
 	"context"
+	"net/http"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -42,6 +44,37 @@ func TestARunIsInTheHistoryOnceWhateverBecomesOfItsWrite(t *testing.T) {
 			}
 			if len(m.Deleted()) != 3 || summary.Success != (c.runs == 1) {
 				t.Errorf("%s: the summary is %+v", name, summary)
+			}
+		})
+	}
+}
+
+func TestTheHistoryIsWrittenAfterAnOutageAndAtALowRate(t *testing.T) {
+	for name, c := range map[string]struct {
+		outage   time.Duration
+		settings []string
+	}{
+		"an outage":  {time.Minute, []string{"RATE=10", "BURST=1"}},
+		"a low rate": {0, []string{"RATE=0.1", "BURST=1", "TIMEOUT=2m"}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			m := simulated.New(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "ops", Name: "history"}})
+			m.AddPods("a", 100)
+			down := time.Now().Add(3 * time.Second)
+			m.Intercept = func(context.Context, memserver.Request) error {
+				if since := time.Since(down); since > 0 && since < c.outage {
+					return memserver.Status(http.StatusServiceUnavailable, "restarting")
+				}
+				return nil
+			}
+			s, log := sweeper(t, m, c.settings...)
+			s.History = history.Place{Namespace: "ops", Name: "history"}
+
+			s.Run(t.Context())
+
+			h, err := s.History.Read(t.Context(), s.Client.Reader)
+			if err != nil || len(h.Objects) == 0 || len(h.Objects) != len(m.Deleted()) {
+				t.Errorf("%s: %d were deleted, and the history has %+v, %v:\n%s", name, len(m.Deleted()), h, err, log)
 			}
 		})
 	}

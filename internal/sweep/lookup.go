@@ -45,8 +45,9 @@ func (g *gate) lookupFor(p premise) *lookup {
 		return lookupOfAll(aNamespace, kube.AllNamespaces)
 	case aJob, aPod:
 		return g.objectsLookup(g.batchWith(p))
+	default:
+		return podsLookup(g.batchWith(p))
 	}
-	return podsLookup(g.batchWith(p))
 }
 
 func lookupOfAll(kind subjectKind, namespace string) *lookup {

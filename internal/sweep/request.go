@@ -50,7 +50,7 @@ func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 	g.read(found)
 	s.Config.Timeout -= time.Since(g.began) // the time at the question is free
 	if found.NothingRead() || ctx.Err() != nil {
-		return s.finish(ctx, g.journal)
+		return s.finish(ctx, g)
 	}
 
 	answer := order.Confirm(ctx, found)
@@ -61,19 +61,19 @@ func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 		g.judgeAgain(timed, order)
 	case answer == NotAsked:
 	case ctx.Err() != nil:
-		return s.finish(ctx, g.journal)
+		return s.finish(ctx, g)
 	case order.Done != nil: // a person needs no record of their own no
 		return report.Summary{}
 	default:
 		g.journal.Error("stopped", errors.New("the answer was not yes"))
-		return s.finish(ctx, g.journal)
+		return s.finish(ctx, g)
 	}
 	g.admit()
 	g.queue.Close()
 	err := g.deleteAll(timed)
 	order.Ended()
 	g.explainStop(timed, err)
-	return s.finish(ctx, g.journal)
+	return s.finish(ctx, g)
 }
 
 func (s Sweeper) queryFor(order Order) survey.Query {

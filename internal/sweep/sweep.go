@@ -54,7 +54,7 @@ func (s Sweeper) Run(ctx context.Context) report.Summary {
 	g.read(found)
 	g.queue.Close()
 	g.explainStop(timed, <-deleted)
-	return s.finish(ctx, g.journal)
+	return s.finish(ctx, g)
 }
 
 func (s Sweeper) query() survey.Query {
@@ -67,11 +67,12 @@ func (s Sweeper) counts(v *policy.Verdict) bool {
 }
 
 // finish writes the history, pushes the metrics and logs the summary.
-func (s Sweeper) finish(ctx context.Context, journal *report.Journal) report.Summary {
+func (s Sweeper) finish(ctx context.Context, g *gate) report.Summary {
+	journal := g.journal
 	if ctx.Err() != nil {
 		journal.Error("interrupted", context.Cause(ctx))
 	}
-	s.remember(journal)
+	s.remember(ctx, journal, g.began.Add(s.Config.Timeout))
 	s.push(journal)
 	summary := journal.Summary()
 	summary.Log(s.Logger)
@@ -86,13 +87,17 @@ func (s Sweeper) finish(ctx context.Context, journal *report.Journal) report.Sum
 // historyTime, with the grace of the DELETEs and the push, is within the 30 s that a pod gets after SIGTERM.
 const historyTime = 15 * time.Second
 
-func (s Sweeper) remember(journal *report.Journal) {
+// remember has until the run's timeout, unless a signal ends ctx. But it always gets historyTime and its tokens.
+func (s Sweeper) remember(ctx context.Context, journal *report.Journal, timeout time.Time) {
 	if journal.Went == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), historyTime)
+	const requests = 3 // a read and a write, after the last DELETE's token
+	least := historyTime + time.Duration(min(requests/s.Config.Rate, time.Hour.Seconds())*float64(time.Second))
+	writing, cancel := context.WithDeadline(context.WithoutCancel(ctx), facts.Later(timeout, time.Now().Add(least)))
 	defer cancel()
-	if err := s.History.Append(ctx, s.Client, journal.Summary().Run(), journal.Went); err != nil {
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(least, cancel) })()
+	if err := s.History.Append(writing, s.Client, journal.Summary().Run(), journal.Went); err != nil {
 		journal.Error("history failed", err)
 	}
 }

@@ -72,6 +72,7 @@ func (b bench) onTheSyntheticServer(ctx context.Context) error {
 	return errors.Join(
 		b.everyCommand(ctx, alone, 30_000),
 		b.everyCommand(ctx, crowded, 2000),
+		b.everyCommand(ctx, escaped, 10_000),
 		b.everyCommand(ctx, hugeJob, 1+hugeJobPods),
 	)
 }

@@ -112,6 +112,15 @@ var (
 			pod.Status.Reason = fmt.Sprint("OutOfexample.com/device-", i)
 		})}
 	})
+	escaped = evicted.with("failed pods whose texts are all ampersands", func(s *shape) {
+		text := strings.Repeat("&", 200)
+		model := ordinaryPod(f.Crashed, 0)
+		model.Spec.Containers[0].Image, model.Status.ContainerStatuses[0].Image = text, text
+		s.pods = []func(int) corev1.Pod{copies(model, 1, func(pod *corev1.Pod, i int) {
+			pod.OwnerReferences = []metav1.OwnerReference{owner("apps/v1", "ReplicaSet", 0, i)}
+			pod.OwnerReferences[0].Name = text
+		})}
+	})
 	inJSON = evicted.with("evicted pods in JSON", func(s *shape) { s.json = true })
 	deep   = failedJobs.with("Jobs whose pods own pods", func(s *shape) {
 		s.pods = slices.Clone(s.pods)

@@ -30,8 +30,9 @@ func (r reading) protections(l level) []protection {
 			r.dependentIsWithinAnnotation, r.ownsJobWithinTTL}
 	case history:
 		return []protection{r.staysWithFinishedJob, r.inCronJobHistory, r.hasNoTTL}
+	default:
+		return []protection{r.staysWithWaitingJob, r.withinTTLFromSettings, r.podIsWithinTTLFromOverride}
 	}
-	return []protection{r.staysWithWaitingJob, r.withinTTLFromSettings, r.podIsWithinTTLFromOverride}
 }
 
 func (o *object) hasAny(protections ...protection) bool {

@@ -89,10 +89,7 @@ func (r reading) annotationsThrough(job, o *object) []ttl {
 	all := []ttl{r.firstTTL(o, annotatedTTLs(job, o), r.lastEnd(o))}
 	// An annotation that applies to a Job also applies to that Job's pods.
 	all = append(all, r.firstTTL(o, annotatedTTLs(job, job), r.lastEnd(o)))
-	if job.finished() {
-		all = append(all, r.firstTTL(o, annotatedTTLs(o.namespace, job), r.lastEnd(o)))
-	}
-	return all
+	return append(all, r.firstTTL(o, annotatedTTLs(o.namespace, job), r.lastEnd(o)))
 }
 
 // A disrupted pod does not wait for its Job.

@@ -77,7 +77,8 @@ func TestWhatPeopleType(t *testing.T) {
 		deletes, says []string
 	}{
 		{typed: "pod-cleanup delete job $EMPTY -n batch --yes", code: 2},
-		{typed: "true | xargs pod-cleanup delete -n db --yes", code: 2, says: []string{"delete pods --all -n db --kubeconfig config --yes"}},
+		{typed: "true | xargs pod-cleanup delete -n db --yes", code: 2,
+			says: []string{"delete pods --all -n db --kubeconfig config --yes"}},
 		{typed: "pod-cleanup delete batch job/migrate", code: 2},
 		{typed: "CLEANUP_NAMESPACES=batch pod-cleanup delete job/migrate", deletes: []string{"batch Job/migrate"}},
 		{typed: "pod-cleanup delete job/migrate", deletes: []string{"default Job/migrate"}},

@@ -53,7 +53,7 @@ func TestFridaysFailureIsKnownOnMonday(t *testing.T) {
 			release, data, friday := w.Prefix+"pod-cleanup", w.Namespace("data"), f.Ago(3*f.Day)
 			chartIn(w, "namespaces: ["+data+"]\nrbac: {namespaced: "+namespaced+"}", "install")
 			runAs(w, w.NS, release).Ends(0, e2e.Counts{})
-			e2e.Contains(t, asAdmin(w, release, "overview").Exits(0).Stdout.String(), "The last run ended")
+			e2e.Contains(t, asAdmin(w, release, "history").Exits(0).Stdout.String(), "The last run ended")
 
 			stays, expired := f.Job(data, "import", f.GaveUp, friday), f.Job(data, "export", f.WithTTL(f.Complete, 0), friday)
 			w.HaveSince(friday.Add(-time.Hour), stays, expired)
@@ -140,4 +140,39 @@ func TestADamagedHistoryStopsNoDeletionAndIsLeftAsItIs(t *testing.T) {
 	asAdmin(w, release, "overview").Exits(0)
 	e2e.Check(t, w.Get(t.Context(), key, stored))
 	e2e.SameNames(t, "what is stored", []string{string(stored.BinaryData["history.jsonl.gz"])}, "oops")
+}
+
+func TestAReleasedHistoryOpensWholeAndTheReleaseReadsOurs(t *testing.T) {
+	e2e.WithEachRelease(t, "1.3.0", func(t *testing.T, released e2e.Release) {
+		h := newHelm(t)
+		w := e2e.WorldIn(t, e2e.Shared)
+		i, ours, theirs := installation{w, h, w.Prefix + "pod-cleanup"}, w.Binary, released.Binary(t)
+		var want []string
+		deleteOne := func(name, binary string) {
+			w.Binary, want = binary, append(want, "Pod/"+name)
+			w.Have(e2e.DeadPod(w.NS, name))
+			runAs(w, w.NS, i.name).Ends(0, e2e.Counts{Deleted: 1})
+			for _, w.Binary = range []string{theirs, ours} {
+				e2e.SameNames(t, "the history after "+name, remembered(w, i.name, "*").names(), want...)
+			}
+		}
+		i.helm("install", released.Chart(t), "--set=namespaces={"+w.NS+"}")
+		deleteOne("before", theirs)
+		i.helm("upgrade", e2e.Chart, "--reuse-values")
+		deleteOne("upgraded", ours)
+		i.helm("rollback", "1")
+		deleteOne("rolled-back", theirs)
+	})
+}
+
+func TestAMissingHistorySaysHowToCreateIt(t *testing.T) {
+	w := e2e.NewWorld(t)
+	release, sh := w.Prefix+"pod-cleanup", e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}
+	chartIn(w, "namespaces: ["+w.NS+"]", "install")
+	sh.Do("kubectl", "delete", "configmap", release+"-history", "-n", w.NS)
+
+	_, command, _ := strings.Cut(asAdmin(w, release, "history").Exits(1).Stderr.String(), "run: kubectl ")
+
+	sh.Do("kubectl", strings.Fields(command)...)
+	runAs(w, w.NS, release).Ends(0, e2e.Counts{})
 }

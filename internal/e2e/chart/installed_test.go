@@ -54,7 +54,9 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 	}
 	saysFirst("has not finished a run yet")
 	setStatus(3*time.Minute, 2*time.Minute)
-	saysFirst("last succeeded ")
+	if text := overview(0).Stdout.String(); strings.Contains(text, "The release") {
+		t.Errorf("it should not mention a release that works:\n%s", text)
+	}
 	setStatus(time.Minute, 3*f.Day)
 	saysFirst("has not succeeded since")
 	addRunWithNoImage(w, "janitor-broom")
@@ -106,7 +108,7 @@ func TestAHooksJobsGoAndFluxsStay(t *testing.T) {
 	w.Have(f.Job(w.NS, "migrate-x4k", f.Complete, old, hook))
 	w.Have(f.Job(w.NS, "of-flux", f.Complete, old, hook, f.Labelled("helm.toolkit.fluxcd.io/name", "app")))
 	explained := w.StartWith(nil, "explain", w.NS+"/migrate-x4k", "--defaults", "-o", "json").Exits(0).Stdout.String()
-	e2e.Contains(t, explained, "--deploy-tools helm", "--jobs-succeeded-ttl 1h")
+	e2e.Contains(t, explained, `"deployTools":["hooks"]`, `"jobs":{"succeededTTL":"1h"}`)
 
 	chartIn(w, "namespaces: ["+w.NS+"]\njobs: {succeededTTL: 1h}\ndeployTools: [' Helm', Argo CD]", "install")
 	log := runAs(w, w.NS, w.Prefix+"pod-cleanup").Ends(0, e2e.Counts{Deleted: 1})

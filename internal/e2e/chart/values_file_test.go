@@ -9,12 +9,14 @@ import (
 	"time"
 
 	f "pod-cleanup/internal/dev/fixture"
+	"pod-cleanup/internal/dev/testcluster"
 	"pod-cleanup/internal/e2e"
 )
 
 func TestNoUseOfTheValuesFileLosesAStoredValue(t *testing.T) {
 	const own = "pods:\n  failedTTL: 30d\njobs:\n  failedTTL: 60d\nowners: [Challenge.acme.cert-manager.io]\n"
-	w := e2e.NewWorld(t)
+	t.Parallel()
+	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
 	sh := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}
 	upgrade := func(values string, args ...string) {
 		file := e2e.WriteFile(t, "values.yaml", values)
@@ -60,7 +62,8 @@ func TestTheValuesFileCanBeAppliedUnread(t *testing.T) {
   - {name: audit, namespaces: ["*-audit"], pods: {failedTTL: never}, jobs: {failedTTL: never}}
   - {name: runners, namespaces: ["*-ci"], pods: {failedTTL: 1h}}
 `
-	w := e2e.NewWorld(t)
+	t.Parallel()
+	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
 	sh := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}
 	sh.Do("helm", "install", "pod-cleanup", e2e.Chart, "-n", w.NS, "-f", e2e.WriteFile(t, "own.yaml", overrides))
 	e2e.Check(t, w.AddKinds(f.Argo.GroupVersionKind, f.Tekton.GroupVersionKind))
@@ -128,6 +131,6 @@ func TestTheValuesFileCanBeAppliedUnread(t *testing.T) {
 
 func TestTheChartGuessesThePluralOfAKindAsTheBinaryDoes(t *testing.T) {
 	manifests := e2e.Shell{T: t}.Do("helm", "template", "r", e2e.Chart,
-		"--set=finishedOwners={Query.example.com,Analysis.example.com,Run.example.com}")
-	e2e.Contains(t, manifests, `["queries"]`, `["analysises"]`, `["runs"]`)
+		"--set=finishedOwners={Query.example.com,Process.example.com,Run.example.com}")
+	e2e.Contains(t, manifests, `["queries"]`, `["processes"]`, `["runs"]`)
 }

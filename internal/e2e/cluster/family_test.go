@@ -34,7 +34,7 @@ func TestAPodThatOwnsOthers(t *testing.T) {
 		e2e.DeadPod(w.NS, "executor", f.OwnedBy(free)))
 	w.Have(e2e.DeadPod(w.NS, "attempt", f.OwnedBy(step)))
 
-	log := w.Run("LOG_LEVEL=debug", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 1})
+	log := w.Run("LOG_LEVEL=debug", "JOBS_SUCCEEDED_TTL=1h", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 1})
 	e2e.SameNames(t, "kept", log.With("kept").Verdicts(), "Pod/held held-by-pod", "Pod/pinned pinned")
 	e2e.SameNames(t, "deleted", log.With("deleted").Verdicts(),
 		"Pod/free expired", "Pod/executor with-owner", "Job/step with-owner", "Pod/attempt with-job")

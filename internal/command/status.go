@@ -1,0 +1,100 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"pod-cleanup/internal/history"
+	"pod-cleanup/internal/invocation"
+	"pod-cleanup/internal/report"
+)
+
+// ErrUnwell is the result of status if a release does not work.
+var ErrUnwell = errors.New("a release does not work")
+
+// status prints a row even if the cluster can't be read, so that a loop over a fleet has one for each cluster.
+func (r *Runner) status(ctx context.Context, line invocation.CommandLine) error {
+	env, err := r.environment()
+	if err != nil {
+		return err
+	}
+	search, err := invocation.SearchFor(line, env)
+	if err != nil {
+		return err
+	}
+	found, err := r.findReleases(ctx, line, search)
+	unreachable, isFailure := errors.AsType[Failure](err)
+	if isFailure {
+		found = &releases{}
+	} else if err != nil {
+		return err
+	}
+	inv, err := invocation.Resolve(line, env, found.Releases)
+	if err != nil {
+		return err
+	}
+	c, err := r.connect(inv, found)
+	if err != nil {
+		return err
+	}
+	return c.printStatus(ctx, unreachable.Cause)
+}
+
+func (c connection) printStatus(ctx context.Context, unreachable error) error {
+	c.introduce()
+	ctx, cancel := c.WithTimeout(ctx)
+	defer cancel()
+	var status report.Status
+	add := func(release *report.Release) {
+		status.Releases = append(status.Releases, report.StatusRow{Context: c.Cluster.Name, Release: release})
+	}
+	for _, release := range c.ChosenReleases() {
+		past, _ := c.readHistory(ctx, release) // The history only adds detail.
+		add(c.health(ctx, release, past))
+	}
+	if status.Releases == nil && c.releases.Incomplete {
+		unreachable = errors.New("you may not list CronJobs. The chart's values rbac.viewers and history.readers " +
+			"let a group read a release")
+	}
+	if unreachable != nil {
+		add(&report.Release{State: report.Unreachable, Problem: unreachable.Error()})
+	} else if status.Releases == nil {
+		add(&report.Release{State: report.NotInstalled})
+	}
+	if c.Output == invocation.JSON {
+		report.WriteJSON(c.Stdout, status)
+	} else {
+		fmt.Fprint(c.Stdout, status.Text())
+	}
+	switch {
+	case unreachable != nil || ctx.Err() != nil:
+		return Failure{context.Cause(ctx)}
+	case !status.IsWell():
+		return ErrUnwell
+	}
+	return nil
+}
+
+// health takes the release's history, or nil.
+func (c connection) health(ctx context.Context, release *invocation.Release, past *history.History) *report.Release {
+	cronJob := c.releases.cronJobs[release]
+	health := cronJob.Health(time.Now(), past)
+	if health.State == report.Failing {
+		health.Problem = cronJob.Problem(ctx, c.client.Reader)
+	}
+	return health
+}
+
+// sayHealth mentions a release that does not work. It returns nil if the command is not about one release.
+func (c connection) sayHealth(ctx context.Context, release *invocation.Release, past *history.History) *report.Release {
+	if release == nil {
+		return nil
+	}
+	health := c.health(ctx, release, past)
+	if sentence := health.Sentence(); sentence != "" {
+		c.answer(sentence)
+	}
+	return health
+}

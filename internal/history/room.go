@@ -1,0 +1,121 @@
+package history
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+// This file decides which records give way when a history is full.
+
+// rank sorts the records so that any first part of them is the best choice for its size. The namespace with the most
+// bytes gives way first. packing says how well the records of each namespace compress, and may be nil.
+func (h *History) rank(now time.Time, packing map[string]float64) {
+	slices.SortStableFunc(h.Objects, func(a, b Object) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), b.worth()-a.worth(), b.Time.Compare(a.Time))
+	})
+	for from, to := 0, 0; from < len(h.Objects); from = to {
+		namespace := h.Objects[from].Namespace
+		for to < len(h.Objects) && h.Objects[to].Namespace == namespace {
+			to++
+		}
+		stack(h.Objects[from:to], now.Add(-OneDay), cmp.Or(packing[namespace], 1))
+	}
+	slices.SortStableFunc(h.Objects, func(a, b Object) int { return cmp.Compare(a.depth, b.depth) })
+}
+
+func (o *Object) worth() int {
+	if o.hasFailed() {
+		return 1
+	}
+	return 0
+}
+
+// stack gives each record of one namespace its depth: the bytes of it and of the records that are kept before it.
+// They come in the order of their worth, but the recent ones get up to half of any depth.
+func stack(records []Object, recentSince time.Time, packing float64) {
+	var byWorth, recent []*Object
+	for i := range records {
+		records[i].depth = 0
+		byWorth = append(byWorth, &records[i])
+		if records[i].Time.After(recentSince) {
+			recent = append(recent, &records[i])
+		}
+	}
+	for bytes, recentBytes := 0, 0; len(byWorth) > 0; {
+		from := &byWorth
+		if len(recent) > 0 && 2*recentBytes < bytes {
+			from = &recent
+		}
+		o := (*from)[0]
+		*from = (*from)[1:]
+		if o.depth > 0 { // It is in both lists.
+			continue
+		}
+		bytes += o.size()
+		if o.Time.After(recentSince) {
+			recentBytes += o.size()
+		}
+		o.depth = float64(bytes) * packing
+	}
+}
+
+func (h *History) mostThatFitMemory() int {
+	bytes := 0
+	for i, o := range h.Objects {
+		if bytes += o.size(); i == maxObjects || bytes > maxUnpacked {
+			return i
+		}
+	}
+	return len(h.Objects)
+}
+
+// keep drops all records but the first n, and notes the losses.
+func (h *History) keep(n int) {
+	for _, o := range h.Objects[n:] {
+		h.lose(o.Namespace, o.Time)
+	}
+	h.Objects = slices.Delete(h.Objects, n, len(h.Objects))
+}
+
+// boundLosses merges the oldest losses into Others, which applies to every namespace.
+func (h *History) boundLosses() {
+	newestFirst := slices.SortedFunc(maps.Keys(h.Lost), func(a, b string) int { return h.Lost[b].Compare(h.Lost[a]) })
+	for _, namespace := range newestFirst[min(len(newestFirst), maxLosses):] {
+		at := h.Lost[namespace]
+		delete(h.Lost, namespace)
+		h.lose(Others, at)
+	}
+}
+
+// fit returns the stored form of as many records as fit.
+func (h *History) fit(now time.Time) []byte {
+	h.rank(now, h.packing())
+	h.keep(h.mostThatFitMemory())
+	data, fits := h.encodeFirst(len(h.Objects))
+	if fits {
+		return data
+	}
+	// Each try compresses megabytes, so the search ends within one percent of the best.
+	enough, tooMany := 0, len(h.Objects)
+	for tooMany-enough > 1+tooMany/100 {
+		middle := (enough + tooMany) / 2
+		if _, fits := h.encodeFirst(middle); fits {
+			enough = middle
+		} else {
+			tooMany = middle
+		}
+	}
+	data, _ = h.encodeFirst(enough)
+	return data
+}
+
+func (h *History) encodeFirst(n int) (data []byte, fits bool) {
+	part := History{Began: h.Began, Runs: h.Runs, Counts: h.Counts, Objects: h.Objects[:n], Lost: maps.Clone(h.Lost)}
+	for _, o := range h.Objects[n:] {
+		part.lose(o.Namespace, o.Time)
+	}
+	part.boundLosses()
+	return part.encode()
+}
