@@ -62,6 +62,7 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 	addRunWithNoImage(w, "janitor-broom")
 	beforeTheTable, _, _ := strings.Cut(overview(0).Stdout.String(), "NAMESPACE")
 	e2e.Contains(t, beforeTheTable, "ImagePullBackOff", "pull secret")
+	setStatus(3*time.Minute, 2*time.Minute)
 	sh.Do("helm", "upgrade", "janitor", e2e.Chart, "-n", w.NS, "--reuse-values", "--set=dryRun=true")
 	saysFirst("deletes nothing: it is a dry run")
 	sh.Do("helm", "upgrade", "janitor", e2e.Chart, "-n", w.NS, "--reuse-values", "--set=dryRun=false,suspend=true")
