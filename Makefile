@@ -1,6 +1,4 @@
 export KUBERNETES_VERSION ?= 1.34.3
-# Not ETCD_VERSION, which etcd would take for its --version flag.
-export PINNED_ETCD := 3.4.16
 export PINNED_SETUP_ENVTEST := v0.25.3
 HELM := kubernetes-helm=3.19.0
 HELM4 := kubernetes-helm=4.2.0

@@ -194,7 +194,7 @@ affinity: {}
 # The pod's priority class. Empty: the cluster's default.
 priorityClassName: ""
 
-# API requests a second.
+# API requests a second. auto starts at 50, grows to at most 2,000, and slows down when the API server does.
 rate: 50
 # Requests that may go at once after a pause.
 burst: 50

@@ -48,6 +48,7 @@ func (r *Runner) newClient(line invocation.CommandLine, settings *config.Config)
 	return kube.Connect(cluster, kube.Options{
 		UserAgent: "pod-cleanup/" + r.Version,
 		Rate:      settings.Rate,
+		AutoRate:  settings.AutoRate,
 		Burst:     settings.Burst,
 		PageSize:  settings.PageSize,
 		Logger:    r.newLogger(line, settings, slog.LevelInfo), // client-go's debug lines would bury ours

@@ -68,7 +68,7 @@ func (d *dialogue) confirm(ctx context.Context, found survey.Findings) sweep.Ans
 		if len(d.missingNames) > 0 { // The user may have typed a namespace where a name belongs.
 			d.say("WARNING: " + report.MissingWords(d.Selection, d.missingNames) + ".")
 		}
-		answer = d.ask(ctx, report.Question(what, due, d.Cluster.String(), d.Rate))
+		answer = d.ask(ctx, report.Question(what, due, d.Cluster.String(), d.Config))
 	}
 	if answer != sweep.No && d.showsBar() {
 		d.advanceBar = d.StartBar(due)

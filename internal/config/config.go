@@ -19,8 +19,10 @@ import (
 // Config is checked settings. Values says what each means.
 type Config struct {
 	policy.Settings
-	DryRun                                    bool
+	DryRun bool
+	// With AutoRate, Rate is the rate to start with.
 	Rate                                      float64
+	AutoRate                                  bool
 	Burst, PageSize, MaxDeletions, MaxObjects int
 	Timeout                                   time.Duration
 	SpoolLimit                                int64
@@ -114,7 +116,7 @@ func (c *Config) set(v Variable, text string) (err error) {
 	case "maxDeletions":
 		c.MaxDeletions, err = ParseCount(text)
 	case "rate":
-		c.Rate, err = parseRate(text)
+		c.Rate, c.AutoRate, err = parseRate(text)
 	case "burst":
 		c.Burst, err = parseInt(text, 1, math.MaxInt32)
 	case "pageSize":

@@ -39,9 +39,19 @@ func parseInt(text string, low, high int) (int, error) {
 // ParseCount reads a number that may be 0.
 func ParseCount(text string) (int, error) { return parseInt(strings.TrimSpace(text), 0, math.MaxInt32) }
 
-func parseRate(text string) (float64, error) {
+// AutoRate is the value of the setting rate that adapts to the API server. It starts at firstAutoRate.
+const (
+	AutoRate      = "auto"
+	firstAutoRate = 50
+)
+
+func parseRate(text string) (perSecond float64, isAuto bool, err error) {
+	if strings.EqualFold(text, AutoRate) {
+		return firstAutoRate, true, nil
+	}
 	n, err := strconv.ParseFloat(text, 64)
-	return n, want(err == nil && n > 0 && !math.IsInf(n, 0), "a number of requests a second above 0, such as 50 or 0.5")
+	const right = "auto, or a number of requests a second above 0, such as 50 or 0.5"
+	return n, false, want(err == nil && n > 0 && !math.IsInf(n, 0), right)
 }
 
 // With less, a pod would go while it is still being scheduled, or its image pulled.

@@ -57,7 +57,7 @@ type Values struct {
 		URL Value `type:"URL" role:"own" desc:"Where a real run pushes its metrics."`
 		Job Value `type:"string" usual:"pod-cleanup" role:"own" desc:"The job label of those metrics."`
 	}
-	Rate       Value `type:"Rate" usual:"50" role:"pace" desc:"API requests a second, lists and retries included."`
+	Rate       Value `type:"Rate" usual:"50" role:"pace" desc:"API requests a second, including lists and retries. auto adapts to the API server, and is the default of delete."`
 	Timeout    Value `type:"Timeout" usual:"10m" role:"pace" desc:"When to stop and report. The chart sets 2/3 of activeDeadlineSeconds."`
 	Burst      Value `type:"Positive" usual:"50" role:"pace" desc:"Requests that may go at once after a pause."`
 	PageSize   Value `split_words:"true" type:"Positive" usual:"250" role:"pace" desc:"Objects in one list request."`

@@ -184,6 +184,16 @@ func failedContainers(pod *corev1.Pod) []corev1.ContainerStatus {
 	return failed
 }
 
+// HasPodField reports whether a selector names one of PodFields.
+func (k Keys) HasPodField() bool {
+	for key := range k {
+		if PodFields[key] != nil {
+			return true
+		}
+	}
+	return false
+}
+
 // PodFields are those by which the API server can select pods.
 var PodFields = map[string]func(*corev1.Pod) string{
 	"metadata.name":            (*corev1.Pod).GetName,

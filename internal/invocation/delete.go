@@ -34,7 +34,7 @@ func (inv *Invocation) checkForLostNames(parsed selection.Arguments) error {
 	return inv.refuseWithoutNames(problem)
 }
 
-// checkDelete also turns the dry run off, unless a flag or an environment variable turns it on.
+// checkDelete also applies the defaults of delete: no dry run, and an automatic rate.
 func (inv *Invocation) checkDelete() error {
 	if err := refuseIgnoredFlags(inv.Line.Settings); err != nil {
 		return err
@@ -45,6 +45,9 @@ func (inv *Invocation) checkDelete() error {
 	if !inv.given.DryRun.IsGiven() {
 		inv.given.DryRun = config.Value{Text: "false", Origin: "delete"}
 		inv.DryRun = false
+	}
+	if !inv.given.Rate.IsGiven() { // A person is waiting. This also replaces the rate of a release.
+		inv.given.Rate = config.Value{Text: config.AutoRate, Origin: "delete"}
 	}
 	if !inv.DryRun && !inv.Line.Yes && !inv.env.CanAsk {
 		return errors.New("there is no terminal to ask on: add --yes to delete, or --dry-run to see what would be deleted")

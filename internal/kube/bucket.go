@@ -9,7 +9,7 @@ import (
 )
 
 // bucket is the token bucket that every request passes. It halves its rate when
-// the server says 429, and regains a tenth of the full rate each second after.
+// the server says 429. A fixed rate then regains a tenth of itself each second, and an automatic one asks its pacer.
 type bucket struct {
 	limiter *rate.Limiter
 	full    rate.Limit
@@ -20,11 +20,18 @@ type bucket struct {
 
 	mu              sync.Mutex
 	halved, changed time.Time
+	pacer           *pacer // nil if the rate is fixed
 }
 
 func newBucket(perSecond float64, burst int) *bucket {
 	full := rate.Limit(perSecond)
 	return &bucket{limiter: rate.NewLimiter(full, burst), full: full, burst: burst, queue: make(chan struct{}, 1)}
+}
+
+// makeAutomatic takes the rate so far as the one to start with.
+func (b *bucket) makeAutomatic() {
+	// A burst of a twentieth of a second makes up for late timers, and can't build a long queue.
+	b.full, b.burst, b.pacer = maxAutoRate, maxAutoRate/20, &pacer{}
 }
 
 type urgentKey struct{}
@@ -50,6 +57,9 @@ func (b *bucket) slowDown(now time.Time) {
 	defer b.mu.Unlock()
 	if now.Sub(b.halved) >= time.Second {
 		b.halved = now
+		if b.pacer != nil {
+			b.pacer.hasShrunk = true
+		}
 		b.set(now, max(b.limiter.Limit()/2, 1))
 	}
 }
@@ -57,8 +67,22 @@ func (b *bucket) slowDown(now time.Time) {
 func (b *bucket) speedUp(now time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if limit := b.limiter.Limit(); limit < b.full && now.Sub(b.changed) >= time.Second {
+	if limit := b.limiter.Limit(); b.pacer == nil && limit < b.full && now.Sub(b.changed) >= time.Second {
 		b.set(now, limit+b.full/10)
+	}
+}
+
+// answered takes the time of a request about one object. That of a list says more about its length than about the
+// server.
+func (b *bucket) answered(now time.Time, took time.Duration) {
+	if b.pacer == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	isLimiting := b.limiter.TokensAt(now) < float64(b.limiter.Burst())/2
+	if limit := b.pacer.next(b.limiter.Limit(), now, took, isLimiting); limit != b.limiter.Limit() {
+		b.set(now, limit)
 	}
 }
 

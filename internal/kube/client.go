@@ -19,6 +19,7 @@ import (
 type Options struct {
 	UserAgent string
 	Rate      float64
+	AutoRate  bool // Rate is then only the rate to start with
 	Burst     int
 	PageSize  int
 	Logger    *slog.Logger // for client-go's own lines
@@ -41,6 +42,9 @@ type Reader struct {
 func Connect(config *rest.Config, o Options) (c *Client, err error) {
 	klog.SetSlogLogger(o.Logger)
 	c = &Client{&Reader{bucket: newBucket(o.Rate, o.Burst), pageSize: o.PageSize}}
+	if o.AutoRate {
+		c.bucket.makeAutomatic()
+	}
 	// Lists are decoded in page.go, so the scheme needs only Status and DeleteOptions.
 	scheme, v1 := runtime.NewScheme(), schema.GroupVersion{Version: "v1"}
 	metav1.AddToGroupVersion(scheme, v1)

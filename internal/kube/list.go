@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 )
@@ -62,7 +63,13 @@ type Where struct {
 	// Version, if set, lists them as they were at that version. The server keeps it for about five minutes.
 	// Such a list gives up at the first fault.
 	Version string
+	// OnlyMetadata costs the server much less. Each object then has an empty spec and status.
+	OnlyMetadata bool
 }
+
+// acceptMetadata asks for a PartialObjectMetadataList. In protobuf, its items can be read as objects of any kind.
+const acceptMetadata = runtime.ContentTypeProtobuf + ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," +
+	runtime.ContentTypeJSON
 
 // page leaves resourceVersion unset unless it is exact, because with "0" the server may ignore the limit.
 func (w Where) page(request *rest.Request, size int, token string) *rest.Request {
@@ -70,6 +77,9 @@ func (w Where) page(request *rest.Request, size int, token string) *rest.Request
 		"continue": token}
 	if w.Version != "" && token == "" {
 		params["resourceVersion"], params["resourceVersionMatch"] = w.Version, "Exact"
+	}
+	if w.OnlyMetadata {
+		request.SetHeader("Accept", acceptMetadata)
 	}
 	for name, value := range params {
 		if value != "" {
@@ -103,7 +113,7 @@ func (r Resource[O, P]) List(ctx context.Context, c *Reader, w Where, visit func
 	}
 	for token, expiries := "", 0; ; {
 		request := w.page(r.in(c.rest.Get(), w.Namespace), c.pageSize, token)
-		err := c.send(ctx, &call{request: request, namespace: w.Namespace, read: read, once: w.Version != ""})
+		err := c.send(ctx, &call{request: request, namespace: w.Namespace, read: read, once: w.Version != "", isList: true})
 		if fresh := freshToken(err); fresh != "" && expiries < maxExpiries && w.Version == "" {
 			token = fresh
 			expiries++

@@ -38,6 +38,7 @@ type call struct {
 	once      bool                       // a fault is not tried again
 	grace     time.Duration              // how long an attempt may outlive the run
 	check     Check
+	isList    bool
 
 	last       exchange
 	unanswered bool // an attempt may have taken effect without our hearing of it
@@ -53,6 +54,7 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 				return err
 			}
 		}
+		began := time.Now()
 		err := call.attempt(ctx)
 		switch {
 		case errors.Is(err, errRejected) && !rejected:
@@ -81,6 +83,9 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 			}
 		default:
 			c.bucket.speedUp(time.Now())
+			if !call.isList {
+				c.bucket.answered(time.Now(), time.Since(began))
+			}
 			c.failing.Delete(call.namespace)
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/suggest"
@@ -108,11 +109,12 @@ func KeptByDelete(v *policy.Verdict, suggestion *suggest.Suggestion, stuck *Stuc
 }
 
 // Question asks for leave to delete some objects from the cluster. Both are named in words.
-func Question(what string, requests int, cluster string, rate float64) string {
+func Question(what string, requests int, cluster string, settings *config.Config) string {
 	question := fmt.Sprintf("Delete %s in %s?", what, Inert(cluster))
 	const longest = float64(1 << 33) // seconds that a Duration can hold
-	if takes := time.Duration(min(float64(requests)/rate, longest)) * time.Second; takes >= 10*time.Second {
-		question += fmt.Sprintf(" That takes about %s at --rate %g.", duration.HumanDuration(takes), rate)
+	takes := time.Duration(min(float64(requests)/settings.Rate, longest)) * time.Second
+	if !settings.AutoRate && takes >= 10*time.Second {
+		question += fmt.Sprintf(" That takes about %s at --rate %g.", duration.HumanDuration(takes), settings.Rate)
 	}
 	return question + " [y/N] "
 }

@@ -15,6 +15,8 @@ const (
 	// Namespaces are listed one after another. The next begins anyway once a list has taken slowList.
 	slowList = time.Second
 	maxLists = 16
+	// Each list of running pods can take 37 of the 245 seats that API Priority and Fairness gives a priority level.
+	maxSecondLists = 4
 )
 
 // A task is lists that succeed or fail together.
@@ -44,11 +46,11 @@ func tasksFor(names []string, oneByOne bool, run func(context.Context, task) err
 // inBatches runs the tasks, and yields the namespaces of those that succeed, after any that are ready already.
 // That is one batch, unless some lists are slow: those that are done wait only so long for the rest.
 // It is worth some wait, because the threshold and maxDeletions count across namespaces.
-func (s *surveyor) inBatches(ctx context.Context, tasks []task, ready []string) iter.Seq[[]string] {
+func (s *surveyor) inBatches(ctx context.Context, tasks []task, atOnce int, ready []string) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		done := make(chan []string, len(tasks))
 		var ended atomic.Bool
-		go s.runAll(ctx, tasks, done, &ended)
+		go s.runAll(ctx, tasks, atOnce, done, &ended)
 		var patienceOver <-chan time.Time
 		for more := true; more; {
 			select {
@@ -71,11 +73,11 @@ func (s *surveyor) inBatches(ctx context.Context, tasks []task, ready []string) 
 }
 
 // runAll closes the channel after the last task. It begins no more once a failure has ended the read.
-func (s *surveyor) runAll(ctx context.Context, tasks []task, done chan<- []string, ended *atomic.Bool) {
+func (s *surveyor) runAll(ctx context.Context, tasks []task, atOnce int, done chan<- []string, ended *atomic.Bool) {
 	defer close(done)
 	var running sync.WaitGroup
 	defer running.Wait()
-	slots := make(chan struct{}, maxLists)
+	slots := make(chan struct{}, atOnce)
 	for _, t := range tasks {
 		slots <- struct{}{}
 		if ended.Load() {

@@ -160,7 +160,9 @@ func (s *surveyor) lookAtUnfinished(ctx context.Context, t task) error {
 	s.mu.Unlock()
 	_, phases := s.phases()
 	if version != "" {
-		_, err := s.listPods(ctx, t, kube.Where{Namespace: t.list, Fields: phases, Version: version}, nil)
+		// All that matters about these pods is that they have not finished, unless a selector names one of their fields.
+		where := kube.Where{Namespace: t.list, Fields: phases, Version: version, OnlyMetadata: !s.keys.HasPodField()}
+		_, err := s.listPods(ctx, t, where, nil)
 		if err == nil || endsTheRead(ctx, err) {
 			return err
 		}

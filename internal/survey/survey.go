@@ -121,9 +121,9 @@ func Survey(ctx context.Context, reader Reader, query Query, visit func(Share)) 
 	s.Now = slices.MinFunc([]time.Time{began, cmp.Or(s.FirstAnswer(), began)}, time.Time.Compare).Add(-clockMargin).UTC()
 
 	stopProgress := s.showProgress()
-	for listed := range s.inBatches(ctx, s.firstLists(), nil) {
+	for listed := range s.inBatches(ctx, s.firstLists(), maxLists, nil) {
 		looks, idle := s.secondLooks(listed)
-		for ready := range s.inBatches(ctx, looks, idle) {
+		for ready := range s.inBatches(ctx, looks, maxSecondLists, idle) {
 			s.handOut(ctx, ready, visit)
 		}
 	}

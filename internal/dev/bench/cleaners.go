@@ -39,6 +39,11 @@ func (b bench) podCleanup(name string, settings []string, args ...string) cleane
 	}}
 }
 
+// deleteCommand has no flag for its rate.
+func (b bench) deleteCommand(kind string) cleaner {
+	return b.podCleanup("pod-cleanup delete", nil, "delete", kind, "--all", "-A", "--yes")
+}
+
 var fileRecord = regexp.MustCompile(`using a file objects=\d+ bytes=(\d+)\n`)
 
 // logScanner keeps only the end of a log, and the size of the temporary file.
@@ -81,7 +86,11 @@ var bareList = cleaner{"a bare paged list", func(ctx context.Context, t trial) (
 func kubectl(flags ...string) cleaner {
 	title := strings.TrimSpace("kubectl delete " + strings.Join(flags, " "))
 	return cleaner{title, func(ctx context.Context, t trial) (usage, error) {
-		args := append([]string{"delete", "pods", "--all-namespaces", "--field-selector=status.phase=Failed"}, flags...)
+		args := []string{"delete", "pods", "--all-namespaces", "--field-selector=status.phase=Failed"}
+		if t.kind == jobKind {
+			args = []string{"delete", "jobs", "--all-namespaces", "--field-selector=status.successful=1"}
+		}
+		args = append(args, flags...)
 		return watch(testcluster.Command(ctx, t.user.Kubeconfig, nil, testcluster.Program("kubectl"), args...))
 	}}
 }

@@ -35,7 +35,7 @@ func run() (err error) {
 	var b bench
 	flag.StringVar(&b.binary, "binary", "", "the pod-cleanup to measure")
 	flag.StringVar(&b.spoolDir, "spool", "/var/tmp", "a folder on a disk, for pod-cleanup's temporary file")
-	flag.IntVar(&b.rounds, "rounds", 3, "pairs of runs against the floor, of which the median counts")
+	flag.IntVar(&b.rounds, "rounds", 3, "pairs of runs, of which the median counts")
 	only := flag.String("only", "", "a regular expression for the rows to run, matched against \"workload, cleaner\"")
 	slow := flag.Bool("slow", false, "also run plain kubectl, the TTL controller, and a default run on a million")
 	flag.Parse()
@@ -79,12 +79,12 @@ func (b bench) each(ctx context.Context, w workload, cleaners ...cleaner) error 
 	return nil
 }
 
-// race runs the floor and the cleaner in turns, so that a slow minute falls on both.
-func (b bench) race(ctx context.Context, w workload, c cleaner) error {
+// race runs two cleaners in turns, so that a slow minute falls on both.
+func (b bench) race(ctx context.Context, w workload, base, c cleaner) error {
 	if !b.only.MatchString(w.name + ", " + c.name) {
 		return nil
 	}
-	cleaners := [2]cleaner{floor, c}
+	cleaners := [2]cleaner{base, c}
 	var results [2][]result
 	for range b.rounds {
 		for i, c := range cleaners {
@@ -97,6 +97,12 @@ func (b bench) race(ctx context.Context, w workload, c cleaner) error {
 	}
 	printPair(w, cleaners, results)
 	return nil
+}
+
+// raceOnce is race for a pair that takes minutes.
+func (b bench) raceOnce(ctx context.Context, w workload, base, c cleaner) error {
+	b.rounds = 1
+	return b.race(ctx, w, base, c)
 }
 
 // raceToLook is race for commands that change nothing, and so can share one cluster.

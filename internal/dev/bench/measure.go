@@ -27,6 +27,7 @@ type trial struct {
 type usage struct {
 	cpu                time.Duration
 	peakKiB, fileBytes int
+	remark             string
 }
 
 type result struct {
@@ -156,6 +157,9 @@ func (r result) print(w workload, c cleaner) {
 	}
 	if r.fileBytes > 0 {
 		r.note += fmt.Sprintf(", a file of %d bytes for each object", r.fileBytes/w.size)
+	}
+	if r.remark != "" {
+		r.note += ", " + r.remark
 	}
 	if r.requests > 0 {
 		requests = fmt.Sprint(r.requests)

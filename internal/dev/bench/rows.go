@@ -11,8 +11,10 @@ import (
 var (
 	noLimit = []string{"CLEANUP_RATE=1000000", "CLEANUP_BURST=1000000", "CLEANUP_TIMEOUT=1h"}
 
-	fivePods = podWorkload("5,000 pods", 5000, 0)
-	fiveJobs = jobWorkload("5,000 Jobs", 5000)
+	fivePods   = podWorkload("5,000 pods", 5000, 0)
+	fiveJobs   = jobWorkload("5,000 Jobs", 5000)
+	slowServer = podWorkload("2,000 pods, 60 DELETEs a second", 2000, 0)
+	farPods    = podWorkload("5,000 pods, 30 ms each way", 5000, 0)
 )
 
 func (b bench) onTheRealServer(ctx context.Context) error {
@@ -22,14 +24,20 @@ func (b bench) onTheRealServer(ctx context.Context) error {
 	flood := podWorkload("100,000 pods", 100_000, 0)
 	workflows := ownerWorkload("5,000 pods, each with an owner of 200 KB", 5000, 200_000)
 	for _, step := range []func() error{
-		func() error { return b.race(ctx, fivePods, unlimited) },
-		func() error { return b.each(ctx, fivePods, kubectl("--wait=false"), standard) },
-		func() error { return b.race(ctx, fiveJobs, unlimited) },
+		func() error { return b.race(ctx, fivePods, kubectl("--wait=false"), b.deleteCommand("pods")) },
+		func() error { return b.race(ctx, fiveJobs, kubectl("--wait=false"), b.deleteCommand("jobs")) },
+		func() error { return b.each(ctx, slowServer, onSlowServer(b.deleteCommand("pods"))) },
+		func() error { return b.race(ctx, fivePods, floor, unlimited) },
+		func() error { return b.each(ctx, fivePods, standard) },
+		func() error { return b.race(ctx, fiveJobs, floor, unlimited) },
 		func() error { return b.each(ctx, fiveJobs, standard) },
 		func() error { return b.each(ctx, usualWorkload(0), standard) },
 		func() error { return b.each(ctx, usualWorkload(100), standard) },
 		func() error {
 			return b.raceToLook(ctx, usualWorkload(100), kubectlList, b.podCleanup("a dry run", nil, "--dry-run"))
+		},
+		func() error {
+			return b.raceOnce(ctx, farPods, farAway(kubectl("--wait=false")), farAway(b.deleteCommand("pods")))
 		},
 		func() error { return b.each(ctx, podWorkload("2,000 pods of 60 KB", 2000, 56_000), unlimited) },
 		func() error { return b.each(ctx, workflows, withOwners) },

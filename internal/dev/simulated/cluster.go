@@ -136,7 +136,7 @@ func (c *Cluster) Connect(t testing.TB, settings ...string) Connection {
 	}
 	log := &Log{}
 	logger := report.NewLogger(log, report.LogOptions{JSON: true})
-	options := kube.Options{Rate: loaded.Rate, Burst: loaded.Burst, PageSize: loaded.PageSize,
+	options := kube.Options{Rate: loaded.Rate, AutoRate: loaded.AutoRate, Burst: loaded.Burst, PageSize: loaded.PageSize,
 		Logger: slog.New(slog.DiscardHandler)}
 	client, err := kube.Connect(&rest.Config{Host: "http://cluster.invalid", Transport: c.Server}, options)
 	if err != nil {

@@ -1,0 +1,66 @@
+package kube
+
+import (
+	"cmp"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// This file finds the rate for rate: auto. Members of system:masters never get a 429, so it also gives way when answers
+// become slower, as LEDBAT (RFC 6817) does.
+const (
+	maxAutoRate = 2000
+	// minAutoRate is the floor for slow answers, which a webhook can cause whatever the rate is. A 429 can go lower.
+	minAutoRate = 10
+	// An answer is slow if it takes slowBy longer than the quickest one of the last one or two periods.
+	slowBy = 50 * time.Millisecond
+	period = 10 * time.Second
+	// slowStreak is more answers than there are requests in flight, so one pause of the server is not enough.
+	slowStreak = 20
+	// Each prompt answer adds this to the rate. So at first it doubles in a seventh of a second, and later in three.
+	firstGrowth, laterGrowth = 5, 0.25
+)
+
+// A pacer is not safe for concurrent use.
+type pacer struct {
+	hasShrunk bool
+	// quickest has the time of the quickest answer in this period and in the one before it.
+	quickest    [2]time.Duration
+	periodBegan time.Time
+	slowAnswers int
+	firstSlow   time.Time
+}
+
+// next returns the rate after an answer. isLimiting is false if requests are not waiting for tokens anyway.
+func (p *pacer) next(limit rate.Limit, now time.Time, took time.Duration, isLimiting bool) rate.Limit {
+	if took <= p.baseline(now, took)+slowBy {
+		p.slowAnswers = 0
+		switch {
+		case !isLimiting:
+			return limit
+		case p.hasShrunk:
+			return limit + laterGrowth
+		}
+		return limit + firstGrowth
+	}
+	if p.slowAnswers == 0 {
+		p.firstSlow = now
+	}
+	p.slowAnswers++
+	if p.slowAnswers <= slowStreak {
+		return limit
+	}
+	// Go below what the server has managed, so that its queue drains.
+	managed := rate.Limit(slowStreak / now.Sub(p.firstSlow).Seconds())
+	p.hasShrunk, p.slowAnswers = true, 0
+	return max(0.8*min(limit, managed), min(limit, minAutoRate))
+}
+
+func (p *pacer) baseline(now time.Time, took time.Duration) time.Duration {
+	if now.Sub(p.periodBegan) >= period {
+		p.quickest, p.periodBegan = [2]time.Duration{took, cmp.Or(p.quickest[0], took)}, now
+	}
+	p.quickest[0] = min(p.quickest[0], took)
+	return min(p.quickest[0], p.quickest[1])
+}
