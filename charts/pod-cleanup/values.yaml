@@ -1,61 +1,65 @@
 # When to run, in cron syntax.
 schedule: "*/15 * * * *"
-# Only log what would be deleted. The release then gets no right to delete.
+# Only log what a real run would delete, and send no write. The chart then grants no permission to delete.
 dryRun: false
-# Names or globs to clean, such as [staging, "ci-*"]. []: all.
+# The namespaces to clean, as names or globs such as ci-*. If this is empty, all are cleaned.
 namespaces: []
-# Names or globs to leave alone, such as [kube-system]. It wins over namespaces.
+# The namespaces to leave alone, as names or globs such as kube-system. This wins over every other setting.
 excludeNamespaces: []
 
-# A TTL counts from when the object ended: 0, 90s, 15m, 36h, 7d, 2w, 1d12h or never.
+# A TTL counts from when the object finished. Examples are 0, 90s, 15m, 36h, 7d, 2w, 1d12h or never.
 pods:
-  # For pods that were evicted, preempted or shut down with their node.
+  # How long to keep a pod that was evicted, preempted or shut down with its node.
   disruptedTTL: 15m
-  # For other pods that succeeded.
+  # How long to keep any other pod that succeeded.
   succeededTTL: 1h
-  # For other pods that failed.
+  # How long to keep any other pod that failed.
   failedTTL: 24h
-  # For Pending pods, other than a Job's, in which no container has ever started. 5m or more, or never.
-  # An image that takes longer than this to pull looks like one that never starts.
+  # How long to keep a Pending pod in which no container has ever started, unless it is a Job's. The least is 5m. A slow
+  # image pull looks the same, so choose a long time.
   pendingTTL: never
-  # Keep the pods of a finished Job until the Job is deleted. With false, the pod TTLs delete them, and the Job stays.
+  # Keep the pods of a finished Job until the Job is deleted. With false, the pod TTLs delete them, and the Job is kept.
   stayWithJob: true
-  # Where more finished pods than this would remain, disrupted and then succeeded ones go early.
-  # A failed pod goes early only where this many newer failed ones would remain. 0: off.
+  # Delete pods before their TTL if more finished pods than this would remain. Disrupted and succeeded pods are deleted
+  # first. 0 turns this off.
   threshold: 0
 jobs:
-  # For complete Jobs that state no TTL. Preview it first: a missing Job may be run again.
+  # How long to keep a Job that succeeded and sets no TTL itself. Preview this first, because a tool may run a missing
+  # Job again.
   succeededTTL: never
-  # For failed Jobs that state no TTL.
+  # How long to keep a Job that failed and sets no TTL itself.
   failedTTL: never
-  # For a CronJob's failed Job, once a later run has succeeded.
+  # How long to keep a CronJob's failed Job if a later run has succeeded.
   supersededTTL: never
-  # For Jobs none of whose pods has ever started a container. 5m or more, or never.
+  # How long to keep a Job none of whose pods has ever started a container. The least is 5m.
   pendingTTL: never
 
-# More owner kinds whose finished children may go, such as [ScaledJob.keda.sh].
+# Allow deleting the finished pods and Jobs of these kinds of owner. Write each as Kind.group, such as
+# ScaledJob.keda.sh.
 owners: []
-# Owner kinds whose children may go once the owner has finished, such as [TaskRun.tekton.dev].
-# The release gets the right to get those kinds.
+# Allow deleting the pods and Jobs of these kinds of owner, once the owner has finished. Write each as Kind.group, such
+# as TaskRun.tekton.dev. The chart grants permission to get those kinds.
 finishedOwners: []
-# Allow deleting the finished pods and Jobs that these deploy tools applied, such as [helm]. The next deploy may then run
-# such a Job again. [hooks] allows only the hooks of Helm and Argo CD. Some charts look up their hook Job at each start.
+# Allow deleting the finished pods and Jobs that these deploy tools applied, such as helm. The next deploy may then run
+# such a Job again. The entry hooks allows only the hooks of Helm and Argo CD. Some charts look up their hook Job at
+# each start.
 deployTools: []
-# Other TTLs and owners for some objects. The first entry that matches applies, such as
-# [{name: payments, namespaces: ["pay-*"], pods: {failedTTL: 7d}}]. At most 200.
+# Other TTLs and owners for some namespaces, labels or causes, as a list such as [{name: payments, namespaces: [pay],
+# pods: {failedTTL: 7d}}]. The first entry that matches an object applies.
 overrides: []
-# The longest TTL that an annotation or a Job's spec may state. never: no limit. 0 makes all of those due at once.
+# The longest TTL that an annotation or a Job's spec can set. With never, there is no limit.
 maxTTL: never
-# The percentage of a count/jobs.batch quota to keep free, by deleting Jobs before the TTLs above. 0: off.
+# The percentage of a count/jobs.batch quota to keep free, by deleting Jobs before their TTL. 0 turns this off.
 quotaHeadroom: 0
-# A label selector for namespaces, such as "team=data". Empty: all.
+# Clean only the namespaces that match this label selector, such as team=data.
 namespaceSelector: ""
-# A label selector for pods and Jobs, in quotes, such as "tier!=db" or "!retain". Empty: all.
+# Delete only the pods and Jobs that match this label selector, such as tier!=db. In YAML, quote a selector that begins
+# with an exclamation mark.
 labelSelector: ""
-# A field selector for the pods that a run may delete, such as "status.phase=Failed". Empty: all.
-# It limits pods only: a due Job with no pods still goes.
+# Delete only the pods that match this field selector, such as status.phase=Failed. A due Job that has no pods is still
+# deleted.
 podFieldSelector: ""
-# A run deletes no more than this many. What is refused or has changed is not counted. 0: no cap.
+# The most objects that one run deletes. Those that are refused or have changed do not count. With 0, there is no limit.
 maxDeletions: 0
 
 history:
@@ -65,17 +69,17 @@ history:
   # The history names the deleted pods and Jobs of every team.
   readers: []
 log:
-  # debug, info, warn or error. debug says why each object stays.
+  # The log level: debug, info, warn or error. At debug, the log says why each object is kept.
   level: info
-  # text or json.
+  # The log format: text or json. Text is coloured only on a terminal.
   format: text
-  # Copy a container's termination message into the log and the history. It can hold secrets.
+  # Copy a container's termination message into the log and the history. Such a message can contain secrets.
   terminationMessages: false
 pushgateway:
-  # Where a real run pushes its metrics, such as http://pushgateway.monitoring:9091. Empty: nowhere.
-  # For a URL with a password, set CLEANUP_PUSHGATEWAY_URL from a Secret in extraEnv instead.
+  # The Pushgateway to which a real run pushes its metrics, such as http://pushgateway.monitoring:9091. In the chart,
+  # take a URL with a password from a Secret, with CLEANUP_PUSHGATEWAY_URL in extraEnv.
   url: ""
-  # The job label of those metrics. Give each release its own.
+  # The job label of the pushed metrics. Give each release its own.
   job: pod-cleanup
 prometheusRule:
   # Alerts for the Prometheus Operator: from kube-state-metrics, and with pushgateway.url from a run's metrics too.
@@ -142,7 +146,7 @@ serviceAccount:
   # Annotations for it, such as {example.com/owner: platform}.
   annotations: {}
 rbac:
-  # Grant the rights that these values need. false: grant them yourself.
+  # Grant the permissions that these values need. With false, you must grant them yourself.
   create: true
   # Make a Role in each of namespaces (empty: the release's own), and nothing cluster-wide.
   namespaced: false
@@ -194,15 +198,16 @@ affinity: {}
 # The pod's priority class. Empty: the cluster's default.
 priorityClassName: ""
 
-# API requests a second. auto starts at 50, grows to at most 2,000, and slows down when the API server does.
+# API requests a second, including lists and retries. auto starts at 50, grows to at most 2,000, and slows down when the
+# API server does. It is the default of the command delete.
 rate: 50
-# Requests that may go at once after a pause.
+# How many requests can be sent at once after a pause.
 burst: 50
-# Objects in one list request.
+# How many objects one list request asks for.
 pageSize: 250
-# The most objects that a run judges at a time, if they fit its memory. With more, it uses a temporary file.
+# The most objects that a run evaluates at a time, if they fit its memory. With more, it uses a temporary file.
 maxObjects: 100000
 spool:
-  # The size of the emptyDir at /tmp, where a run puts the objects that don't fit its memory, such as 512Mi or 2Gi.
-  # A run stays under it. 0: no volume and no file, so a flood takes several runs.
+  # The most that a run writes to its temporary file, such as 2Gi. The chart adds an emptyDir of this size. With 0,
+  # there is no file and no volume, so a large backlog takes several runs.
   sizeLimit: 512Mi

@@ -13,7 +13,7 @@ var disposable = []Owner{{
 	// Read in cert-manager/cert-manager at 2d0d7f7f7: ensurePod.
 }, {
 	Kind: "CloneSet.apps.kruise.io",
-	Note: "A finished pod's volume claims go with it, unless the CloneSet reuses them.",
+	Note: "A finished pod's PersistentVolumeClaims are deleted with it, unless the CloneSet reuses them.",
 	// Read in openkruise/kruise at 07169cfac: cleanupPVCs.
 }, {
 	Kind: "VirtualMachineInstance.kubevirt.io",
@@ -29,7 +29,7 @@ var disposable = []Owner{{
 	// Read in mysql/mysql-operator at aec777a: on_mysqlbackup_create.
 }, {
 	Kind: "JobSink.sinks.knative.dev",
-	Note: "An event that is sent again after its Job has gone runs again.",
+	Note: "If an event is sent again after its Job has been deleted, it runs again.",
 	// Read in knative/eventing at 8cf4c4b67: ServeHTTP.
 }, {
 	Kind: "HealthCheck.kuberhealthy.github.io",

@@ -12,7 +12,7 @@ var untilTheyEnd = []Owner{{
 		Final: values("Succeeded", "Failed", "Error"),
 		Time:  "finishedAt",
 	},
-	Note: "A pod that goes before the controller has read it would fail the workflow.",
+	Note: "Deleting a pod before the controller has read it would fail the workflow.",
 	// Read in argoproj/argo-workflows at f016ad89eb: podReconciliation.
 }, {
 	Kind: "AnalysisRun.argoproj.io",
@@ -48,12 +48,12 @@ var untilTheyEnd = []Owner{{
 		Final: values("Complete", "Failed", "Error", "Cancelled"),
 		Time:  "completionTimestamp",
 	},
-	Note: "The build's log goes with the pod.",
+	Note: "The build's log is deleted with the pod.",
 	// Read in openshift/openshift-controller-manager at 26d20feae: handleActiveBuild.
 }, {
 	Kind: "Build.kpack.io",
 	End:  &End{Conditions: []Condition{{"Succeeded", "True"}, {"Succeeded", "False"}}},
-	Note: "The build's log goes with the pod.",
+	Note: "The build's log is deleted with the pod.",
 	// Read in buildpacks-community/kpack at bfa95d79: reconcileBuildPod.
 }, {
 	Kind: "SparkApplication.sparkoperator.k8s.io",
@@ -96,7 +96,7 @@ var untilTheyEnd = []Owner{{
 }, {
 	Kind: "JobSet.jobset.x-k8s.io",
 	End:  &End{Conditions: anyTrue("Completed", "Failed")},
-	Note: "Once its Jobs are gone, the counts in an ended JobSet's status fall to 0.",
+	Note: "Once its Jobs are gone, the counts in a finished JobSet's status fall to 0.",
 	// Read in kubernetes-sigs/jobset at 08dfbdfd: shouldCreateJob.
 }, {
 	Kind: "RayJob.ray.io",
@@ -126,7 +126,7 @@ var untilTheyEnd = []Owner{{
 }, {
 	Kind:       "Backup.k8up.io",
 	End:        &End{Conditions: anyTrue("Completed")},
-	FailedNote: "If it goes and a Job that succeeded stays, the Backup turns to succeeded.",
+	FailedNote: "If it is deleted and a Job that succeeded is kept, the Backup is marked as succeeded.",
 	// Read in k8up-io/k8up at 80a2ae8c: ReconcileJobStatus.
 }, {
 	Kind:  "Restore.k8up.io",
@@ -152,7 +152,7 @@ var untilTheyEnd = []Owner{{
 }, {
 	Kind:       "Backup.dataprotection.kubeblocks.io",
 	End:        &End{State: "phase", Final: values("Completed"), Time: "completionTimestamp"},
-	FailedNote: "Only a success is an end, since a continuous backup goes on after a failure.",
+	FailedNote: "It has finished only if it has succeeded, since a continuous backup continues after a failure.",
 	// Read in apecloud/kubeblocks at 13138f4639: handleRunningPhase.
 }, {
 	Kind:       "PGUpgrade.postgres-operator.crunchydata.com",

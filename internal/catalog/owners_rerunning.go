@@ -43,7 +43,7 @@ var runAgain = []Owner{{
 	// Read in rancher/system-upgrade-controller at d357e23: SelectConcurrentNodes.
 }, {
 	Kind: "Backup.k8s.mariadb.com",
-	Note: "Deleting the Job runs the backup again, even once that is complete. It goes when you delete the " +
+	Note: "Deleting the Job runs the backup again, even once that is complete. It is deleted when you delete the " +
 		"Backup.",
 	// Read in mariadb-operator/mariadb-operator at 8970edf8: reconcileJob.
 }, {

@@ -101,7 +101,7 @@ var DeployTools = []DeployTool{{
 	// Read in GoogleContainerTools/kpt-config-sync at bd5fadf7e: SetConfigSyncMetadata.
 }, {
 	Name:        "Rancher",
-	Note:        "k3s puts the same marks on what it applies.",
+	Note:        "k3s puts the same annotations on what it applies.",
 	Annotations: values("objectset.rio.cattle.io/id", "objectset.rio.cattle.io/owner-gvk"),
 	// Read in rancher/wrangler at 8238115: GetLabelsAndAnnotations.
 }, {

@@ -24,7 +24,7 @@ func (a *app) bindFlags(root *cobra.Command) {
 		"namespace",
 		"n",
 		nil,
-		"Only this `namespace`. It takes globs, and may be repeated",
+		"Only this `namespace`. It can be a glob, and can be repeated",
 	)
 	common.BoolVarP(&line.AllNamespaces, "all-namespaces", "A", false, "All namespaces")
 	common.StringArrayVarP(&line.Selectors, "selector", "l", nil, "Only objects that match this label `selector`")
@@ -34,7 +34,7 @@ func (a *app) bindFlags(root *cobra.Command) {
 		"output",
 		"o",
 		"",
-		"The `format`: text or json, in explain also name, and in overview values",
+		"The output `format`",
 	)
 	common.BoolVar(&line.Installed, "installed", false, "Use the settings of the cluster's only release")
 	common.BoolVar(&line.Defaults, "defaults", false, "Ignore every installed release, and what it protects")

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,14 +16,61 @@ import (
 
 const helpWidth = 80
 
-const exitCodes = `
-Exit codes:
-  0  done, even if a cap or the timeout left work for the next run
-  1  a request, the push or the output failed, the read did not finish, a signal
-     came, there is no such object or release, or the answer was not yes
-  2  bad settings or arguments, or no cluster; nothing was deleted
-  3  with diff --exit-code: more would go, or there is a new warning
-`
+// exitCodes says what 0, 1 and 3 mean for each command. 2 is always the same.
+var exitCodes = map[invocation.Command][3]string{
+	invocation.Run: {
+		"Nothing went wrong. maxDeletions or the timeout may have left work for the next run.",
+		"A request, the history, the push or the log failed, or a signal came."},
+	invocation.Delete: {
+		"Nothing went wrong, even if there was nothing to delete.",
+		"A request failed, a signal came, a name does not exist, or the answer was not yes."},
+	invocation.Overview: {"It has shown what it read.", "A read failed, or a name or the release does not exist."},
+	invocation.Explain:  {"It has explained every object.", "A read failed, or an object or the release does not exist."},
+	invocation.History:  {"It has read the history, even if nothing matches.", "The history can't be read."},
+	invocation.Diff: {
+		"It has compared every object.", "Not everything could be read.",
+		"With --exit-code, a change is not known to be safe."},
+	invocation.Status: {
+		"Every release is ok or new.",
+		"The cluster can't be read.",
+		"A release does not work, or none is installed.",
+	},
+}
+
+func exitCodeText(command invocation.Command) string {
+	meanings := exitCodes[command]
+	text := "\nExit codes:\n"
+	for code, meaning := range []string{meanings[0], meanings[1], refusedText, meanings[2]} {
+		if meaning != "" {
+			text += fmt.Sprintf("  %d  %s", code, strings.TrimLeft(report.Wrap(meaning, "     ", helpWidth), " "))
+		}
+	}
+	return text
+}
+
+const refusedText = "The settings or arguments are invalid, or no cluster is configured. Nothing was deleted."
+
+// flagsOf returns the flags that matter to a command. It leaves out the settings, which every command accepts.
+func (a *app) flagsOf(cmd *cobra.Command, command invocation.Command) *pflag.FlagSet {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.StringP("output", "o", "", "The output `format`: "+invocation.JoinFormats(command.Formats()))
+	if command.Deletes() {
+		flags.Bool("dry-run", command == invocation.Run, "Only show what would be deleted")
+		flags.String("rate", "", "API `requests` a second, or auto. The default is 50 for a run, and auto for delete")
+	}
+	flags.AddFlagSet(cmd.LocalNonPersistentFlags())
+	a.commonFlags.VisitAll(func(flag *pflag.Flag) {
+		if flags.Lookup(flag.Name) == nil && !slices.Contains(unusedFlags[command], flag.Name) {
+			flags.AddFlag(flag)
+		}
+	})
+	return flags
+}
+
+var unusedFlags = map[invocation.Command][]string{
+	invocation.History: {"selector", "field-selector", "defaults"},
+	invocation.Status:  {"selector", "field-selector", "defaults", "installed", "all-namespaces", "namespace"},
+}
 
 // help leads with examples.
 func (a *app) help(cmd *cobra.Command, _ []string) {
@@ -48,20 +96,21 @@ func (a *app) help(cmd *cobra.Command, _ []string) {
 	if cmd.Name() == "completion" {
 		return
 	}
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.AddFlagSet(cmd.LocalNonPersistentFlags())
-	flags.AddFlagSet(a.commonFlags)
-	fmt.Fprint(w, "\nFlags:\n", flags.FlagUsagesWrapped(helpWidth))
-	more := "kubectl's other flags for reaching a cluster work too, and each setting is a flag, " +
-		"such as --dry-run or --rate: see " + a.line.Program + " help settings."
-	fmt.Fprint(w, "\n", report.Wrap(more, "", helpWidth), exitCodes)
+	command := invocation.Run
+	if cmd.HasParent() {
+		command = invocation.Command(cmd.Name())
+	}
+	fmt.Fprint(w, "\nFlags:\n", a.flagsOf(cmd, command).FlagUsagesWrapped(helpWidth))
+	more := "kubectl's other flags for reaching a cluster work too, and each setting is a flag. For those, see " +
+		a.line.Program + " help settings."
+	fmt.Fprint(w, "\n", report.Wrap(more, "", helpWidth), exitCodeText(command))
 }
 
 func listSettings(w io.Writer, values config.Values) {
-	const about = "Each setting is a flag, shown here with its value, and a variable. A flag wins over a variable, " +
-		"and that over a release's value, but exclusions and selectors add up. " +
-		"A TTL is 0, 90s, 15m, 36h, 7d, 2w, 1d12h or never. Lists take commas. " +
-		"In delete, a dry run and a timeout are off unless you give them."
+	const about = "Each setting is a flag, shown here with its value, and an environment variable. " +
+		"A flag replaces an environment variable, which replaces a release's value, but exclusions and selectors add up. " +
+		"A TTL is 0, 90s, 15m, 36h, 7d, 2w, 1d12h or never. Separate the items of a list with commas. " +
+		"For the command delete, the defaults are no dry run, no timeout, and the rate auto."
 	fmt.Fprintln(w, report.Wrap(about, "", helpWidth))
 	for _, v := range config.Variables() {
 		flag := "--" + v.Flag() + "=" + v.Shown(values)

@@ -42,10 +42,16 @@ func (c connection) printValues(ctx context.Context, advice []*report.Advice) er
 	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
 	file, in := report.ValuesFileOf(advice), c.inspector()
-	in.Settings, _ = file.ApplyTo(c.Config.Settings) // Each suggestion has been tried.
-	d, found := in.Diff(ctx, &c.Config.Settings, nil, func(report.Change) {})
-	if found.Complete() { // Someone may apply the file unread.
-		fmt.Fprint(c.Stdout, file.Text(c.Source(), c.Values, d))
+	for {
+		in.Settings, _ = file.ApplyTo(c.Config.Settings) // Each suggestion has been tried.
+		d, found := in.Diff(ctx, &c.Config.Settings, nil, func(report.Change) {})
+		if d.CutsShort {
+			file = file.LeaveOutSmallest()
+			continue
+		}
+		if found.Complete() { // Someone may apply the file unread.
+			fmt.Fprint(c.Stdout, file.Text(c.Source(), c.Values, d))
+		}
+		return c.conclude(ctx, found, found.Complete())
 	}
-	return c.conclude(ctx, found, found.Complete())
 }

@@ -51,8 +51,16 @@ func (c connection) printStatus(ctx context.Context, unreachable error) error {
 		status.Releases = append(status.Releases, report.StatusRow{Context: c.Cluster.Name, Release: release})
 	}
 	for _, release := range c.ChosenReleases() {
-		past, _ := c.readHistory(ctx, release) // The history only adds detail.
-		add(c.health(ctx, release, past))
+		past, err := c.readHistory(ctx, release)
+		health := c.health(ctx, release, past)
+		switch {
+		case health.Problem != "":
+		case err != nil && release.History.Name != "":
+			health.Problem = "Whether it is behind is not known: " + err.Error()
+		case health.DryRun == nil || release.Unreadable != nil:
+			health.Problem = "Some of its settings come from elsewhere, and were not checked"
+		}
+		add(health)
 	}
 	if status.Releases == nil && c.releases.Incomplete {
 		unreachable = errors.New("you may not list CronJobs. The chart's values rbac.viewers and history.readers " +

@@ -37,7 +37,7 @@ func parseNamespaces(text string) (policy.Globs, error) {
 		example := wildcard.ReplaceAllStringFunc(glob, characterMatching)
 		// "[prod]" is a list as YAML writes it, not a pattern for one-letter names.
 		if !namespaceName.MatchString(example) || (glob[0] == '[' && len(example) == 1) {
-			const right = "want names or globs with commas between them, such as prod,ci-*"
+			const right = "expected names or globs with commas between them, such as prod,ci-*"
 			return nil, fmt.Errorf("no namespace can match %.80q: %s", glob, right)
 		}
 	}
@@ -58,7 +58,7 @@ func characterMatching(wildcard string) string {
 // variables unset was meant to narrow the command.
 func ParseIncluded(text string) (policy.Globs, error) {
 	if len(Items(text)) == 0 {
-		return nil, errors.New("there are commas but no names: want names or globs such as prod,ci-*, " +
+		return nil, errors.New("there are commas but no names: expected names or globs such as prod,ci-*, " +
 			"or an empty value for all")
 	}
 	return parseNamespaces(text)
@@ -79,7 +79,7 @@ func ParseCauses(text string) ([]string, error) {
 	for _, cause := range causes {
 		if _, err := policy.MatchGlob(cause, ""); err != nil || !causeSyntax.MatchString(cause) {
 			const expected = "whole words with commas between them, such as Evicted,OOMKilled"
-			return nil, fmt.Errorf("no cause can match %.80q: want %s", cause, expected)
+			return nil, fmt.Errorf("no cause can match %.80q: expected %s", cause, expected)
 		}
 	}
 	return causes, nil
@@ -105,7 +105,7 @@ func ParseKinds(setting policy.Key, text string) ([]string, error) {
 				example = known.Kind
 			}
 		}
-		return nil, fmt.Errorf("%.80q is not a kind and its group: want Kind.group, such as %s", kind, example)
+		return nil, fmt.Errorf("%.80q is not a kind and its group: expected Kind.group, such as %s", kind, example)
 	}
 	return itemsAsTyped(text), nil
 }
@@ -116,7 +116,7 @@ func parseTools(text string) ([]string, error) {
 	ids := Items(strings.NewReplacer(" ", "", "-", "").Replace(text))
 	for _, id := range ids {
 		if !slices.Contains(known, id) {
-			return nil, fmt.Errorf("%.80q is no tool that we know: want %s", id, strings.Join(known, ", "))
+			return nil, fmt.Errorf("%.80q is not a known deploy tool: expected %s", id, strings.Join(known, ", "))
 		}
 	}
 	return ids, nil

@@ -21,10 +21,10 @@ const (
 	maxNameLength = 63
 )
 
-const wantOneList = "want one list of entries in YAML or JSON, such as [{name: ci, namespaces: [ci], pods: " +
+const wantOneList = "expected one list of entries in YAML or JSON, such as [{name: ci, namespaces: [ci], pods: " +
 	"{failedTTL: 1h}}]"
 
-var errTooManyOverrides = fmt.Errorf("there are too many entries: want at most %d", maxOverrides)
+var errTooManyOverrides = fmt.Errorf("there are too many entries: expected at most %d", maxOverrides)
 
 // matchers are the keys by which an entry chooses its objects.
 var matchers = []policy.Key{"namespaces", "namespaceSelector", "labelSelector", "causes"}
@@ -104,7 +104,7 @@ func (e Entry) add(group policy.Key, mapping node) error {
 		case isGroup:
 			err = e.add(key+".", value)
 		case !slices.Contains(known, string(key)) || strings.Contains(name, "."):
-			const problem = "it can't have %.80q: want %s, where pods.failedTTL is written pods: {failedTTL: 7d}"
+			const problem = "it can't have %.80q: expected %s, where pods.failedTTL is written pods: {failedTTL: 7d}"
 			err = fmt.Errorf(problem, key, strings.Join(known, ", "))
 		default:
 			err = e.addValue(key, value)
@@ -121,7 +121,7 @@ func takesList(key policy.Key) bool { return key.IsList() || key == "namespaces"
 func (e Entry) addValue(key policy.Key, value node) error {
 	isNested := func(n node) bool { return n.keys != nil || n.items != nil }
 	if value.keys != nil || slices.ContainsFunc(value.items, isNested) || (value.items != nil && !takesList(key)) {
-		return fmt.Errorf("%s: want it as the top level has it, and a selector as text such as team=data", key)
+		return fmt.Errorf("%s: expected it as the top level has it, and a selector as text such as team=data", key)
 	}
 	text := value.text
 	for _, item := range value.items {
@@ -145,11 +145,11 @@ func parseOverrides(text string) (overrides []policy.Override, err error) {
 		case i == maxOverrides:
 			err = errTooManyOverrides
 		case o.Name == "" || len(o.Name) > maxNameLength:
-			err = fmt.Errorf("want a name of 1 to %d characters", maxNameLength)
+			err = fmt.Errorf("expected a name of 1 to %d characters", maxNameLength)
 		case slices.ContainsFunc(overrides, sameName):
-			err = errors.New("an earlier entry has that name: want a name of its own")
+			err = errors.New("an earlier entry has that name: expected a name of its own")
 		case !slices.ContainsFunc(matchers, func(key policy.Key) bool { return entry[key] != "" }):
-			err = errors.New("it would match everything: want one of namespaces, namespaceSelector, labelSelector, causes")
+			err = errors.New("it would match everything: expected one of namespaces, namespaceSelector, labelSelector, causes")
 		}
 		if err != nil {
 			return nil, inEntry(i, o.Name, err)

@@ -24,7 +24,7 @@ func (v Variable) CannotDeleteMore(from, to *Config) bool {
 	case v.Role != Decides:
 		return true
 	}
-	return isLonger(v.Key, from.Rules, to.Rules)
+	return !to.makesUpNumbers() && isLonger(v.Key, from.Rules, to.Rules)
 }
 
 // OverrideCannotDeleteMore is CannotDeleteMore for one key of the named entry of overrides.
@@ -37,8 +37,11 @@ func OverrideCannotDeleteMore(name string, key policy.Key, from, to *Config) boo
 	if !next.Has(key) || (!old.Has(key) && TopLevelKey(key) != "pods") {
 		return false
 	}
-	return isLonger(key, from.With(old.Rules), next.Rules)
+	return !to.makesUpNumbers() && isLonger(key, from.With(old.Rules), next.Rules)
 }
+
+// makesUpNumbers is true if keeping some objects for longer can make a run delete others early.
+func (c *Config) makesUpNumbers() bool { return c.Threshold > 0 || c.QuotaHeadroom > 0 }
 
 func findOverride(c *Config, name string) *policy.Override {
 	if i := slices.IndexFunc(c.Overrides, func(o policy.Override) bool { return o.Name == name }); i >= 0 {

@@ -71,3 +71,12 @@ func TestWhichChangesOfAnOverrideCannotDeleteMore(t *testing.T) {
 		}
 	}
 }
+
+func TestALongerTTLIsNotSafeBesideAThreshold(t *testing.T) {
+	v, _ := Lookup(Prefix + "PODS_FAILED_TTL")
+	from, to := loadOne(t, v, "1h"), loadOne(t, v, "30d")
+	to.Threshold = 3
+	if v.CannotDeleteMore(from, to) {
+		t.Error("the threshold may delete other pods in their place")
+	}
+}

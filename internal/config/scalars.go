@@ -22,7 +22,7 @@ func want(good bool, right string) error {
 	if good {
 		return nil
 	}
-	return errors.New("want " + right)
+	return errors.New("expected " + right)
 }
 
 func parseBool(text string) (bool, error) {
@@ -60,7 +60,7 @@ const minPendingTTL = facts.TTL(5 * time.Minute)
 func parseTTL(v Variable, text string) (facts.TTL, error) {
 	ttl, err := facts.ParseTTL(text)
 	if v.Type == "PendingTTL" && ttl < minPendingTTL {
-		return ttl, errors.New("that would delete pods that are only starting: want 5m or more, or never")
+		return ttl, errors.New("that would delete pods that are only starting: expected 5m or more, or never")
 	}
 	return ttl, err
 }
@@ -105,7 +105,7 @@ func ParseName(text string) (types.NamespacedName, error) {
 	namespace, name, _ := strings.Cut(strings.ToLower(text), "/")
 	parsed := types.NamespacedName{Namespace: strings.TrimSpace(namespace), Name: strings.TrimSpace(name)}
 	if len(validation.IsDNS1123Label(parsed.Namespace)) > 0 || len(validation.IsDNS1123Subdomain(parsed.Name)) > 0 {
-		return types.NamespacedName{}, fmt.Errorf("%.200q: want NAMESPACE/NAME, such as ops/pod-cleanup", text)
+		return types.NamespacedName{}, fmt.Errorf("%.200q: expected NAMESPACE/NAME, such as ops/pod-cleanup", text)
 	}
 	return parsed, nil
 }

@@ -20,7 +20,7 @@ func ParseLabelSelector(text string) (labels.Selector, error) {
 	// Bare commas are left to fail, so that they don't select everything.
 	selector, err := labels.Parse(cmp.Or(strings.TrimRight(text, ", \t\r\n"), text))
 	if err != nil {
-		return nil, fmt.Errorf("want a label selector such as team=data,tier!=db (%w)", err)
+		return nil, fmt.Errorf("expected a label selector such as team=data,tier!=db (%w)", err)
 	}
 	return selector, nil
 }
@@ -38,21 +38,21 @@ var plainValue = regexp.MustCompile(`^[\w.:-]*$`)
 func ParseFieldSelector(text string) (fields.Selector, error) {
 	parsed, err := fields.ParseSelector(strings.Join(Items(text), ","))
 	if err != nil || parsed.Empty() {
-		return nil, errors.New("want a field selector such as status.phase=Failed,spec.nodeName!=node-1")
+		return nil, errors.New("expected a field selector such as status.phase=Failed,spec.nodeName!=node-1")
 	}
 	names := slices.Sorted(maps.Keys(facts.PodFields))
 	return parsed.Transform(func(field, value string) (string, string, error) {
 		field, value = strings.TrimSpace(field), strings.TrimSpace(value)
 		i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, field) })
 		if i < 0 {
-			return "", "", fmt.Errorf("pods can't be selected by %.80q: want one of %s", field, strings.Join(names, ", "))
+			return "", "", fmt.Errorf("pods can't be selected by %.80q: expected one of %s", field, strings.Join(names, ", "))
 		}
 		field = names[i]
 		if words := fieldValues[field]; words != nil && !slices.Contains(words, value) {
-			return "", "", fmt.Errorf("%s is never %.80q: want one of %s", field, value, strings.Join(words, ", "))
+			return "", "", fmt.Errorf("%s is never %.80q: expected one of %s", field, value, strings.Join(words, ", "))
 		}
 		if !plainValue.MatchString(value) {
-			return "", "", fmt.Errorf("%s is never %.80q: want one plain value, with no quotes or wildcards", field, value)
+			return "", "", fmt.Errorf("%s is never %.80q: expected one plain value, with no quotes or wildcards", field, value)
 		}
 		return field, value, nil
 	})

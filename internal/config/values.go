@@ -13,57 +13,57 @@ const Prefix = "CLEANUP_"
 
 // Values declares every setting, as it was typed. A field's path is its chart value, and gives its variable and its
 // flag: Pods.FailedTTL is pods.failedTTL, CLEANUP_PODS_FAILED_TTL and --pods-failed-ttl. The help follows from the
-// tags, and so do the chart's schema and variables and the manual's table, by make generate.
+// tags. So do the comments in values.yaml, the chart's schema and variables, and both tables, by make generate.
 //
 // The tag usual is the default. It is not envconfig's own tag, because a variable that is not set must leave a
 // release's value in place. No field has an envconfig tag, which would also read the name without the prefix.
 //
 // A later source replaces a setting, unless the setting has the tag merge:"add". See Merge.
 type Values struct {
-	DryRun            Value `split_words:"true" type:"Bool" usual:"true" role:"own" desc:"Send no write, and log what a real run would delete."`
-	Namespaces        Value `type:"Included" desc:"Names or globs to clean. Empty: all."`
-	ExcludeNamespaces Value `split_words:"true" type:"Globs" merge:"add" desc:"Names or globs to leave alone, even if another setting names them."`
+	DryRun            Value `split_words:"true" type:"Bool" usual:"true" role:"own" desc:"Only log what a real run would delete, and send no write. The chart then grants no permission to delete."`
+	Namespaces        Value `type:"Included" desc:"The namespaces to clean, as names or globs such as ci-*. If this is empty, all are cleaned."`
+	ExcludeNamespaces Value `split_words:"true" type:"Globs" merge:"add" desc:"The namespaces to leave alone, as names or globs such as kube-system. This wins over every other setting."`
 	Pods              struct {
-		DisruptedTTL Value `split_words:"true" type:"TTL" usual:"15m" desc:"For pods that were evicted, preempted or shut down with their node."`
-		SucceededTTL Value `split_words:"true" type:"TTL" usual:"1h" desc:"For other pods that succeeded."`
-		FailedTTL    Value `split_words:"true" type:"TTL" usual:"24h" desc:"For other pods that failed."`
-		PendingTTL   Value `split_words:"true" type:"PendingTTL" usual:"never" desc:"For Pending pods, other than a Job's, in which no container has ever started. At least 5m."`
-		StayWithJob  Value `split_words:"true" type:"Bool" usual:"true" desc:"Keep the pods of a finished Job until the Job is deleted. With false, the pod TTLs delete them."`
-		Threshold    Value `type:"Count" usual:"0" desc:"Pods go early where more than this many would remain. 0: off."`
+		DisruptedTTL Value `split_words:"true" type:"TTL" usual:"15m" desc:"How long to keep a pod that was evicted, preempted or shut down with its node."`
+		SucceededTTL Value `split_words:"true" type:"TTL" usual:"1h" desc:"How long to keep any other pod that succeeded."`
+		FailedTTL    Value `split_words:"true" type:"TTL" usual:"24h" desc:"How long to keep any other pod that failed."`
+		PendingTTL   Value `split_words:"true" type:"PendingTTL" usual:"never" desc:"How long to keep a Pending pod in which no container has ever started, unless it is a Job's. The least is 5m. A slow image pull looks the same, so choose a long time."`
+		StayWithJob  Value `split_words:"true" type:"Bool" usual:"true" desc:"Keep the pods of a finished Job until the Job is deleted. With false, the pod TTLs delete them, and the Job is kept."`
+		Threshold    Value `type:"Count" usual:"0" desc:"Delete pods before their TTL if more finished pods than this would remain. Disrupted and succeeded pods are deleted first. 0 turns this off."`
 	}
 	Jobs struct {
-		SucceededTTL  Value `split_words:"true" type:"TTL" usual:"never" desc:"For complete Jobs that state no TTL."`
-		FailedTTL     Value `split_words:"true" type:"TTL" usual:"never" desc:"For failed Jobs that state no TTL."`
-		SupersededTTL Value `split_words:"true" type:"TTL" usual:"never" desc:"For a CronJob's failed Job, once a later run has succeeded."`
-		PendingTTL    Value `split_words:"true" type:"PendingTTL" usual:"never" desc:"For Jobs none of whose pods has ever started a container. At least 5m."`
+		SucceededTTL  Value `split_words:"true" type:"TTL" usual:"never" desc:"How long to keep a Job that succeeded and sets no TTL itself. Preview this first, because a tool may run a missing Job again."`
+		FailedTTL     Value `split_words:"true" type:"TTL" usual:"never" desc:"How long to keep a Job that failed and sets no TTL itself."`
+		SupersededTTL Value `split_words:"true" type:"TTL" usual:"never" desc:"How long to keep a CronJob's failed Job if a later run has succeeded."`
+		PendingTTL    Value `split_words:"true" type:"PendingTTL" usual:"never" desc:"How long to keep a Job none of whose pods has ever started a container. The least is 5m."`
 	}
-	Owners            Value `type:"OwnerKinds" desc:"More owner kinds whose finished pods and Jobs may go, such as ScaledJob.keda.sh."`
-	FinishedOwners    Value `split_words:"true" type:"FinishingKinds" desc:"Owner kinds whose pods and Jobs may go once the owner has finished, such as TaskRun.tekton.dev."`
-	DeployTools       Value `split_words:"true" type:"Tools" desc:"Allow deleting the finished pods and Jobs that these deploy tools applied, such as helm. hooks allows only hooks."`
-	Overrides         Value `type:"Overrides" desc:"Other TTLs and owners for some namespaces, labels or causes: a list of entries, in YAML or JSON."`
-	MaxTTL            Value `split_words:"true" type:"TTL" usual:"never" desc:"The longest TTL that an annotation or a Job's spec may state. never: no limit."`
-	QuotaHeadroom     Value `split_words:"true" type:"Percent" usual:"0" desc:"The percentage of a Job quota to keep free. 0: off."`
-	NamespaceSelector Value `split_words:"true" type:"LabelSelector" merge:"add" desc:"A label selector for namespaces. If it matches none, nothing is deleted."`
-	LabelSelector     Value `split_words:"true" type:"LabelSelector" merge:"add" desc:"A label selector for pods and Jobs."`
-	PodFieldSelector  Value `split_words:"true" type:"FieldSelector" merge:"add" desc:"As kubectl's --field-selector, for pods only: a due Job with no pods still goes."`
-	MaxDeletions      Value `split_words:"true" type:"Count" usual:"0" desc:"A run deletes no more than this many. What is refused or has changed is not counted. 0: no cap."`
+	Owners            Value `type:"OwnerKinds" desc:"Allow deleting the finished pods and Jobs of these kinds of owner. Write each as Kind.group, such as ScaledJob.keda.sh."`
+	FinishedOwners    Value `split_words:"true" type:"FinishingKinds" desc:"Allow deleting the pods and Jobs of these kinds of owner, once the owner has finished. Write each as Kind.group, such as TaskRun.tekton.dev. The chart grants permission to get those kinds."`
+	DeployTools       Value `split_words:"true" type:"Tools" desc:"Allow deleting the finished pods and Jobs that these deploy tools applied, such as helm. The next deploy may then run such a Job again. The entry hooks allows only the hooks of Helm and Argo CD. Some charts look up their hook Job at each start."`
+	Overrides         Value `type:"Overrides" desc:"Other TTLs and owners for some namespaces, labels or causes, as a list such as [{name: payments, namespaces: [pay], pods: {failedTTL: 7d}}]. The first entry that matches an object applies."`
+	MaxTTL            Value `split_words:"true" type:"TTL" usual:"never" desc:"The longest TTL that an annotation or a Job's spec can set. With never, there is no limit."`
+	QuotaHeadroom     Value `split_words:"true" type:"Percent" usual:"0" desc:"The percentage of a count/jobs.batch quota to keep free, by deleting Jobs before their TTL. 0 turns this off."`
+	NamespaceSelector Value `split_words:"true" type:"LabelSelector" merge:"add" desc:"Clean only the namespaces that match this label selector, such as team=data."`
+	LabelSelector     Value `split_words:"true" type:"LabelSelector" merge:"add" desc:"Delete only the pods and Jobs that match this label selector, such as tier!=db. In YAML, quote a selector that begins with an exclamation mark."`
+	PodFieldSelector  Value `split_words:"true" type:"FieldSelector" merge:"add" desc:"Delete only the pods that match this field selector, such as status.phase=Failed. A due Job that has no pods is still deleted."`
+	MaxDeletions      Value `split_words:"true" type:"Count" usual:"0" desc:"The most objects that one run deletes. Those that are refused or have changed do not count. With 0, there is no limit."`
 	Log               struct {
-		Level  Value `type:"Level" usual:"info" role:"own" desc:"debug, info, warn or error."`
-		Format Value `type:"Format" usual:"text" role:"own" desc:"text, coloured only on a terminal, or json."`
+		Level  Value `type:"Level" usual:"info" role:"own" desc:"The log level: debug, info, warn or error. At debug, the log says why each object is kept."`
+		Format Value `type:"Format" usual:"text" role:"own" desc:"The log format: text or json. Text is coloured only on a terminal."`
 
-		TerminationMessages Value `split_words:"true" type:"Bool" usual:"false" role:"own" desc:"Copy a container's own last words into the log and the history. They can hold secrets."`
+		TerminationMessages Value `split_words:"true" type:"Bool" usual:"false" role:"own" desc:"Copy a container's termination message into the log and the history. Such a message can contain secrets."`
 	}
 	Pushgateway struct {
-		URL Value `type:"URL" role:"own" desc:"Where a real run pushes its metrics."`
-		Job Value `type:"string" usual:"pod-cleanup" role:"own" desc:"The job label of those metrics."`
+		URL Value `type:"URL" role:"own" desc:"The Pushgateway to which a real run pushes its metrics, such as http://pushgateway.monitoring:9091. In the chart, take a URL with a password from a Secret, with CLEANUP_PUSHGATEWAY_URL in extraEnv."`
+		Job Value `type:"string" usual:"pod-cleanup" role:"own" desc:"The job label of the pushed metrics. Give each release its own."`
 	}
-	Rate       Value `type:"Rate" usual:"50" role:"pace" desc:"API requests a second, including lists and retries. auto adapts to the API server, and is the default of delete."`
-	Timeout    Value `type:"Timeout" usual:"10m" role:"pace" desc:"When to stop and report. The chart sets 2/3 of activeDeadlineSeconds."`
-	Burst      Value `type:"Positive" usual:"50" role:"pace" desc:"Requests that may go at once after a pause."`
-	PageSize   Value `split_words:"true" type:"Positive" usual:"250" role:"pace" desc:"Objects in one list request."`
-	MaxObjects Value `split_words:"true" type:"Positive" usual:"100000" role:"pace" desc:"The most objects that a run judges at a time, if they fit its memory. With more, it uses a temporary file."`
+	Rate       Value `type:"Rate" usual:"50" role:"pace" desc:"API requests a second, including lists and retries. auto starts at 50, grows to at most 2,000, and slows down when the API server does. It is the default of the command delete."`
+	Timeout    Value `type:"Timeout" usual:"10m" role:"pace" desc:"How long a command may take before it stops and reports. The chart sets this to two thirds of activeDeadlineSeconds."`
+	Burst      Value `type:"Positive" usual:"50" role:"pace" desc:"How many requests can be sent at once after a pause."`
+	PageSize   Value `split_words:"true" type:"Positive" usual:"250" role:"pace" desc:"How many objects one list request asks for."`
+	MaxObjects Value `split_words:"true" type:"Positive" usual:"100000" role:"pace" desc:"The most objects that a run evaluates at a time, if they fit its memory. With more, it uses a temporary file."`
 	Spool      struct {
-		SizeLimit Value `split_words:"true" type:"Size" usual:"512Mi" role:"own" desc:"The most that a run writes to its temporary file. 0: no file."`
+		SizeLimit Value `split_words:"true" type:"Size" usual:"512Mi" role:"own" desc:"The most that a run writes to its temporary file, such as 2Gi. The chart adds an emptyDir of this size. With 0, there is no file and no volume, so a large backlog takes several runs."`
 	}
 }
 

@@ -76,13 +76,13 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 	case setting == policy.DeployTools && entry != catalog.Hooks && !catalog.FindTool(string(entry)).OnDemand:
 		return mayApplyAgain, "the work would then run again, so remove that tool from deployTools"
 	case setting == policy.Owners && row.Class == catalog.UntilItEnds:
-		return mayRunAgain, "it may also fail, if a pod goes before it has read the result: move it to finishedOwners"
+		return mayRunAgain, "it may also fail, if a pod is deleted before it has read the result: move it to finishedOwners"
 	case setting == policy.Owners && row.Class == catalog.RunsAgain:
 		return mayRunAgain, "remove it. " + row.Note
 	case row.Class == catalog.RunsAgain:
-		return mayRunAgain, "it does so even after its end, so its pods and Jobs stay: remove it. " + row.Note
+		return mayRunAgain, "it does so even after it has finished, so its pods and Jobs are kept: remove it. " + row.Note
 	case setting == policy.FinishedOwners && known && row.End == nil:
-		return showsNoEnd, "remove it; pod-cleanup explain says what would let its children go"
+		return showsNoEnd, "remove it; pod-cleanup explain says which setting would delete its pods and Jobs"
 	case known, setting == policy.DeployTools:
 		return "", ""
 	}
@@ -90,8 +90,8 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 		switch {
 		case !kind.Is(entry):
 		case state == facts.Missing || state == facts.NotEnded:
-			return showsNoEnd, "we don't know that kind, and found none with a true Complete, Completed, Succeeded or " +
-				"Failed condition; if it shows its end in another way, its pods and Jobs will always stay"
+			return showsNoEnd, "that kind is not in the catalog, and no such owner has a true Complete, Completed, Succeeded or " +
+				"Failed condition; if it shows in another way that it has finished, its pods and Jobs are always kept"
 		default:
 			return "", ""
 		}

@@ -27,9 +27,9 @@ var (
 func parseYAML(text string) (document yaml.Node, err error) {
 	switch {
 	case len(text) > MaxOverridesBytes:
-		return document, fmt.Errorf("it has %d bytes: want at most %d", len(text), MaxOverridesBytes)
+		return document, fmt.Errorf("it has %d bytes: expected at most %d", len(text), MaxOverridesBytes)
 	case tagDirective.MatchString(text):
-		return document, errors.New("it has a %TAG directive: want none")
+		return document, errors.New("it has a %TAG directive: expected none")
 	}
 	text = strings.TrimPrefix(text, "\ufeff")
 	decoder := yaml.NewDecoder(strings.NewReader(text))
@@ -40,7 +40,7 @@ func parseYAML(text string) (document yaml.Node, err error) {
 		return document, errors.New(wantOneList)
 	}
 	if err := checkExpanded(&document, new(MaxOverridesBytes), 0); err != nil {
-		return document, fmt.Errorf("%w: want at most %d bytes", err, MaxOverridesBytes)
+		return document, fmt.Errorf("%w: expected at most %d bytes", err, MaxOverridesBytes)
 	}
 	var lines [][]rune
 	for _, line := range lineBreak.Split(text, -1) {

@@ -21,7 +21,7 @@ func TestOverridesThatExpandPastTheLimitAreRefusedAtOnce(t *testing.T) {
 	long := strings.Repeat("x", 60_000)
 	aliases := strings.Repeat("*a,", 2000)
 	deep := func(inner string) string { return strings.Repeat("[", 9000) + inner + strings.Repeat("]", 9000) }
-	const tooLarge = "with its aliases expanded it is too large: want at most 128000 bytes"
+	const tooLarge = "with its aliases expanded it is too large: expected at most 128000 bytes"
 	for name, c := range map[string]struct{ text, want string }{
 		"a long value":      {"- {name: a, namespaces: [&a " + long + "," + aliases + "]}", tooLarge},
 		"a long key":        {"- &a {? " + long + " : b}\n- {<<: [" + aliases + "]}", tooLarge},

@@ -81,7 +81,7 @@ func (m *Marks) readAnnotation(key, text string) (mistake string) {
 	}
 	switch ttl, err := ParseTTL(text); {
 	case key != right:
-		return fmt.Sprintf("the annotation %.80q: want %s", key, right)
+		return fmt.Sprintf("the annotation %.80q: expected %s", key, right)
 	case err != nil:
 		return fmt.Sprintf("%s=%.40q: %v", key, text, err)
 	case key == TTLKey:
@@ -101,7 +101,7 @@ func LabelMistake(key string) string {
 	case right == TTLKey || right == FailedTTLKey:
 		right = "the annotation " + right
 	}
-	return fmt.Sprintf("the label %.80q: want %s", key, right)
+	return fmt.Sprintf("the label %.80q: expected %s", key, right)
 }
 
 // nearlyOurs matches any key under our prefix, and one that has our name in another form and then a word of ours.

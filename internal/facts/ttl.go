@@ -34,16 +34,18 @@ func ParseTTL(text string) (TTL, error) {
 	case strings.EqualFold(text, "never"):
 		return Never, nil
 	case !ttlSyntax.MatchString(text):
-		return Never, errors.New("want a whole number with a unit, such as 90s, 15m, 36h, 7d, 2w or 1d12h, or 0, or never")
+		return Never, errors.New(
+			"expected a whole number with a unit, such as 90s, 15m, 36h, 7d, 2w or 1d12h, or 0, or never",
+		)
 	case ttlMonths.MatchString(text):
-		return Never, errors.New("a capital M could mean minutes or months: want m for minutes, or days such as 30d")
+		return Never, errors.New("a capital M could mean minutes or months: expected m for minutes, or days such as 30d")
 	}
 	var sum time.Duration
 	for _, part := range ttlPart.FindAllStringSubmatch(strings.ToLower(text), -1) {
 		unit := ttlUnits[part[2]]
 		n, err := strconv.ParseInt(part[1], 10, 64)
 		if err != nil || n > int64((math.MaxInt64-sum)/unit) {
-			return Never, errors.New("too long: want less than 290 years, or never")
+			return Never, errors.New("too long: expected less than 290 years, or never")
 		}
 		sum += time.Duration(n) * unit
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
@@ -93,19 +94,18 @@ func countEffects(group *report.SuggestionGroup, before *policy.Plan) {
 		switch move := policy.MoveBetween(before.Verdicts[i].Fate(), v.Fate()); {
 		case move.DeletesMore():
 			group.Count++
-			cutsShort := before.Verdicts[i].IsKeptByOverrideAt(facts.Later(v.DueTime(), before.Now))
-			group.ShortensOverride = group.ShortensOverride || cutsShort
+			group.CutsShort = group.CutsShort || v.IsCutShort(config.Defaults().Rules)
 		case move != policy.NoMove:
 			group.Longer++
 		}
 	}
 }
 
-// advice leaves out what would keep more than it deletes, and a top-level change that would defeat an override.
+// advice leaves out what would keep more than it deletes.
 func (a *adviser) advice(ctx context.Context, in Inspector) []*report.Advice {
 	advice := []*report.Advice{}
 	for _, group := range a.groups {
-		if group.Count <= group.Longer || (group.IsTopLevel() && group.ShortensOverride) {
+		if group.Count <= group.Longer {
 			continue
 		}
 		if group.Has(policy.JobsSucceededTTL) || group.Has(policy.JobsFailedTTL) {

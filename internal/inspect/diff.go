@@ -74,5 +74,6 @@ func compare(
 	}
 	d.ByNamespace[v.Namespace][move]++
 	d.Total[move]++
+	d.CutsShort = d.CutsShort || (move.DeletesMore() && v.IsCutShort(config.Defaults().Rules))
 	moving[v.Namespace].add(v)
 }

@@ -33,7 +33,7 @@ func suggested(t *testing.T, m *simulated.Cluster, settings ...string) (text str
 	in := inspector(t, m, settings...)
 	o, _ := overview(t, in)
 	for line := range strings.Lines(report.ValuesFileOf(o.Advice).Text("x", in.Values, &report.Diff{})) {
-		if !strings.HasPrefix(line, "#") {
+		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
 			lines = append(lines, strings.TrimSpace(line))
 		}
 	}
@@ -60,6 +60,11 @@ func TestWhatTheValuesFileHas(t *testing.T) {
 			file:     []string{"jobs: {failedTTL: 1d}"}},
 		"an override that keeps Jobs for ever": {add: failedScript,
 			settings: []string{"OVERRIDES=[{name: pay, namespaces: [a], jobs: {failedTTL: never}}]"}},
+		"a failed attempt that is kept for 30 days": {
+			add: func(m *simulated.Cluster) {
+				m.Add(f.Pod("a", "attempt", f.Crashed, f.Ago(2*f.Day), f.OwnedBy(addJob(m, "a", "x", f.Complete))))
+			},
+			settings: []string{"PODS_FAILED_TTL=30d"}, text: "before a TTL that the settings give them"},
 		"a Job that kubectl has applied": {
 			add:  func(m *simulated.Cluster) { addJob(m, "a", "x", f.GaveUp, appliedBy("kubectl")) },
 			file: []string{"jobs: {failedTTL: 1d}"}},

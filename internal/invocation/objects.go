@@ -138,7 +138,7 @@ func (inv *Invocation) parseArguments() error {
 	}
 	takesBareNames := line.Command == History || (line.Command == Explain && len(line.Namespaces) > 0)
 	if parsed.Kind == nil && len(parsed.Names) > 0 && !takesBareNames {
-		const problem = "%.200q: want pods or jobs before any name, -n before a namespace, " +
+		const problem = "%.200q: expected pods or jobs before any name, -n before a namespace, " +
 			"or = before a value, as in --dry-run=false"
 		return fmt.Errorf(problem, line.Args[0])
 	}

@@ -102,7 +102,7 @@ func TestRefusedCommandLinesAndTheirCorrections(t *testing.T) {
 		{"delete migrate -n batch", "pods or jobs before any name", nil},
 		{"overview shop", "-n before a namespace", nil},
 		{"explain shop -A", "pods or jobs before any name", nil},
-		{"explain a/b/c", "want pod/NAME", nil},
+		{"explain a/b/c", "expected pod/NAME", nil},
 		{"delete job/a pod/b", "either pods or Jobs", nil},
 		{"delete job/", "it is empty", nil},
 		{"delete job/a --all", "--all", nil},

@@ -59,7 +59,7 @@ func parseOptions(line CommandLine) (o Options, err error) {
 	}
 	o.By = selection.Dimension(strings.ToLower(strings.Trim(line.By, " ,")))
 	if line.By != "" && !slices.Contains(selection.Dimensions, o.By) {
-		return o, fmt.Errorf("--by %.80q: want node, cause or owner", line.By)
+		return o, fmt.Errorf("--by %.80q: expected node, cause or owner", line.By)
 	}
 	if o.Top, err = config.ParseCount(cmp.Or(line.Top, "15")); err != nil {
 		return o, fmt.Errorf("--top %.80q: %w", line.Top, err)

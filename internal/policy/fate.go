@@ -63,10 +63,12 @@ func (v *Verdict) DueWithOwners() (last time.Time) {
 	return last
 }
 
-// IsKeptByOverrideAt reports whether a TTL that an override sets for the object is still running at that time.
-func (v *Verdict) IsKeptByOverrideAt(at time.Time) bool {
+// IsCutShort reports whether the object is deleted with an owner, before a TTL that someone has chosen for it.
+// That is a TTL from an override, or one that is longer than its default.
+func (v *Verdict) IsCutShort(defaults Rules) bool {
 	clock := v.settingsClock(v.startInFamily())
-	return v.IsOverridden(clock.Key) && (clock.Reason == NeverDue || clock.Due.After(at))
+	isChosen := v.IsOverridden(clock.Key) || clock.TTL > defaults.TTL(clock.Key)
+	return isChosen && (clock.Reason == NeverDue || clock.Due.After(facts.Later(v.DueTime(), v.plan.Now)))
 }
 
 // Move is how a change of settings affects an object.

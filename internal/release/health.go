@@ -121,5 +121,6 @@ func (r *Release) isOverdue(succeeded, now time.Time) bool {
 	}
 	next := schedule.Next(facts.Later(r.CreationTimestamp.Time, succeeded))
 	deadline := ptr.Deref(r.Spec.JobTemplate.Spec.ActiveDeadlineSeconds, usualDeadline)
-	return !next.IsZero() && now.Unix()-next.Unix()-timeToStart > deadline
+	neverRuns := next.IsZero() // such as on 31 February
+	return neverRuns || now.Unix()-next.Unix()-timeToStart > deadline
 }

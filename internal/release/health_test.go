@@ -31,6 +31,7 @@ func TestWhetherAReleaseWorks(t *testing.T) {
 		"during a run after failures": {hourly, "", 99, 0, 3, 1, report.Failing},
 		"after one failure":           {hourly, "", 99, 0, 1, 0, report.Failing},
 		"never started":               {hourly, "", 5, never, never, 0, report.Failing},
+		"on a day that never comes":   {"0 0 31 2 *", "", 5, never, never, 0, report.Failing},
 		"just installed":              {weekdays, "", 5, never, never, 0, report.New},
 	} {
 		r := withContainers(corev1.Container{Env: env("CLEANUP_DRY_RUN", " False")})

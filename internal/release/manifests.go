@@ -48,7 +48,7 @@ func FromManifests(file []byte) (*Release, error) {
 			break
 		}
 		if err = cmp.Or(err, m.add(document, "")); err != nil {
-			return nil, fmt.Errorf("want manifests in YAML or JSON: document %d: %w", number, err)
+			return nil, fmt.Errorf("expected manifests in YAML or JSON: document %d: %w", number, err)
 		}
 	}
 	switch {

@@ -61,12 +61,16 @@ func (r *Release) container() (corev1.Container, error) {
 		case len(c.Args) > 0 || len(c.Command) > 1:
 			return c, errors.New("it has arguments, which are not read: " + instead)
 		case slices.ContainsFunc(c.EnvFrom, mayAddOurs):
-			return c, errors.New("it takes variables from a Secret or a ConfigMap with envFrom, which are not read: " + instead)
+			return c, errors.New(
+				"it takes environment variables from a Secret or a ConfigMap with envFrom, which are not read: " + instead,
+			)
 		default:
 			return c, nil
 		}
 	}
-	return corev1.Container{}, errors.New("it sets no CLEANUP_ variable, so it is no release of pod-cleanup")
+	return corev1.Container{}, errors.New(
+		"it sets no CLEANUP_ environment variable, so it is not a release of pod-cleanup",
+	)
 }
 
 // history names the release's ConfigMap. Anyone can create a CronJob, so that is never in another namespace.

@@ -47,7 +47,7 @@ func TestWhatIsTakenFromACronJob(t *testing.T) {
 func TestWhatCouldHideASettingIsRefused(t *testing.T) {
 	one := env("CLEANUP_BURST", "1")
 	for want, container := range map[string]corev1.Container{
-		"no release of pod-cleanup":        {Env: env("PROXY", "x")},
+		"not a release of pod-cleanup":     {Env: env("PROXY", "x")},
 		"it has arguments":                 {Env: one, Args: []string{"-n", "a"}},
 		"has arguments":                    {Env: one, Command: []string{"pod-cleanup", "-A"}},
 		"envFrom":                          {Env: one, EnvFrom: []corev1.EnvFromSource{{}}},

@@ -41,9 +41,10 @@ type SuggestionGroup struct {
 	Makers  Counts
 	Example *facts.Record
 	// Count, Longer and AtMost are as in Advice.
-	Count, Longer    int
-	AtMost           bool
-	ShortensOverride bool
+	Count, Longer int
+	AtMost        bool
+	// CutsShort is true if it would delete a dependent before a TTL that someone has chosen for that.
+	CutsShort bool
 	// AppliedJob is set if the suggestion would delete a Job that an unknown program manages.
 	AppliedJob *facts.Record
 	// HistoryLimits are those of the example's CronJob, if they could be read.
@@ -68,7 +69,7 @@ var descriptions = map[policy.Key]string{
 func (g *SuggestionGroup) Advice(base config.Values) *Advice {
 	a := &Advice{Count: g.Count, Longer: g.Longer, AtMost: g.AtMost, Suggestion: SuggestionOf(&g.Suggestion, base)}
 	a.Objects = g.Objects[facts.Job] + g.Objects[facts.Pod]
-	a.InValuesFile = g.IsTopLevel() && g.AppliedJob == nil
+	a.InValuesFile = g.IsTopLevel() && g.AppliedJob == nil && !g.CutsShort
 	step := mainStep(&g.Suggestion)
 	a.change, a.topic, a.summary = g.Change, step.Key, g.summary(step)
 
@@ -78,6 +79,8 @@ func (g *SuggestionGroup) Advice(base config.Values) *Advice {
 	}
 	if !g.IsTopLevel() {
 		sentences = append(sentences, "To delete those, "+whereToSet(&g.Suggestion)+".", risksOf(&g.Suggestion))
+	} else if !a.InValuesFile {
+		sentences = append(sentences, "To delete those, use "+strings.Join(a.Flags, " ")+".")
 	}
 	if others := a.Count - a.Objects; others > 0 {
 		sentences = append(sentences, "The change also deletes "+Plural(others, "other object")+", now or sooner.")
@@ -85,10 +88,15 @@ func (g *SuggestionGroup) Advice(base config.Values) *Advice {
 	if a.Longer > 0 {
 		sentences = append(sentences, "It keeps "+Plural(a.Longer, "object")+" for longer.")
 	}
+	if g.CutsShort {
+		sentences = append(sentences, cutShortWords)
+	}
 	sentences = append(sentences, g.caution(step))
 	a.Text = strings.Join(strings.Fields(strings.Join(sentences, " ")), " ")
 	return a
 }
+
+const cutShortWords = "Some pods would be deleted with their owners, before a TTL that the settings give them."
 
 func (g *SuggestionGroup) summary(step suggest.Step) string {
 	var counts []string

@@ -52,6 +52,8 @@ type Diff struct {
 	Mostly map[string]string `json:"-"`
 	// Only has the namespaces that were compared, unless all were.
 	Only []string `json:"-"`
+	// CutsShort is true if a dependent would now be deleted before a TTL that someone has chosen for it.
+	CutsShort bool `json:"-"`
 	// Begins is true where the old release was dry, suspended or capped, and the new one is less so.
 	Begins bool `json:"-"`
 }
@@ -114,8 +116,8 @@ func (d *Diff) table(width int) string {
 var moveWords = map[policy.Move]string{
 	policy.Goes:   "The next run would delete %s that it keeps today. ",
 	policy.Stays:  "The next run would keep %s that it deletes today. ",
-	policy.Sooner: "%s would stay for now, and go sooner than today. ",
-	policy.Later:  "%s would stay longer than today. ",
+	policy.Sooner: "%s would be kept for now, but deleted sooner than today. ",
+	policy.Later:  "%s would be kept for longer than today. ",
 }
 
 // Sentence has the totals.
@@ -128,7 +130,7 @@ func (d *Diff) Sentence() (text string) {
 	if !d.Complete {
 		text += "Not everything could be read, so more may change than is shown. "
 	}
-	text = cmp.Or(text, "Both sets of settings judge every pod and Job alike. ")
+	text = cmp.Or(text, "Both sets of settings treat every pod and Job alike. ")
 	if len(d.Only) > 0 {
 		text += "Only -n " + strings.Join(d.Only, ",") + " was counted, but the settings apply to other namespaces too. "
 	}

@@ -71,8 +71,11 @@ func RowOf(v *policy.Verdict, suggestion *Suggestion, stuck *Stuck, now time.Tim
 		r.details = append(r.details, causeWords(r.Object))
 	}
 	if e := v.Evidence; e.Attempts > 0 && e.BackoffLimit < math.MaxInt32 {
-		const words = "%d of its pods failed. Its backoffLimit of %d allows %d attempts, counting restarts in place."
-		r.details = append(r.details, fmt.Sprintf(words, e.Attempts, e.BackoffLimit, e.BackoffLimit+1))
+		const words = "%d of its pods failed. Its backoffLimit of %d allows %s, counting restarts in place."
+		r.details = append(
+			r.details,
+			fmt.Sprintf(words, e.Attempts, e.BackoffLimit, Plural(int(e.BackoffLimit)+1, "attempt")),
+		)
 		r.Attempts, r.BackoffLimit = e.Attempts, &e.BackoffLimit
 	}
 	r.Cause = v.Cause()

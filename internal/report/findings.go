@@ -52,11 +52,11 @@ func LogFindings(logger *slog.Logger, found survey.Findings) {
 	if found.NoRoom != nil {
 		logger.Warn("no room for all objects", "error", found.NoRoom, "hint",
 			"give TMPDIR a writable volume, as the chart does, or raise spool.sizeLimit; "+
-				"until then each run takes other objects")
+				"until then, each run evaluates a different part of the objects")
 	}
 	if found.OwnersUnread > 0 {
 		logger.Warn("owners not read", "owners", found.OwnersUnread,
-			"hint", "their pods and Jobs stay until a later run reads them; raise rate or the timeout to get further")
+			"hint", "their pods and Jobs are kept until a later run reads them; raise rate or the timeout to get further")
 	}
 	if len(found.Unjudged) > 0 && errors.Is(found.Cut, config.ErrTimeout) {
 		logger.Warn("time ran out", "hint", "raise the timeout or rate, or look at one namespace")

@@ -58,15 +58,16 @@ func (h *History) NoRecordWords() string {
 	if !h.Since.IsZero() {
 		text += " since " + h.moment(h.Since)
 	}
-	return text + ". " + h.lossWords() + "It records only the release's scheduled runs. The API server's audit log has " +
-		"the deletions by the command delete, by kubectl, and by Kubernetes' own controllers."
+	return text + ". " + h.lossWords() + "It records only the release's scheduled runs, and lacks any run that was " +
+		"killed or could not write to it. The API server's audit log has every deletion, including those by " +
+		"the command delete, by kubectl, and by Kubernetes' own controllers."
 }
 
 func (h *History) lossWords() string {
 	if h.Complete {
 		return ""
 	}
-	return "Some records have given way to others, so they are complete only since " + h.moment(h.CompleteSince) + ". "
+	return "Some records are missing, so it is complete only since " + h.moment(h.CompleteSince) + ". "
 }
 
 func (h *History) moment(at time.Time) string {

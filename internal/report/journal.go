@@ -54,7 +54,7 @@ func (j *Journal) Planned(plan *policy.Plan, counts func(*policy.Verdict) bool) 
 		if j.first("shortfall", s.Namespace) { // and not again for each share
 			j.logger.Warn("too little can go",
 				"setting", string(s.Setting), optional("namespace", s.Namespace), "excess", s.Excess,
-				"hint", "the rest is protected, or ended in the last five minutes; pod-cleanup overview says what keeps it")
+				"hint", "the rest is protected, or finished in the last five minutes; pod-cleanup overview says what keeps it")
 		}
 	}
 	j.count(func(s *Summary) { s.Remaining += len(plan.Due) })
@@ -130,7 +130,12 @@ func (j *Journal) went(o history.Object) {
 // Unconfirmed records a DELETE that may have been carried out.
 func (j *Journal) Unconfirmed(o history.Object, err error) {
 	j.fail(err)
-	j.count(func(s *Summary) { s.Unconfirmed++ })
+	j.count(func(s *Summary) {
+		s.Unconfirmed++
+		if j.Went != nil {
+			j.Went.Doubt(o.Namespace, time.Now().UTC().Truncate(time.Second))
+		}
+	})
 	j.log(slog.LevelError, "unconfirmed", o, append(evidence(o), slog.Any("error", err))...)
 }
 

@@ -56,7 +56,7 @@ func (s Summary) collect(metrics chan<- prometheus.Metric) {
 	for namespace, n := range s.Left {
 		left(float64(n), namespace)
 	}
-	gauge("failed", "Deletions that failed for good in the last run.")(float64(s.Failed))
+	gauge("failed", "Deletions that failed permanently in the last run.")(float64(s.Failed))
 	gauge("remaining", "Objects that were due, but left for the next run.")(float64(s.Remaining))
 	gauge("unjudged", "Objects that the last run had no time or room to look at.")(float64(s.Unjudged))
 	gauge("duration_seconds", "How long the last run took.")(s.Duration.Seconds())

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/policy"
 )
 
 // Text is the overview for a person. With --by it is only that table.
@@ -19,7 +22,7 @@ func (o *Overview) Text(s Screen) (text string) {
 	case len(o.Namespaces) == 0:
 		return cmp.Or(text, "There are no finished pods or Jobs, and nothing is stuck.\n") + o.quotaText(s)
 	}
-	text = o.table(s, "", o.Namespaces) + text + "\n" + Wrap(o.totals(), "", s.Width)
+	text = o.table(s, "", o.Namespaces) + text + "\n" + Wrap(o.totals(), "", s.Width) + o.keptText(s)
 	return text + o.quotaText(s) + o.adviceText(s) + o.unknownText(s) + o.stuckText(s)
 }
 
@@ -44,9 +47,9 @@ func (o *Overview) table(s Screen, by string, tallies []*Tally) string {
 
 func (o *Overview) totals() string {
 	total := Sum("", o.Namespaces...)
-	text := fmt.Sprintf("A run would delete %s of %s", Number(total.Due), Number(total.Finished))
+	text := fmt.Sprintf("A run would delete %s of %s", Number(total.Due), Plural(total.Finished, "finished object"))
 	if o.WithOwner > 0 {
-		text += ", counting " + Number(o.WithOwner) + " that would go with an owner"
+		text += ", counting " + Number(o.WithOwner) + " that would be deleted with an owner"
 	}
 	if total.NeverStarted > 0 {
 		text += ", and " + Number(total.NeverStarted) + " that never started"
@@ -54,13 +57,42 @@ func (o *Overview) totals() string {
 	if o.MaxDeletions > 0 && total.Due-o.WithOwner+total.NeverStarted > o.MaxDeletions {
 		text += ". But maxDeletions stops each run at " + Number(o.MaxDeletions)
 	}
-	if len(total.Kept) > 0 {
-		text += ". The others are kept for these reasons, which the command explain describes: " + total.Kept.list(maxCounts)
-	}
-	if len(o.KeptByOwner) > 0 {
-		text += ". The owners are " + o.KeptByOwner.list(3)
-	}
 	return text + "."
+}
+
+// reasonWords say why objects are kept, by the reason that logs and metrics give.
+var reasonWords = map[policy.Reason]string{
+	policy.OutOfScope:    "the settings leave them out",
+	policy.Unfinished:    "their finish time is not known yet",
+	policy.Terminating:   "they are being deleted, and wait for finalizers",
+	policy.Pinned:        "they are pinned with " + facts.KeepKey,
+	policy.BadAnnotation: "they have a misspelt or invalid annotation",
+	policy.JobRunning:    "their Job has not finished",
+	policy.WithJob:       "they are kept for as long as their Job",
+	policy.Owned:         "a controller may need them",
+	policy.Deployed:      "a deploy tool applied them",
+	policy.Waiting:       "their TTL has not passed",
+	policy.NeverDue:      "they have no TTL, or a TTL of never",
+	policy.HeldByPod:     "they own a pod or Job that is protected",
+}
+
+// maxOwnerKinds bounds the kinds that are named as keeping objects.
+const maxOwnerKinds = 3
+
+func (o *Overview) keptText(s Screen) string {
+	kept := Sum("", o.Namespaces...).Kept
+	if len(kept) == 0 {
+		return ""
+	}
+	var rows [][]string
+	for _, reason := range kept.MostFirst() {
+		words := reasonWords[policy.Reason(reason)]
+		if policy.Reason(reason) == policy.Owned && len(o.KeptByOwner) > 0 {
+			words += ": " + o.KeptByOwner.list(maxOwnerKinds)
+		}
+		rows = append(rows, []string{"  " + Number(kept[reason]), words})
+	}
+	return "The others are kept because:\n" + table(rows, s.Width)
 }
 
 // section is empty where the list is.
@@ -100,8 +132,8 @@ func (o *Overview) quotaText(s Screen) string {
 }
 
 func (o *Overview) unknownText(s Screen) string {
-	const title = "These kinds of owner keep objects, and we don't know them. Check whether each creates a missing " +
-		"pod or Job again. If it never does, add it to owners. If it is a custom kind that stops at its own end, " +
+	const title = "These kinds of owner protect objects, and pod-cleanup does not know them. Check whether each creates a missing " +
+		"pod or Job again. If it never does, add it to owners. If it is a custom kind that stops once it has finished, " +
 		"add it to finishedOwners."
 	return section(s, title, o.UnknownOwners, func(owner UnknownOwner) string {
 		return Wrap(owner.Kind+": "+Number(owner.Count), "  ", s.Width)

@@ -45,8 +45,11 @@ func (p Preview) Text(width int) (text string) {
 		text = table(rows, width) + "\n"
 	}
 	if p.OfJobs > 0 {
-		text += Wrap("That includes "+Plural(p.OfJobs, "pod")+" of finished Jobs. The Jobs stay, without those logs.", "",
-			width)
+		text += Wrap(
+			"That includes "+Plural(p.OfJobs, "pod")+" of finished Jobs. The Jobs are kept, but those logs are lost.",
+			"",
+			width,
+		)
 	}
 	for _, sentence := range p.KeptByName {
 		text += Wrap(sentence, "", width)
@@ -61,7 +64,7 @@ func (p Preview) Text(width int) (text string) {
 func keptText(kept Counts, limit, width int) (text string) {
 	reasons := kept.MostFirst()
 	for _, why := range reasons[:min(len(reasons), limit)] {
-		text += Wrap(Number(kept[why])+" would stay: "+why, indent, width)
+		text += Wrap(Number(kept[why])+" kept: "+why, indent, width)
 	}
 	return text
 }

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"pod-cleanup/internal/config"
 )
 
@@ -23,11 +25,27 @@ func ValuesFileOf(advice []*Advice) ValuesFile {
 	return file
 }
 
+// LeaveOutSmallest is for suggestions that are each safe, but together cut a TTL short.
+func (f ValuesFile) LeaveOutSmallest() ValuesFile {
+	for _, a := range slices.Backward(f.advice) {
+		if a.InValuesFile {
+			a.InValuesFile, a.Text = false, a.summary+". "+cutShortWords
+			break
+		}
+	}
+	return ValuesFileOf(f.advice)
+}
+
 // Text takes the settings that the file is for, in words and as values, and all that the file would change.
 func (f ValuesFile) Text(source string, base config.Values, d *Diff) string {
-	text := "# " + Inert("These values add to "+source+".") + "\n"
-	text += comment("Apply them with helm upgrade --reuse-values -f, or append them to your own values. " +
-		"You can remove any line. " + d.Sentence())
+	// The space keeps this a comment where the file is appended to one that lacks its last newline.
+	text := " # " + Inert("These values add to "+source+".") + "\n"
+	if len(f.Settings) == 0 {
+		text += comment("There are none, because no suggestion is left that overrules nobody.")
+	} else {
+		text += comment("Apply them with helm upgrade --reuse-values -f, or append them to your own values. " +
+			"You can remove any line. " + d.Sentence())
+	}
 	for _, line := range f.Lines(base) {
 		for _, a := range f.advice {
 			if a.InValuesFile && config.TopLevelKey(a.topic) == line.Key {

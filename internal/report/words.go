@@ -21,22 +21,22 @@ var holdWords = [policy.ProtectionCount]string{
 	policy.NotFinished:             "It has not finished.",
 	policy.AwaitsFinalizers:        "It is being deleted, and waits for the finalizers $text.",
 	policy.HasPin:                  "It is pinned. To allow deleting it, remove " + facts.KeepKey + " from $place. $text",
-	policy.HasMistake:              "A label or annotation on $place is wrong. Correct $text.",
+	policy.HasMistake:              "A label or annotation on $place is invalid. Correct $text.",
 	policy.JobRuns:                 "Its Job$name has not finished.",
-	policy.StaysWithJob:            "It stays as long as its Job$name.",
-	policy.StaysWithWaitingJob:     "It stays as long as its Job$name.",
+	policy.StaysWithJob:            "It is kept for as long as its Job$name.",
+	policy.StaysWithWaitingJob:     "It is kept for as long as its Job$name.",
 	policy.Needed:                  "It is managed by $text.",
 	policy.CronJobHistory:          "Its CronJob$name keeps it, up to its history limit.",
-	policy.OwnTTLRuns:              "It stays $stay. That comes from $clock.",
-	policy.InheritedAnnotationRuns: "It stays $stay. That comes from $clock.",
+	policy.OwnTTLRuns:              "It is kept $stay, because of $clock.",
+	policy.InheritedAnnotationRuns: "It is kept $stay, because of $clock.",
 	policy.NoTTL:                   "It has no TTL.",
-	policy.SettingsTTLRuns:         "It stays $stay. That comes from $clock.",
-	policy.PodsOverrideRuns:        "Its pod$name stays $stay, and would be deleted with it. That comes from $clock.",
+	policy.SettingsTTLRuns:         "It is kept $stay, because of $clock.",
+	policy.PodsOverrideRuns:        "Its pod$name would be deleted with it, and is kept $stay, because of $clock.",
 	policy.OwnsUnexpiredJob:        "It owns a $noun$name that is not due, and that would be deleted with it.",
 	policy.JustEnded:               "It or its owner finished in the last $ttl.",
 	policy.Annotated:               "A TTL annotation covers it.",
-	policy.OwnsOthers:              "It owns a $noun$name, which would go with it before its time.",
-	policy.OwnsWhatMustStay:        "It owns a $noun$name that must stay ($reason), and would take that with it.",
+	policy.OwnsOthers:              "It owns a $noun$name, which would be deleted with it before its own TTL.",
+	policy.OwnsWhatMustStay:        "It owns a $noun$name that is protected ($reason), and that would be deleted with it.",
 	policy.PodsAnnotationRuns:      "It owns a $noun$name that a TTL annotation still keeps.",
 }
 
@@ -46,15 +46,15 @@ var classWords = [...]string{
 	catalog.UntilItEnds: "Its owner, the $kind$name, needs it until that owner has finished. $note",
 	catalog.RunsAgain:   "Its owner, the $kind$name, may create it again at any time, so leave it alone. $note",
 	catalog.NoClaim:     "Its only owner, the $kind$name, may still need it.",
-	catalog.Unknown:     "Its owner, the $kind$name, is of a kind that we don't know, and may create it again.",
+	catalog.Unknown:     "Its owner, the $kind$name, is of a kind that pod-cleanup does not know, and may create it again.",
 }
 
 // Of an owner in finishedOwners, by what its read has found.
 var stateWords = [...]string{
 	facts.NotRead:    "There was no time to read the owner: raise the rate or the timeout.",
-	facts.Unreadable: "The owner can't be read: check the right to get it.",
+	facts.Unreadable: "The owner can't be read: check that you have permission to get it.",
 	facts.Missing:    "The owner was not found, or another of the same name has replaced it.",
-	facts.NotEnded:   "The owner's status shows no end.",
+	facts.NotEnded:   "The owner's status does not say that it has finished.",
 }
 
 const inGang = "It is queued on purpose, until its gang can be scheduled. No pendingTTL deletes it meanwhile."
@@ -66,11 +66,11 @@ var queueWords = [...]string{
 }
 
 var claimWords = map[policy.Reason]string{
-	policy.Expired:      "Its TTL of $ttl has passed. That comes from $clock.",
-	policy.NeverStarted: "It has waited for $ttl and has never started. That comes from $clock.",
-	policy.Superseded:   "A later run of its CronJob has succeeded, and $ttl has passed. That comes from $clock.",
-	policy.Quota:        "It goes early to keep room in the Job quota. That comes from $clock.",
-	policy.Threshold:    "It goes early because too many finished pods would remain. That comes from $clock.",
+	policy.Expired:      "Its TTL of $ttl, from $clock, has passed.",
+	policy.NeverStarted: "It has never started, and its TTL of $ttl, from $clock, has passed.",
+	policy.Superseded:   "A later run of its CronJob has succeeded, and its TTL of $ttl, from $clock, has passed.",
+	policy.Quota:        "It is deleted early to keep room in the Job quota, because of $clock.",
+	policy.Threshold:    "It is deleted early, since more finished pods would remain than $clock allows.",
 }
 
 // A phrase is one ruling on an object, to be put into words.
@@ -122,7 +122,7 @@ func paragraphs(v *policy.Verdict, phrases []phrase) (all []string) {
 	return slices.Compact(all)
 }
 
-const supersededWords = "A later run of its CronJob has succeeded, so it stays $stay. That comes from $clock."
+const supersededWords = "A later run of its CronJob has succeeded, so it is kept $stay, because of $clock."
 
 func (p phrase) fill(template string) string {
 	return strings.TrimRight(os.Expand(template, p.word), ". ") + "."
@@ -135,13 +135,13 @@ func (p phrase) template() string {
 	}
 	switch v := p.v; {
 	case v.With != nil:
-		return "It goes with the $noun$name that owns it. To keep both, give this one " + facts.KeepKey + "."
+		return "It is deleted with the $noun$name that owns it. To keep both, annotate this one with " + facts.KeepKey + "."
 	case v.IsDue():
 		return claimWords[p.Reason]
 	case p.Protection == policy.NotFinished:
 		return unfinishedWords(v)
 	case p.Reason == policy.WithJob && !p.Relative.IsKept():
-		return "Its Job$name goes and leaves it behind. The next run judges it by itself."
+		return "Its Job$name is deleted and leaves it behind. The next run evaluates it by itself."
 	case p.Protection == policy.LeftOut && p.Text != "":
 		return "The setting $key of the release $text leaves it out."
 	case p.Reason == policy.Deployed && tool.OnDemand:
@@ -149,13 +149,13 @@ func (p phrase) template() string {
 	case p.Reason == policy.Deployed:
 		return tool.Name + " applied it, and would create it again or expects to find it. " + tool.Note
 	case p.Protection == policy.Needed && !p.Due.IsZero():
-		return "Airflow has not marked it as read, and its task may still need it. That holds for a day after its end."
+		return "Airflow has not marked it as read, and its task may still need it. So it is kept for a day after it finished."
 	case p.Protection != policy.Needed || p.Owner == nil:
 		return holdWords[p.Protection]
 	case p.Relative != nil && p.Relative.Ended():
-		return "It goes once the $noun$name that owns it has gone. If it has a second owner, it goes one run later."
+		return "It is deleted with the $noun$name that owns it, or one run later if it has a second owner."
 	case v.Rules.Awaits(p.Owner.Kind):
-		return "It stays until its owner, the $kind$name, has finished. " + stateWords[v.EndOf(*p.Owner).State]
+		return "It is kept until its owner, the $kind$name, has finished. " + stateWords[v.EndOf(*p.Owner).State]
 	}
 	return classWords[catalog.Find(p.Owner.Kind).Class]
 }
@@ -240,9 +240,9 @@ func (p phrase) stay() string {
 	case p.v.Outcome == facts.Pending:
 		return "until it has waited for " + ttl + " without starting"
 	case p.Due.Sub(p.subject().Finished) > p.TTL.Duration():
-		return "for " + ttl + " after its owner's end"
+		return "for " + ttl + " after its owner finished"
 	default:
-		return "for " + ttl + " after its end"
+		return "for " + ttl + " after it finished"
 	}
 }
 

@@ -73,7 +73,7 @@ func parseQualifiedNames(args []string) (Arguments, error) {
 		word, name, _ := strings.Cut(arg, "/")
 		kind := kindOf(word).Kind
 		if kind == nil {
-			return Arguments{}, fmt.Errorf("%.200q: want pod/NAME or job/NAME, and the namespace after -n", arg)
+			return Arguments{}, fmt.Errorf("%.200q: expected pod/NAME or job/NAME, and the namespace after -n", arg)
 		}
 		if parsed.Kind != nil && *parsed.Kind != *kind {
 			return Arguments{}, fmt.Errorf("%.200q: one command takes either pods or Jobs, so run one for each", arg)

@@ -72,7 +72,7 @@ func parsePatterns(text string, syntax *regexp.Regexp, noun, expected string) ([
 	}
 	for _, pattern := range patterns {
 		if _, err := policy.MatchGlob(pattern, ""); err != nil || !syntax.MatchString(pattern) {
-			return nil, fmt.Errorf("no %s can match %.80q: want %s", noun, pattern, expected)
+			return nil, fmt.Errorf("no %s can match %.80q: expected %s", noun, pattern, expected)
 		}
 	}
 	return patterns, nil

@@ -1,5 +1,5 @@
 // Command generate writes what follows from the settings and the catalog: the chart's schema,
-// its list of variables, its README, and the manual's tables. Run it with make generate.
+// its list of variables, the comments on its settings, its README, and the manual's tables. Run it with make generate.
 package main
 
 import (
@@ -10,6 +10,7 @@ import (
 
 const (
 	chart        = "charts/pod-cleanup/"
+	valuesFile   = chart + "values.yaml"
 	schemaFile   = chart + "values.schema.json"
 	templateFile = chart + "templates/_variables.tpl"
 	ownersFile   = "docs/owners.md"
@@ -36,11 +37,12 @@ func generate(checkout string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, err := os.ReadFile(filepath.Join(checkout, chart, "values.yaml"))
+	values, err := os.ReadFile(filepath.Join(checkout, valuesFile))
 	if err != nil {
 		return nil, err
 	}
-	files := map[string]string{schemaFile: schema, templateFile: variablesTemplate()}
+	values = []byte(withComments(string(values)))
+	files := map[string]string{valuesFile: string(values), schemaFile: schema, templateFile: variablesTemplate()}
 	if files[readmeFile], err = chartReadme(values); err != nil {
 		return nil, err
 	}

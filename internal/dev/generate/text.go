@@ -35,7 +35,7 @@ func variablesTemplate() string {
 	return text.String() + "{{- end }}\n"
 }
 
-const tableHead = "| Chart value | Variable | Default | Meaning |\n|---|---|---|---|\n"
+const tableHead = "| Chart value | Environment variable | Default | Meaning |\n|---|---|---|---|\n"
 
 var table = regexp.MustCompile(regexp.QuoteMeta(tableHead) + `(\|.*\n)*`)
 
@@ -56,7 +56,8 @@ func withTable(page string, values []byte) (string, error) {
 				defaults += ", in the chart " + code(inChart)
 			}
 		}
-		fmt.Fprintf(&rows, "| %s | %s | %s | %s |\n", code(chartValue(v)), code(v.Name), defaults, v.Meaning)
+		meaning := strings.ReplaceAll(v.Meaning, "*", `\*`)
+		fmt.Fprintf(&rows, "| %s | %s | %s | %s |\n", code(chartValue(v)), code(v.Name), defaults, meaning)
 	}
 	return table.ReplaceAllLiteralString(page, tableHead+rows.String()), nil
 }

@@ -91,7 +91,7 @@ func TestTheValuesOfOverview(t *testing.T) {
 		said := plain(strings.NewReplacer("#", "", ",", "").Replace(string(file)))
 		want := fmt.Sprintf("would delete %d objects", more)
 		if more == 0 { // These settings leave nothing to suggest. With seed 0 there is something.
-			want = "judge every pod and Job alike"
+			want = "These values add to"
 		}
 		if !strings.Contains(said, want) || (seed == 0 && more == 0) {
 			t.Errorf("%d more go under\n%s", more, file)
@@ -135,7 +135,7 @@ func TestTheSuggestionsOfExplain(t *testing.T) {
 				r := after[before.id()]
 				isSooner := !r.Due.IsZero() && (before.Due.IsZero() || r.Due.Before(before.Due))
 				// It reads only so many owners, so it says "once its owner has finished".
-				awaitsOwner := strings.Contains(r.Why, "It stays until its owner")
+				awaitsOwner := strings.Contains(r.Why, "It is kept until its owner")
 				if r.Verdict != "delete" && !isSooner && !awaitsOwner {
 					t.Errorf("with %q, %s is still kept", before.Suggestion.Flags, before.id())
 				}

@@ -104,9 +104,9 @@ func TestWhatPeopleType(t *testing.T) {
 
 		{typed: "pod-cleanup overview --cluster prod", releases: releases{releaseName: {"owners": listedKind}},
 			says: []string{"Using the cluster prod", "!staging", "this deletes 2 Jobs: pod-cleanup delete jobs --all -n keda " +
-				"--owners ScaledJob.keda.sh --cluster prod", "1 would stay: It stays for 30d", "spec.ttlSecondsAfterFinished"}},
+				"--owners ScaledJob.keda.sh --cluster prod", "1 kept: It is kept for 30d", "spec.ttlSecondsAfterFinished"}},
 		{typed: "pod-cleanup overview -l app=web --top 0 -o json | grep name.:", says: []string{`"ci"`, `!"db"`, `!"batch"`}},
-		{typed: "pod-cleanup delete jobs -A -l team=a", deletes: []string{"ci Job/plain"}, says: []string{"1 would stay"}},
+		{typed: "pod-cleanup delete jobs -A -l team=a", deletes: []string{"ci Job/plain"}, says: []string{"1 kept:"}},
 
 		{typed: "pod-cleanup delete job/nope", code: 1, says: []string{`there is no Job "nope" in default`}},
 		{typed: "pod-cleanup delete job nope migrate", code: 1, deletes: []string{"default Job/migrate"},

@@ -123,7 +123,7 @@ func TestDiffTakesWhatPeopleGiveIt(t *testing.T) {
 		"UTF-16":            asUTF16(rendered),
 	} {
 		t.Log(name)
-		e2e.Contains(t, diffOf(w, manifests).Exits(0).Stdout.String(), "No setting differs.", "judge every pod and Job alike")
+		e2e.Contains(t, diffOf(w, manifests).Exits(0).Stdout.String(), "No setting differs.", "treat every pod and Job alike")
 	}
 	w.StartWith(nil, "diff", "-f", e2e.WriteFile(t, "manifests.yaml", rendered)).Exits(0)
 
@@ -134,7 +134,7 @@ func TestDiffTakesWhatPeopleGiveIt(t *testing.T) {
 		"and is empty":                       "\n# nothing\n",
 		"no CronJob of pod-cleanup: pass":    get("backup", "-o", "yaml"),
 		"it has 2 CronJobs of pod-cleanup":   rendered + "\n---\n" + rendered,
-		"want manifests in YAML or JSON":     "kind: [",
+		"expected manifests in YAML or JSON": "kind: [",
 		"with its aliases expanded":          aliasBomb,
 		"more than 64 MiB":                   strings.Repeat("#", 64<<20+1),
 		`CLEANUP_LABEL_SELECTOR="a in (b": `: chartIn(w, values+"labelSelector: a in (b", "template"),

@@ -56,7 +56,7 @@ func TestEachModeInstallsAndUninstalls(t *testing.T) {
 		notes := h.Do("helm", "upgrade", "--install", release, e2e.Chart, "--namespace", ops, "--values", mode)
 		e2e.Contains(t, notes, "failed 24h", "--from=cronjob/"+release, "WARNING: no cluster can pull localhost/")
 		rightOnDryRun := strings.Contains(notes, "only logs") == strings.Contains(mode, "dry-run")
-		rightOnJobs := strings.Contains(notes, "Jobs without a TTL stay") != strings.Contains(mode, "early-deletion")
+		rightOnJobs := strings.Contains(notes, "Jobs without a TTL are kept") != strings.Contains(mode, "early-deletion")
 		notesAreRight := rightOnDryRun && rightOnJobs
 		if !notesAreRight || len(h.Leftovers(release)) == 0 {
 			t.Errorf("%s:\n%s", mode, notes)

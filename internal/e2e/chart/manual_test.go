@@ -77,7 +77,7 @@ func TestTheManualLetsMoreGoAndReviewsAChange(t *testing.T) {
 	stays := addLeftovers(r.World)
 
 	e2e.Contains(t, r.follows("settings.md", "Review a change"), "No setting differs.", "would delete 1 object")
-	r.follows("../README.md", "Let more go")
+	r.follows("../README.md", "Delete more")
 	e2e.Contains(t, e2e.ReadFile(t, r.folder+"/tidy.yaml"), "pod-cleanup/pod-cleanup", "would delete 5 objects",
 		"owners: [Challenge.acme.cert-manager.io, ScaledJob.keda.sh]")
 	runAs(r.World, "pod-cleanup", "pod-cleanup").Ends(0, e2e.Counts{Deleted: 5})
@@ -92,7 +92,7 @@ func TestTheManualLetsMoreGoAndReviewsAChange(t *testing.T) {
 		code    int
 		summary string
 	}{
-		installed + "rate: 20":                  {0, "judge every pod and Job alike"},
+		installed + "rate: 20":                  {0, "treat every pod and Job alike"},
 		installed + "pods: {failedTTL: 3h}":     {3, "sooner"},
 		installed + "pods: {disruptedTTL: 0}":   {3, "in the future: pods.disruptedTTL."},
 		installed + "history: {enabled: false}": {0, "history.enabled"},

@@ -54,7 +54,7 @@ func TestOverridesMeanTheSameFromEverySource(t *testing.T) {
 	}
 	explained := w.Start(nil, "explain", pay+"/crashed", "-o", "json", "--overrides", list).Exits(0)
 	row := e2e.ParseJSON[[]e2e.Row](t, explained.Stdout.String())[0]
-	e2e.Contains(t, row.Override+": "+row.Why, "payments: It stays for 7d", "pods.failedTTL in the override payments")
+	e2e.Contains(t, row.Override+": "+row.Why, "payments: It is kept for 7d", "pods.failedTTL in the override payments")
 	e2e.Contains(t, w.Start(nil, "--overrides", list, "--overrides", "[]").Exits(2).Stderr.String(), "give only one")
 }
 
@@ -86,8 +86,8 @@ func TestHelmAndTheBinaryAgreeOnOverrides(t *testing.T) {
 		{"{name: b, labelSelector: {team: data}}", `2 ("b"): labelSelector`, "/overrides/1/labelSelector"},
 		{"{name: b, labelSelector: [a=b]}", `2 ("b"): labelSelector`, "/overrides/1/labelSelector"},
 		{"{name: b, maxTTL: 1d}", `2 ("b"): it would match everything`, "it would match everything"},
-		{"{namespaces: [b]}", `2 (""): want a name`, "missing property 'name'"},
-		{"null", `2 (""): want a name`, "want object"},
+		{"{namespaces: [b]}", `2 (""): expected a name`, "missing property 'name'"},
+		{"null", `2 (""): expected a name`, "want object"},
 
 		{"{name: b, namespaces: [], labelSelector: ' '}", `2 ("b"): it would match everything`, onlyTheBinary},
 		{"{name: ' A', namespaces: [b]}", `2 ("A"): an earlier entry`, onlyTheBinary},

@@ -37,7 +37,7 @@ func TestBadSettingsAndArgumentsSendNothing(t *testing.T) {
 		`unknown arguments "nothing"`:              w.Start(nil, "help", "nothing"),
 		"give only one":                            w.Start(nil, "overview", "-n", w.NS, "-A"),
 		"supports text, json or name":              w.Start(nil, "explain", w.NS, "-o", "yaml"),
-		"want NAMESPACE/NAME":                      w.Start(nil, "--from-cronjob", "pod-cleanup"),
+		"expected NAMESPACE/NAME":                  w.Start(nil, "--from-cronjob", "pod-cleanup"),
 		"name a shell":                             w.Start(nil, "completion", "csh"),
 		`unknown arguments ""`:                     w.Start(nil, ""),
 	} {

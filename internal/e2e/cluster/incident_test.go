@@ -67,7 +67,7 @@ func TestTheEvictedPodsOfOneDeploymentGo(t *testing.T) {
 	log := p.Ends(0, e2e.Counts{Deleted: 30})
 
 	e2e.Contains(t, sentences(&p.Stderr), w.NS+" 30 ", "Evicted, from ReplicaSet/web-7d9c",
-		"1 would stay: It is pinned", "add --older-than 0")
+		"1 kept: It is pinned", "add --older-than 0")
 	if r := log.With("deleted")[0]; r.Reason != "requested" || r.Cause != "Evicted" || r.UID == "" {
 		t.Errorf("a record is %+v", r)
 	}
@@ -137,7 +137,7 @@ func TestDeleteNamesWhatHoldsAFloodAndTheFlagThatLiftsIt(t *testing.T) {
 
 	held := typed(w, "delete --all --yes -o json -n "+flooded)
 	held.Ends(0, e2e.Counts{})
-	e2e.Contains(t, sentences(&held.Stderr), "2 would stay", "pod-cleanup/ttl on its namespace", "--max-ttl 0")
+	e2e.Contains(t, sentences(&held.Stderr), "2 kept:", "pod-cleanup/ttl on its namespace", "--max-ttl 0")
 	typed(w, "delete --all --yes -o json --max-ttl 0 -n "+flooded).Ends(0, e2e.Counts{Deleted: 2})
 	w.WantLeft(flooded, "Pod/pinned")
 
@@ -149,7 +149,7 @@ func TestDeleteNamesWhatHoldsAFloodAndTheFlagThatLiftsIt(t *testing.T) {
 	p := typed(w, "delete --yes -o json --owner cj/back*")
 	p.Ends(0, e2e.Counts{Deleted: 1})
 	e2e.Contains(t, sentences(&p.Stderr), "includes 1 pod of finished Jobs",
-		"1 would stay: Its Job has not finished.")
+		"1 kept: Its Job has not finished.")
 	w.WantLeft(w.NS, "Job/done", "Job/busy", "Pod/busy-1", "Pod/alone")
 }
 
@@ -159,13 +159,13 @@ func TestAMistypedOrEmptyFilterNeverWidens(t *testing.T) {
 	for want, args := range map[string][]string{
 		`"--node" flag: it is empty`:      {"delete", "-y", "-n", w.NS, "--node", ""},
 		`"--cause" flag: it is empty`:     {"delete", "-y", "-n", w.NS, "--cause", "Evicted", "--cause", " , "},
-		"want KIND or KIND/NAME":          {"delete", "-y", "-n", w.NS, "--owner", "Deployment/"},
+		"expected KIND or KIND/NAME":      {"delete", "-y", "-n", w.NS, "--owner", "Deployment/"},
 		"with commas between them":        {"delete", "-y", "--cause", "Evicted OOMKilled"},
 		"no node can match":               {"delete", "-y", "--node", "spot-["},
-		"want 0, or a whole number":       {"delete", "-y", "-A", "--older-than", "5"},
+		"expected 0, or a whole number":   {"delete", "-y", "-A", "--older-than", "5"},
 		"say what to delete":              {"delete", "-y"},
 		"add --yes to delete":             {"delete", "-n", w.NS},
-		"want pods or jobs":               {"delete", "p", "-y", "-n", w.NS},
+		"expected pods or jobs":           {"delete", "p", "-y", "-n", w.NS},
 		"either pods or Jobs":             {"delete", "pod/p", "job/j", "-y", "-n", w.NS},
 		`"pod/": it is empty`:             {"delete", "pod/", "-y", "-n", w.NS},
 		`"": it is empty`:                 {"delete", "pods", "", "-y", "-n", w.NS},
@@ -180,7 +180,7 @@ func TestAMistypedOrEmptyFilterNeverWidens(t *testing.T) {
 			"[{name: a, causes: failed, pods: {failedTTL: 7d}}]"},
 		"quote it": {"delete", "-y", "-A", "--overrides",
 			"- name: a\n  causes: failed\n  labelSelector: !retain"},
-		"want node, cause or owner": {"overview", "--by", "team"},
+		"expected node, cause or owner": {"overview", "--by", "team"},
 	} {
 		e2e.Contains(t, w.Start(nil, args...).Exits(2).Stderr.String(), want)
 	}

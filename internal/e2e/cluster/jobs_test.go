@@ -50,7 +50,7 @@ func TestOverviewNamesTheCommandThatFreesAQuota(t *testing.T) {
 	if _, summary := p.Exits(0).Log(); summary.Deleted != 8 || summary.WithOwner != 8 {
 		t.Errorf("the summary is %+v", summary)
 	}
-	e2e.Contains(t, sentences(&p.Stderr), "1 would stay", "--max-ttl 0")
+	e2e.Contains(t, sentences(&p.Stderr), "1 kept:", "--max-ttl 0")
 	awaitLeft(w, "Job/busy", "Job/patient")
 	e2e.Await(t, "the quota accepts a Job", func() bool {
 		return w.Create(t.Context(), f.Job(w.NS, "new", f.New, time.Time{}), client.DryRunAll) == nil

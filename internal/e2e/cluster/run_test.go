@@ -200,7 +200,7 @@ func TestMarksThatKeepAPodAndOneThatDoesNot(t *testing.T) {
 	e2e.SameNames(t, "kept", log.Verdicts(),
 		"Pod/label bad-annotation", "Pod/camel bad-annotation", "Pod/capital bad-annotation", "Pod/crossplane deploy-tool")
 	e2e.Contains(t, log.Errors(),
-		"want the annotation pod-cleanup/ttl", "want pod-cleanup/failed-ttl", "want pod-cleanup/keep")
+		"expected the annotation pod-cleanup/ttl", "expected pod-cleanup/failed-ttl", "expected pod-cleanup/keep")
 }
 
 func TestALabelThatSelectsANamespaceIsNoMisspelling(t *testing.T) {
