@@ -51,7 +51,7 @@ test: ## Run the unit tests, the laws, the reference, and tests on a real API se
 # The race detector needs a C compiler.
 race oldest: export CGO_ENABLED := 1
 race: ## Run the tests of all that is concurrent with the race detector
-	go test -race $(TESTFLAGS) $(addprefix ./internal/,kube report store survey sweep turns inspect)
+	go test -race $(TESTFLAGS) $(addprefix ./internal/,kube report store survey sweep fairqueue inspect)
 
 # GOFLAGS puts the race detector into the binary under test, too.
 oldest: export KUBERNETES_VERSION := $(OLDEST_KUBERNETES)

@@ -71,14 +71,14 @@ func reportError(stderr io.Writer, err error) ExitCode {
 	}
 	failure, isFailure := errors.AsType[command.Failure](err)
 	if !isFailure || failure.Cause != nil {
-		fmt.Fprintln(stderr, "pod-cleanup:", report.Inert(err.Error()))
+		fmt.Fprintln(stderr, "pod-cleanup:", report.Sanitize(err.Error()))
 	}
 	if isFailure {
 		return exitFailed
 	}
 	if refusal, isRefusal := errors.AsType[*invocation.Refusal](err); isRefusal {
 		for _, c := range refusal.Corrections {
-			fmt.Fprint(stderr, report.Inert(c.Purpose), ":\n", report.Command(c.Line.String()))
+			fmt.Fprint(stderr, report.Sanitize(c.Purpose), ":\n", report.Command(c.Line.String()))
 		}
 	}
 	return exitUsage

@@ -16,7 +16,7 @@ import (
 
 // say writes a sentence beside the answer.
 func (c connection) say(sentence string) {
-	fmt.Fprintln(c.Stderr, report.Inert(strings.TrimSpace(sentence)))
+	fmt.Fprintln(c.Stderr, report.Sanitize(strings.TrimSpace(sentence)))
 }
 
 // answer writes a sentence that is part of the answer, unless a program reads the answer.

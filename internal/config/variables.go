@@ -62,7 +62,7 @@ func (v Variable) Shown(values Values) string {
 	if v.IsSecret() && text != "" {
 		return "(not shown)"
 	}
-	return facts.Inert(text, math.MaxInt)
+	return facts.Sanitize(text, math.MaxInt)
 }
 
 // Flag is the name of the setting's flag, without its dashes.

@@ -43,11 +43,12 @@ func (k Keys) common(kind Kind, meta *metav1.ObjectMeta) *Record {
 	return r
 }
 
-// Text makes free text from the cluster short and inert.
-func Text(s string) string { return Inert(s, maxText) }
+// Text makes free text from the cluster short, and safe to print.
+func Text(s string) string { return Sanitize(s, maxText) }
 
-// Inert cuts a text at a number of bytes, and turns all that a terminal would act on into spaces.
-func Inert(s string, limit int) string {
+// Sanitize truncates a text to a number of bytes, and replaces each character that a terminal would act on with a
+// space.
+func Sanitize(s string, limit int) string {
 	if len(s) > limit {
 		s = strings.ToValidUTF8(s[:limit], "") + "..."
 	}

@@ -40,7 +40,7 @@ func ownersOf(references []metav1.OwnerReference) (owners []Owner) {
 		owners = append(owners, Owner{
 			Kind:       catalog.Kind(Text(kind.GroupKind().String())),
 			Version:    Text(kind.Version),
-			Name:       Inert(o.Name, validation.DNS1123SubdomainMaxLength),
+			Name:       Sanitize(o.Name, validation.DNS1123SubdomainMaxLength),
 			UID:        UID(Text(string(o.UID))),
 			Controller: o.Controller != nil && *o.Controller,
 		})

@@ -2,7 +2,6 @@ package history
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -25,7 +24,7 @@ func (p Place) Read(ctx context.Context, reader *kube.Reader) (*History, error) 
 
 func (p Place) read(ctx context.Context, reader *kube.Reader) (*History, *corev1.ConfigMap, error) {
 	stored, err := kube.ConfigMaps.Get(ctx, reader, p.Namespace, p.Name)
-	if errors.Is(err, kube.ErrGone) {
+	if kube.IsNotFoundOrConflict(err) {
 		const problem = "the history's ConfigMap is missing. To create it again, upgrade or sync the release, " +
 			"or run: kubectl create configmap %s -n %s"
 		return nil, nil, fmt.Errorf(problem, p.Name, p.Namespace)
@@ -53,7 +52,7 @@ func (p Place) Append(ctx context.Context, client *kube.Client, run Run, deleted
 	for {
 		err := p.tryAppend(ctx, client, run, deleted)
 		switch {
-		case errors.Is(err, kube.ErrGone): // Another run has written meanwhile.
+		case kube.IsNotFoundOrConflict(err): // Another run has written meanwhile.
 		case !kube.IsTemporary(err) || ctx.Err() != nil:
 			return err
 		default:

@@ -39,13 +39,13 @@ func newAdviser() *adviser {
 
 // add takes one share, and its plan under the settings as they are.
 // A filter chooses which suggestions are made, but the count is still all that following one does.
-func (a *adviser) add(share survey.Share, before *policy.Plan) {
+func (a *adviser) add(batch survey.Batch, before *policy.Plan) {
 	for _, v := range before.Verdicts {
 		if mayBeAppliedAgain(v) && a.appliedJobs[v.Namespace] == nil {
 			a.appliedJobs[v.Namespace] = v.Record
 		}
 	}
-	suggestions := a.suggester.Suggest(share, before, func(v *policy.Verdict) bool { return share.Chosen(v.Record) })
+	suggestions := a.suggester.Suggest(batch, before, func(v *policy.Verdict) bool { return batch.Chosen(v.Record) })
 	piles := pilesOf(before, suggestions)
 	for _, id := range slices.Sorted(maps.Keys(piles)) {
 		if a.groups[id] == nil {

@@ -29,13 +29,13 @@ func (in Inspector) Diff(
 		Mostly:      map[string]string{},
 	}
 	moving := map[string]sources{}
-	found := survey.Survey(ctx, in.Reader, query, func(share survey.Share) {
+	found := survey.Survey(ctx, in.Reader, query, func(batch survey.Batch) {
 		// Only the fates are kept of the first plan, so that two plans are never held at once.
 		var before []policy.Fate
-		for _, v := range policy.Decide(share.Snapshot, old, nil).Verdicts {
+		for _, v := range policy.Decide(batch.Snapshot, old, nil).Verdicts {
 			before = append(before, v.Fate())
 		}
-		for i, v := range policy.Decide(share.Snapshot, in.Settings, nil).Verdicts {
+		for i, v := range policy.Decide(batch.Snapshot, in.Settings, nil).Verdicts {
 			if len(only) == 0 || only.Match(v.Namespace) {
 				compare(d, moving, before[i], v, changed)
 			}

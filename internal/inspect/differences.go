@@ -18,9 +18,9 @@ import (
 type differences []report.SettingChange
 
 func (d *differences) add(name, from, to string, safe bool) {
-	inert := func(text string) string { return facts.Inert(text, math.MaxInt) }
+	sanitize := func(text string) string { return facts.Sanitize(text, math.MaxInt) }
 	if from != to {
-		*d = append(*d, report.SettingChange{Name: inert(name), From: inert(from), To: inert(to), Safe: safe})
+		*d = append(*d, report.SettingChange{Name: sanitize(name), From: sanitize(from), To: sanitize(to), Safe: safe})
 	}
 }
 

@@ -76,12 +76,12 @@ func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...
 	// That saves reading thousands of owners to explain one object. But these two settings count everything.
 	query.OwnersOfChosen = in.Settings.Threshold == 0 && in.Settings.QuotaHeadroom == 0
 	suggester := newSuggester()
-	e.Findings = survey.Survey(ctx, in.Reader, query, func(share survey.Share) {
-		plan := policy.Decide(share.Snapshot, in.Settings, nil)
-		suggestions := suggester.Suggest(share, plan, func(v *policy.Verdict) bool { return share.Chosen(v.Record) })
+	e.Findings = survey.Survey(ctx, in.Reader, query, func(batch survey.Batch) {
+		plan := policy.Decide(batch.Snapshot, in.Settings, nil)
+		suggestions := suggester.Suggest(batch, plan, func(v *policy.Verdict) bool { return batch.Chosen(v.Record) })
 		worded := map[*suggest.Suggestion]*report.Suggestion{}
 		for i, v := range plan.Verdicts {
-			if !share.Chosen(v.Record) {
+			if !batch.Chosen(v.Record) {
 				continue
 			}
 			if s := suggestions[i]; s != nil && worded[s] == nil {
@@ -89,7 +89,7 @@ func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...
 				worded[s] = report.SuggestionOf(s, in.Values)
 			}
 			e.Rows++
-			add(report.RowOf(v, worded[suggestions[i]], stuck.describe(v.Record, stuckBy(v, share.Now)), share.Now))
+			add(report.RowOf(v, worded[suggestions[i]], stuck.describe(v.Record, stuckBy(v, batch.Now)), batch.Now))
 		}
 	})
 	if in.Selection.Namespaces.IsOneName() && in.Selection.Names.Plain() && len(e.Unseen) == 0 {

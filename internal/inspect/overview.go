@@ -28,14 +28,14 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 	quotas := quotas{inv, map[kindInNamespace]*relief{}}
 	query := in.query(inv.Where)
 	query.Quotas, query.OtherScopes = true, inv.VisibleScopes()
-	found := survey.Survey(ctx, in.Reader, query, func(share survey.Share) {
-		quotas.add(share)
-		plan := policy.Decide(share.Snapshot, in.Settings, nil)
+	found := survey.Survey(ctx, in.Reader, query, func(batch survey.Batch) {
+		quotas.add(batch)
+		plan := policy.Decide(batch.Snapshot, in.Settings, nil)
 		for _, v := range plan.Verdicts {
-			if !share.Chosen(v.Record) {
+			if !batch.Chosen(v.Record) {
 				continue
 			}
-			if stuck.add(v, share) {
+			if stuck.add(v, batch) {
 				namespaces.of(v.Namespace).Stuck++
 			}
 			if v.Reason == policy.NeverStarted {
@@ -47,7 +47,7 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 				countOwners(o, unknown, v)
 			}
 		}
-		adviser.add(share, plan)
+		adviser.add(batch, plan)
 	})
 
 	o.Time, o.Complete = found.Now.Truncate(time.Second), found.Complete()

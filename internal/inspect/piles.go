@@ -6,9 +6,9 @@ import (
 
 	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/fairqueue"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/suggest"
-	"pod-cleanup/internal/turns"
 )
 
 // This file chooses the suggestions that overview makes unasked. explain makes one for any object.
@@ -42,7 +42,7 @@ func pilesOf(plan *policy.Plan, suggestions []*suggest.Suggestion) map[string][]
 	}
 	piles := map[string][][]int{}
 	for id, all := range places {
-		piles[id] = turns.ByNamespace(all, func(i int) string { return plan.Verdicts[i].Namespace })
+		piles[id] = fairqueue.ByNamespace(all, func(i int) string { return plan.Verdicts[i].Namespace })
 		if suggestions[all[0]].Has(policy.PodsStayWithJob) {
 			piles[id] = slices.DeleteFunc(piles[id], func(pile []int) bool { return len(pile) < manyJobPods })
 		}

@@ -26,11 +26,11 @@ func NewPreview(s selection.Selection) *Preview {
 }
 
 // Add takes the decisions about one share. A Job can match even if the command is for pods.
-func (p *Preview) Add(share survey.Share, plan *policy.Plan) {
-	suggestions := p.suggester.Suggest(share, plan, func(v *policy.Verdict) bool { return plan.Request.Chosen(v.Record) })
+func (p *Preview) Add(batch survey.Batch, plan *policy.Plan) {
+	suggestions := p.suggester.Suggest(batch, plan, func(v *policy.Verdict) bool { return plan.Request.Chosen(v.Record) })
 	for i, v := range plan.Verdicts {
 		switch {
-		case !share.Chosen(v.Record):
+		case !batch.Chosen(v.Record):
 		case v.Kind != p.Kind && v.Ended():
 			p.Jobs++
 		case v.IsKept():

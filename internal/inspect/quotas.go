@@ -40,15 +40,15 @@ type relief struct {
 	kept              report.Counts
 }
 
-func (q quotas) add(share survey.Share) {
+func (q quotas) add(batch survey.Batch) {
 	byNamespace := map[string][]*facts.Record{}
-	for _, r := range share.Records {
-		if slices.ContainsFunc(share.Namespaces[r.Namespace].Quotas, isNearlyFull) {
+	for _, r := range batch.Records {
+		if slices.ContainsFunc(batch.Namespaces[r.Namespace].Quotas, isNearlyFull) {
 			byNamespace[r.Namespace] = append(byNamespace[r.Namespace], r)
 		}
 	}
 	for name, records := range byNamespace {
-		ns, snapshot := share.Namespaces[name], share.Snapshot
+		ns, snapshot := batch.Namespaces[name], batch.Snapshot
 		snapshot.Records = records
 		for _, kind := range []facts.Kind{facts.Job, facts.Pod} {
 			isFull := func(quota facts.Quota) bool { return quota.Kind == kind && isNearlyFull(quota) }

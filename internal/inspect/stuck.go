@@ -84,11 +84,11 @@ func (s *stuck) describe(r, shownBy *facts.Record) *report.Stuck {
 }
 
 // add counts a stuck Job, and not its unfinished pods as well. It reports whether it has counted the object.
-func (s *stuck) add(v *policy.Verdict, share survey.Share) bool {
-	shownBy := stuckBy(v, share.Now)
+func (s *stuck) add(v *policy.Verdict, batch survey.Batch) bool {
+	shownBy := stuckBy(v, batch.Now)
 	// podFieldSelector chooses what a run may delete, so it hides no pod that is stuck.
 	leftOut := v.Reason == policy.OutOfScope && (v.Ended() || v.Key != "podFieldSelector")
-	if shownBy == nil || leftOut || (!v.Ended() && s.countsJobOf(v, share)) {
+	if shownBy == nil || leftOut || (!v.Ended() && s.countsJobOf(v, batch)) {
 		return false
 	}
 	obstacle := shownBy.Obstacle
@@ -116,13 +116,13 @@ func (s *stuck) add(v *policy.Verdict, share survey.Share) bool {
 	return true
 }
 
-func (s *stuck) countsJobOf(pod *policy.Verdict, share survey.Share) bool {
+func (s *stuck) countsJobOf(pod *policy.Verdict, batch survey.Batch) bool {
 	job := pod.Job
 	if job == nil || job.Ended() || pod.Kind == facts.Job {
 		return false
 	}
 	if _, known := s.jobs[job.UID]; !known {
-		s.jobs[job.UID] = share.Chosen(job.Record) && !job.Has(policy.LeftOut) && stuckBy(job, share.Now) != nil
+		s.jobs[job.UID] = batch.Chosen(job.Record) && !job.Has(policy.LeftOut) && stuckBy(job, batch.Now) != nil
 	}
 	return s.jobs[job.UID]
 }

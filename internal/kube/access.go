@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
-// Access is how the cluster is found: by kubectl's flags, KUBECONFIG, ~/.kube/config, or the pod's service account.
+// Access finds the cluster from kubectl's flags, KUBECONFIG, ~/.kube/config, or the pod's service account.
 type Access struct {
 	kubeconfig string
 	overrides  clientcmd.ConfigOverrides
@@ -22,7 +22,7 @@ type Access struct {
 // Flags returns kubectl's flags for reaching a cluster. Only the common ones show in the help.
 func (a *Access) Flags() *pflag.FlagSet {
 	flags, names := pflag.NewFlagSet("cluster", pflag.ContinueOnError), clientcmd.RecommendedConfigOverrideFlags("")
-	names.ContextOverrideFlags.Namespace.LongName = "" // a run has its own, which takes several
+	names.ContextOverrideFlags.Namespace.LongName = "" // We have our own --namespace, which can be repeated.
 	clientcmd.BindOverrideFlags(&a.overrides, flags, names)
 	flags.VisitAll(func(f *pflag.Flag) {
 		f.Hidden = f.Name != clientcmd.FlagContext && f.Name != clientcmd.FlagImpersonate
@@ -43,7 +43,7 @@ func (a *Access) Contexts() (current string, all []string) {
 	return cmp.Or(a.overrides.CurrentContext, file.CurrentContext), slices.Sorted(maps.Keys(file.Contexts))
 }
 
-// Namespace is that of the context, or of the pod, or else default.
+// Namespace returns the namespace of the context or of the pod, or else "default".
 func (a *Access) Namespace() string {
 	namespace, _, _ := a.loader().Namespace() // Connect reports what is wrong
 	return cmp.Or(namespace, "default")

@@ -28,7 +28,7 @@ func newBucket(perSecond float64, burst int) *bucket {
 	return &bucket{limiter: rate.NewLimiter(full, burst), full: full, burst: burst, queue: make(chan struct{}, 1)}
 }
 
-// makeAutomatic takes the rate so far as the one to start with.
+// makeAutomatic lets a pacer adjust the rate, starting from the current one.
 func (b *bucket) makeAutomatic() {
 	// A burst of a twentieth of a second makes up for late timers, and can't build a long queue.
 	b.full, b.burst, b.pacer = maxAutoRate, maxAutoRate/20, &pacer{}
@@ -67,13 +67,15 @@ func (b *bucket) slowDown(now time.Time) {
 func (b *bucket) speedUp(now time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if limit := b.limiter.Limit(); b.pacer == nil && limit < b.full && now.Sub(b.changed) >= time.Second {
+	limit := b.limiter.Limit()
+	isBelowFixedRate := b.pacer == nil && limit < b.full
+	if isBelowFixedRate && now.Sub(b.changed) >= time.Second {
 		b.set(now, limit+b.full/10)
 	}
 }
 
-// answered takes the time of a request about one object. That of a list says more about its length than about the
-// server.
+// answered tells the pacer how long a request for one object took. Lists are not reported, because their duration
+// depends more on their length than on the server's load.
 func (b *bucket) answered(now time.Time, took time.Duration) {
 	if b.pacer == nil {
 		return
@@ -91,5 +93,6 @@ func (b *bucket) set(now time.Time, limit rate.Limit) {
 	limit = min(limit, b.full)
 	b.changed = now
 	b.limiter.SetLimitAt(now, limit)
-	b.limiter.SetBurstAt(now, max(1, int(float64(b.burst)*float64(limit/b.full))))
+	fractionOfFull := float64(limit / b.full)
+	b.limiter.SetBurstAt(now, max(1, int(float64(b.burst)*fractionOfFull)))
 }

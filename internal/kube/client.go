@@ -28,7 +28,7 @@ type Options struct {
 // Client can read and delete. It is safe for concurrent use.
 type Client struct{ *Reader }
 
-// Reader is a Client's reads, for the commands that must not delete.
+// Reader is the read-only side of a Client, for the commands that must not delete.
 type Reader struct {
 	rest     *rest.RESTClient
 	bucket   *bucket
@@ -38,7 +38,7 @@ type Reader struct {
 	failing sync.Map
 }
 
-// Connect sends nothing.
+// Connect creates a Client. It does not send any request.
 func Connect(config *rest.Config, o Options) (c *Client, err error) {
 	klog.SetSlogLogger(o.Logger)
 	c = &Client{&Reader{bucket: newBucket(o.Rate, o.Burst), pageSize: o.PageSize}}

@@ -20,10 +20,12 @@ import (
 // deleteGrace is how long a DELETE in flight may take once the run has stopped, so that it gets its record.
 const deleteGrace = 5 * time.Second
 
-// Delete deletes that very version of an object. It gives up if the check fails.
+// Delete deletes an object, provided that its UID and resourceVersion are unchanged. If check returns an error, Delete
+// returns it and sends no further DELETE.
 func (c *Client) Delete(ctx context.Context, r facts.Version, check Check) error {
-	// Unless a policy is named a Job's pods are orphaned, and Foreground holds its quota until they
-	// are gone. So it is Background, except where a finalizer asks for another: that would get a 409.
+	// Without a propagation policy a Job's pods are orphaned, and with Foreground the Job counts against its quota
+	// until they are gone. So we use Background, unless a finalizer asks for another policy: Background would then get
+	// a 409.
 	propagation := metav1.DeletePropagationBackground
 	if r.Orphans {
 		propagation = metav1.DeletePropagationOrphan
@@ -53,15 +55,15 @@ func (c *Client) Delete(ctx context.Context, r facts.Version, check Check) error
 	return c.confirm(ctx, r, err)
 }
 
-// confirm is for a DELETE that has failed, but of which an earlier attempt may have been carried out.
+// confirm finds out whether an object was deleted, after a DELETE has failed and one of its attempts got no answer.
 func (c *Client) confirm(ctx context.Context, r facts.Version, failure error) error {
-	if errors.Is(failure, ErrGone) && apierrors.IsNotFound(failure) {
+	if errors.Is(failure, ErrNotFound) && apierrors.IsNotFound(failure) {
 		return nil
 	}
-	// A release may list, but not get.
-	stays, where := false, Where{Namespace: r.Namespace, Fields: "metadata.name=" + r.Name}
+	// A release has permission to list, but not to get.
+	stillExists, where := false, Where{Namespace: r.Namespace, Fields: "metadata.name=" + r.Name}
 	look := func(o metav1.Object) {
-		stays = facts.UID(o.GetUID()) == r.UID && (r.Deleting || o.GetDeletionTimestamp() == nil)
+		stillExists = facts.UID(o.GetUID()) == r.UID && (r.Deleting || o.GetDeletionTimestamp() == nil)
 	}
 	var err error
 	switch {
@@ -73,18 +75,18 @@ func (c *Client) confirm(ctx context.Context, r facts.Version, failure error) er
 		_, err = Jobs.List(ctx, c.Reader, where, func(job *batchv1.Job) { look(job) })
 	}
 	switch {
-	case err == nil && !stays:
+	case err == nil && !stillExists:
 		return nil
-	case err == nil && errors.Is(failure, ErrGone) && apierrors.IsConflict(failure):
+	case err == nil && errors.Is(failure, ErrConflict) && apierrors.IsConflict(failure):
 		return failure // it has another version now, so that attempt can't still succeed
 	}
 	return fmt.Errorf("%w: %w", ErrUnconfirmed, failure)
 }
 
-// Update replaces that very version of a ConfigMap.
+// Update replaces a ConfigMap, provided that its resourceVersion is unchanged.
 func (c *Client) Update(ctx context.Context, object *corev1.ConfigMap) error {
 	object.Kind, object.APIVersion = "ConfigMap", "v1"
-	body, _ := json.Marshal(object) // it has been decoded from the like
+	body, _ := json.Marshal(object) // This can't fail for a ConfigMap that was decoded from the API.
 	request := ConfigMaps.in(c.rest.Put(), object.Namespace).Name(object.Name).Body(body)
 	request.SetHeader("Content-Type", runtime.ContentTypeJSON)
 	return c.send(ctx, &call{request: request, namespace: ConfigMaps.name})

@@ -11,8 +11,10 @@ import (
 
 // The kinds of failure that callers tell apart, with errors.Is.
 var (
-	// ErrGone means that the object was deleted, changed or replaced since it was read.
-	ErrGone = errors.New("gone or changed")
+	// ErrNotFound means that the API server answered 404: the object does not exist.
+	ErrNotFound = errors.New("gone or changed")
+	// ErrConflict means that the API server answered 409: the object was changed or replaced since it was read.
+	ErrConflict = errors.New("gone or changed")
 	// ErrRefused means that RBAC or admission said no, and would say so again.
 	ErrRefused = errors.New("refused")
 	// ErrUnusable means that no other request would succeed either.
@@ -27,13 +29,18 @@ var (
 
 	errRejected  = fmt.Errorf("%w: it rejects our credentials (401 Unauthorized)", ErrUnusable)
 	errThrottled = errors.New("the API server has too many requests (429)")
-	errPassing   = errors.New("the request failed")
+	errTemporary = errors.New("the request failed")
 )
 
 // IsTemporary reports whether a request has failed in a way that may end by itself, such as an outage.
-func IsTemporary(err error) bool { return errors.Is(err, errPassing) || errors.Is(err, errThrottled) }
+func IsTemporary(err error) bool { return errors.Is(err, errTemporary) || errors.Is(err, errThrottled) }
 
-// classify wraps the error of one attempt in its kind.
+// IsNotFoundOrConflict reports whether the object that a request names is missing, or is no longer that version.
+func IsNotFoundOrConflict(err error) bool {
+	return errors.Is(err, ErrNotFound) || errors.Is(err, ErrConflict)
+}
+
+// classify wraps the error of one attempt in the sentinel error for its kind of failure.
 func classify(err error) error {
 	if err == nil {
 		return nil
@@ -41,13 +48,15 @@ func classify(err error) error {
 	if errors.Is(err, errRejected) {
 		return errRejected
 	}
-	kind := errPassing // 5xx, or no answer at all
+	kind := errTemporary // 5xx, or no answer at all
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		kind = ErrUnusable
 	} else if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		switch code := status.ErrStatus.Code; {
-		case code == http.StatusNotFound, code == http.StatusConflict:
-			kind = ErrGone
+		case code == http.StatusNotFound:
+			kind = ErrNotFound
+		case code == http.StatusConflict:
+			kind = ErrConflict
 		case code == http.StatusUnauthorized:
 			kind = errRejected
 		case code == http.StatusTooManyRequests:

@@ -17,13 +17,15 @@ const maxStatus = 1 << 20
 type exchange struct {
 	sent       bool // the request had its credentials, and went out
 	retryAfter time.Duration
-	// Admission has denied it, whatever the code is, or has failed to get a webhook's answer.
+	// denied is true if admission control denied the request, whatever the status code is. webhookFailed is true if the
+	// API server got no answer from a webhook.
 	denied, webhookFailed bool
 }
 
 type exchangeKey struct{}
 
-// The API server's words for those two. A webhook chooses the code of its denial.
+// These match the API server's messages for those two cases. The status code is no guide, because a webhook chooses the
+// code of its denial.
 var (
 	denial        = regexp.MustCompile(`admission webhook \S+ denied the request|AdmissionPolicy .* denied request`)
 	webhookFailed = regexp.MustCompile(`failed calling webhook`)

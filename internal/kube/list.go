@@ -60,8 +60,8 @@ func (r Resource[O, P]) Get(ctx context.Context, c *Reader, namespace, name stri
 type Where struct {
 	Namespace      string
 	Fields, Labels string
-	// Version, if set, lists them as they were at that version. The server keeps it for about five minutes.
-	// Such a list gives up at the first fault.
+	// Version, if set, lists the objects as they were at that resourceVersion. The server keeps old versions for about
+	// five minutes. Such a list is not retried after a temporary failure.
 	Version string
 	// OnlyMetadata costs the server much less. Each object then has an empty spec and status.
 	OnlyMetadata bool
@@ -113,8 +113,10 @@ func (r Resource[O, P]) List(ctx context.Context, c *Reader, w Where, visit func
 	}
 	for token, expiries := "", 0; ; {
 		request := w.page(r.in(c.rest.Get(), w.Namespace), c.pageSize, token)
-		err := c.send(ctx, &call{request: request, namespace: w.Namespace, read: read, once: w.Version != "", isList: true})
-		if fresh := freshToken(err); fresh != "" && expiries < maxExpiries && w.Version == "" {
+		isExact := w.Version != ""
+		err := c.send(ctx, &call{request: request, namespace: w.Namespace, read: read, noRetry: isExact, isList: true})
+		mayContinue := expiries < maxExpiries && !isExact
+		if fresh := freshToken(err); fresh != "" && mayContinue {
 			token = fresh
 			expiries++
 			continue

@@ -2,7 +2,6 @@ package kube
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -34,10 +33,11 @@ func (c *Reader) OwnerEnd(ctx context.Context, ref facts.OwnerRef) (end facts.Ow
 		end, err = facts.ReadOwner(ref.Owner, body)
 		return err
 	}
-	// A broken conversion webhook fails a kind, and must not cost a namespace's DELETEs their retries.
+	// Failures are tracked by resource instead of by namespace. A broken conversion webhook fails one kind, and must
+	// not turn off retries for the DELETEs in a namespace.
 	resource := plural + "." + group
 	switch err := c.send(ctx, &call{request: request, namespace: resource, read: read}); {
-	case errors.Is(err, ErrGone):
+	case IsNotFoundOrConflict(err):
 		return facts.OwnerEnd{State: facts.Missing}, nil
 	case err != nil:
 		return facts.OwnerEnd{State: facts.Unreadable}, fmt.Errorf("get %s: %w", resource, err)
@@ -45,7 +45,7 @@ func (c *Reader) OwnerEnd(ctx context.Context, ref facts.OwnerRef) (end facts.Ow
 	return end, nil
 }
 
-// HistoryLimits returns those of a CronJob, or nil if it can't be read.
+// HistoryLimits returns the history limits of a CronJob, or nil if it can't be read.
 func (c *Reader) HistoryLimits(ctx context.Context, namespace, name string) *facts.HistoryLimits {
 	cronJob, err := CronJobs.Get(ctx, c, namespace, name)
 	if err != nil {

@@ -18,7 +18,8 @@ const (
 	period = 10 * time.Second
 	// slowStreak is more answers than there are requests in flight, so one pause of the server is not enough.
 	slowStreak = 20
-	// Each prompt answer adds this to the rate. So at first it doubles in a seventh of a second, and later in three.
+	// Each quick answer adds this much to the rate. So the rate doubles in a seventh of a second at first, and in three
+	// seconds once it has had to slow down.
 	firstGrowth, laterGrowth = 5, 0.25
 )
 
@@ -54,7 +55,9 @@ func (p *pacer) next(limit rate.Limit, now time.Time, took time.Duration, isLimi
 	// Go below what the server has managed, so that its queue drains.
 	managed := rate.Limit(slowStreak / now.Sub(p.firstSlow).Seconds())
 	p.hasShrunk, p.slowAnswers = true, 0
-	return max(0.8*min(limit, managed), min(limit, minAutoRate))
+	reduced := 0.8 * min(limit, managed)
+	floor := min(limit, minAutoRate)
+	return max(reduced, floor)
 }
 
 func (p *pacer) baseline(now time.Time, took time.Duration) time.Duration {

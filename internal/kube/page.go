@@ -3,7 +3,6 @@ package kube
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -52,8 +51,11 @@ func readPage[O any, P object[O]](body io.Reader, visit func(P)) (metav1.ListMet
 	}, func(list *bufio.Reader) error {
 		return eachField(list, func(number uint64, value *io.LimitedReader) error {
 			buffer.Reset()
-			if _, err := buffer.ReadFrom(value); err != nil || value.N > 0 {
-				return cmp.Or(err, io.ErrUnexpectedEOF) // a part of an object can look like a whole one
+			if _, err := buffer.ReadFrom(value); err != nil {
+				return err
+			}
+			if value.N > 0 {
+				return io.ErrUnexpectedEOF // In protobuf, a truncated object can look like a complete one.
 			}
 			switch number {
 			case metadataField:

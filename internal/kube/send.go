@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,8 +25,8 @@ const (
 	attemptTimeout = 70 * time.Second
 )
 
-// A Check has the last word before each attempt at a request. It is called after the wait for a token, which can be
-// long, and the reads that it makes with its context get the next tokens.
+// A Check runs before each attempt at a request, and stops the request by returning an error. It runs after the wait
+// for a token, which can be long. Reads that it makes with its context get the next tokens.
 type Check func(context.Context) error
 
 // call is one request, over all its attempts.
@@ -35,7 +34,7 @@ type call struct {
 	request   *rest.Request
 	namespace string
 	read      func(body io.Reader) error // nil to discard the body
-	once      bool                       // a fault is not tried again
+	noRetry   bool                       // a temporary failure is not retried
 	grace     time.Duration              // how long an attempt may outlive the run
 	check     Check
 	isList    bool
@@ -59,22 +58,28 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 		switch {
 		case errors.Is(err, errRejected) && !rejected:
 			rejected = true // client-go has now asked for new credentials, but leaves it to us to try them
-		case apierrors.IsForbidden(err) && !call.last.denied && c.headers.mayBeStarting(): // so it is tried again
+		case apierrors.IsForbidden(err) && !call.last.denied && c.headers.mayBeStarting():
+			// A server that has just started refuses requests until it has loaded its RBAC roles, so try again.
 		case errors.Is(err, errThrottled):
 			c.bucket.slowDown(time.Now())
 			throttles++
 			if throttles == maxThrottles {
 				return err
 			}
-		case errors.Is(err, errPassing):
+		case errors.Is(err, errTemporary):
 			dial, failedOnNet := errors.AsType[*net.OpError](err)
 			notCarriedOut := call.last.webhookFailed || (failedOnNet && dial.Op == "dial")
 			call.unanswered = call.unanswered || !notCarriedOut
 			if ctx.Err() != nil {
-				return fmt.Errorf("%w: %w", context.Cause(ctx), cmp.Or(failure, fmt.Errorf("%w: %w", ErrNoTime, err)))
+				if failure == nil {
+					failure = fmt.Errorf("%w: %w", ErrNoTime, err)
+				}
+				return fmt.Errorf("%w: %w", context.Cause(ctx), failure)
 			}
 			// A broken webhook fails a whole namespace, and retries there would tie up every worker.
-			if _, failing := c.failing.Load(call.namespace); call.once || (failing && faults == 0) {
+			_, failing := c.failing.Load(call.namespace)
+			failedBefore := failing && faults == 0
+			if call.noRetry || failedBefore {
 				return err
 			}
 			faults++
@@ -96,13 +101,16 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 		}
 		backoff = min(2*backoff, maxBackoff)
 	}
-	return errors.Join(ErrNotSent, context.Cause(ctx), cmp.Or(failure, ErrNoTime))
+	if failure == nil {
+		failure = ErrNoTime
+	}
+	return errors.Join(ErrNotSent, context.Cause(ctx), failure)
 }
 
-// giveUp asks the server whether it is well, to tell a fault in one namespace from an outage.
+// giveUp checks /readyz, to tell a failure in one namespace from an outage of the API server.
 func (c *Reader) giveUp(ctx context.Context, namespace string, last error) error {
 	probe := &call{request: c.rest.Get().AbsPath("/readyz")}
-	if c.bucket.take(ctx) == nil && errors.Is(probe.attempt(ctx), errPassing) {
+	if c.bucket.take(ctx) == nil && errors.Is(probe.attempt(ctx), errTemporary) {
 		return fmt.Errorf("%w: %d attempts: %w", ErrUnusable, maxFaults, last)
 	}
 	c.failing.Store(namespace, true)
@@ -115,7 +123,7 @@ func (call *call) attempt(run context.Context) error {
 	defer context.AfterFunc(run, func() { time.AfterFunc(call.grace, cancel) })()
 
 	call.last = exchange{}
-	// client-go's own retries would pass the bucket.
+	// client-go's own retries would bypass the token bucket.
 	body, err := call.request.MaxRetries(0).Stream(context.WithValue(ctx, exchangeKey{}, &call.last))
 	_, failed := errors.AsType[*url.Error](err)
 	failedBeforeSending := failed && !call.last.sent && ctx.Err() == nil

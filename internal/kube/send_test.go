@@ -82,14 +82,14 @@ func TestWhatIsRetriedAndHowOften(t *testing.T) {
 	}{
 		"a success":         {script{answers: []answer{ok}}, 1, nil},
 		"a refusal":         {script{answers: []answer{{code: 403}}}, 1, ErrRefused},
-		"a changed object":  {script{answers: []answer{{code: 409}}}, 1, ErrGone},
+		"a changed object":  {script{answers: []answer{{code: 409}}}, 1, ErrConflict},
 		"stale credentials": {script{answers: []answer{{code: 401}, ok}}, 2, nil},
 		"wrong credentials": {script{answers: []answer{{code: 401}}}, 2, ErrUnusable},
-		"passing faults": {
+		"temporary faults": {
 			script{answers: []answer{broken, {code: 429}, {err: io.ErrUnexpectedEOF}, ok}}, 4, nil,
 		},
 		"an answer that was lost":        {script{answers: []answer{{err: io.ErrUnexpectedEOF}, gone}}, 2, nil},
-		"a request that never arrived":   {script{answers: []answer{down, gone}}, 2, ErrGone},
+		"a request that never arrived":   {script{answers: []answer{down, gone}}, 2, ErrNotFound},
 		"a server that has just started": {script{answers: []answer{down, {code: 403}, {code: 403}, ok}}, 4, nil},
 		"a denial after an outage":       {script{answers: []answer{down, {code: 403, body: denied}}}, 2, ErrRefused},
 		"a denial as not found":          {script{answers: []answer{{code: 404, body: denied}}}, 1, ErrRefused},
@@ -98,7 +98,7 @@ func TestWhatIsRetriedAndHowOften(t *testing.T) {
 		"a policy's denial":              {script{answers: []answer{{code: 409, body: byPolicy}}}, 1, ErrRefused},
 		"a lost answer, and it is gone":  {script{answers: []answer{broken, {code: 400}}, list: noPods}, 2, nil},
 		"a lost answer, and no list":     {script{answers: []answer{broken, {code: 400}}}, 2, ErrUnconfirmed},
-		"a fault on a well server":       {script{answers: []answer{broken}, ready: 200}, maxFaults, errPassing},
+		"a fault on a well server":       {script{answers: []answer{broken}, ready: 200}, maxFaults, errTemporary},
 		"an outage":                      {script{answers: []answer{broken}, ready: 500}, maxFaults, ErrUnusable},
 		"a server that always throttles": {script{answers: []answer{{code: 429}}}, maxThrottles, errThrottled},
 	} {

@@ -19,7 +19,7 @@ import (
 func Get(ctx context.Context, reader *kube.Reader, name types.NamespacedName) (*Release, error) {
 	cronJob, err := kube.CronJobs.Get(ctx, reader, name.Namespace, name.Name)
 	switch {
-	case errors.Is(err, kube.ErrGone):
+	case kube.IsNotFoundOrConflict(err):
 		return nil, nil
 	case errors.Is(err, kube.ErrRefused):
 		return nil, fmt.Errorf("%w. The chart's values rbac.viewers and history.readers give a group that permission", err)

@@ -46,7 +46,7 @@ func (r *Release) Health(now time.Time, past *history.History) *report.Release {
 
 	switch invalid := r.checkSettings(); {
 	case invalid != nil:
-		health.State, health.Problem = report.Invalid, facts.Inert(invalid.Error(), math.MaxInt)
+		health.State, health.Problem = report.Invalid, facts.Sanitize(invalid.Error(), math.MaxInt)
 	case r.IsSuspended():
 		health.State = report.Suspended
 	case r.lastRunFailed() || r.isOverdue(r.lastSuccess(), now):

@@ -17,8 +17,8 @@ type Journal struct {
 	// Done, if set, is called for each object that is deleted or skipped, and stands in for their records.
 	Done func()
 
-	// Went, if set, gets each object that is deleted.
-	Went *history.History
+	// Deletions, if set, collects each deleted object for the history.
+	Deletions *history.History
 
 	logger *slog.Logger
 	began  time.Time
@@ -100,14 +100,14 @@ func (j *Journal) Deleted(o history.Object, takes iter.Seq[*history.Object]) {
 	if j.Done != nil {
 		j.Done()
 	}
-	j.went(o)
+	j.recordDeleted(o)
 	for child := range takes {
 		j.count(func(s *Summary) { s.WithOwner++ })
-		j.went(*child)
+		j.recordDeleted(*child)
 	}
 }
 
-func (j *Journal) went(o history.Object) {
+func (j *Journal) recordDeleted(o history.Object) {
 	message := "deleted"
 	j.count(func(s *Summary) {
 		o.Time = time.Now().UTC().Truncate(time.Second)
@@ -116,8 +116,8 @@ func (j *Journal) went(o history.Object) {
 		}
 		if s.DryRun {
 			message = "would delete"
-		} else if j.Went != nil {
-			j.Went.Add(o)
+		} else if j.Deletions != nil {
+			j.Deletions.Add(o)
 		}
 	})
 	// Its Job's record counts a pod that has nothing to tell.

@@ -33,7 +33,7 @@ func clip(text string, width int) string {
 // Wrap breaks text into inert, indented lines. It breaks no word, since people copy names into commands.
 func Wrap(text, indent string, width int) string {
 	var lines []string
-	for word := range strings.FieldsSeq(facts.Inert(text, math.MaxInt)) {
+	for word := range strings.FieldsSeq(facts.Sanitize(text, math.MaxInt)) {
 		if last := len(lines) - 1; last >= 0 && cells(lines[last]+" "+word) <= width {
 			lines[last] += " " + word
 		} else {
@@ -47,7 +47,7 @@ func Wrap(text, indent string, width int) string {
 func Command(command string) string {
 	var lines []string
 	for line := range strings.SplitSeq(command, "\n") { // A quoted value can have several lines.
-		lines = append(lines, facts.Inert(line, math.MaxInt))
+		lines = append(lines, facts.Sanitize(line, math.MaxInt))
 	}
 	return "  " + strings.Join(lines, "\n") + "\n"
 }
@@ -58,16 +58,16 @@ func align(rows [][]string, width int) []string {
 	for column := range len(rows[0]) - 1 {
 		widest := 0
 		for _, fields := range rows {
-			widest = max(widest, cells(Inert(fields[column])))
+			widest = max(widest, cells(Sanitize(fields[column])))
 		}
 		for i, fields := range rows {
-			field := Inert(fields[column])
+			field := Sanitize(fields[column])
 			lines[i] += field + strings.Repeat(" ", widest+columnGap-cells(field))
 		}
 	}
 	const leastRoom = 20
 	for i, fields := range rows {
-		last := clip(Inert(fields[len(fields)-1]), max(width-cells(lines[i]), leastRoom))
+		last := clip(Sanitize(fields[len(fields)-1]), max(width-cells(lines[i]), leastRoom))
 		lines[i] = strings.TrimRight(lines[i]+last, " ") + "\n"
 	}
 	return lines

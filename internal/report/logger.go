@@ -60,10 +60,10 @@ func (k letterKeeper) Write(record []byte) (int, error) {
 
 // inertAttr covers keys and values of any type, because client-go logs what it likes.
 func inertAttr(_ []string, attr slog.Attr) slog.Attr {
-	attr.Key = Inert(attr.Key)
+	attr.Key = Sanitize(attr.Key)
 	switch attr.Value.Kind() {
 	case slog.KindString:
-		attr.Value = slog.StringValue(Inert(attr.Value.String()))
+		attr.Value = slog.StringValue(Sanitize(attr.Value.String()))
 	case slog.KindAny:
 		attr.Value = inertValue(attr.Value.Any())
 	default:
@@ -74,15 +74,15 @@ func inertAttr(_ []string, attr slog.Attr) slog.Attr {
 // inertValue leaves a harmless value as it is, so that it keeps its shape in JSON.
 func inertValue(value any) slog.Value {
 	if err, ok := value.(error); ok {
-		return slog.StringValue(Inert(err.Error()))
+		return slog.StringValue(Sanitize(err.Error()))
 	}
 	text := fmt.Sprintf("%+v", value)
-	if inert := Inert(text); inert != text {
-		return slog.StringValue(inert)
+	if sanitized := Sanitize(text); sanitized != text {
+		return slog.StringValue(sanitized)
 	}
 	return slog.AnyValue(value)
 }
 
-// Inert bounds a text, and turns all that a terminal would act on into spaces.
+// Sanitize bounds a text, and turns all that a terminal would act on into spaces.
 // Quoting is not enough: tint lets escape sequences through when it colours.
-func Inert(text string) string { return facts.Inert(text, maxValue) }
+func Sanitize(text string) string { return facts.Sanitize(text, maxValue) }

@@ -113,7 +113,7 @@ func KeptByDelete(v *policy.Verdict, suggestion *suggest.Suggestion, stuck *Stuc
 
 // Question asks for leave to delete some objects from the cluster. Both are named in words.
 func Question(what string, requests int, cluster string, settings *config.Config) string {
-	question := fmt.Sprintf("Delete %s in %s?", what, Inert(cluster))
+	question := fmt.Sprintf("Delete %s in %s?", what, Sanitize(cluster))
 	const longest = float64(1 << 33) // seconds that a Duration can hold
 	takes := time.Duration(min(float64(requests)/settings.Rate, longest)) * time.Second
 	if !settings.AutoRate && takes >= 10*time.Second {

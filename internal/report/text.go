@@ -77,7 +77,7 @@ func (c Counts) list(top int) string {
 func WriteJSON[T any](w io.Writer, value T) {
 	text, _ := json.MarshalIndent(value, "", "  ")
 	for line := range strings.SplitSeq(string(text), "\n") {
-		fmt.Fprintln(w, facts.Inert(line, math.MaxInt))
+		fmt.Fprintln(w, facts.Sanitize(line, math.MaxInt))
 	}
 }
 

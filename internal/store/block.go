@@ -8,7 +8,7 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
-// A block is some frames, compressed. It is in memory, or else at a place in the file.
+// A block is a compressed sequence of frames. It is in memory if data is set, and otherwise in the file at offset.
 type block struct {
 	data      []byte
 	offset    int64
@@ -20,7 +20,7 @@ func compress(frames []byte) block {
 	return block{data: bytes.Clone(s2.Encode(nil, frames))} // without the spare room of the encoder
 }
 
-// A frame is some bytes, after their length.
+// appendFrame appends one frame, which is a length followed by that many bytes.
 func appendFrame(frames, frame []byte) []byte {
 	return append(binary.AppendUvarint(frames, uint64(len(frame))), frame...)
 }
@@ -45,7 +45,7 @@ func newCodec[T any]() *codec[T] {
 	return c
 }
 
-// encode returns bytes that last until the next call.
+// encode returns bytes that are valid until the next call.
 func (c *codec[T]) encode(value *T) []byte {
 	c.buffer.Reset()
 	must(c.encoder.Encode(value))
@@ -60,7 +60,7 @@ func (c *codec[T]) decode(frame []byte) *T {
 	return value
 }
 
-// must is for errors that only a type which gob can't take would give, since each block has a checksum.
+// must panics on an error. Blocks in the file have a checksum, so only a type that gob does not support can cause one.
 func must(err error) {
 	if err != nil {
 		panic(err)

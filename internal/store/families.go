@@ -1,9 +1,9 @@
 package store
 
-// A key is the hash of a UID. Two UIDs with one key only make a larger family.
+// A key is the hash of a UID. A collision is harmless: it merges two families into a larger one.
 type key = uint32
 
-// keys is how many there are.
+// keys is the number of possible keys.
 const keys uint64 = 1 << 32
 
 // bytesPerLink is what an entry of familyIndex takes at most.
@@ -12,9 +12,10 @@ const bytesPerLink = 24
 // familyIndex gives all the members of a family one key. Each record has an anchor: its first owner that is a pod or a
 // Job, or else itself. Most families, a lone pod or a Job and its pods, have one anchor and need no entry here.
 //
-// The others are joined in a union-find whose root is their highest anchor. So if a family's key is under a cutoff,
-// all of its anchors are, and it has lost no record. But what a pod owns can be held without that pod, if the pod
-// was dropped before that link was known. That is safe, since no hold depends on an owner that is a pod.
+// The anchors of any other family are joined in a union-find whose root is the highest anchor. So if a family's key is
+// below a cutoff, all of its anchors are too, and none of its records was discarded. There is one exception: a pod's
+// dependents can be stored without the pod, if the pod was discarded before the link was known. That is safe, because
+// no protection depends on an owner that is a pod.
 type familyIndex map[key]key
 
 func (f familyIndex) root(k key) key {
@@ -32,7 +33,8 @@ func (f familyIndex) root(k key) key {
 
 // link makes the entry of one key point to another, unless the index has no room for it.
 func (s *Store) link(ns *namespace, from, to key) {
-	if _, known := s.families[from]; known || len(s.families) < s.room.Share.Bytes/2/bytesPerLink {
+	maxLinks := s.room.Batch.Bytes / 2 / bytesPerLink
+	if _, known := s.families[from]; known || len(s.families) < maxLinks {
 		s.families[from] = to
 	} else {
 		ns.unlinked = true

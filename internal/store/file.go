@@ -11,7 +11,7 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
-// Until it is on disk, what was written counts towards a container's memory, and can't be reclaimed.
+// Written data counts towards a container's memory, and can't be reclaimed, until it is synced to disk.
 const syncEvery = 4 << 20
 
 var errLimit = errors.New("the temporary file would pass spool.sizeLimit")
@@ -24,7 +24,7 @@ type File struct {
 	mu           sync.Mutex
 	file         *os.File
 	size, synced int64
-	err          error // why it takes no more
+	err          error // the error that stopped further writes
 }
 
 // Size is how much has been written.
@@ -34,7 +34,7 @@ func (f *File) Size() int64 {
 	return f.size
 }
 
-// isFull reports whether the file was made, and takes no more.
+// isFull reports whether the file exists and can't be written to any more.
 func (f *File) isFull() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -58,7 +58,8 @@ func (f *File) take(b *block) error {
 
 func (f *File) write(data []byte) (err error) {
 	// A pod whose emptyDir passes its limit is evicted, and the file system needs some room of its own.
-	if f.size+int64(len(data)) > f.Limit-f.Limit/16 {
+	usable := f.Limit - f.Limit/16
+	if f.size+int64(len(data)) > usable {
 		return errLimit
 	}
 	if f.file == nil {
@@ -76,10 +77,10 @@ func (f *File) write(data []byte) (err error) {
 	return nil
 }
 
-// buffers let one block after another be read with no garbage.
+// buffers are reused from one block to the next, to avoid allocations.
 type buffers struct{ compressed, frames []byte }
 
-// frames returns those of a block, wherever it is. They last until the buffers are used again.
+// frames decompresses a block from memory or from the file. The result is valid until the buffers are used again.
 func (f *File) frames(b block, use *buffers) (frames []byte, err error) {
 	if b.data == nil {
 		use.compressed = slices.Grow(use.compressed[:0], int(b.size))

@@ -3,14 +3,15 @@ package store
 import (
 	"sync"
 
-	"pod-cleanup/internal/turns"
+	"pod-cleanup/internal/fairqueue"
 )
 
-// laneBlockSize is small, because a block is decompressed anew for each of its items. So thousands of lanes hold none.
+// laneBlockSize is small, because a block is decompressed again for each of its items. That way no lane keeps a
+// decompressed block, which matters when there are thousands of lanes.
 const laneBlockSize = 8 << 10
 
-// Lanes holds work by namespace, in as little memory as the records take. So every share can be judged before any
-// DELETE, and no share has to wait for another's slow namespace. It is safe for concurrent use.
+// Lanes stores queued work in compressed form, with one lane for each namespace. So every batch can be evaluated before
+// the first DELETE, and no batch waits for a slow namespace in another. It is safe for concurrent use.
 type Lanes[T any] struct {
 	file *File
 
@@ -28,9 +29,9 @@ type lane struct {
 	offset int // in the frames of the first block
 }
 
-// NewLanes returns empty ones.
+// NewLanes returns Lanes with no items.
 func NewLanes[T any](room Room) *Lanes[T] {
-	return &Lanes[T]{file: room.File, codec: newCodec[T](), memoryLeft: room.Share.Bytes / 8, byName: map[string]*lane{}}
+	return &Lanes[T]{file: room.File, codec: newCodec[T](), memoryLeft: room.compressedBytes(), byName: map[string]*lane{}}
 }
 
 // Add appends n items to the lane of a namespace. An error means that there was no room for some.
@@ -52,17 +53,19 @@ func (l *Lanes[T]) Add(namespace string, n int, item func(i int) *T) error {
 		} else if err := l.file.take(&b); err != nil {
 			return err
 		}
-		into.blocks, into.count, l.buffers.frames = append(into.blocks, b), into.count+i-first, frames
+		into.blocks = append(into.blocks, b)
+		into.count += i - first
+		l.buffers.frames = frames
 	}
 	return nil
 }
 
-// Take hands over all that has been added since the last call.
-func (l *Lanes[T]) Take() (lanes []turns.Lane[*T]) {
+// Take returns the lanes that have been added since the last call.
+func (l *Lanes[T]) Take() (lanes []fairqueue.Lane[*T]) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, from := range l.order {
-		lanes = append(lanes, turns.Lane[*T]{Len: from.count, Next: func() (*T, error) { return l.next(from) }})
+		lanes = append(lanes, fairqueue.Lane[*T]{Len: from.count, Next: func() (*T, error) { return l.next(from) }})
 	}
 	l.byName, l.order = map[string]*lane{}, nil
 	return lanes

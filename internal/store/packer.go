@@ -10,7 +10,7 @@ import (
 // Packed is a list of values in compressed blocks.
 type Packed [][]byte
 
-// Size counts its bytes.
+// Size returns the compressed size in bytes.
 func (p Packed) Size() (size int) {
 	for _, data := range p {
 		size += len(data)
@@ -25,10 +25,10 @@ type Packer[T any] struct {
 	frames []byte
 }
 
-// NewPacker returns one. Only the same Packer can unpack what it has packed.
+// NewPacker returns a Packer. A list can only be unpacked by the Packer that packed it.
 func NewPacker[T any]() *Packer[T] { return &Packer[T]{codec: newCodec[T]()} }
 
-// Pack asks for n items, one at a time.
+// Pack compresses n items. It calls item for one at a time.
 func (p *Packer[T]) Pack(n int, item func(i int) *T) (packed Packed) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -13,16 +13,17 @@ const (
 	overhead = 8 << 20
 )
 
-// Room says how much a command may hold.
+// Room says how much memory and disk space a command may use.
 type Room struct {
-	// Share is what is judged at a time. What waits for its turn, compressed, takes up to a quarter of that more.
-	Share Load
+	// Batch limits how much is evaluated at a time. Compressed records and queued work use up to a quarter as much
+	// again.
+	Batch Load
 	File  *File
-	// Seed decides which families are judged together, and which are held where not all can be.
+	// Seed decides which families are evaluated together, and which are stored if there is not enough room for all.
 	Seed uint64
 }
 
-// NewRoom takes the room from Go's memory limit. Where there is none, it sets one in proportion to maxObjects.
+// NewRoom derives the limits from Go's memory limit. If none is set, it sets one in proportion to maxObjects.
 func NewRoom(maxObjects int, fileLimit int64) Room {
 	limit := debug.SetMemoryLimit(-1)
 	if limit == math.MaxInt64 {
@@ -34,7 +35,10 @@ func NewRoom(maxObjects int, fileLimit int64) Room {
 	return Room{Load{maxObjects, bytes}, &File{Limit: fileLimit}, rand.Uint64()}
 }
 
-// Load is what some records take once they are decoded.
+// compressedBytes is how much memory the compressed blocks of a Store may use. Lanes may use as much again.
+func (r Room) compressedBytes() int { return r.Batch.Bytes / 8 }
+
+// Load is a number of records, and the memory that they use once they are decoded.
 type Load struct{ Objects, Bytes int }
 
 func (l Load) plus(other Load) Load { return Load{l.Objects + other.Objects, l.Bytes + other.Bytes} }

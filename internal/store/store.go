@@ -1,8 +1,8 @@
-// Package store holds records, in memory or in a temporary file, and hands them out in whole families.
-// A family is a pod or Job with the pods and Jobs that it owns.
+// Package store keeps records in memory or in a temporary file, and returns them in batches of whole families. A family
+// is a pod or Job with the pods and Jobs that it owns.
 //
-// The records are one append-only stream of compressed blocks. Each share is one scan of that stream,
-// which skips the records of other families by their keys.
+// The records form one append-only stream of compressed blocks. Reading a batch scans that stream once, and uses the
+// keys to skip the records of other families.
 package store
 
 import (
@@ -19,7 +19,8 @@ import (
 const (
 	// blockSize is how much of the stream is compressed together.
 	blockSize = 64 << 10
-	// A block has only anchors of one band, so that a scan for some keys can leave most blocks compressed.
+	// The keys are divided into bands. All the anchors in a block are in one band, so a scan for a range of keys can
+	// skip most blocks without decompressing them.
 	bands    = 16
 	bandSize = keys / bands
 )
@@ -43,9 +44,9 @@ type Store struct {
 type namespace struct {
 	id     uint32
 	listed int
-	// cutoff is above the keys of the families that are held. It falls where there is no room for all.
+	// Only families whose key is below cutoff are stored. It is lowered when there is not enough room for all of them.
 	cutoff uint64
-	// unlinked is true where the index lacks some of its links, so that its families can't be told apart.
+	// unlinked is true if the index had no room for some links, so the namespace can't be divided into families.
 	unlinked bool
 }
 
@@ -54,7 +55,8 @@ func New(room Room) *Store {
 	return &Store{room: room, codec: newCodec[facts.Record](), byName: map[string]*namespace{}, families: familyIndex{}}
 }
 
-// A recordFrame is a record after four numbers, which let a scan skip it.
+// A recordFrame is an encoded record after a header of four numbers. A scan can skip the record by reading only the
+// header.
 type recordFrame []byte
 
 const (
@@ -75,7 +77,7 @@ func (s *Store) keyOf(ns *namespace, uid facts.UID) key {
 	return key(digest.Sum64())
 }
 
-// Add holds a record, or at least counts it.
+// Add stores a record. If there is no room for its family, the record is only counted.
 func (s *Store) Add(r *facts.Record) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -92,16 +94,16 @@ func (s *Store) Add(r *facts.Record) {
 	for _, field := range []uint32{ns.id, anchor, own, uint32(r.Size())} {
 		frame = binary.LittleEndian.AppendUint32(frame, field)
 	}
-	s.hold(append(frame, s.codec.encode(r)...))
-	for s.isOverfull() {
-		if err := s.spill(); err != nil && s.isOverfull() {
+	s.buffer(append(frame, s.codec.encode(r)...))
+	for s.isOverMemory() {
+		if err := s.spill(); err != nil && s.isOverMemory() {
 			s.noRoom = err
-			s.thin()
+			s.dropFamilies()
 		}
 	}
 }
 
-// anchor also notes the links that a record shows.
+// anchor returns the anchor of a record, and adds the record's links to its owners to the index.
 func (s *Store) anchor(ns *namespace, r *facts.Record, own key) key {
 	anchor := own
 	for i, o := range r.FamilyOwners() {
@@ -109,7 +111,7 @@ func (s *Store) anchor(ns *namespace, r *facts.Record, own key) key {
 		if i == 0 {
 			anchor = owner
 		}
-		// A pod can't tell that it owns something, so its entry says so. See linkOwningPods.
+		// A pod's record does not show that it owns something, so an entry in the index marks it. See linkOwningPods.
 		if !o.IsJob() {
 			s.link(ns, owner, s.families.root(owner))
 		}
@@ -121,19 +123,19 @@ func (s *Store) anchor(ns *namespace, r *facts.Record, own key) key {
 	return anchor
 }
 
-// family returns a frame's namespace and the key of its family, and whether that is held.
-func (s *Store) family(f recordFrame) (ns *namespace, family uint64, held bool) {
+// family returns a frame's namespace, the key of its family, and whether that family is stored.
+func (s *Store) family(f recordFrame) (ns *namespace, family uint64, isStored bool) {
 	ns, family = s.byID[f.field(namespaceField)], uint64(s.families.root(f.field(anchorField)))
 	return ns, family, family < ns.cutoff
 }
 
-func (s *Store) hold(f recordFrame) {
+func (s *Store) buffer(f recordFrame) {
 	band := uint64(f.field(anchorField)) / bandSize
-	if _, _, held := s.family(f); held {
+	if _, _, isStored := s.family(f); isStored {
 		s.tails[band] = appendFrame(s.tails[band], f)
 		s.memory.Objects++
 	}
-	if len(s.tails[band]) >= min(blockSize, s.room.Share.Bytes/8/bands) {
+	if len(s.tails[band]) >= min(blockSize, s.room.compressedBytes()/bands) {
 		s.seal(band)
 	}
 }
@@ -153,10 +155,11 @@ func (s *Store) sealAll() {
 	}
 }
 
-// What a full file doesn't take stays in memory, as far as that goes.
-func (s *Store) isOverfull() bool {
-	tooMany := s.memory.Objects > s.room.Share.Objects && !s.room.File.isFull()
-	return tooMany || s.memory.Bytes > s.room.Share.Bytes/8
+// isOverMemory reports whether records must be moved out of memory. Once the file is full, only the limit on bytes
+// applies.
+func (s *Store) isOverMemory() bool {
+	tooMany := s.memory.Objects > s.room.Batch.Objects && !s.room.File.isFull()
+	return tooMany || s.memory.Bytes > s.room.compressedBytes()
 }
 
 // spill moves all that is in memory to the file.
@@ -173,11 +176,12 @@ func (s *Store) spill() error {
 	return nil
 }
 
-// thin lets go of half the families of the largest namespaces. Which ones depends on the seed, so each run holds
-// others.
-func (s *Store) thin() {
+// dropFamilies discards half of the families of the largest namespaces. The seed decides which half, so each run stores
+// different families.
+func (s *Store) dropFamilies() {
 	blocks, sizes := s.inMemory, make([]int, len(s.byID))
-	_ = s.scan(blocks, func(f recordFrame) { sizes[f.field(namespaceField)] += len(f) }) // memory can't fail
+	// Reading from memory can't fail.
+	_ = s.scan(blocks, func(f recordFrame) { sizes[f.field(namespaceField)] += len(f) })
 	largest := slices.Max(sizes)
 	for id, size := range sizes {
 		if size > largest/2 {
@@ -185,7 +189,7 @@ func (s *Store) thin() {
 		}
 	}
 	s.inMemory, s.memory = nil, Load{}
-	_ = s.scan(blocks, s.hold)
+	_ = s.scan(blocks, s.buffer)
 }
 
 func (s *Store) scan(blocks []block, visit func(recordFrame)) error {
@@ -204,7 +208,7 @@ func (s *Store) scan(blocks []block, visit func(recordFrame)) error {
 	return nil
 }
 
-// Forget drops the records of a namespace, and returns how many were added. Any that come later begin anew.
+// Forget discards the records of a namespace, and returns how many were added. The namespace can then be added again.
 func (s *Store) Forget(name string) (listed int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -215,7 +219,7 @@ func (s *Store) Forget(name string) (listed int) {
 	return listed
 }
 
-// NoRoom says why some records could not be held. It is nil where all were.
+// NoRoom says why some records could not be stored. It is nil if all were stored.
 func (s *Store) NoRoom() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -43,9 +43,9 @@ type Suggester struct {
 }
 
 // Suggest returns a suggestion or nil for each of the plan's objects, in their order.
-func (s *Suggester) Suggest(share survey.Share, plan *policy.Plan, wanted func(*policy.Verdict) bool) []*Suggestion {
+func (s *Suggester) Suggest(batch survey.Batch, plan *policy.Plan, wanted func(*policy.Verdict) bool) []*Suggestion {
 	isWanted := func(v *policy.Verdict) bool { return v.IsKept() && wanted(v) }
-	s.readOwners(share, plan, isWanted)
+	s.readOwners(batch, plan, isWanted)
 	found := make([]*Suggestion, len(plan.Verdicts))
 	for from, to := 0, 0; from < len(plan.Verdicts); from = to {
 		for to < len(plan.Verdicts) && plan.Verdicts[to].Namespace == plan.Verdicts[from].Namespace {
@@ -57,7 +57,7 @@ func (s *Suggester) Suggest(share survey.Share, plan *policy.Plan, wanted func(*
 	return found
 }
 
-func (s *Suggester) readOwners(share survey.Share, plan *policy.Plan, wanted func(*policy.Verdict) bool) {
+func (s *Suggester) readOwners(batch survey.Batch, plan *policy.Plan, wanted func(*policy.Verdict) bool) {
 	var owners []facts.OwnerRef
 	for _, v := range plan.Verdicts {
 		isRunning := !v.Ended() && v.JobOrSelf().NeverStartedBy() == nil
@@ -74,7 +74,7 @@ func (s *Suggester) readOwners(share survey.Share, plan *policy.Plan, wanted fun
 			}
 		}
 	}
-	share.ReadOwners(owners)
+	batch.ReadOwners(owners)
 }
 
 // A search is for the objects of one namespace.

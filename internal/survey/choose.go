@@ -19,7 +19,7 @@ func (s *surveyor) choose(ctx context.Context, records []*facts.Record) func(*fa
 		return isCandidate
 	}
 	tree := s.ownerTree(ctx, records)
-	chosen := map[facts.UID]bool{} // by UID, since a verdict may hold a copy of its record
+	chosen := map[facts.UID]bool{} // The key is the UID, because a decision may have a copy of its record.
 	for _, r := range records {
 		if isCandidate(r) && s.tracker.Track(tree.objectOf(r)) {
 			chosen[r.UID] = true
@@ -28,18 +28,19 @@ func (s *surveyor) choose(ctx context.Context, records []*facts.Record) func(*fa
 	return func(r *facts.Record) bool { return chosen[r.UID] }
 }
 
-// ownerTree has the owners of owners.
+// ownerTree finds the indirect owners of an object.
 type ownerTree struct {
-	inShare map[facts.UID]*facts.Record
+	inBatch map[facts.UID]*facts.Record
 	read    ownerEnds
 }
 
-// ownerTree reads an owner only where the filter names a kind that may stand above it, such as Deployment.
+// ownerTree builds the tree for a batch. It reads an owner from the API server only if the filter names a kind that may
+// own that owner, as a Deployment owns a ReplicaSet.
 func (s *surveyor) ownerTree(ctx context.Context, records []*facts.Record) ownerTree {
 	tree := ownerTree{map[facts.UID]*facts.Record{}, ownerEnds{}}
 	between := map[facts.OwnerRef]bool{}
 	for _, r := range records {
-		tree.inShare[r.UID] = r
+		tree.inBatch[r.UID] = r
 		for _, o := range r.Owners {
 			if slices.ContainsFunc(catalog.Parents[o.Kind], s.Selection.Filter.NamesOwnerKind) {
 				between[facts.OwnerRef{Namespace: r.Namespace, Owner: o}] = true
@@ -73,7 +74,7 @@ func (t ownerTree) above(r *facts.Record) (owners []facts.Owner) {
 		}
 		visited[owner.UID] = true
 		owners = append(owners, owner)
-		if record := t.inShare[owner.UID]; record != nil && record.Namespace == r.Namespace {
+		if record := t.inBatch[owner.UID]; record != nil && record.Namespace == r.Namespace {
 			queue = append(queue, record.Owners...)
 		}
 		if parent := t.read[facts.OwnerRef{Namespace: r.Namespace, Owner: owner}].Parent; parent != nil {

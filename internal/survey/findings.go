@@ -10,16 +10,16 @@ import (
 	"pod-cleanup/internal/selection"
 )
 
-// Findings are what a survey has found besides its shares.
+// Findings are the results of a survey, apart from its batches.
 type Findings struct {
 	Gaps
-	// Now is the time by which the shares are judged.
+	// Now is the time at which the batches are evaluated.
 	Now        time.Time
 	Namespaces Namespaces
 	// Read counts the namespaces whose lists were done, and Listed their objects.
 	Read, Listed int
 	FileBytes    int64
-	// Warnings are those that the last of the settings earn.
+	// Warnings are about the last of the query's settings.
 	Warnings   []config.Warning
 	OwnerKinds config.SeenKinds
 	Misses     []selection.Miss
@@ -35,33 +35,34 @@ func (f Findings) MissingNames() []string {
 	return f.Unseen
 }
 
-// Gaps is all that could not be read or judged. It is the one source of a command's "complete" and of its exit code.
+// Gaps describes everything that could not be read or evaluated. It alone determines a command's "complete" field and
+// its exit code.
 type Gaps struct {
 	Failures []Failure
-	// Unjudged counts, by namespace, the objects that were listed and have been in no share.
+	// Unjudged counts, by namespace, the objects that were listed but never evaluated.
 	Unjudged map[string]int
-	// OwnersUnread counts those that there was no time for.
+	// OwnersUnread counts the owners that there was no time to read.
 	OwnersUnread int
-	// NoRoom says why some objects could not be held, and Cut why the survey had to stop.
+	// NoRoom says why some objects could not be stored. Cut says why the survey stopped early.
 	NoRoom, Cut error
 }
 
-// Failure is a read that has failed for good. The namespace is empty where it was cluster-wide.
+// Failure is a read that has failed permanently. Namespace is empty if the read was cluster-wide.
 type Failure struct {
 	Namespace string
 	Err       error
 }
 
-// Failed reports whether something went wrong. To run out of time or room is not that.
+// Failed reports whether a read has failed. Running out of time or memory does not count as a failure.
 func (g Gaps) Failed() bool { return len(g.Failures) > 0 }
 
-// Complete reports whether every object got its true verdict.
+// Complete reports whether every object was evaluated with all the information that it needs.
 func (g Gaps) Complete() bool { return !g.Failed() && len(g.Unjudged) == 0 && g.OwnersUnread == 0 }
 
-// Refused reports whether the user lacks the right to some read.
+// Refused reports whether any read failed because the user lacks permission.
 func (g Gaps) Refused() bool { return slices.ContainsFunc(g.Failures, Failure.Refused) }
 
-// Refused reports whether the user lacks the right to that read.
+// Refused reports whether the read failed because the user lacks permission.
 func (f Failure) Refused() bool { return errors.Is(f.Err, kube.ErrRefused) }
 
 // NothingRead reports whether a failure has left nothing to show.

@@ -14,7 +14,7 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// The server has no "or", so each selector names the phases that it leaves out.
+// A field selector has no "or", so each of these names the phases that it excludes.
 const (
 	notPending  = "status.phase!=Pending,"
 	notRunning  = "status.phase!=Running,status.phase!=Unknown"
@@ -23,19 +23,21 @@ const (
 	FinishedPods = notPending + notRunning
 )
 
-// maxLooks is how many namespaces get a second look each. For more, one cluster-wide list takes fewer requests.
-const maxLooks = 100
+// maxNamespacedLists is the most namespaces whose unfinished pods are listed one namespace at a time. Above that, one
+// cluster-wide list needs fewer requests.
+const maxNamespacedLists = 100
 
-func (s *surveyor) judgesPending() bool {
+func (s *surveyor) evaluatesPending() bool {
 	return slices.ContainsFunc(s.Settings, (*policy.Settings).JudgesPending)
 }
 
-// phases returns the selectors of a frugal survey's two looks. Each pod is in just one of them.
+// phases returns the field selectors of the first and second lists of pods. Each pod matches exactly one of them.
+// Without DeferUnfinished there is no second list, and the first has every pod.
 func (s *surveyor) phases() (first, second string) {
 	switch {
-	case !s.Frugal:
+	case !s.DeferUnfinished:
 		return "", ""
-	case s.judgesPending():
+	case s.evaluatesPending():
 		return notRunning, notPending + notFinished
 	}
 	return FinishedPods, notFinished
@@ -44,7 +46,7 @@ func (s *surveyor) phases() (first, second string) {
 func (s *surveyor) firstLists() []task {
 	return tasksFor(sorted(s.Namespaces.Covered), s.ByName(), func(ctx context.Context, t task) error {
 		phases, _ := s.phases()
-		if err := s.listObjects(ctx, t, phases, s.PassOver); err != nil {
+		if err := s.listObjects(ctx, t, phases, s.OnOutOfScope); err != nil {
 			return err
 		}
 		s.listQuotas(ctx, t)
@@ -52,10 +54,10 @@ func (s *surveyor) firstLists() []task {
 	})
 }
 
-// listObjects reads pods before Jobs, so that a listed pod's Job is either listed too, or gone.
-// A namespace needs both lists, because each holds reasons to keep objects of the other.
-func (s *surveyor) listObjects(ctx context.Context, t task, phases string, passOver func(*facts.Record)) error {
-	version, err := s.listPods(ctx, t, kube.Where{Namespace: t.list, Fields: phases}, passOver)
+// listObjects lists pods before Jobs, so the Job of a listed pod is either listed too or has been deleted. A namespace
+// needs both lists, because a pod can protect a Job and a Job can protect a pod.
+func (s *surveyor) listObjects(ctx context.Context, t task, phases string, outOfScope func(*facts.Record)) error {
+	version, err := s.listPods(ctx, t, kube.Where{Namespace: t.list, Fields: phases}, outOfScope)
 	if err != nil {
 		return err
 	}
@@ -63,26 +65,27 @@ func (s *surveyor) listObjects(ctx context.Context, t task, phases string, passO
 	s.versions[t.list] = version
 	s.mu.Unlock()
 	_, err = kube.Jobs.List(ctx, s.Reader.Reader, kube.Where{Namespace: t.list}, func(job *batchv1.Job) {
-		s.add(t, s.keys.Job(job), passOver)
+		s.add(t, s.keys.Job(job), outOfScope)
 	})
 	return err
 }
 
-func (s *surveyor) listPods(ctx context.Context, t task, w kube.Where, passOver func(*facts.Record)) (string, error) {
-	return kube.Pods.List(ctx, s.Reader.Reader, w, func(pod *corev1.Pod) { s.add(t, s.keys.Pod(pod), passOver) })
+func (s *surveyor) listPods(ctx context.Context, t task, w kube.Where, outOfScope func(*facts.Record)) (string, error) {
+	return kube.Pods.List(ctx, s.Reader.Reader, w, func(pod *corev1.Pod) { s.add(t, s.keys.Pod(pod), outOfScope) })
 }
 
-func (s *surveyor) add(t task, r *facts.Record, passOver func(*facts.Record)) {
+func (s *surveyor) add(t task, r *facts.Record, outOfScope func(*facts.Record)) {
 	s.seen.Add(1)
 	switch covered := t.covers(r.Namespace); {
 	case covered && s.matters(r):
 		s.store.Add(r)
-	case !covered && passOver != nil:
-		passOver(r)
+	case !covered && outOfScope != nil:
+		outOfScope(r)
 	}
 }
 
-// matters reports whether a record is asked about, or can bear on a verdict or on what is stuck.
+// matters reports whether a record must be stored: the user asked about it, it can affect a decision, or it may be
+// stuck.
 func (s *surveyor) matters(r *facts.Record) bool {
 	bearsOnOthers := r.Kind == facts.Job || r.Ended() || slices.ContainsFunc(r.Owners, facts.Owner.IsFamily)
 	keepsRunning := s.RunningPods || len(s.Selection.Names) > 0
@@ -90,7 +93,8 @@ func (s *surveyor) matters(r *facts.Record) bool {
 	return bearsOnOthers || isAskedAbout || r.Unstarted != nil || r.Obstacle != nil
 }
 
-// A quota only ever makes more Jobs due, so without it the rest is still right.
+// listQuotas reads the ResourceQuotas. A quota can only make more Jobs due, so if this fails the other decisions are
+// still correct.
 func (s *surveyor) listQuotas(ctx context.Context, t task) {
 	needed := slices.ContainsFunc(s.Settings, func(s *policy.Settings) bool { return s.QuotaHeadroom > 0 })
 	if !needed && !s.Quotas {
@@ -110,51 +114,57 @@ func (s *surveyor) listQuotas(ctx context.Context, t task) {
 	}
 }
 
-// secondLooks are for a frugal survey, which has not seen whether something that is due owns a running pod.
-// It also returns the namespaces that need none.
-func (s *surveyor) secondLooks(listed []string) (looks []task, idle []string) {
-	if !s.Frugal {
+// secondLists returns the tasks that list unfinished pods. With DeferUnfinished, the first lists do not show whether a
+// due object owns a running pod. It also returns the namespaces that need no second list.
+func (s *surveyor) secondLists(listed []string) (tasks []task, complete []string) {
+	if !s.DeferUnfinished {
 		return nil, listed
 	}
-	mayGo := s.whereSomethingMayGo(listed)
-	idle = slices.DeleteFunc(listed, func(name string) bool { return mayGo[name] })
-	return tasksFor(sorted(mayGo), s.ByName() || len(mayGo) <= maxLooks, s.lookAtUnfinished), idle
+	hasCandidates := s.namespacesWithCandidates(listed)
+	complete = slices.DeleteFunc(listed, func(name string) bool { return hasCandidates[name] })
+	oneByOne := s.ByName() || len(hasCandidates) <= maxNamespacedLists
+	return tasksFor(sorted(hasCandidates), oneByOne, s.listUnfinished), complete
 }
 
-// whereSomethingMayGo takes every owner to have finished, so it leaves out no namespace in which something goes.
-func (s *surveyor) whereSomethingMayGo(names []string) map[string]bool {
-	mayGo := map[string]bool{}
-	parts, err := s.store.Parts(names)
-	for _, part := range parts {
-		if !slices.ContainsFunc(part.Namespaces(), func(name string) bool { return !mayGo[name] }) {
+// namespacesWithCandidates returns the namespaces in which something may be deleted. It assumes that every owner has
+// finished, so it can return too many namespaces but never too few.
+func (s *surveyor) namespacesWithCandidates(names []string) map[string]bool {
+	hasCandidates := map[string]bool{}
+	batches, err := s.store.Batches(names)
+	for _, batch := range batches {
+		if !slices.ContainsFunc(batch.Namespaces(), func(name string) bool { return !hasCandidates[name] }) {
 			continue
 		}
-		snapshot, unread := s.read(part)
-		err = cmp.Or(err, unread)
+		snapshot, readErr := s.read(batch)
+		if readErr != nil {
+			err = readErr
+		}
 		for _, settings := range s.Settings {
 			for _, owner := range policy.Link(snapshot, settings).OwnersToRead(Everything) {
 				snapshot.OwnerEnds[owner] = facts.OwnerEnd{State: facts.OwnerEnded}
 			}
 			for _, v := range policy.Decide(snapshot, settings, nil).Verdicts {
 				if v.MayGo() {
-					mayGo[v.Namespace] = true
+					hasCandidates[v.Namespace] = true
 				}
 			}
 		}
 	}
-	// In doubt, look everywhere. The handing out reports the error.
-	for i := 0; i < len(names) && err != nil; i++ {
-		mayGo[names[i]] = true
+	// After an error, any namespace may have candidates. visitBatches reports the error later.
+	if err != nil {
+		for _, name := range names {
+			hasCandidates[name] = true
+		}
 	}
-	return mayGo
+	return hasCandidates
 }
 
 // Everything chooses every object.
 func Everything(*facts.Record) bool { return true }
 
-// lookAtUnfinished lists the pods as they were at the first look, so one that has ended since is not missed.
-// Where the server can no longer say that, the namespaces are listed anew, with all their pods.
-func (s *surveyor) lookAtUnfinished(ctx context.Context, t task) error {
+// listUnfinished lists pods at the resourceVersion of the first list, so it does not miss a pod that has finished
+// since. If the server no longer has that version, the namespaces are listed again with all their pods.
+func (s *surveyor) listUnfinished(ctx context.Context, t task) error {
 	s.mu.Lock()
 	version := cmp.Or(s.versions[t.list], s.versions[kube.AllNamespaces])
 	s.mu.Unlock()
@@ -163,7 +173,7 @@ func (s *surveyor) lookAtUnfinished(ctx context.Context, t task) error {
 		// All that matters about these pods is that they have not finished, unless a selector names one of their fields.
 		where := kube.Where{Namespace: t.list, Fields: phases, Version: version, OnlyMetadata: !s.keys.HasPodField()}
 		_, err := s.listPods(ctx, t, where, nil)
-		if err == nil || endsTheRead(ctx, err) {
+		if err == nil || isFatal(ctx, err) {
 			return err
 		}
 	}

@@ -13,24 +13,24 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// Namespaces is what the read of them has found.
+// Namespaces is the result of reading the namespaces.
 type Namespaces struct {
 	Covered map[string]*facts.Namespace
-	// Names has all that were read, covered or not.
+	// Names lists every namespace that was read, whether or not the query covers it.
 	Names []string
-	// NotFound has those that were named, and don't exist.
+	// NotFound lists the namespaces that the query names and that don't exist.
 	NotFound []string
-	// NoneMatch is true where the query covers none of those that exist.
+	// NoneMatch is true if the query covers none of the existing namespaces.
 	NoneMatch bool
 	Failures  []Failure
 }
 
-// ByName reports whether each namespace is read by itself, which takes no more than a Role there.
+// ByName reports whether each namespace is read separately, which only needs a Role in that namespace.
 func (q Query) ByName() bool {
 	return !slices.ContainsFunc(q.Where, func(s policy.Scope) bool { return !s.Namespaces.Plain() })
 }
 
-// names lists those that a query names, if it goes by name.
+// names returns the namespaces that the query names. It is only meaningful if ByName is true.
 func (q Query) names() (names []string) {
 	for _, scope := range q.Where {
 		names = append(names, slices.DeleteFunc(slices.Clone(scope.Namespaces), scope.ExcludeNamespaces.Match)...)
@@ -39,7 +39,7 @@ func (q Query) names() (names []string) {
 	return slices.Compact(names)
 }
 
-// ReadNamespaces reads those that a query covers, and none of their objects.
+// ReadNamespaces reads the Namespace objects that a query covers. It does not read their pods or Jobs.
 func ReadNamespaces(ctx context.Context, reader *kube.Reader, q Query) Namespaces {
 	found, keys := Namespaces{Covered: map[string]*facts.Namespace{}}, q.Keys()
 	add := func(object *corev1.Namespace) {
@@ -60,7 +60,8 @@ func ReadNamespaces(ctx context.Context, reader *kube.Reader, q Query) Namespace
 		return found
 	}
 
-	// A tenant may only get namespaces, and a release with a glob or a selector may only list them.
+	// A tenant may have permission only to get namespaces. A release with a glob or a selector has permission only to
+	// list them. So each method falls back to the other.
 	hasSelector := slices.ContainsFunc(q.Where, func(s policy.Scope) bool { return s.NamespaceSelector != nil })
 	if hasSelector && list() == nil {
 		return found
@@ -69,9 +70,9 @@ func ReadNamespaces(ctx context.Context, reader *kube.Reader, q Query) Namespace
 		switch object, err := kube.Namespaces.Get(ctx, reader, kube.AllNamespaces, name); {
 		case err == nil:
 			add(object)
-		case errors.Is(err, kube.ErrGone):
+		case kube.IsNotFoundOrConflict(err):
 			found.NotFound = append(found.NotFound, name)
-		case endsTheRead(ctx, err):
+		case isFatal(ctx, err):
 			return Namespaces{Failures: append(found.Failures, Failure{name, err})}
 		case !errors.Is(err, kube.ErrRefused) || list() != nil:
 			found.Failures = append(found.Failures, Failure{name, err})
@@ -82,7 +83,7 @@ func ReadNamespaces(ctx context.Context, reader *kube.Reader, q Query) Namespace
 	return found
 }
 
-// endsTheRead reports whether a failure leaves no point in other reads.
-func endsTheRead(ctx context.Context, err error) bool {
+// isFatal reports whether an error means that every other read would fail too.
+func isFatal(ctx context.Context, err error) bool {
 	return err != nil && (ctx.Err() != nil || errors.Is(err, kube.ErrUnusable))
 }

@@ -10,11 +10,11 @@ import (
 
 	"pod-cleanup/internal/catalog"
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/fairqueue"
 	"pod-cleanup/internal/kube"
-	"pod-cleanup/internal/turns"
 )
 
-// ownerReaders is few, because each holds an object of up to 1.5 MB.
+// ownerReaders is small, because each reader keeps an object of up to 1.5 MB in memory.
 const ownerReaders = 4
 
 type ownerEnds = map[facts.OwnerRef]facts.OwnerEnd
@@ -24,8 +24,8 @@ type kindInNamespace struct {
 	namespace string
 }
 
-// readOwners adds to the ends what they lack. One that there was no time for is left out.
-// Only where they are needed does that, or a failure, leave a gap.
+// readOwners reads the owners that are not yet in ends, and adds them. An owner is left out if time runs out. That, or
+// a failed read, makes the survey incomplete only if needed is true.
 func (s *surveyor) readOwners(ctx context.Context, owners []facts.OwnerRef, ends ownerEnds, needed bool) {
 	owners = slices.DeleteFunc(owners, func(owner facts.OwnerRef) bool { return ends[owner].State != facts.NotRead })
 	if len(owners) == 0 {
@@ -40,15 +40,15 @@ func (s *surveyor) readOwners(ctx context.Context, owners []facts.OwnerRef, ends
 		defer cancel()
 	}
 
-	// Each run has another order, so that owners that never end can't hide the rest.
+	// Each run uses a different order, so that owners that never finish can't use up the time of every run.
 	rand.New(rand.NewPCG(s.Room.Seed, 0)).Shuffle(len(owners), func(i, j int) {
 		owners[i], owners[j] = owners[j], owners[i]
 	})
-	queue := turns.NewQueue[facts.OwnerRef](math.MaxInt, func(done, total int, _ time.Duration) {
+	queue := fairqueue.NewQueue[facts.OwnerRef](math.MaxInt, func(done, total int, _ time.Duration) {
 		s.Logger.Info("reading owners", "done", done, "total", total)
 	})
-	for _, waiting := range turns.ByNamespace(owners, func(owner facts.OwnerRef) string { return owner.Namespace }) {
-		queue.Add([]turns.Lane[facts.OwnerRef]{{Len: len(waiting), Next: func() (owner facts.OwnerRef, err error) {
+	for _, waiting := range fairqueue.ByNamespace(owners, func(owner facts.OwnerRef) string { return owner.Namespace }) {
+		queue.Add([]fairqueue.Lane[facts.OwnerRef]{{Len: len(waiting), Next: func() (owner facts.OwnerRef, err error) {
 			owner, waiting = waiting[0], waiting[1:]
 			return owner, nil
 		}}})
@@ -65,7 +65,7 @@ func (s *surveyor) readOwners(ctx context.Context, owners []facts.OwnerRef, ends
 	}
 }
 
-// readOwner asks for no more owners of a kind in a namespace once one of them has failed.
+// readOwner reads one owner. After a failure, it sends no more requests for that kind in that namespace.
 func (s *surveyor) readOwner(ctx context.Context, owner facts.OwnerRef, ends ownerEnds, needed bool) {
 	kind := kindInNamespace{owner.Kind, owner.Namespace}
 	s.mu.Lock()
@@ -76,7 +76,7 @@ func (s *surveyor) readOwner(ctx context.Context, owner facts.OwnerRef, ends own
 		end, err = s.OwnerEnd(ctx, owner)
 	}
 	if errors.Is(err, kube.ErrNoTime) {
-		return // that is no fault
+		return // Running out of time is not a failure.
 	}
 
 	s.mu.Lock()

@@ -1,5 +1,5 @@
-// Package survey is the one read that every command makes. It lists pods and Jobs once, holds them in a store, and
-// hands them out in shares: parts that fit the memory and are made of whole families. Nothing here can delete.
+// Package survey reads the cluster for every command. It lists pods and Jobs once, puts them in a store, and passes
+// them to the caller in batches. Each batch fits in memory and consists of whole families. This package never deletes.
 package survey
 
 import (
@@ -15,28 +15,28 @@ import (
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/fairqueue"
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/selection"
 	"pod-cleanup/internal/store"
-	"pod-cleanup/internal/turns"
 )
 
-// Reader is a cluster, and the room and time that a command has for it.
+// Reader is a connection to a cluster, with the memory and time that a command may use to read it.
 type Reader struct {
 	*kube.Reader
 	Room    store.Room
 	Timeout time.Duration
-	// Logger is told every ten seconds how far the read has come.
+	// Logger gets a progress record every ten seconds.
 	Logger *slog.Logger
-	// Progress, if set, is told several times a second instead, and Ended once after that.
+	// Progress, if set, is called several times a second instead of logging. Ended is called once after the last call.
 	Progress func(objects int)
 	Ended    func()
 }
 
-// Query says where to look, by which settings the shares will be judged, and what is chosen.
+// Query says which namespaces to read, which settings will be evaluated, and which objects the user has selected.
 type Query struct {
-	// Where has the namespaces to read: those that any of the scopes covers.
+	// Where selects the namespaces to read. A namespace is read if any of the scopes covers it.
 	Where []policy.Scope
 	// Settings say which labels to keep, and which owners and quotas to read. diff has two sets.
 	Settings []*policy.Settings
@@ -47,24 +47,27 @@ type Query struct {
 	OnlyFinished bool
 	// RunningPods keeps the selected pods that simply run. Without it, only those that the selection names are kept.
 	RunningPods bool
-	// OwnersOfChosen reads only the owners that bear on what is chosen.
+	// OwnersOfChosen reads only the owners that can affect the decision about a selected object.
 	OwnersOfChosen bool
-	// Quotas reads them even if no setting needs them, where the user may.
+	// Quotas reads ResourceQuotas even if no setting needs them, provided that the user has permission.
 	Quotas bool
-	// Frugal lists unfinished pods only where something may go. It is for a run, which comes again and again.
-	Frugal bool
+	// DeferUnfinished lists finished pods first, and unfinished pods only in namespaces where something may be deleted.
+	// Scheduled runs use it, to reduce the load on the API server.
+	DeferUnfinished bool
 
-	// PassOver, if set, gets each listed record of the other namespaces. None is held, so they cost no memory.
-	PassOver func(*facts.Record)
-	// Paused, if set, is called when no further share is ready. More follow only where some lists are slow.
-	Paused func()
+	// OnOutOfScope, if set, is called for each listed object in a namespace that the query does not cover. These
+	// objects are not stored, so they use no memory.
+	OnOutOfScope func(*facts.Record)
+	// OnIdle, if set, is called when no further batch is ready. More batches follow only if some lists are slow.
+	OnIdle func()
 }
 
-// A Share is whole families, by namespace and name, and no more of them than fit the memory.
-type Share struct {
+// A Batch is a set of whole families that fits in memory. Its records are sorted by namespace and name.
+type Batch struct {
 	policy.Snapshot
 	Chosen func(*facts.Record) bool
-	// ReadOwners reads further owners, as a detail. No failure of those counts.
+	// ReadOwners reads more owners, only to add detail to the output. A failed read does not make the survey
+	// incomplete.
 	ReadOwners func([]facts.OwnerRef)
 }
 
@@ -75,32 +78,33 @@ type surveyor struct {
 	store   *store.Store
 	tracker *selection.Tracker
 	seen    atomic.Int64
-	// ownersDeadline leaves half of a batch's time for deleting what its owners let go.
+	// ownersDeadline limits the reading of owners to half of the remaining time, so that the rest is left for deleting.
 	ownersDeadline time.Time
 
 	mu sync.Mutex
 	Findings
-	versions    map[string]string // at which each list of pods began
+	versions    map[string]string // the resourceVersion of each list of pods, by namespace
 	failedKinds map[kindInNamespace]error
 	reported    map[kindInNamespace]bool
 }
 
-// roomForRecords leaves room for the namespaces, and for the owners that are read.
+// roomForRecords returns the memory that is left for records, after namespaces and owners have been allowed for.
 func (s *surveyor) roomForRecords() store.Room {
 	const namespaceSize = 1200 // in bytes, with its lane and its counts
-	room, bytes := s.Room, s.Room.Share.Bytes
+	room, bytes := s.Room, s.Room.Batch.Bytes
 	if slices.ContainsFunc(s.Settings, (*policy.Settings).AwaitsOwners) {
 		bytes -= bytes / 4
 	}
-	room.Share.Bytes = max(bytes-len(s.Namespaces.Covered)*namespaceSize, bytes/4)
+	forNamespaces := len(s.Namespaces.Covered) * namespaceSize
+	room.Batch.Bytes = max(bytes-forNamespaces, bytes/4)
 	return room
 }
 
-// clockMargin covers the API's whole seconds, in an object's times and in the server's Date.
+// clockMargin allows for rounding: an object's timestamps and the server's Date header only have whole seconds.
 const clockMargin = 2 * time.Second
 
-// Survey reads, and visits every share until none is left or ctx ends.
-func Survey(ctx context.Context, reader Reader, query Query, visit func(Share)) Findings {
+// Survey reads the cluster, and calls visit for each batch until none is left or ctx ends.
+func Survey(ctx context.Context, reader Reader, query Query, visit func(Batch)) Findings {
 	s := &surveyor{
 		Reader:      reader,
 		Query:       query,
@@ -116,15 +120,13 @@ func Survey(ctx context.Context, reader Reader, query Query, visit func(Share)) 
 	s.Failures = s.Namespaces.Failures
 	s.Namespaces.NoneMatch = len(s.Namespaces.Covered)+len(s.Namespaces.NotFound)+len(s.Failures) == 0
 	s.store = store.New(s.roomForRecords())
-	// By both clocks this is before the first list of pods. So a Job that ended after that list is not due,
-	// and can't take a pinned pod that the list lacks.
-	s.Now = slices.MinFunc([]time.Time{began, cmp.Or(s.FirstAnswer(), began)}, time.Time.Compare).Add(-clockMargin).UTC()
+	s.Now = evaluationTime(began, s.FirstAnswer())
 
 	stopProgress := s.showProgress()
-	for listed := range s.inBatches(ctx, s.firstLists(), maxLists, nil) {
-		looks, idle := s.secondLooks(listed)
-		for ready := range s.inBatches(ctx, looks, maxSecondLists, idle) {
-			s.handOut(ctx, ready, visit)
+	for listed := range s.inGroups(ctx, s.firstLists(), maxLists, nil) {
+		tasks, complete := s.secondLists(listed)
+		for ready := range s.inGroups(ctx, tasks, maxSecondLists, complete) {
+			s.visitBatches(ctx, ready, visit)
 		}
 	}
 	stopProgress()
@@ -132,6 +134,17 @@ func Survey(ctx context.Context, reader Reader, query Query, visit func(Share)) 
 	s.Misses, s.Unseen = s.tracker.Misses(), s.tracker.MissingNames()
 	s.Warnings = config.Warnings(s.Settings[len(s.Settings)-1], s.OwnerKinds)
 	return s.Findings
+}
+
+// evaluationTime returns a time that is before the first list of pods, by our clock and by the API server's. So a Job
+// that finished after that list is not due, and its deletion can't remove a pinned pod that the list lacks.
+// serverTime is zero if the server did not send a Date header.
+func evaluationTime(began, serverTime time.Time) time.Time {
+	earliest := began
+	if !serverTime.IsZero() && serverTime.Before(began) {
+		earliest = serverTime
+	}
+	return earliest.Add(-clockMargin).UTC()
 }
 
 // Keys lists the labels and fields that the records keep.
@@ -148,49 +161,49 @@ func (q Query) Keys() facts.Keys {
 
 func (s *surveyor) showProgress() (stop func()) {
 	if s.Progress != nil {
-		stop := turns.Every(time.Second/4, func() { s.Progress(int(s.seen.Load())) })
+		stop := fairqueue.Every(time.Second/4, func() { s.Progress(int(s.seen.Load())) })
 		return func() {
 			stop()
 			s.Ended()
 		}
 	}
-	return turns.Every(turns.ProgressInterval, func() { s.Logger.Info("reading", "objects", s.seen.Load()) })
+	return fairqueue.Every(fairqueue.ProgressInterval, func() { s.Logger.Info("reading", "objects", s.seen.Load()) })
 }
 
-// handOut visits the shares of namespaces whose lists are done.
-func (s *surveyor) handOut(ctx context.Context, names []string, visit func(Share)) {
+// visitBatches divides namespaces that are completely listed into batches, and calls visit for each.
+func (s *surveyor) visitBatches(ctx context.Context, names []string, visit func(Batch)) {
 	s.ownersDeadline = time.Time{}
-	parts, err := s.store.Parts(names)
+	batches, err := s.store.Batches(names)
 	s.fail(kube.AllNamespaces, err)
-	judged := map[string]int{}
-	for i := 0; i < len(parts) && ctx.Err() == nil; i++ {
-		switch snapshot, err := s.read(parts[i]); {
+	evaluated := map[string]int{}
+	for i := 0; i < len(batches) && ctx.Err() == nil; i++ {
+		switch snapshot, err := s.read(batches[i]); {
 		case errors.Is(err, store.ErrTooLarge):
 			s.fail(snapshot.Records[0].Namespace, err)
 		case err != nil:
 			s.fail(kube.AllNamespaces, err)
 		default:
 			for _, r := range snapshot.Records {
-				judged[r.Namespace]++
+				evaluated[r.Namespace]++
 			}
-			visit(s.share(ctx, snapshot))
+			visit(s.batchOf(ctx, snapshot))
 		}
 	}
 	for _, name := range names {
 		listed := s.store.Forget(name)
 		s.Listed += listed
-		if listed > judged[name] {
-			s.Unjudged[name] = listed - judged[name]
+		if listed > evaluated[name] {
+			s.Unjudged[name] = listed - evaluated[name]
 		}
 	}
 	s.Read += len(names)
-	if s.Paused != nil {
-		s.Paused()
+	if s.OnIdle != nil {
+		s.OnIdle()
 	}
 }
 
-func (s *surveyor) read(part store.Part) (policy.Snapshot, error) {
-	records, partial, err := s.store.Read(part)
+func (s *surveyor) read(batch store.Batch) (policy.Snapshot, error) {
+	records, partial, err := s.store.Read(batch)
 	slices.SortFunc(records, func(a, b *facts.Record) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 	})
@@ -199,8 +212,8 @@ func (s *surveyor) read(part store.Part) (policy.Snapshot, error) {
 	}, err
 }
 
-// share reads the owners that the filter and the settings need.
-func (s *surveyor) share(ctx context.Context, snapshot policy.Snapshot) Share {
+// batchOf applies the selection to a snapshot, and reads the owners that the filter and the settings need.
+func (s *surveyor) batchOf(ctx context.Context, snapshot policy.Snapshot) Batch {
 	chosen := s.choose(ctx, snapshot.Records)
 	needed := func(r *facts.Record) bool { return !s.OwnersOfChosen || chosen(r) }
 	for _, settings := range s.Settings {
@@ -209,10 +222,11 @@ func (s *surveyor) share(ctx context.Context, snapshot policy.Snapshot) Share {
 		}
 	}
 	s.noteKinds(snapshot)
-	return Share{snapshot, chosen, func(owners []facts.OwnerRef) { s.readOwners(ctx, owners, snapshot.OwnerEnds, false) }}
+	readOptional := func(owners []facts.OwnerRef) { s.readOwners(ctx, owners, snapshot.OwnerEnds, false) }
+	return Batch{Snapshot: snapshot, Chosen: chosen, ReadOwners: readOptional}
 }
 
-// maxOwnerKinds bounds the kinds that are noted, since a kind can be any text.
+// maxOwnerKinds limits how many kinds are recorded, because an ownerReference can have any text as its kind.
 const maxOwnerKinds = 1000
 
 func (s *surveyor) noteKinds(snapshot policy.Snapshot) {
@@ -226,7 +240,7 @@ func (s *surveyor) noteKinds(snapshot policy.Snapshot) {
 	}
 }
 
-// fail notes a read that has failed for good, if there is an error.
+// fail records a read that has failed permanently. It does nothing if err is nil.
 func (s *surveyor) fail(namespace string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

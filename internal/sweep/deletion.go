@@ -11,13 +11,14 @@ import (
 	"pod-cleanup/internal/store"
 )
 
-// A deletion is all that is kept of a due object until its turn comes.
+// A deletion is the data about a due object that is stored while it waits in the queue.
 type deletion struct {
 	Version facts.Version
 	Object  history.Object
-	// Takes has the objects that are deleted with it. They are packed, because a Job can have thousands of pods.
-	Takes    store.Packed
-	Premises []premise
+	// Dependents are the objects that are deleted with it. They are compressed, because a Job can have thousands of
+	// pods.
+	Dependents store.Packed
+	Premises   []premise
 	// UnstartedPods is set for a Job that has never started.
 	UnstartedPods *premise
 }
@@ -33,11 +34,11 @@ func (s Sweeper) objectOf(v *policy.Verdict) history.Object {
 
 func (g *gate) deletionOf(v *policy.Verdict, namespace premise) *deletion {
 	d := &deletion{Version: v.Version, Object: g.objectOf(v), Premises: append(premisesOf(v), namespace)}
-	deletedByOthers := func(child *policy.Verdict) bool { return child.Reason == policy.Terminating }
-	takes := slices.DeleteFunc(v.Takes(), deletedByOthers)
-	d.Takes = g.packer.Pack(len(takes), func(i int) *history.Object { return new(g.objectOf(takes[i])) })
-	for _, child := range takes {
-		if child.Kind == facts.Pod {
+	deletedByOthers := func(dependent *policy.Verdict) bool { return dependent.Reason == policy.Terminating }
+	dependents := slices.DeleteFunc(v.Takes(), deletedByOthers)
+	d.Dependents = g.packer.Pack(len(dependents), func(i int) *history.Object { return new(g.objectOf(dependents[i])) })
+	for _, dependent := range dependents {
+		if dependent.Kind == facts.Pod {
 			d.Object.Pods++
 		}
 	}
@@ -47,5 +48,5 @@ func (g *gate) deletionOf(v *policy.Verdict, namespace premise) *deletion {
 	return d
 }
 
-// size estimates its bytes.
-func (d *deletion) size() int { return 800 + 150*len(d.Premises) + d.Takes.Size() }
+// size estimates the memory that the deletion uses, in bytes.
+func (d *deletion) size() int { return 800 + 150*len(d.Premises) + d.Dependents.Size() }

@@ -67,7 +67,7 @@ func TestWithNoRoomNothingWrongGoesAndRepeatedRunsClearTheFlood(t *testing.T) {
 	for name, noRoom := range map[string]func(*Sweeper){
 		"no folder":    func(s *Sweeper) { s.Room.File.Dir += "/missing" },
 		"no file":      func(s *Sweeper) { s.Room.File.Limit = 0 },
-		"a small file": func(s *Sweeper) { s.Room.File.Limit, s.Room.Share.Bytes = 20<<10, 128<<10 },
+		"a small file": func(s *Sweeper) { s.Room.File.Limit, s.Room.Batch.Bytes = 20<<10, 128<<10 },
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := simulated.New()

@@ -9,40 +9,43 @@ import (
 
 	"pod-cleanup/internal/config"
 	"pod-cleanup/internal/facts"
+	"pod-cleanup/internal/fairqueue"
 	"pod-cleanup/internal/history"
 	"pod-cleanup/internal/kube"
 	"pod-cleanup/internal/policy"
 	"pod-cleanup/internal/report"
 	"pod-cleanup/internal/store"
 	"pod-cleanup/internal/survey"
-	"pod-cleanup/internal/turns"
 )
 
 // maxWorkers is enough to keep an API server busy. The token bucket sets the pace.
 const maxWorkers = 16
 
-// A gate is what every DELETE passes. It holds what is due, gives the namespaces turns, and records each outcome.
+// Every DELETE goes through a gate. It queues the due objects, divides the workers among namespaces, and records each
+// result.
 type gate struct {
 	Sweeper
 	journal *report.Journal
 	due     *store.Lanes[deletion]
-	queue   *turns.Queue[*deletion]
+	queue   *fairqueue.Queue[*deletion]
 	packer  *store.Packer[history.Object]
 	noRoom  error
-	// survey is the query by which the objects are judged, and began the time before any of its reads.
+	// survey is the query that read the objects. began is a time before its first read.
 	survey   survey.Query
 	keys     facts.Keys
 	began    time.Time
 	readings readings
-	// stillDue, if set, has the last word on each object.
+	// stillDue, if set, is called before each deletion. The object is skipped if it returns false.
 	stillDue func(*deletion) bool
 }
 
-// newGate takes a function that stands in for the records of deletions, or nil.
-func (s Sweeper) newGate(query survey.Query, done func()) *gate {
-	if done == nil {
-		s.Logger.Info("started", "context", s.Cluster, "server", s.Server(), "dryRun", s.Config.DryRun, "version", s.Version)
-	}
+// logStart writes the first record of the log.
+func (s Sweeper) logStart() {
+	s.Logger.Info("started", "context", s.Cluster, "server", s.Server(), "dryRun", s.Config.DryRun, "version", s.Version)
+}
+
+// newGate logs the notices about the settings, and returns a gate with nothing queued.
+func (s Sweeper) newGate(query survey.Query) *gate {
 	for _, notice := range s.Notices {
 		s.Logger.Warn("check the settings", "hint", notice)
 	}
@@ -50,28 +53,32 @@ func (s Sweeper) newGate(query survey.Query, done func()) *gate {
 	g.due, g.packer = store.NewLanes[deletion](s.Room), store.NewPacker[history.Object]()
 	g.survey, g.keys = query, query.Keys()
 	g.readings = readings{bySubject: map[Subject]*reading{}, sizes: map[Subject]int{}, byNamespace: query.ByName()}
-	g.journal.Done = done
-	g.queue = turns.NewQueue[*deletion](cmp.Or(s.Config.MaxDeletions, math.MaxInt), g.journal.Progress)
-	g.queue.Weigh, g.queue.MaxWeight = (*deletion).size, s.Room.Share.Bytes/4
+	g.queue = fairqueue.NewQueue[*deletion](cmp.Or(s.Config.MaxDeletions, math.MaxInt), g.journal.Progress)
+	g.queue.Weigh, g.queue.MaxWeight = (*deletion).size, s.Room.Batch.Bytes/4
 	return g
 }
 
-// hold takes the plan of one share. What there is no room for remains for the next run.
-func (g *gate) hold(plan *policy.Plan, counts func(*policy.Verdict) bool) {
+// addPlan records the decisions about one batch, and stores its due objects until releaseToWorkers is called. Objects
+// that there is no room for are left for the next run.
+func (g *gate) addPlan(plan *policy.Plan, counts func(*policy.Verdict) bool) {
 	g.journal.Planned(plan, counts)
 	g.readings.count(plan.Records)
-	for _, due := range turns.ByNamespace(plan.Due, func(v *policy.Verdict) string { return v.Namespace }) {
+	for _, due := range fairqueue.ByNamespace(plan.Due, func(v *policy.Verdict) string { return v.Namespace }) {
 		namespace := namespacePremise(plan.Namespaces[due[0].Namespace])
 		err := g.due.Add(due[0].Namespace, len(due), func(i int) *deletion { return g.deletionOf(due[i], namespace) })
-		g.noRoom = cmp.Or(g.noRoom, err)
+		if g.noRoom == nil {
+			g.noRoom = err
+		}
 	}
 }
 
-// admit lets the workers have all that is held.
-func (g *gate) admit() { g.queue.Add(g.due.Take()) }
+// releaseToWorkers queues everything that addPlan has stored, so that the workers can delete it.
+func (g *gate) releaseToWorkers() { g.queue.Add(g.due.Take()) }
 
-func (g *gate) read(found survey.Findings) {
-	found.NoRoom = cmp.Or(found.NoRoom, g.noRoom)
+func (g *gate) recordFindings(found survey.Findings) {
+	if found.NoRoom == nil {
+		found.NoRoom = g.noRoom
+	}
 	g.journal.Read(found)
 }
 
@@ -97,8 +104,11 @@ func (g *gate) deleteOne(ctx context.Context, d *deletion) error {
 		g.journal.Changed("changed since the question", d.Object.Namespace)
 		return errChanged
 	}
-	if err := g.recallAll(d); err != nil || g.Config.DryRun {
+	if err := g.checkAllCached(d); err != nil {
 		return err
+	}
+	if g.Config.DryRun {
+		return nil
 	}
 	return g.Client.Delete(ctx, d.Version, func(ctx context.Context) error { return g.recheck(ctx, d) })
 }
@@ -106,11 +116,11 @@ func (g *gate) deleteOne(ctx context.Context, d *deletion) error {
 func (g *gate) record(d *deletion, err error) {
 	switch {
 	case err == nil:
-		g.journal.Deleted(d.Object, g.packer.Unpack(d.Takes))
+		g.journal.Deleted(d.Object, g.packer.Unpack(d.Dependents))
 	case errors.Is(err, kube.ErrUnconfirmed):
 		g.journal.Unconfirmed(d.Object, err)
 	case errors.Is(err, kube.ErrNotSent): // it remains for the next run
-	case errors.Is(err, kube.ErrGone), errors.Is(err, errChanged):
+	case kube.IsNotFoundOrConflict(err), errors.Is(err, errChanged):
 		g.journal.Skipped(d.Object)
 	case errors.Is(err, kube.ErrRefused):
 		g.journal.Refused(d.Object, err)
@@ -119,7 +129,7 @@ func (g *gate) record(d *deletion, err error) {
 	}
 }
 
-// explainStop takes what deleteAll was given and has returned.
+// explainStop logs why deleting stopped early, if it did. Pass it the context and the result of deleteAll.
 func (g *gate) explainStop(ctx context.Context, err error) {
 	switch {
 	case err != nil:

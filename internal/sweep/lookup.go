@@ -27,7 +27,7 @@ const (
 	smallFamily = 5
 )
 
-// A lookup is one list, and the subjects that it covers.
+// A lookup is one list request, with the subjects that it covers.
 type lookup struct {
 	kind   subjectKind
 	where  kube.Where
@@ -44,9 +44,9 @@ func (g *gate) lookupFor(p premise) *lookup {
 		}
 		return lookupOfAll(aNamespace, kube.AllNamespaces)
 	case aJob, aPod:
-		return g.objectsLookup(g.batchWith(p))
+		return g.objectsLookup(g.groupWith(p))
 	default:
-		return podsLookup(g.batchWith(p))
+		return podsLookup(g.groupWith(p))
 	}
 }
 
@@ -54,48 +54,53 @@ func lookupOfAll(kind subjectKind, namespace string) *lookup {
 	return &lookup{kind, kube.Where{Namespace: namespace}, []Subject{{Kind: kind, Namespace: namespace}}}
 }
 
-// batchWith returns the premise, and then those of its kind that will be needed before a new reading expires.
-func (g *gate) batchWith(first premise) []premise {
-	batch, inBatch := []premise{first}, map[Subject]bool{first.Subject: true}
-	for _, d := range g.queue.Upcoming(int(min(g.Config.Rate*readingLife.Seconds(), maxUpcoming))) {
+// groupWith returns the premise, followed by the other premises of its kind that will be needed before a new reading
+// expires.
+func (g *gate) groupWith(first premise) []premise {
+	group, inGroup := []premise{first}, map[Subject]bool{first.Subject: true}
+	deletionsPerReading := int(min(g.Config.Rate*readingLife.Seconds(), maxUpcoming))
+	for _, d := range g.queue.Upcoming(deletionsPerReading) {
 		for _, p := range d.Premises {
 			inReach := p.Namespace == first.Namespace || !g.readings.byNamespace
-			if p.Kind == first.Kind && inReach && !inBatch[p.Subject] && g.readings.find(p.Subject) == nil {
-				batch, inBatch[p.Subject] = append(batch, p), true
+			canJoin := p.Kind == first.Kind && inReach && !inGroup[p.Subject]
+			if canJoin && g.readings.find(p.Subject) == nil {
+				group, inGroup[p.Subject] = append(group, p), true
 			}
 		}
 	}
-	return batch
+	return group
 }
 
 // objectsLookup lists the whole cluster or a whole namespace, where that is cheaper than a request for each object.
-func (g *gate) objectsLookup(batch []premise) *lookup {
-	first, cost := batch[0], pageCost
-	// One request after another for a large family would outlast the readings, so then only the number of them counts.
+func (g *gate) objectsLookup(group []premise) *lookup {
+	first, cost := group[0], pageCost
+	// For a large family, the first readings would expire before the last of the separate requests was done. So in that
+	// case, choose whichever needs fewer requests.
 	if slices.ContainsFunc(g.queue.Upcoming(0), func(d *deletion) bool { return len(d.Premises) > smallFamily }) {
 		cost = 1
 	}
-	neighbours := slices.DeleteFunc(slices.Clone(batch), func(p premise) bool { return p.Namespace != first.Namespace })
-	for _, wanted := range [][]premise{batch, neighbours} {
+	neighbours := slices.DeleteFunc(slices.Clone(group), func(p premise) bool { return p.Namespace != first.Namespace })
+	for _, wanted := range [][]premise{group, neighbours} {
 		all := Subject{Kind: first.Kind, Namespace: namespaceOf(wanted)}
-		if g.readings.sizes[all]*cost <= len(wanted)*g.Config.PageSize {
+		listIsCheaper := g.readings.sizes[all]*cost <= len(wanted)*g.Config.PageSize
+		if listIsCheaper {
 			return lookupOfAll(all.Kind, all.Namespace)
 		}
 	}
-	// A release may list, but not get.
+	// A release has permission to list, but not to get.
 	where := kube.Where{Namespace: first.Namespace, Fields: "metadata.name=" + first.Name}
 	return &lookup{first.Kind, where, []Subject{first.Subject}}
 }
 
-func podsLookup(batch []premise) *lookup {
-	if batch[0].Kind == unlabelledPods {
+func podsLookup(group []premise) *lookup {
+	if group[0].Kind == unlabelledPods {
 		// This is for a Job that has never started. A pod that has left that phase changes the fingerprint too.
-		return &lookup{kind: unlabelledPods, where: kube.Where{Namespace: batch[0].Namespace, Fields: "status.phase=Pending"}}
+		return &lookup{kind: unlabelledPods, where: kube.Where{Namespace: group[0].Namespace, Fields: "status.phase=Pending"}}
 	}
-	batch = batch[:min(len(batch), maxUIDs)]
-	request := &lookup{kind: labelledPods, where: kube.Where{Namespace: namespaceOf(batch)}}
+	group = group[:min(len(group), maxUIDs)]
+	request := &lookup{kind: labelledPods, where: kube.Where{Namespace: namespaceOf(group)}}
 	var uids []string
-	for _, p := range batch {
+	for _, p := range group {
 		request.covers = append(request.covers, p.Subject)
 		uids = append(uids, string(p.UID))
 	}
@@ -104,15 +109,15 @@ func podsLookup(batch []premise) *lookup {
 }
 
 // namespaceOf returns the namespace that all the premises are in, or else kube.AllNamespaces.
-func namespaceOf(batch []premise) string {
-	if slices.ContainsFunc(batch, func(p premise) bool { return p.Namespace != batch[0].Namespace }) {
+func namespaceOf(group []premise) string {
+	if slices.ContainsFunc(group, func(p premise) bool { return p.Namespace != group[0].Namespace }) {
 		return kube.AllNamespaces
 	}
-	return batch[0].Namespace
+	return group[0].Namespace
 }
 
-// fingerprints holds those of one kind of subject. It leaves out the many that are 0, and its keys are hashes,
-// so a list of a large namespace takes little memory.
+// fingerprints stores the fingerprints of one kind of subject. It omits the many that are 0, and its keys are hashes,
+// so a list of a large namespace uses little memory.
 type fingerprints map[uint64]uint64
 
 func keyOf(namespace string, uid facts.UID) uint64 {
@@ -127,11 +132,11 @@ func (f fingerprints) add(namespace string, uid facts.UID, fingerprint uint64) {
 	}
 }
 
-func (g *gate) look(ctx context.Context, request *lookup) (found fingerprints, err error) {
+func (g *gate) fetch(ctx context.Context, request *lookup) (found fingerprints, err error) {
 	found = fingerprints{}
 	switch request.kind {
 	case aNamespace:
-		err = g.lookAtNamespaces(ctx, request.where.Namespace, found)
+		err = g.fetchNamespaces(ctx, request.where.Namespace, found)
 	case aJob:
 		_, err = kube.Jobs.List(ctx, g.Client.Reader, request.where, func(object *batchv1.Job) {
 			job := g.keys.Job(object)
@@ -155,7 +160,7 @@ func (g *gate) look(ctx context.Context, request *lookup) (found fingerprints, e
 	return found, err
 }
 
-func (g *gate) lookAtNamespaces(ctx context.Context, name string, found fingerprints) error {
+func (g *gate) fetchNamespaces(ctx context.Context, name string, found fingerprints) error {
 	query := g.survey
 	if name != kube.AllNamespaces {
 		query.OtherScopes = slices.Concat(query.OtherScopes, query.Where) // so that the same labels are kept

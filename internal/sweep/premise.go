@@ -9,12 +9,13 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// A premise is something that made an object due, and that the preconditions of its DELETE do not cover.
+// A premise is a fact about another object on which a deletion depends, such as that the namespace is not pinned. The
+// preconditions of a DELETE only cover the object itself, so premises are checked separately.
 type premise struct {
 	Subject
 	// Name is set for a Job or a pod, because the API server can't select one by its UID.
 	Name string
-	// Fingerprint is that of the subject when the object was judged.
+	// Fingerprint is the subject's fingerprint at the time when the object was evaluated.
 	Fingerprint uint64
 }
 
@@ -90,7 +91,8 @@ func podsPremise(owner *policy.Verdict) premise {
 	return p
 }
 
-// marksFingerprint is 0 for an object with no marks. So it makes no difference if such an object has disappeared.
+// marksFingerprint is 0 for an object with no relevant labels or annotations. So it makes no difference if such an
+// object has disappeared.
 func marksFingerprint(m *facts.Marks) uint64 {
 	hasTTL := m.TTL.Key != "" || m.FailedTTL.Key != "" || m.SpecTTL.Key != ""
 	if !m.Keep && !hasTTL && m.Mistake == "" && len(m.Labels) == 0 {

@@ -21,7 +21,7 @@ const (
 	deleteTime  = 2 * time.Second
 )
 
-// errChanged means that a premise no longer holds, so the object is skipped.
+// errChanged means that something has changed since the object was evaluated, so the object is skipped.
 var errChanged = errors.New("changed since it was judged")
 
 // A reading is one read of some subjects. Workers that need it while it is in progress wait for it.
@@ -44,11 +44,11 @@ func (r *reading) hasEnded() bool {
 
 func (r *reading) hasExpired() bool { return r.hasEnded() && time.Now().After(r.expires) }
 
-// readings holds the recent ones, by the subjects that they cover.
+// readings caches the recent readings, by the subjects that they cover.
 type readings struct {
 	mu        sync.Mutex
 	bySubject map[Subject]*reading
-	// sizes counts the Jobs and pods that were judged, in each namespace and in all of them.
+	// sizes counts the Jobs and pods that were evaluated, in each namespace and in the whole cluster.
 	sizes map[Subject]int
 	// byNamespace is true where a list of pods or Jobs may not cover the whole cluster.
 	byNamespace bool
@@ -73,13 +73,13 @@ func (rs *readings) find(s Subject) *reading {
 	return nil
 }
 
-// recheck comes between the wait for a token and each attempt at a DELETE.
+// recheck verifies the premises of a deletion. It runs before each attempt at the DELETE, after the wait for a token.
 func (g *gate) recheck(ctx context.Context, d *deletion) error {
 	for premises := d.Premises; ; {
 		// A premise for which this call has waited is not read again, or two slow reads could take turns for ever.
 		var others []premise
 		for _, p := range premises {
-			switch known, err := g.recall(p); {
+			switch known, err := g.checkCached(p); {
 			case err != nil:
 				return err
 			case known:
@@ -100,32 +100,33 @@ func (g *gate) recheck(ctx context.Context, d *deletion) error {
 	}
 }
 
-// recallAll sends no request. It lets an object be skipped without using up a token.
-func (g *gate) recallAll(d *deletion) error {
+// checkAllCached checks the premises against cached readings only. It sends no request, so an object can be skipped
+// without using a token.
+func (g *gate) checkAllCached(d *deletion) error {
 	for _, p := range d.Premises {
-		if _, err := g.recall(p); err != nil {
+		if _, err := g.checkCached(p); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// recall checks a premise against a recent reading, if there is one.
-func (g *gate) recall(p premise) (known bool, err error) {
+// checkCached checks a premise against a recent reading, if there is one.
+func (g *gate) checkCached(p premise) (known bool, err error) {
 	if time.Since(g.began) <= readingLife { // the survey itself is that recent
 		return true, nil
 	}
 	g.readings.mu.Lock()
 	r := g.readings.find(p.Subject)
 	g.readings.mu.Unlock()
-	if r == nil || !r.hasEnded() || errors.Is(r.err, errTooWide) {
+	if r == nil || !r.hasEnded() || errors.Is(r.err, errClusterListFailed) {
 		return false, nil
 	}
 	return true, g.compare(p, r)
 }
 
 func (g *gate) isUnknown(p premise) bool {
-	known, err := g.recall(p)
+	known, err := g.checkCached(p)
 	return !known || err != nil
 }
 
@@ -133,19 +134,20 @@ func (g *gate) isUnknown(p premise) bool {
 func (g *gate) reread(ctx context.Context, p premise) error {
 	r, request := g.joinOrBegin(p)
 	if request != nil {
-		g.carryOut(ctx, request, r)
+		g.performLookup(ctx, request, r)
 	} else {
 		began := time.Now()
 		<-r.done
 		kube.CountWait(ctx, began) // the wait for another worker makes no namespace slow
 	}
-	if errors.Is(r.err, errTooWide) {
+	if errors.Is(r.err, errClusterListFailed) {
 		return g.reread(ctx, p)
 	}
 	return g.compare(p, r)
 }
 
-// joinOrBegin returns a request only if the caller must carry it out.
+// joinOrBegin returns the reading that covers a premise. If that reading is new, it also returns the lookup that the
+// caller must perform.
 func (g *gate) joinOrBegin(p premise) (*reading, *lookup) {
 	g.readings.mu.Lock()
 	defer g.readings.mu.Unlock()
@@ -160,13 +162,13 @@ func (g *gate) joinOrBegin(p premise) (*reading, *lookup) {
 	return r, request
 }
 
-// errTooWide means that a list of the whole cluster has failed. Each namespace is then read by itself.
-var errTooWide = errors.New("the list of all namespaces failed")
+// errClusterListFailed means that a cluster-wide list has failed. Each namespace is then listed separately.
+var errClusterListFailed = errors.New("the list of all namespaces failed")
 
-func (g *gate) carryOut(ctx context.Context, request *lookup, r *reading) {
+func (g *gate) performLookup(ctx context.Context, request *lookup, r *reading) {
 	defer close(r.done)
 	began := time.Now()
-	r.fingerprints, r.err = g.look(ctx, request)
+	r.fingerprints, r.err = g.fetch(ctx, request)
 	r.expires = facts.Later(began.Add(readingLife), time.Now().Add(deleteTime))
 	switch {
 	case r.err == nil, errors.Is(r.err, kube.ErrUnusable): // that ends the command
@@ -176,7 +178,7 @@ func (g *gate) carryOut(ctx context.Context, request *lookup, r *reading) {
 		g.readings.mu.Lock()
 		defer g.readings.mu.Unlock()
 		g.readings.byNamespace = true
-		r.err, r.expires = errTooWide, time.Time{}
+		r.err, r.expires = errClusterListFailed, time.Time{}
 	default:
 		failure := survey.Failure{Namespace: request.where.Namespace, Err: r.err}
 		g.journal.Read(survey.Findings{Gaps: survey.Gaps{Failures: []survey.Failure{failure}}})
@@ -191,7 +193,7 @@ func (g *gate) rereadUnstartedPods(ctx context.Context, d *deletion) error {
 		return nil
 	}
 	r := &reading{done: make(chan struct{})}
-	g.carryOut(ctx, podsLookup([]premise{*d.UnstartedPods}), r)
+	g.performLookup(ctx, podsLookup([]premise{*d.UnstartedPods}), r)
 	return g.compare(*d.UnstartedPods, r)
 }
 

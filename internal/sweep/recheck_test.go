@@ -25,7 +25,7 @@ import (
 func deleteAllPods(t *testing.T, s Sweeper) report.Summary {
 	return s.Delete(t.Context(), Order{
 		Selection: selection.Selection{Kind: new(facts.Pod)},
-		Show:      func(survey.Share, *policy.Plan) {},
+		Show:      func(survey.Batch, *policy.Plan) {},
 		Confirm:   func(context.Context, survey.Findings) Answer { return NotAsked },
 		Ended:     func() {},
 	})
@@ -89,7 +89,7 @@ func TestTheWaitForAnotherWorkersReadMakesNoNamespaceSlow(t *testing.T) {
 		m := simulated.New()
 		m.Delays["list namespaces"] = 3 * time.Second
 		s, _ := sweeper(t, m)
-		g := s.newGate(s.query(), nil)
+		g := s.newGate(s.query())
 		time.Sleep(readingLife + time.Second)
 		go func() { _ = g.reread(t.Context(), namespacePremise(&facts.Namespace{Name: "a"})) }()
 		synctest.Wait()

@@ -21,18 +21,21 @@ type Order struct {
 	// Selection always has a kind.
 	Selection selection.Selection
 	OlderThan facts.TTL
-	// Show sees the decisions about each share.
-	Show func(survey.Share, *policy.Plan)
+	// Show is called with the decisions about each batch.
+	Show func(survey.Batch, *policy.Plan)
 	// Confirm is called after that, and before any DELETE.
 	Confirm func(context.Context, survey.Findings) Answer
 	// Done, if set, is called in place of logging each object that is deleted or skipped, and Ended after the last.
 	Done, Ended func()
 }
 
-// Answer is what became of the question.
+// hasProgressBar reports whether a person watches a progress bar, which replaces the log's records of deletions.
+func (o Order) hasProgressBar() bool { return o.Done != nil }
+
+// Answer is the result of the confirmation prompt.
 type Answer uint8
 
-// The answers. Only the last two let anything be deleted.
+// The answers. Yes and NotAsked allow deletion.
 const (
 	No Answer = iota
 	Yes
@@ -41,14 +44,18 @@ const (
 
 // Delete deletes the finished objects that the order chooses. It has the same gate and token bucket as a run.
 func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
-	s.Config.Pushgateway = nil // those metrics are a release's
-	g := s.newGate(s.queryFor(order), order.Done)
-	found := s.judge(ctx, order, func(share survey.Share, plan *policy.Plan) {
-		g.hold(plan, func(v *policy.Verdict) bool { return plan.Request.Chosen(v.Record) })
-		order.Show(share, plan)
+	s.Config.Pushgateway = nil // Only a release's runs push metrics.
+	if !order.hasProgressBar() {
+		s.logStart()
+	}
+	g := s.newGate(s.queryFor(order))
+	g.journal.Done = order.Done
+	found := s.evaluate(ctx, order, func(batch survey.Batch, plan *policy.Plan) {
+		g.addPlan(plan, func(v *policy.Verdict) bool { return plan.Request.Chosen(v.Record) })
+		order.Show(batch, plan)
 	})
-	g.read(found)
-	s.Config.Timeout -= time.Since(g.began) // the time at the question is free
+	g.recordFindings(found)
+	s.Config.Timeout -= time.Since(g.began) // Time spent at the prompt does not count towards the timeout.
 	if found.NothingRead() || ctx.Err() != nil {
 		return s.finish(ctx, g)
 	}
@@ -58,17 +65,17 @@ func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 	defer cancel()
 	switch {
 	case answer == Yes:
-		g.judgeAgain(timed, order)
+		g.evaluateAgain(timed, order)
 	case answer == NotAsked:
 	case ctx.Err() != nil:
 		return s.finish(ctx, g)
-	case order.Done != nil: // a person needs no record of their own no
+	case order.hasProgressBar(): // Someone who has just answered no does not need a log record of it.
 		return report.Summary{}
 	default:
 		g.journal.Error("stopped", errors.New("the answer was not yes"))
 		return s.finish(ctx, g)
 	}
-	g.admit()
+	g.releaseToWorkers()
 	g.queue.Close()
 	err := g.deleteAll(timed)
 	order.Ended()
@@ -86,25 +93,25 @@ func (s Sweeper) queryFor(order Order) survey.Query {
 	return query
 }
 
-func (s Sweeper) judge(
-	ctx context.Context, order Order, visit func(survey.Share, *policy.Plan),
+func (s Sweeper) evaluate(
+	ctx context.Context, order Order, visit func(survey.Batch, *policy.Plan),
 ) survey.Findings {
 	ctx, cancel := s.Config.WithTimeout(ctx)
 	defer cancel()
 	kind := *order.Selection.Kind
-	return survey.Survey(ctx, s.Reader, s.queryFor(order), func(share survey.Share) {
+	return survey.Survey(ctx, s.Reader, s.queryFor(order), func(batch survey.Batch) {
 		request := &policy.Request{OlderThan: order.OlderThan, Labels: order.Selection.Labels}
-		request.Chosen = func(r *facts.Record) bool { return r.Kind == kind && share.Chosen(r) }
-		visit(share, policy.Decide(share.Snapshot, &s.Config.Settings, request))
+		request.Chosen = func(r *facts.Record) bool { return r.Kind == kind && batch.Chosen(r) }
+		visit(batch, policy.Decide(batch.Snapshot, &s.Config.Settings, request))
 	})
 }
 
-// judgeAgain reads afresh, since a question may wait for hours, and a DELETE's preconditions cover only the object
-// itself.
-func (g *gate) judgeAgain(ctx context.Context, order Order) {
+// evaluateAgain reads and evaluates the objects again. The prompt may have been open for hours, and the preconditions
+// of a DELETE only cover the object itself.
+func (g *gate) evaluateAgain(ctx context.Context, order Order) {
 	var due []uint64
 	g.Room.File, g.began = &store.File{Limit: g.Room.File.Limit}, time.Now()
-	found := g.judge(ctx, order, func(_ survey.Share, plan *policy.Plan) {
+	found := g.evaluate(ctx, order, func(_ survey.Batch, plan *policy.Plan) {
 		for _, v := range plan.Due {
 			due = append(due, xxhash.Sum64String(string(v.UID)))
 		}

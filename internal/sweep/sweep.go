@@ -1,4 +1,5 @@
-// Package sweep is the two commands that delete: a run, and pod-cleanup delete. Nothing else calls DELETE.
+// Package sweep implements the two commands that delete: a run, and "pod-cleanup delete". No other package deletes
+// objects.
 package sweep
 
 import (
@@ -31,14 +32,15 @@ type Sweeper struct {
 
 // Run cleans the cluster once, and returns its summary. Ending ctx stops it early.
 func (s Sweeper) Run(ctx context.Context) report.Summary {
-	g := s.newGate(s.query(), nil)
+	s.logStart()
+	g := s.newGate(s.query())
 	if s.History.Name != "" && !s.Config.DryRun {
-		g.journal.Went = &history.History{}
+		g.journal.Deletions = &history.History{}
 	}
 	timed, cancel := s.Config.WithTimeout(ctx)
 	defer cancel()
 
-	// What has been judged is deleted while slow namespaces are still being read.
+	// Objects that have been evaluated are deleted while slow namespaces are still being read.
 	reading, stopReading := context.WithCancel(timed)
 	deleted := make(chan error)
 	go func() {
@@ -47,11 +49,13 @@ func (s Sweeper) Run(ctx context.Context) report.Summary {
 		deleted <- err
 	}()
 	query := g.survey
-	query.Frugal, query.PassOver, query.Paused = true, g.journal.PassedOver, g.admit
-	found := survey.Survey(reading, s.Reader, query, func(share survey.Share) {
-		g.hold(policy.Decide(share.Snapshot, &s.Config.Settings, nil), s.counts)
+	query.DeferUnfinished = true
+	query.OnOutOfScope = g.journal.PassedOver
+	query.OnIdle = g.releaseToWorkers
+	found := survey.Survey(reading, s.Reader, query, func(batch survey.Batch) {
+		g.addPlan(policy.Decide(batch.Snapshot, &s.Config.Settings, nil), s.counts)
 	})
-	g.read(found)
+	g.recordFindings(found)
 	g.queue.Close()
 	g.explainStop(timed, <-deleted)
 	return s.finish(ctx, g)
@@ -61,7 +65,8 @@ func (s Sweeper) query() survey.Query {
 	return survey.Query{Where: []policy.Scope{s.Where}, Settings: []*policy.Settings{&s.Config.Settings}}
 }
 
-// counts leaves out running pods, of which a run lists only some.
+// counts reports whether an object is counted in the summary. Running pods are not, because a run lists only some of
+// them.
 func (s Sweeper) counts(v *policy.Verdict) bool {
 	return v.Kind == facts.Job || v.Ended() || (v.Unstarted != nil && s.Config.JudgesPending())
 }
@@ -72,11 +77,11 @@ func (s Sweeper) finish(ctx context.Context, g *gate) report.Summary {
 	if ctx.Err() != nil {
 		journal.Error("interrupted", context.Cause(ctx))
 	}
-	s.remember(ctx, journal, g.began.Add(s.Config.Timeout))
+	s.writeHistory(ctx, journal, g.began.Add(s.Config.Timeout))
 	s.push(journal)
 	summary := journal.Summary()
 	summary.Log(s.Logger)
-	// At the level warn, the summary can be the first record that fails.
+	// At the log level warn, the summary can be the first record that can't be written.
 	if cause := context.Cause(ctx); summary.Success && errors.Is(cause, report.ErrNoOutput) {
 		journal.Error("interrupted", cause)
 		s.push(journal)
@@ -84,20 +89,22 @@ func (s Sweeper) finish(ctx context.Context, g *gate) report.Summary {
 	return journal.Summary()
 }
 
-// historyTime, with the grace of the DELETEs and the push, is within the 30 s that a pod gets after SIGTERM.
+// historyTime, plus the grace period of the DELETEs and the push, fits in the 30 s that a pod gets after SIGTERM.
 const historyTime = 15 * time.Second
 
-// remember has until the run's timeout, unless a signal ends ctx. But it always gets historyTime and its tokens.
-func (s Sweeper) remember(ctx context.Context, journal *report.Journal, timeout time.Time) {
-	if journal.Went == nil {
+// writeHistory adds the run to the history. It may take until the run's timeout, unless a signal ends ctx. In either
+// case it gets at least historyTime, plus the time to wait for its tokens.
+func (s Sweeper) writeHistory(ctx context.Context, journal *report.Journal, timeout time.Time) {
+	if journal.Deletions == nil {
 		return
 	}
 	const requests = 3 // a read and a write, after the last DELETE's token
-	least := historyTime + time.Duration(min(requests/s.Config.Rate, time.Hour.Seconds())*float64(time.Second))
+	secondsForTokens := min(requests/s.Config.Rate, time.Hour.Seconds())
+	least := historyTime + time.Duration(secondsForTokens*float64(time.Second))
 	writing, cancel := context.WithDeadline(context.WithoutCancel(ctx), facts.Later(timeout, time.Now().Add(least)))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(least, cancel) })()
-	if err := s.History.Append(writing, s.Client, journal.Summary().Run(), journal.Went); err != nil {
+	if err := s.History.Append(writing, s.Client, journal.Summary().Run(), journal.Deletions); err != nil {
 		journal.Error("history failed", err)
 	}
 }

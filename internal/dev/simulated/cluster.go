@@ -143,7 +143,7 @@ func (c *Cluster) Connect(t testing.TB, settings ...string) Connection {
 		t.Fatal(err)
 	}
 	room := store.Room{
-		Share: store.Load{Objects: loaded.MaxObjects, Bytes: 44 << 20},
+		Batch: store.Load{Objects: loaded.MaxObjects, Bytes: 44 << 20},
 		File:  &store.File{Dir: t.TempDir(), Limit: loaded.SpoolLimit},
 	}
 	return Connection{survey.Reader{Reader: client.Reader, Room: room, Timeout: loaded.Timeout, Logger: logger}, client,

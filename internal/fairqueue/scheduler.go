@@ -1,4 +1,4 @@
-package turns
+package fairqueue
 
 import (
 	"slices"
@@ -14,15 +14,16 @@ const (
 	maxSlow = 2
 )
 
-// lane is how far one namespace has come.
+// lane tracks the progress of one namespace.
 type lane struct {
-	reserved, waiting, inFlight int
-	slow                        bool
+	notAdmitted, waiting, inFlight int
+	slow                           bool
 }
 
-// turns says whose request is next: that of a namespace with the fewest in flight. Those that tie take turns.
-// So one whose requests hang can't gather all the workers, and once it is known to be slow it gets few.
-type turns struct {
+// scheduler chooses the namespace of the next request: the one with the fewest requests in flight. Namespaces that tie
+// take turns. So a namespace whose requests hang can't occupy all the workers, and it gets few once it is known to be
+// slow.
+type scheduler struct {
 	quick, slow  []*lane // those with something waiting
 	slowInFlight int
 	// usual is how long a quick request takes. It falls at once and rises slowly, so that slow ones don't set it.
@@ -36,37 +37,38 @@ type turn struct {
 	began time.Time
 }
 
-func (t *turns) isEmpty() bool { return len(t.quick)+len(t.slow) == 0 }
+func (s *scheduler) isEmpty() bool { return len(s.quick)+len(s.slow) == 0 }
 
-// add gives a lane one more item to wait with.
-func (t *turns) add(l *lane) {
+// add records that one more item is waiting in a lane.
+func (s *scheduler) add(l *lane) {
 	l.waiting++
 	if l.waiting == 1 {
-		t.enqueue(l)
+		s.enqueue(l)
 	}
 }
 
-func (t *turns) enqueue(l *lane) {
+func (s *scheduler) enqueue(l *lane) {
 	if l.slow {
-		t.slow = append(t.slow, l)
+		s.slow = append(s.slow, l)
 	} else {
-		t.quick = append(t.quick, l)
+		s.quick = append(s.quick, l)
 	}
 }
 
-func (t *turns) take() turn {
-	slow := len(t.slow) > 0 && (t.slowInFlight < maxSlow || len(t.quick) == 0)
+func (s *scheduler) take() turn {
+	slowMayRun := s.slowInFlight < maxSlow || len(s.quick) == 0
+	slow := len(s.slow) > 0 && slowMayRun
 	var l *lane
 	if slow {
-		l, t.slow = leastBusy(t.slow)
-		t.slowInFlight++
+		l, s.slow = leastBusy(s.slow)
+		s.slowInFlight++
 	} else {
-		l, t.quick = leastBusy(t.quick)
+		l, s.quick = leastBusy(s.quick)
 	}
 	l.inFlight++
 	l.waiting--
 	if l.waiting > 0 {
-		t.enqueue(l)
+		s.enqueue(l)
 	}
 	return turn{l, slow, time.Now()}
 }
@@ -84,19 +86,21 @@ func leastBusy(lanes []*lane) (l *lane, others []*lane) {
 	return l, lanes[1:]
 }
 
-func (t *turns) finish(done turn) {
+func (s *scheduler) finish(done turn) {
 	took := time.Since(done.began)
 	l := done.lane
 	l.inFlight--
 	wasSlow := l.slow
-	l.slow = took > slowRequest && took > slowFactor*t.usual
-	if l.slow && !wasSlow && l.waiting > 0 {
+	l.slow = took > slowRequest && took > slowFactor*s.usual
+	becameSlow := l.slow && !wasSlow
+	if becameSlow && l.waiting > 0 {
 		isIt := func(other *lane) bool { return other == l }
-		t.quick, t.slow = slices.DeleteFunc(t.quick, isIt), slices.DeleteFunc(t.slow, isIt)
-		t.enqueue(l)
+		s.quick, s.slow = slices.DeleteFunc(s.quick, isIt), slices.DeleteFunc(s.slow, isIt)
+		s.enqueue(l)
 	}
 	if done.slow {
-		t.slowInFlight--
+		s.slowInFlight--
 	}
-	t.usual = min(took, t.usual+(took-t.usual)/64)
+	movingAverage := s.usual + (took-s.usual)/64
+	s.usual = min(took, movingAverage)
 }

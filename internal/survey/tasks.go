@@ -19,11 +19,11 @@ const (
 	maxSecondLists = 4
 )
 
-// A task is lists that succeed or fail together.
+// A task is a set of list requests that succeed or fail together.
 type task struct {
-	// list is one namespace, or else all.
+	// list is the namespace to list, or kube.AllNamespaces.
 	list string
-	// namespaces are those that it is for, in order.
+	// namespaces are the namespaces whose objects the task stores, in sorted order.
 	namespaces []string
 	run        func(context.Context, task) error
 }
@@ -43,36 +43,42 @@ func tasksFor(names []string, oneByOne bool, run func(context.Context, task) err
 	return tasks
 }
 
-// inBatches runs the tasks, and yields the namespaces of those that succeed, after any that are ready already.
-// That is one batch, unless some lists are slow: those that are done wait only so long for the rest.
-// It is worth some wait, because the threshold and maxDeletions count across namespaces.
-func (s *surveyor) inBatches(ctx context.Context, tasks []task, atOnce int, ready []string) iter.Seq[[]string] {
+// inGroups runs the tasks, and yields the namespaces of those that succeed, together with any that are already ready.
+// Usually it yields once. If some lists are slow, the finished ones wait for a limited time and are then yielded first.
+// Waiting is worthwhile because threshold and maxDeletions count across namespaces.
+func (s *surveyor) inGroups(ctx context.Context, tasks []task, atOnce int, ready []string) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		done := make(chan []string, len(tasks))
 		var ended atomic.Bool
 		go s.runAll(ctx, tasks, atOnce, done, &ended)
-		var patienceOver <-chan time.Time
+		var waitOver <-chan time.Time
 		for more := true; more; {
 			select {
 			case names, open := <-done:
 				ready, more = append(ready, names...), open
-				if patienceOver == nil {
-					patienceOver = time.After(min(max(s.Timeout/20, 2*time.Second), 30*time.Second))
+				if waitOver == nil {
+					waitOver = time.After(s.waitForSlowLists())
 				}
 				if open {
 					continue
 				}
-			case <-patienceOver:
+			case <-waitOver:
 			}
 			if len(ready) > 0 && !ended.Load() && !yield(ready) {
 				return
 			}
-			ready, patienceOver = nil, nil
+			ready, waitOver = nil, nil
 		}
 	}
 }
 
-// runAll closes the channel after the last task. It begins no more once a failure has ended the read.
+// waitForSlowLists is how long namespaces that have been listed wait for the others.
+func (s *surveyor) waitForSlowLists() time.Duration {
+	const shortest, longest = 2 * time.Second, 30 * time.Second
+	return min(max(s.Timeout/20, shortest), longest)
+}
+
+// runAll runs the tasks, and closes done after the last one. It starts no more tasks after a fatal error.
 func (s *surveyor) runAll(ctx context.Context, tasks []task, atOnce int, done chan<- []string, ended *atomic.Bool) {
 	defer close(done)
 	var running sync.WaitGroup
@@ -93,9 +99,9 @@ func (s *surveyor) runAll(ctx context.Context, tasks []task, atOnce int, done ch
 				return
 			}
 			s.forget(t)
-			// Where the server can't be used, the other lists would only say the same.
-			said := endsTheRead(ctx, err) && ended.Swap(true)
-			if !said || ctx.Err() != nil {
+			// If the server can't be used, every list fails with the same error, so only the first is reported.
+			alreadyReported := isFatal(ctx, err) && ended.Swap(true)
+			if !alreadyReported || ctx.Err() != nil {
 				s.fail(t.list, err)
 			}
 		})

@@ -1,4 +1,4 @@
-package turns
+package fairqueue
 
 import "slices"
 
@@ -9,7 +9,7 @@ type source[T any] struct {
 	err   error
 }
 
-// peek returns the item at a place among those that have not been taken.
+// peek returns an item without taking it. Place 0 is the next item.
 func (s *source[T]) peek(place int) (item T, err error) {
 	for len(s.ahead) <= place && s.err == nil {
 		if item, s.err = s.next(); s.err == nil {
@@ -38,7 +38,7 @@ func (q *Queue[T]) Upcoming(n int) (items []T) {
 	for _, t := range q.tickets {
 		items = append(items, t.item)
 	}
-	lanes, weight := slices.Concat(q.turns.quick, q.turns.slow), 0
+	lanes, weight := slices.Concat(q.scheduler.quick, q.scheduler.slow), 0
 	for place := 0; len(lanes) > 0; place++ {
 		for _, l := range lanes {
 			if n == 0 || weight > q.MaxWeight {

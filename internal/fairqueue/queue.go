@@ -1,5 +1,6 @@
-// Package turns gives namespaces fair turns at the API server, so that none keeps another waiting.
-package turns
+// Package fairqueue divides workers fairly among namespaces, so that a large or slow namespace does not delay the
+// others.
+package fairqueue
 
 import (
 	"context"
@@ -15,7 +16,7 @@ import (
 // ProgressInterval is how often a log says how far some work has come.
 const ProgressInterval = 10 * time.Second
 
-// ByNamespace groups items, and keeps their order.
+// ByNamespace groups items by their namespace, and keeps their order.
 func ByNamespace[T any](items []T, namespaceOf func(T) string) (groups [][]T) {
 	places := map[string]int{}
 	for _, item := range items {
@@ -29,31 +30,32 @@ func ByNamespace[T any](items []T, namespaceOf func(T) string) (groups [][]T) {
 	return groups
 }
 
-// Lane is one namespace's work.
+// A Lane is the work of one namespace. It has Len items, and Next returns them one at a time.
 type Lane[T any] struct {
 	Len  int
 	Next func() (T, error)
 }
 
-// Queue hands the work of several namespaces to workers, in the order that turns.go gives.
+// Queue passes the work of several namespaces to workers, in the order that the scheduler chooses.
 type Queue[T any] struct {
-	// Limit is how many items may count. Those past it wait, and one is let in for each that doesn't count.
-	// So where all do, the same items are done however fast each namespace is.
+	// Limit is the most items that may count, such as successful deletions. Only that many are admitted at first, and
+	// one more for each item that turns out not to count. So if all items count, the same ones are processed however
+	// fast each namespace is.
 	Limit int
-	// No item is begun while those in progress weigh more than MaxWeight.
+	// No item is started while the total weight of the items in progress is above MaxWeight.
 	Weigh     func(T) int
 	MaxWeight int
 	// Progress is told every ten seconds how far the work has come.
 	Progress func(done, total int, elapsed time.Duration)
 
-	mu      sync.Mutex
-	changed *sync.Cond
-	sources map[*lane]*source[T]
-	tickets []*ticket[T] // those in progress
-	reserve []*lane      // those with items that have not been let in
-	turns   turns
-	closed  bool
-	began   time.Time
+	mu        sync.Mutex
+	changed   *sync.Cond
+	sources   map[*lane]*source[T]
+	tickets   []*ticket[T] // those in progress
+	backlog   []*lane      // the lanes with items that have not been admitted yet
+	scheduler scheduler
+	closed    bool
+	began     time.Time
 
 	total, done, counted, weight int
 }
@@ -74,7 +76,7 @@ func (q *Queue[T]) update(change func()) {
 	q.changed.Broadcast()
 }
 
-// Add may be called while the work goes on.
+// Add queues more lanes. It may be called while Work is running.
 func (q *Queue[T]) Add(lanes []Lane[T]) {
 	q.update(func() {
 		if q.total == 0 {
@@ -82,37 +84,38 @@ func (q *Queue[T]) Add(lanes []Lane[T]) {
 		}
 		for _, work := range lanes {
 			if work.Len > 0 {
-				l := &lane{reserved: work.Len}
+				l := &lane{notAdmitted: work.Len}
 				q.sources[l] = &source[T]{next: work.Next}
-				q.reserve = append(q.reserve, l)
+				q.backlog = append(q.backlog, l)
 			}
 		}
-		q.letIn()
+		q.admit()
 	})
 }
 
 // Close says that no more will be added.
 func (q *Queue[T]) Close() { q.update(func() { q.closed = true }) }
 
-// ReachedLimit reports whether as many items have counted as may.
+// ReachedLimit reports whether Limit items have counted.
 func (q *Queue[T]) ReachedLimit() bool { return q.counted == q.Limit }
 
-// letIn takes one item from each lane in turn, up to the limit.
-func (q *Queue[T]) letIn() {
+// admit passes items to the scheduler, one from each lane in turn, until the limit is reached.
+func (q *Queue[T]) admit() {
 	didNotCount := q.done - q.counted
-	for len(q.reserve) > 0 && q.total-didNotCount < q.Limit {
-		l := q.reserve[0]
-		q.reserve = q.reserve[1:]
-		l.reserved--
-		if l.reserved > 0 {
-			q.reserve = append(q.reserve, l)
+	for len(q.backlog) > 0 && q.total-didNotCount < q.Limit {
+		l := q.backlog[0]
+		q.backlog = q.backlog[1:]
+		l.notAdmitted--
+		if l.notAdmitted > 0 {
+			q.backlog = append(q.backlog, l)
 		}
-		q.turns.add(l)
+		q.scheduler.add(l)
 		q.total++
 	}
 }
 
-// Work returns once the queue is closed and empty, ctx has ended, or do has returned an error.
+// Work calls do for each item, on several workers. It returns when the queue is closed and empty, ctx has ended, or do
+// has returned an error.
 func (q *Queue[T]) Work(ctx context.Context, workers int, do func(context.Context, T) (counts bool, err error)) error {
 	defer Every(ProgressInterval, q.showProgress)()
 	group, ctx := errgroup.WithContext(ctx)
@@ -144,17 +147,18 @@ type ticket[T any] struct {
 	weight int
 }
 
-// take returns nil where nothing more will come. A worker can then stop: whoever lets one more in takes it.
+// take waits for the next item. It returns nil if the worker can stop. That is safe even if more items are admitted
+// later, because the worker whose result admits an item is still running, and takes it.
 func (q *Queue[T]) take(ctx context.Context) (*ticket[T], error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for ctx.Err() == nil && q.mustWait() {
 		q.changed.Wait()
 	}
-	if ctx.Err() != nil || q.turns.isEmpty() {
+	if ctx.Err() != nil || q.scheduler.isEmpty() {
 		return nil, nil
 	}
-	t := &ticket[T]{turn: q.turns.take()}
+	t := &ticket[T]{turn: q.scheduler.take()}
 	var err error
 	if t.item, err = q.sources[t.lane].take(); err != nil {
 		return nil, err
@@ -166,7 +170,7 @@ func (q *Queue[T]) take(ctx context.Context) (*ticket[T], error) {
 }
 
 func (q *Queue[T]) mustWait() bool {
-	if q.turns.isEmpty() {
+	if q.scheduler.isEmpty() {
 		return !q.closed
 	}
 	return q.weight > q.MaxWeight
@@ -174,14 +178,14 @@ func (q *Queue[T]) mustWait() bool {
 
 func (q *Queue[T]) finish(t *ticket[T], counts bool) {
 	q.update(func() {
-		q.turns.finish(t.turn)
+		q.scheduler.finish(t.turn)
 		q.tickets = slices.DeleteFunc(q.tickets, func(other *ticket[T]) bool { return other == t })
 		q.weight -= t.weight
 		q.done++
 		if counts {
 			q.counted++
 		}
-		q.letIn()
+		q.admit()
 	})
 }
 
