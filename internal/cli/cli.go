@@ -21,14 +21,14 @@ import (
 	"pod-cleanup/internal/selection"
 )
 
-// ExitCode is the process's.
+// ExitCode is the exit code of the process. Scripts depend on the values.
 type ExitCode int
 
 const (
-	exitDone ExitCode = iota
-	exitFailed
-	exitUsage
-	exitAttention
+	exitDone      ExitCode = 0
+	exitFailed    ExitCode = 1
+	exitUsage     ExitCode = 2
+	exitAttention ExitCode = 3
 )
 
 // app collects a command line, and passes it to the runner.

@@ -46,7 +46,10 @@ func recordEnd(r *Record, job *batchv1.Job, c batchv1.JobCondition) {
 		return
 	}
 	at := cmp.Or(timeOf(&c.LastTransitionTime), lastWrite(&job.ObjectMeta, job.Status.StartTime))
-	r.Outcome, r.Finished = max(r.Outcome, Succeeded), Later(r.Finished, at)
+	r.Finished = Later(r.Finished, at)
+	if r.Outcome != Failed {
+		r.Outcome = Succeeded
+	}
 	if c.Type == batchv1.JobFailed {
 		r.Outcome, r.Failure, r.Evidence.Message = Failed, true, Text(c.Message)
 		r.Evidence.addCause(c.Reason)

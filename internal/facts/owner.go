@@ -20,10 +20,11 @@ type OwnerRef struct {
 	Owner
 }
 
-// OwnerState is what became of the read of an owner.
+// OwnerState is the result of reading an owner. The states are ordered by how far the read got, so max of two states is
+// the more informative one.
 type OwnerState uint8
 
-// The states. All but the last keep the owner's children.
+// The states. Every state except OwnerEnded protects the owner's dependents.
 const (
 	NotRead OwnerState = iota
 	Unreadable

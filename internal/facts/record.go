@@ -14,24 +14,25 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 )
 
-// Kind is the kind of object that a record describes.
+// Kind is the kind of object that a record describes. The kinds are ordered: Jobs are deleted before pods.
 type Kind uint8
 
-// The kinds, in the order in which they are deleted.
+// The kinds.
 const (
 	Job Kind = iota
 	Pod
 )
 
-func (k Kind) String() string { return [...]string{"Job", "Pod"}[k] }
+func (k Kind) String() string { return [...]string{Job: "Job", Pod: "Pod"}[k] }
 
 // Noun is the kind as a sentence has it.
-func (k Kind) Noun() string { return [...]string{"Job", "pod"}[k] }
+func (k Kind) Noun() string { return [...]string{Job: "Job", Pod: "pod"}[k] }
 
-// Outcome is how an object ended.
+// Outcome is how an object finished. The outcomes of finished objects are ordered from the least worth keeping to the
+// most, and policy sorts by that order.
 type Outcome uint8
 
-// The outcomes. Those of an object that has ended run from the least worth keeping to the most.
+// The outcomes.
 const (
 	NotFinished Outcome = iota
 	// Pending is for what has never started, and is judged by a pendingTTL. Only policy gives it.
@@ -40,10 +41,17 @@ const (
 	Disrupted
 	Succeeded
 	Failed
+	// OutcomeCount is the number of outcomes.
+	OutcomeCount = iota
 )
 
+// IsFinished reports whether the outcome is that of a finished object.
+func (o Outcome) IsFinished() bool { return o == Disrupted || o == Succeeded || o == Failed }
+
 func (o Outcome) String() string {
-	return [...]string{"unfinished", "pending", "disrupted", "succeeded", "failed"}[o]
+	return [...]string{
+		NotFinished: "unfinished", Pending: "pending", Disrupted: "disrupted", Succeeded: "succeeded", Failed: "failed",
+	}[o]
 }
 
 // UID tells an object from a later one of the same name.
@@ -86,7 +94,7 @@ type Record struct {
 }
 
 // Ended reports whether the object has finished.
-func (r *Record) Ended() bool { return r.Outcome > Pending }
+func (r *Record) Ended() bool { return r.Outcome.IsFinished() }
 
 // Evidence says why an object ended, or why it has not started. It goes into the log.
 // An override can match its causes, and a filter its causes and its node.

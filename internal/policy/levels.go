@@ -49,6 +49,12 @@ const (
 	ProtectionCount
 )
 
+// MattersWhileRunning reports whether the protection is worth mentioning for an object that is still running.
+// The others, such as what its owners need, only become relevant once it has finished.
+func (p Protection) MattersWhileRunning() bool {
+	return setOf(LeftOut, NotFinished, AwaitsFinalizers, HasPin, HasMistake).Has(p)
+}
+
 // The levels of the protections. Any other protection is absolute. make generate writes the tables in docs/rules.md
 // from these.
 var (

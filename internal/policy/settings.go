@@ -33,7 +33,7 @@ const (
 func (k Key) IsList() bool { return k == Owners || k == FinishedOwners || k == DeployTools }
 
 // TTLKeys names the setting for each kind and outcome.
-var TTLKeys = [...][facts.Failed + 1]Key{
+var TTLKeys = [...][facts.OutcomeCount]Key{
 	facts.Job: {facts.Pending: JobsPendingTTL, facts.Succeeded: JobsSucceededTTL, facts.Failed: JobsFailedTTL},
 	facts.Pod: {
 		facts.Pending: PodsPendingTTL, facts.Disrupted: PodsDisruptedTTL,

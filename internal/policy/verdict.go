@@ -48,6 +48,9 @@ const (
 	FromNamespace
 )
 
+// IsInherited reports whether the source is the object's Job or its namespace.
+func (s Source) IsInherited() bool { return s == FromJob || s == FromNamespace }
+
 // Ruling is what a protection or a deletion rule has found. It has only the details that bear on it.
 type Ruling struct {
 	Protection Protection // not for a deletion rule

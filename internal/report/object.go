@@ -48,7 +48,7 @@ func ttlSource(r policy.Ruling) string {
 	switch {
 	case r.Capped:
 		return string(policy.MaxTTL)
-	case r.Source > policy.FromObject:
+	case r.Source.IsInherited():
 		return string(r.Key) + " on " + places[r.Source]
 	}
 	return string(r.Key)

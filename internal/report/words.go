@@ -91,7 +91,7 @@ func phrasesOf(v *policy.Verdict, named bool) (all []phrase) {
 	// Nothing would let a running object go, so its owners' needs are beside the point.
 	runs := v.Outcome == facts.NotFinished && v.JobOrSelf().NeverStartedBy() == nil
 	for _, stop := range v.Stops() {
-		if !runs || stop.Protection <= policy.HasMistake {
+		if !runs || stop.Protection.MattersWhileRunning() {
 			all = append(all, phrase{v, stop, named})
 		}
 	}
