@@ -1,9 +1,8 @@
 package catalog
 
 // GangKeys are the labels and annotations with which a batch scheduler says that a pod belongs to a group. Such a pod
-// waits on purpose, until the whole group can be scheduled or its queue admits it. Volcano and KAI also mark the pods
-// of
-// an ordinary Job, and the pod does not show the size of its group.
+// waits on purpose, until the whole group can be scheduled or its queue admits it. Volcano and KAI also annotate the
+// pods of an ordinary Job, and the pod does not show the size of its group.
 var GangKeys = values(
 	// Volcano and kube-batch. Read in volcano-sh/apis at 536f121: KubeGroupNameAnnotationKey and
 	// VolcanoGroupNameAnnotationKey.

@@ -1,5 +1,5 @@
-// Package catalog is what is known of other projects. It is data. A comment in each row names the repository on
-// GitHub, the commit and the function that the row was read from.
+// Package catalog has data about other projects: their owners, deploy tools, schedulers and sidecars. A comment in each
+// row names the repository on GitHub, the commit and the function that the row was read from.
 package catalog
 
 import "strings"
@@ -24,7 +24,7 @@ func (k Kind) Is(other Kind) bool {
 	return len(k) == len(other) && strings.EqualFold(string(k), string(other))
 }
 
-// Resembles reports whether two kinds have one name, but for letter case, a plural and the group.
+// Resembles reports whether two kinds have the same name, ignoring letter case, a plural ending and the group.
 func (k Kind) Resembles(other Kind) bool {
 	singular := func(k Kind) string { return strings.TrimSuffix(strings.ToLower(k.Short()), "s") }
 	return singular(k) == singular(other)

@@ -5,48 +5,51 @@ import (
 	"strings"
 )
 
-// Class is what an owner does about a finished pod or Job that has gone.
+// Class says how an owner reacts when one of its finished pods or Jobs is deleted.
 type Class uint8
 
 // The classes.
 const (
 	// Unknown is for a kind that is not in the catalog.
 	Unknown Class = iota
-	// Disposable means that it has no more use for a finished child.
+	// Disposable means that the owner does not need its finished dependents.
 	Disposable
-	// UntilItEnds means that it needs its children until its own end.
+	// UntilItEnds means that the owner needs its dependents until the owner itself has finished.
 	UntilItEnds
-	// RunsAgain means that it replaces a child or runs it again, even after its end, or that it has no end.
+	// RunsAgain means that the owner replaces a deleted dependent or runs it again, even after the owner has finished,
+	// or that the owner never finishes.
 	RunsAgain
-	// NoClaim is for a second owner that only keeps books. It never guards what another owner controls.
-	NoClaim
+	// Bookkeeping is for an additional owner that only tracks the object. It does not protect an object that another
+	// owner controls.
+	Bookkeeping
 )
 
 // Owner is one kind of owner.
 type Owner struct {
 	Kind Kind
-	// Alike has more kinds of the same group that the row is true of, with spaces between them.
+	// Alike lists other kinds in the same group to which the row applies, separated by spaces.
 	Alike string
 	Class Class
 	// End is how the owner shows that it has ended, where it does.
 	End *End
-	// Note is a sentence that a person needs, and FailedNote one that is only for a child that has failed.
+	// Note is a sentence that is shown to the user. FailedNote is shown only for a dependent that has failed.
 	Note, FailedNote string
 }
 
-// End is how an owner's status shows its end. All that is set must hold,
-// since an owner that is being retried may still have a part of its old end.
+// End describes how an owner's status shows that it has finished. Every field that is set must match, because an owner
+// that is being retried may still have some of its old status.
 type End struct {
 	// State is a path in the status, such as state.phase, whose value must be one of Final.
 	State string
 	Final []string
 	// One of the Conditions must be there.
 	Conditions []Condition
-	// Time is the path of the end's time. Without one, it is that of the condition, or else of the owner's last write.
+	// Time is the path of the finish time. If it is empty, the time of the condition is used, or else that of the
+	// owner's last write.
 	Time string
 }
 
-// Condition is the type and the status of one.
+// Condition is the type and the status of a status condition.
 type Condition struct{ Type, Status string }
 
 func anyTrue(types ...string) (conditions []Condition) {
@@ -63,7 +66,7 @@ var Owners = slices.Concat(
 	rowsOf(Disposable, disposable),
 	rowsOf(UntilItEnds, untilTheyEnd),
 	rowsOf(RunsAgain, runAgain),
-	rowsOf(NoClaim, noClaim),
+	rowsOf(Bookkeeping, bookkeeping),
 )
 
 func rowsOf(class Class, rows []Owner) (all []Owner) {
@@ -76,7 +79,7 @@ func rowsOf(class Class, rows []Owner) (all []Owner) {
 	return all
 }
 
-// Find returns the row of a kind, in any letter case. That of an unknown kind has only the kind.
+// Find returns the row of a kind, in any letter case. For an unknown kind, only the row's kind is set.
 func Find(kind Kind) Owner {
 	for i := range Owners {
 		if Owners[i].Kind.Is(kind) {
@@ -94,7 +97,7 @@ func (o Owner) Ending() End {
 	return End{Conditions: anyTrue("Complete", "Completed", "Succeeded", "Failed")}
 }
 
-// NoteFor joins the sentences that apply to a child.
+// NoteFor joins the notes that apply to a dependent.
 func (o Owner) NoteFor(failed bool) string {
 	if !failed {
 		return o.Note

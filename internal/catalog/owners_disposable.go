@@ -37,7 +37,7 @@ var disposable = []Owner{{
 }}
 
 // These only keep books on a pod that another owner controls.
-var noClaim = []Owner{{
+var bookkeeping = []Owner{{
 	Kind: "PodGroup.scheduling.k8s.io",
 	// Read in kubernetes/kubernetes at 07a2404005: manageJob.
 }}

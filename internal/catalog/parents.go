@@ -1,7 +1,7 @@
 package catalog
 
-// Parents has the kinds that people know a workload by, where another kind stands between them and the pods.
-// To choose by one of these, the owner in between is read. This decides nothing.
+// Parents lists indirect owners that people know a workload by, such as the Deployment above a ReplicaSet. To filter by
+// one of these, the owner in between is read. No deletion rule or protection uses this.
 var Parents = map[Kind][]string{
 	"ReplicaSet.apps":                       {"Deployment", "Rollout"},
 	"StatefulSet.apps":                      {"LeaderWorkerSet"},

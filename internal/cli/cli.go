@@ -34,7 +34,7 @@ const (
 // app collects a command line, and passes it to the runner.
 type app struct {
 	runner *command.Runner
-	// carryOut gets the command line of each command that talks to a cluster.
+	// carryOut executes the command line of each command that talks to a cluster.
 	carryOut func(context.Context, invocation.CommandLine) error
 	line     invocation.CommandLine
 	// commonFlags are those that each command's help lists. They include accessFlags, which are kubectl's.
@@ -117,7 +117,7 @@ func (a *app) execute(ctx context.Context, args []string) error {
 		a.help(cmd, nil)
 		return nil
 	}
-	guardFlags(root, args)
+	checkFlagValues(root, args)
 	root.SetArgs(args)
 	return root.ExecuteContext(ctx)
 }

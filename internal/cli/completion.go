@@ -48,7 +48,8 @@ func (a *app) completeContexts(*cobra.Command, []string, string) ([]string, cobr
 	return all, noFiles
 }
 
-// completeNamespaces offers nothing where they can't be listed: an error would land in the middle of a typed line.
+// completeNamespaces offers nothing if namespaces can't be listed, because an error would be printed in the middle of
+// the line that is being typed.
 func (a *app) completeNamespaces(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(cmd.Context(), 5*time.Second)
 	defer cancel()

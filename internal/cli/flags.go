@@ -57,7 +57,7 @@ func (a *app) bindFlags(root *cobra.Command) {
 	})
 }
 
-// setting is the flag of one setting.
+// setting is the value of a flag that sets one setting.
 type setting struct {
 	variable config.Variable
 	value    *config.Value
@@ -93,7 +93,7 @@ func (a *app) addFilters(cmd *cobra.Command) {
 	}
 }
 
-// filter is the flag of one dimension.
+// filter is the value of a flag that selects objects by one property, such as --owner.
 type filter struct {
 	by      selection.Dimension
 	filters map[selection.Dimension][]string
@@ -111,7 +111,7 @@ func (a *app) addTop(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.line.Top, "top", "", "Show this many `rows` of each list, or with 0 all (default 15)")
 }
 
-// commandLine completes what the flags have stored.
+// commandLine returns the command line that the flags have stored, with the remaining fields filled in.
 func (a *app) commandLine(command invocation.Command, cmd *cobra.Command, args []string) invocation.CommandLine {
 	line := a.line
 	line.Command, line.Args = command, args
@@ -119,7 +119,7 @@ func (a *app) commandLine(command invocation.Command, cmd *cobra.Command, args [
 		line.AfterDash = new(len(args) - before)
 	}
 	a.accessFlags.VisitAll(func(flag *pflag.Flag) {
-		for _, value := range flag.Value.(*guarded).given {
+		for _, value := range flag.Value.(*checkedFlag).given {
 			line.Access = append(line.Access, invocation.Flag{Name: flag.Name, Value: value})
 		}
 	})

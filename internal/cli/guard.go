@@ -17,32 +17,33 @@ const repeatable = "stringArray"
 
 var flagSyntax = regexp.MustCompile(`^(--?[A-Za-z]|--$)`)
 
-// guarded refuses the mistakes that pflag would turn into another command than the one that was meant.
-type guarded struct {
+// checkedFlag wraps a flag's value. It rejects mistakes that pflag would accept, and that would run a different command
+// from the one that the user meant.
+type checkedFlag struct {
 	pflag.Value
 	args []string
-	// given has each value so far.
+	// given lists the values that the flag has been given so far.
 	given []string
 }
 
-func (g *guarded) Set(text string) error {
+func (c *checkedFlag) Set(text string) error {
 	isDifferent := func(earlier string) bool { return strings.TrimSpace(earlier) != strings.TrimSpace(text) }
 	switch {
 	case len(config.Items(text)) == 0:
 		return config.ErrEmpty
-	case flagSyntax.MatchString(text) && slices.Contains(g.args, text): // It did not follow an equals sign.
+	case flagSyntax.MatchString(text) && slices.Contains(c.args, text): // It did not follow an equals sign.
 		return errors.New("that is the next flag, so this one has no value, as when a shell variable is empty")
-	case g.Type() != repeatable && slices.ContainsFunc(g.given, isDifferent):
+	case c.Type() != repeatable && slices.ContainsFunc(c.given, isDifferent):
 		return errors.New("it takes one value, and was already given another: give only one")
 	}
-	g.given = append(g.given, text)
-	return g.Value.Set(text)
+	c.given = append(c.given, text)
+	return c.Value.Set(text)
 }
 
-// guardFlags covers every flag of a command and its subcommands.
-func guardFlags(cmd *cobra.Command, args []string) {
-	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { flag.Value = &guarded{Value: flag.Value, args: args} })
+// checkFlagValues wraps every flag of a command and of its subcommands in a checkedFlag.
+func checkFlagValues(cmd *cobra.Command, args []string) {
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { flag.Value = &checkedFlag{Value: flag.Value, args: args} })
 	for _, sub := range cmd.Commands() {
-		guardFlags(sub, args)
+		checkFlagValues(sub, args)
 	}
 }

@@ -11,9 +11,9 @@ import (
 // output is standard output, and notices when that can't be written.
 type output struct {
 	file stream
-	// failed is told of the first failure, before that Write returns.
+	// failed is called with the first write error, before that Write returns.
 	failed func(error)
-	// spare gets what could not be written, and all that follows it.
+	// spare receives the output that could not be written, and all later output.
 	spare io.Writer
 
 	mu  sync.Mutex

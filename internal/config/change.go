@@ -26,7 +26,7 @@ func (c Change) IsTopLevel() bool { return c.Override == "" && len(c.Namespaces)
 // Keys lists the settings that an entry has, with those of one group together.
 func (e Entry) Keys() []policy.Key { return slices.Sorted(maps.Keys(e)) }
 
-// Add takes another entry's values too. A list gains the items that it lacks.
+// Add merges another entry's values into this one. A list gains the items that it lacks.
 func (e Entry) Add(other Entry) {
 	for key, value := range other {
 		if !key.IsList() {

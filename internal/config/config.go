@@ -53,7 +53,8 @@ var Defaults = sync.OnceValue(func() *Config {
 	return c
 })
 
-// Parse reads each setting by itself. An error names the flag or variable, its value and what would be right.
+// Parse parses each setting separately. An error names the flag or environment variable, its value and what would be
+// valid.
 func (values Values) Parse() (*Config, error) {
 	c := newConfig()
 	for _, v := range Variables() {

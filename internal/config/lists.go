@@ -91,8 +91,9 @@ var CoreKinds = strings.Fields(`configmap namespace node persistentvolume persis
 
 var kindDotGroup = regexp.MustCompile(`^[a-z][a-z0-9]*(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)+$`)
 
-// ParseKinds reads owners or finishedOwners. It refuses a bare kind, which would silently match nothing. Only owners
-// takes those of the core group: none of them shows an end, and the chart would grant the right to read Secrets.
+// ParseKinds parses owners or finishedOwners. It refuses a kind without a group, which would silently match nothing.
+// Only owners accepts kinds of the core group: none of them ever finishes, and for finishedOwners the chart would grant
+// permission to read Secrets.
 func ParseKinds(setting policy.Key, text string) ([]string, error) {
 	for _, kind := range Items(text) {
 		isCore := setting == policy.Owners && slices.Contains(CoreKinds, kind)

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -47,7 +46,9 @@ func (n *node) UnmarshalYAML(value *yaml.Node) (err error) {
 	case yaml.SequenceNode:
 		n.items = make([]node, len(value.Content)) // Decode would drop an item that is null
 		for i, item := range value.Content {
-			err = cmp.Or(err, item.Decode(&n.items[i]))
+			if itemErr := item.Decode(&n.items[i]); err == nil {
+				err = itemErr
+			}
 		}
 		return err
 	case yaml.MappingNode:
@@ -88,7 +89,7 @@ func inEntry(place int, name string, err error) error {
 	return fmt.Errorf("entry %d (%.80q): %w", place+1, name, err)
 }
 
-// add takes the keys of an entry, or of its group pods or jobs.
+// add adds the keys of an override, or of its pods or jobs section, to the entry.
 func (e Entry) add(group policy.Key, mapping node) error {
 	known := []string{"name", "causes"}
 	for _, v := range Variables() {

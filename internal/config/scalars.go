@@ -17,7 +17,7 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// want gives the error that says what would be right, unless the value is good.
+// want returns nil if the value is good, and otherwise an error that says what would be valid.
 func want(good bool, right string) error {
 	if good {
 		return nil
@@ -54,7 +54,7 @@ func parseRate(text string) (perSecond float64, isAuto bool, err error) {
 	return n, false, want(err == nil && n > 0 && !math.IsInf(n, 0), right)
 }
 
-// With less, a pod would go while it is still being scheduled, or its image pulled.
+// With a shorter TTL, a pod would be deleted while it is still being scheduled, or while its image is being pulled.
 const minPendingTTL = facts.TTL(5 * time.Minute)
 
 func parseTTL(v Variable, text string) (facts.TTL, error) {

@@ -29,7 +29,7 @@ type Variable struct {
 	field []int // its place in Values
 }
 
-// Role says what a command takes of a release's settings.
+// Role says how a command uses a setting that it reads from a release.
 type Role string
 
 // The roles.
@@ -121,7 +121,7 @@ func variablesOf(group reflect.Type, prefix policy.Key, path []int) (variables [
 	return variables
 }
 
-// Lookup returns the setting that a variable holds, or nil if the name is not under our prefix.
+// Lookup returns the setting for an environment variable, or nil if the name does not have our prefix.
 func Lookup(name string) (*Variable, error) {
 	typed, isOurs := strings.CutPrefix(strings.ToUpper(name), Prefix)
 	if !isOurs {

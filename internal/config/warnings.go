@@ -30,7 +30,7 @@ type Warning struct {
 // SeenKinds has the kinds of owner that a cluster has, each with the furthest state that a read of one has found.
 type SeenKinds map[catalog.Kind]facts.OwnerState
 
-// Warnings holds owners and finishedOwners against the catalog, and against the kinds that the cluster has.
+// Warnings checks owners and finishedOwners against the catalog, and against the kinds that the cluster has.
 func Warnings(s *policy.Settings, seen SeenKinds) (warnings []Warning) {
 	for _, o := range append(slices.Clone(s.Overrides), policy.Override{}) {
 		rules := s.With(o.Rules)
@@ -48,7 +48,7 @@ func Warnings(s *policy.Settings, seen SeenKinds) (warnings []Warning) {
 	return warnings
 }
 
-// UnmatchedGlobs holds the globs of the settings against the names of all the namespaces that were read.
+// UnmatchedGlobs warns about each glob in the settings that matches none of the namespaces that were read.
 func UnmatchedGlobs(s *policy.Settings, names []string) (warnings []Warning) {
 	check := func(setting policy.Key, globs policy.Globs) {
 		for _, glob := range globs {

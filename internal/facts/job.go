@@ -9,7 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// Job makes the record of one.
+// Job converts a Kubernetes Job into a Record.
 func (k Keys) Job(job *batchv1.Job) *Record {
 	r := k.common(Job, &job.ObjectMeta)
 	if name := job.Spec.ManagedBy; name != nil && *name != batchv1.JobControllerName {
@@ -39,8 +39,9 @@ func (k Keys) Job(job *batchv1.Job) *Record {
 	return r
 }
 
-// recordEnd takes one condition. Counts of failed pods, SuccessCriteriaMet and FailureTarget end nothing.
-// Of two ends, a failure and the later time count, whatever their order.
+// recordEnd records a Complete or Failed condition. Counts of failed pods, SuccessCriteriaMet and FailureTarget do not
+// mean that a Job has finished. If a Job has both conditions, in either order, it has failed at the later of their
+// times.
 func recordEnd(r *Record, job *batchv1.Job, c batchv1.JobCondition) {
 	if c.Status != corev1.ConditionTrue || (c.Type != batchv1.JobComplete && c.Type != batchv1.JobFailed) {
 		return

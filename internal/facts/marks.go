@@ -17,22 +17,23 @@ const (
 	FailedTTLKey = "pod-cleanup/failed-ttl"
 )
 
-// SpecTTLField is where a Job states a TTL to Kubernetes itself.
+// SpecTTLField is the field in which a Job sets a TTL for Kubernetes' own controller.
 const SpecTTLField = "spec.ttlSecondsAfterFinished"
 
-// Marks is what people, tools and controllers have put on an object to say how long it is needed.
+// Marks are the labels, annotations and fields with which people, tools and controllers say how long an object is
+// needed.
 type Marks struct {
 	Keep                    bool
 	TTL, FailedTTL, SpecTTL StatedTTL
 	// Mistake says which of our annotations is wrong, and what would be right.
 	Mistake string
-	// KeepMistake is for a pin whose value seems meant to do something else. The pin still holds.
+	// KeepMistake is set if a pin's value seems meant to do something else. The object is still pinned.
 	KeepMistake string
-	// Labels has those that a selector names, and those that are like ours: see LabelMistake.
+	// Labels has the labels that a selector names, and those that resemble our keys: see LabelMistake.
 	Labels labels.Set
 	// Finalizers lists what a deletion that has begun is waiting for. It is empty until one has begun.
 	Finalizers string
-	// ManagedBy is a controller that holds the object without owning it.
+	// ManagedBy is a controller that manages the object without owning it.
 	ManagedBy string
 	// AirflowAwaits is true of a pod whose result a task of Airflow has not read yet.
 	AirflowAwaits bool
@@ -42,7 +43,7 @@ type Marks struct {
 	HookOf []string
 }
 
-// StatedTTL is a TTL, and the annotation or field that states it. The key is empty where none does.
+// StatedTTL is a TTL, and the annotation or field that sets it. Key is empty if no TTL is set.
 type StatedTTL struct {
 	Key string
 	TTL TTL
@@ -65,7 +66,7 @@ func (k Keys) marks(meta *metav1.ObjectMeta) Marks {
 	return m
 }
 
-// with makes a map only once there is something for it.
+// with adds an entry to a map, which it allocates only when the first entry is added.
 func with(set map[string]string, key, value string) map[string]string {
 	if set == nil {
 		set = map[string]string{}
@@ -104,7 +105,7 @@ func LabelMistake(key string) string {
 	return fmt.Sprintf("the label %.80q: expected %s", key, right)
 }
 
-// nearlyOurs matches any key under our prefix, and one that has our name in another form and then a word of ours.
+// nearlyOurs matches any key with our prefix, and any key that has a variant of our name followed by one of our words.
 var nearlyOurs = regexp.MustCompile(`(?i)^(pod-cleanup/|pods?[-_.]?clean[-_.]?up.*[-_./](keep|(failed.?)?ttl)$)`)
 
 // spelling returns the key of ours that was most likely meant, or nothing where the key is not like ours.
@@ -139,7 +140,7 @@ func keepMistake(value string) string {
 	return fmt.Sprintf(text, KeepKey, value, TTLKey)
 }
 
-// Annotations lists the TTL annotations that are meant for an object, and first the one that wins.
+// Annotations lists the TTL annotations that apply to an object, in order of precedence.
 func (m *Marks) Annotations(r *Record) (ttls []StatedTTL) {
 	if r.Failure && m.FailedTTL.Key != "" {
 		ttls = append(ttls, m.FailedTTL)
@@ -150,7 +151,7 @@ func (m *Marks) Annotations(r *Record) (ttls []StatedTTL) {
 	return ttls
 }
 
-// OwnTTLs lists those that an object states itself, and first the one that wins.
+// OwnTTLs lists the TTLs that an object sets itself, in order of precedence.
 func (r *Record) OwnTTLs() []StatedTTL {
 	if r.Marks.SpecTTL.Key == "" {
 		return r.Marks.Annotations(r)

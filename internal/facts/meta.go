@@ -16,7 +16,7 @@ const maxText = 200
 // Keys are the labels and pod fields that selectors name. A record keeps no others, which saves memory.
 type Keys map[string]bool
 
-// Namespace makes the record of one.
+// Namespace converts a Kubernetes Namespace into the facts that we keep about it.
 func (k Keys) Namespace(ns *corev1.Namespace) *Namespace {
 	return &Namespace{Name: ns.Name, Marks: k.marks(&ns.ObjectMeta)}
 }
@@ -33,7 +33,8 @@ func (k Keys) common(kind Kind, meta *metav1.ObjectMeta) *Record {
 		Orphans:         slices.Contains(meta.Finalizers, metav1.FinalizerOrphanDependents),
 		Foreground:      slices.Contains(meta.Finalizers, metav1.FinalizerDeleteDependents),
 	}}
-	// Controllers copy a tool's marks onto their children, so a mark counts only where there is no owner.
+	// Controllers copy a deploy tool's labels and annotations to their dependents, so these count only on an object
+	// with no owner.
 	if len(r.Owners) == 0 {
 		r.Marks.DeployTools, r.Marks.HookOf = deployTools(kind, meta)
 	}

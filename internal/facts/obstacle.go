@@ -19,7 +19,8 @@ type Obstacle struct {
 	// Patience is how long it must last before we call its object stuck.
 	Patience time.Duration
 	Message  string // the cluster's own, where it has one
-	// Subject is what the cure depends on: the node that the pod is tied to, a sidecar, or why a container waits.
+	// Subject is the detail that the suggested fix depends on: the node that the pod is tied to, a sidecar, or why a
+	// container waits.
 	Subject string
 }
 

@@ -14,7 +14,7 @@ import (
 	"pod-cleanup/internal/catalog"
 )
 
-// OwnerRef is an owner that a command may read, in the namespace of its children.
+// OwnerRef is an owner that a command may read, in the namespace of its dependents.
 type OwnerRef struct {
 	Namespace string
 	Owner
@@ -57,10 +57,10 @@ type owner struct {
 	Status members
 }
 
-// members are those of a JSON object, not yet decoded.
+// members are the members of a JSON object, not yet decoded.
 type members map[string]json.RawMessage
 
-// ReadOwner takes the JSON of the object that a reference names. A field of another type than we expect is left empty.
+// ReadOwner parses the JSON of the object that an ownerReference names. A field of an unexpected type is left empty.
 func ReadOwner(reference Owner, body io.Reader) (OwnerEnd, error) {
 	var o owner
 	err := json.NewDecoder(body).Decode(&o)
@@ -89,7 +89,7 @@ func (m members) at(path string) string {
 	return inner.at(rest)
 }
 
-// end is the zero time unless the status has all that the ending asks for.
+// end returns when the owner finished, or the zero time if its status does not match all of the ending.
 func (o *owner) end(ending catalog.End) time.Time {
 	if ending.State != "" && !slices.Contains(ending.Final, o.Status.at(ending.State)) {
 		return time.Time{}
@@ -129,7 +129,7 @@ func (o *owner) lastWrite() (at time.Time) {
 	return at
 }
 
-// parseTime gives the zero time for what is none.
+// parseTime returns the zero time if the text is not a time.
 func parseTime(text string) time.Time {
 	parsed, _ := time.Parse(time.RFC3339, text)
 	return timeOf(&metav1.Time{Time: parsed})

@@ -13,7 +13,7 @@ import (
 	"pod-cleanup/internal/catalog"
 )
 
-// Pod makes the record of one.
+// Pod converts a Kubernetes Pod into a Record.
 func (k Keys) Pod(pod *corev1.Pod) *Record {
 	r := k.common(Pod, &pod.ObjectMeta)
 	if slices.Contains(pod.Finalizers, catalog.KueueFinalizer) {
@@ -47,7 +47,7 @@ func hasJobLabel(pod *corev1.Pod, r *Record) bool {
 	return len(jobs) == 1 && jobs[0].UID == UID(pod.Labels[batchv1.ControllerUidLabel])
 }
 
-// podOutcome goes by phase first: a Running pod can have a reason such as Terminated.
+// podOutcome checks the phase first, because a Running pod can have a reason such as Terminated.
 func podOutcome(pod *corev1.Pod) Outcome {
 	switch status := &pod.Status; {
 	case status.Phase != corev1.PodSucceeded && status.Phase != corev1.PodFailed:
@@ -151,7 +151,7 @@ func (e *Evidence) addCause(cause string) {
 	}
 }
 
-// imageOf goes by the spec, since a status may name the image by another of its tags or by a bare digest.
+// imageOf uses the spec, because a status may name the image by another of its tags or by a bare digest.
 func imageOf(pod *corev1.Pod, container string) string {
 	for _, c := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
 		if c.Name == container {
@@ -161,8 +161,9 @@ func imageOf(pod *corev1.Pod, container string) string {
 	return ""
 }
 
-// failedContainers has the most telling first: one that ran out of memory, and else an app container, since a sidecar
-// is killed when its pod ends. Among those it is the first to have ended, whatever their order in the pod.
+// failedContainers returns the failed containers, with the likeliest cause first. One that ran out of memory comes
+// first, and then an app container, because a sidecar is killed when its pod finishes. Among equals, the one that
+// exited earliest comes first.
 func failedContainers(pod *corev1.Pod) []corev1.ContainerStatus {
 	failed := slices.DeleteFunc(containerStatuses(pod), func(c corev1.ContainerStatus) bool {
 		exitedWithError := c.State.Terminated != nil && c.State.Terminated.ExitCode != 0
@@ -194,7 +195,7 @@ func (k Keys) HasPodField() bool {
 	return false
 }
 
-// PodFields are those by which the API server can select pods.
+// PodFields are the fields that the API server supports in a field selector for pods.
 var PodFields = map[string]func(*corev1.Pod) string{
 	"metadata.name":            (*corev1.Pod).GetName,
 	"metadata.namespace":       (*corev1.Pod).GetNamespace,

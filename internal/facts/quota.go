@@ -25,7 +25,7 @@ func Quotas(quota *corev1.ResourceQuota) (limits []Quota) {
 	scoped := len(quota.Spec.Scopes) > 0 || (selector != nil && len(selector.MatchExpressions) > 0)
 	for kind, resource := range countedAs {
 		hard, limited := quota.Spec.Hard[resource]
-		// A quota with scopes counts only pods and claims, whatever else it names.
+		// A quota with scopes counts only pods and PersistentVolumeClaims, whatever else it names.
 		if !limited || (scoped && Kind(kind) == Job) {
 			continue
 		}

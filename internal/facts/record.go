@@ -1,5 +1,6 @@
-// Package facts turns a Pod, a Job or a Namespace into a record: all that a command keeps of it. It does no I/O, reads
-// no clock, and goes by no setting. What a record means for deletion is for the package policy to say.
+// Package facts converts a Pod, a Job or a Namespace into a record, which has everything that a command needs to know
+// about it. It does no I/O, reads no clock and uses no setting. The package policy decides what a record means for
+// deletion.
 //
 // pod.go and job.go say how and when an object ended, marks.go reads our annotations, and unstarted.go says what has
 // never started. obstacle.go and running.go decide nothing: they are for overview and explain.
@@ -25,7 +26,7 @@ const (
 
 func (k Kind) String() string { return [...]string{Job: "Job", Pod: "Pod"}[k] }
 
-// Noun is the kind as a sentence has it.
+// Noun is the kind as it is written in a sentence.
 func (k Kind) Noun() string { return [...]string{Job: "Job", Pod: "pod"}[k] }
 
 // Outcome is how an object finished. The outcomes of finished objects are ordered from the least worth keeping to the
@@ -35,7 +36,7 @@ type Outcome uint8
 // The outcomes.
 const (
 	NotFinished Outcome = iota
-	// Pending is for what has never started, and is judged by a pendingTTL. Only policy gives it.
+	// Pending is for an object that has never started, and to which a pendingTTL applies. Only policy sets it.
 	Pending
 	// Disrupted is for a pod that something outside has ended, such as an eviction or its node's shutdown.
 	Disrupted
@@ -65,7 +66,7 @@ type Version struct {
 	ResourceVersion string
 	// Deleting is true once someone has asked for the object's deletion.
 	Deleting bool
-	// Orphans is true where it has the finalizer orphan, so that its deletion takes nothing along.
+	// Orphans is true if the object has the finalizer orphan, so its dependents are not deleted with it.
 	Orphans bool
 	// Foreground is true where it has the finalizer foregroundDeletion.
 	Foreground bool
@@ -99,7 +100,7 @@ func (r *Record) Ended() bool { return r.Outcome.IsFinished() }
 // Evidence says why an object ended, or why it has not started. It goes into the log.
 // An override can match its causes, and a filter its causes and its node.
 type Evidence struct {
-	// Causes has the most telling first. A pod can have several, such as Evicted and OOMKilled.
+	// Causes has the most informative cause first. A pod can have several, such as Evicted and OOMKilled.
 	Causes                          []string
 	Node, Message, Container, Image string
 	ExitCode                        int32
@@ -125,7 +126,7 @@ func (r *Record) Cause() string {
 	return "Completed"
 }
 
-// Causes lists all the words that choose the object: its causes and, if it has ended, its outcome.
+// Causes lists every word by which the object can be selected: its causes and, if it has finished, its outcome.
 func (r *Record) Causes() []string {
 	if !r.Ended() {
 		return r.Evidence.Causes
@@ -133,12 +134,12 @@ func (r *Record) Causes() []string {
 	return slices.Compact(append([]string{r.Outcome.String(), r.Cause()}, r.Evidence.Causes...))
 }
 
-// HasCause reports whether a word, in any letter case, is one of those.
+// HasCause reports whether a word, in any letter case, is among the object's Causes.
 func (r *Record) HasCause(word string) bool {
 	return slices.ContainsFunc(r.Causes(), func(cause string) bool { return strings.EqualFold(cause, word) })
 }
 
-// Namespace is all that a command keeps of one.
+// Namespace has everything that a command needs to know about a Kubernetes Namespace.
 type Namespace struct {
 	Name   string
 	Marks  Marks

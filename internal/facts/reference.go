@@ -28,10 +28,10 @@ type Owner struct {
 
 func (o Owner) String() string { return o.Kind.Short() + "/" + o.Name }
 
-// IsJob goes by any letter case, since the garbage collector also follows a kind in lower case.
+// IsJob ignores letter case, because the garbage collector also follows an ownerReference whose kind is in lower case.
 func (o Owner) IsJob() bool { return o.Kind.Is(JobOwner) }
 
-// IsFamily reports whether the owner is a pod or a Job, whose deletion would take the object with it.
+// IsFamily reports whether the owner is a pod or a Job. Deleting such an owner also deletes the object.
 func (o Owner) IsFamily() bool { return o.IsJob() || o.Kind.Is(PodOwner) }
 
 func ownersOf(references []metav1.OwnerReference) (owners []Owner) {

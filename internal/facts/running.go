@@ -12,7 +12,7 @@ import (
 	"pod-cleanup/internal/catalog"
 )
 
-// This file has the obstacles of a pod that is dead, although it says Running.
+// This file finds the obstacles of a pod whose phase is Running, although it does no more work.
 
 // crashLoop is for a Job's pod that restarts in place, and is down just now. Other pods are meant to restart for ever.
 func crashLoop(pod *corev1.Pod, r *Record) *Obstacle {

@@ -1,6 +1,7 @@
 package facts
 
-// The memory that a record takes with its verdict and its places in a plan's lists, and what its parts add.
+// These are the bytes that a record uses, including its decision and its entries in a plan's lists, and the bytes that
+// its optional fields add.
 const (
 	recordSize = 740
 	partSize   = 80
@@ -8,7 +9,7 @@ const (
 	mapSize    = 340
 )
 
-// Size estimates the bytes of memory that it takes to hold and judge the record.
+// Size estimates how many bytes of memory are needed to store and evaluate the record.
 func (r *Record) Size() int {
 	e, m := &r.Evidence, &r.Marks
 	size := recordSize + textSize(

@@ -9,8 +9,8 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// Unstarted is known of a Pending pod in which no container has ever started,
-// and of a Job that counts only active pods.
+// Unstarted describes a Pending pod in which no container has ever started, or a Job whose status counts only active
+// pods.
 type Unstarted struct {
 	Created time.Time
 	// Since is a pod's creation or its last change of condition, whichever is later.

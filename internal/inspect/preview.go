@@ -43,7 +43,7 @@ func (p *Preview) Add(batch survey.Batch, plan *policy.Plan) {
 
 func (p *Preview) addDue(v *policy.Verdict) {
 	p.due.of(v.Namespace).add(v)
-	p.Pods += len(v.Takes())
+	p.Pods += len(v.DeletedWith())
 	if v.Kind == facts.Pod && v.Job != nil && v.Outcome != facts.Disrupted {
 		p.OfJobs++
 	}

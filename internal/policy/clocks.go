@@ -33,8 +33,8 @@ func (v *Verdict) clock(start time.Time, ttl facts.TTL, source Source, key Key) 
 	return ruling
 }
 
-// statedClocks goes through TTLs in the order in which they win, and stops at the first that is finite.
-// So a never holds until maxTTL, and is then as if it were absent. To ask for never makes nothing go sooner.
+// statedClocks evaluates TTLs in order of precedence, and stops at the first that is finite. So a TTL of never protects
+// the object until maxTTL, and after that the next TTL applies. Setting never can't make an object be deleted sooner.
 func (v *Verdict) statedClocks(ttls []facts.StatedTTL, start time.Time, source Source) (found []Ruling) {
 	for _, stated := range ttls {
 		ruling := v.clock(start, stated.TTL, source, Key(stated.Key))
@@ -106,7 +106,8 @@ func inheritedAnnotationRuns(v *Verdict) []Ruling {
 	return slices.Compact(running(v.inheritedClocks(v.Start())))
 }
 
-// settingsClock has no reason where a finite TTL on the object or on its namespace takes the place of the settings.
+// settingsClock returns the TTL from the settings. The result has no Reason if a finite TTL on the object or on its
+// namespace replaces the settings.
 func (v *Verdict) settingsClock(start time.Time) Ruling {
 	isFinite := func(stated facts.StatedTTL) bool { return stated.TTL != facts.Never }
 	replaced := slices.ContainsFunc(v.OwnTTLs(), isFinite) ||
@@ -135,7 +136,7 @@ func podsOverrideRuns(job *Verdict) []Ruling {
 		return nil
 	}
 	var longest []Ruling
-	for _, pod := range job.children {
+	for _, pod := range job.dependents {
 		if pod.Kind != facts.Pod || !pod.Ended() || pod.Override == nil {
 			continue
 		}
@@ -169,8 +170,8 @@ func (v *Verdict) supersededClock() Ruling {
 	return v.clock(v.Finished, v.Rules.TTL(JobsSupersededTTL), FromSettings, JobsSupersededTTL)
 }
 
-// Whoever waits for an object, its Job or its workflow should get to see how it ended. This holds back only what
-// deletes early or on request: a TTL of 0 is obeyed.
+// Whoever waits for an object, its Job or its workflow should be able to see how it finished. This protection only
+// stops early deletion and the delete command: a TTL of 0 is obeyed.
 func justEnded(v *Verdict) []Ruling {
 	end, age := v.Start(), MinAge
 	for _, job := range v.jobs {
@@ -183,15 +184,16 @@ func justEnded(v *Verdict) []Ruling {
 	return when(ruling.Reason == Waiting, ruling)
 }
 
-// A TTL annotation is someone's word on when an object goes. So the three settings that delete early leave alone what
-// one covers, even once it has passed. Only maxTTL shortens it.
+// A TTL annotation says explicitly when an object should be deleted. So the three settings that delete early skip any
+// object that an annotation covers, even after that TTL has expired. Only maxTTL shortens it.
 func annotated(v *Verdict) []Ruling {
 	covers := func(v *Verdict) bool { return len(v.Marks.Annotations(v.Record))+len(v.inheritedClocks(v.Start())) > 0 }
-	return when(covers(v) || slices.ContainsFunc(v.children, covers), Ruling{Reason: Waiting})
+	return when(covers(v) || slices.ContainsFunc(v.dependents, covers), Ruling{Reason: Waiting})
 }
 
-// Start is when the object stopped being needed, and any TTL but its own begins. A Job's attempts are needed until the
-// Job ends, unless they were disrupted. The children of an owner in finishedOwners are needed until that ends.
+// Start is when the object stopped being needed. Every TTL except the object's own counts from then. A Job's pods are
+// needed until the Job finishes, unless they were disrupted. The dependents of an owner in finishedOwners are needed
+// until that owner finishes.
 func (v *Verdict) Start() time.Time {
 	start := v.startInFamily()
 	for _, owner := range v.AwaitedOwners() {

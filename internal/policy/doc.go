@@ -1,10 +1,9 @@
 // Package policy decides what is deleted. It takes records, settings and a time, and returns a verdict for each record.
 // It does no I/O, reads no clock and has no sentences, and no other package makes an object due.
 //
-// A protection is a reason to keep an object, and it has one of four levels. A deletion rule is a way to be deleted,
-// and
-// overrides the protections up to some level. An object is due, and gets a DELETE, only if a rule matches it and
-// overrides all of its protections.
+// A protection is a reason to keep an object, and it has one of four levels. A deletion rule is a reason to delete an
+// object, and it overrides the protections up to some level. An object is due, and gets a DELETE, only if a rule
+// matches it and overrides all of its protections.
 //
 // An object can also be deleted with no DELETE of its own, when the garbage collector removes it with a pod or Job that
 // owns it. Most of its protections do not prevent that. family.go makes those that do into protections of the owner.

@@ -9,22 +9,22 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// Shortfall is a quota or threshold that a run can't meet with what it may take.
+// Shortfall is a quota or threshold that a run can't meet, because too few objects may be deleted.
 type Shortfall struct {
 	Setting   Key
 	Namespace string // empty for the threshold
-	Excess    int    // how many more objects would have to go
+	Excess    int    // how many more objects would have to be deleted
 }
 
 // early looks at the verdicts together, and chooses what to delete before its TTL.
 type early struct {
 	*Plan
-	// uncertain holds the objects that a run which knew more might have taken, with their families. They are neither
-	// counted nor taken. Otherwise a run that knows less would delete something else in their place.
+	// uncertain has the objects that a run with complete information might have deleted, with their families. They are
+	// neither counted nor deleted. Otherwise a run with less information would delete something else in their place.
 	uncertain map[*Verdict]bool
 }
 
-// deleteEarly takes the verdicts with the oldest first.
+// deleteEarly applies the three settings that delete early. all must be sorted with the oldest object first.
 func deleteEarly(p *Plan, all []*Verdict) {
 	e := early{p, map[*Verdict]bool{}}
 	var byKind [2][]*Verdict
@@ -45,7 +45,8 @@ func deleteEarly(p *Plan, all []*Verdict) {
 	}
 }
 
-// supersede takes a CronJob's failed Job once a run that started no earlier and ended later has succeeded.
+// supersede deletes a CronJob's failed Job once another of its Jobs has succeeded that started no earlier and finished
+// later.
 func (e early) supersede(jobs []*Verdict) {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *Verdict) bool { return job.CronJob() == nil })
 	// With the latest start first, and a success first at a tie, each Job follows all that could supersede it.
@@ -64,7 +65,7 @@ func (e early) supersede(jobs []*Verdict) {
 			if job.IsKept() && job.Outcome == facts.Failed && job.protections&BySuperseding.StoppedBy == 0 {
 				job.Superseded = new(clock)
 			}
-		case e.Partial[job.Namespace] && BySuperseding.allows(job): // the success may be in another share
+		case e.Partial[job.Namespace] && BySuperseding.allows(job): // The successful Job may be in another batch.
 			job.addFamilyTo(e.uncertain)
 		}
 	}
@@ -75,7 +76,7 @@ func (e early) supersede(jobs []*Verdict) {
 func (e early) apply(rule *DeletionRule, v *Verdict, ruling Ruling) bool {
 	stopping := v.protections & rule.StoppedBy &^ setOf(OwnsOthers, PodsAnnotationRuns, OwnsUnexpiredJob)
 	if v.IsKept() && rule.matches(v) && stopping == setOf(OwnsWhatMustStay) {
-		v.Ruling = Ruling{Protection: OwnsWhatMustStay, Reason: HeldByPod, Relative: v.dependent}
+		v.Ruling = Ruling{Protection: OwnsWhatMustStay, Reason: HeldByPod, Relative: v.protectedDependent}
 	}
 	return rule.apply(v, ruling)
 }
@@ -94,7 +95,7 @@ func (e early) makeRoom(jobs []*Verdict) {
 			e.trim(&ByQuota, &excess, staying, facts.Failed)
 			e.report(excess)
 		}
-		// The threshold must not take other pods in place of those whose Jobs the quota might have taken.
+		// The threshold must not delete other pods in place of those whose Jobs the quota might have deleted.
 		countedTooFew := e.Partial[name] || slices.ContainsFunc(byNamespace[name], e.isUncertain)
 		for _, job := range staying {
 			if (e.Namespaces[name].QuotasUnread || (limit > 0 && countedTooFew)) && ByQuota.allows(job) {
@@ -125,13 +126,13 @@ func (e early) counted(all []*Verdict) []*Verdict {
 	return slices.DeleteFunc(slices.Clone(all), func(v *Verdict) bool { return !v.IsKept() || e.uncertain[v] })
 }
 
-// keepUnderThreshold takes disrupted and succeeded pods, the noise, until the threshold is met. It spends no failure
-// to make room for those, or for what is protected: a failed pod goes only where as many newer ones as the threshold
-// would remain.
+// keepUnderThreshold deletes disrupted and succeeded pods until the threshold is met. It never deletes a failed pod to
+// make room for those, or for protected pods: a failed pod is deleted only if at least threshold newer failed pods
+// remain.
 func (e early) keepUnderThreshold(pods []*Verdict) {
 	staying := slices.DeleteFunc(e.counted(pods), func(pod *Verdict) bool { return pod.Has(LeftOut, NotFinished) })
 	excess := Shortfall{"pods.threshold", "", len(staying) - e.Settings.Threshold}
-	// A pod that its Job leaves behind in this run is for the next one to judge.
+	// A pod whose Job is deleted without it in this run is evaluated by the next run.
 	staying = slices.DeleteFunc(staying, func(pod *Verdict) bool {
 		return pod.Has(StaysWithWaitingJob) && slices.ContainsFunc(pod.jobs, func(job *Verdict) bool { return !job.IsKept() })
 	})

@@ -200,9 +200,9 @@ func TestTheThresholdSpendsNoFailureOnNoise(t *testing.T) {
 }
 
 func TestWhatGoesEarlyTakesOnlyAJobsOwnPodsWithIt(t *testing.T) {
-	owning := func(name string, driver Reason, child *Record, reason Reason) scenario {
+	owning := func(name string, driver Reason, dependent *Record, reason Reason) scenario {
 		return scenario{name: name, settings: threshold(1), want: reasons{
-			pod("driver", Succeeded, day): driver, child: reason, pod("other", Succeeded, 0): Waiting,
+			pod("driver", Succeeded, day): driver, dependent: reason, pod("other", Succeeded, 0): Waiting,
 		}}
 	}
 	check(t, []scenario{

@@ -32,13 +32,13 @@ func link(all []*Verdict) {
 
 func (v *Verdict) linkTo(reference facts.Owner, owner *Verdict) {
 	switch {
-	case v.onlyKeepsBooks(reference): // the controller owns that one too, and takes it along
+	case v.onlyKeepsBooks(reference): // The controller owns that owner too, so they are deleted together.
 	case owner == nil || owner.Namespace != v.Namespace || !reference.IsFamily():
 		// Every Job is listed, so one that is not found is gone.
 		v.hasOutsideOwner = v.hasOutsideOwner || !reference.IsJob()
 	case !slices.Contains(v.parents, owner):
 		v.parents = append(v.parents, owner)
-		owner.children = append(owner.children, v)
+		owner.dependents = append(owner.dependents, v)
 		if owner.Kind == facts.Job {
 			v.jobs = append(v.jobs, owner)
 		}
@@ -58,7 +58,7 @@ func (v *Verdict) addFamilyTo(set map[*Verdict]bool) {
 	for queue := []*Verdict{v}; len(queue) > 0; queue = queue[1:] {
 		if v := queue[0]; !set[v] {
 			set[v] = true
-			queue = append(append(queue, v.children...), v.parents...)
+			queue = append(append(queue, v.dependents...), v.parents...)
 		}
 	}
 }
@@ -84,7 +84,7 @@ func findDependents(all []*Verdict) {
 			continue
 		}
 		if v.mustStay() {
-			v.markOwners(v.protectedOwners(), func(owner *Verdict) **Verdict { return &owner.dependent })
+			v.markOwners(v.protectedOwners(), func(owner *Verdict) **Verdict { return &owner.protectedDependent })
 		}
 		isManaged := v.Marks.ManagedBy != "" && !hasEffectiveOwnTTL(v)
 		if isManaged || (v.Kind == facts.Job && v.awaitsInheritedTTL()) {
@@ -124,48 +124,50 @@ func ownsUnexpiredJob(v *Verdict) []Ruling {
 }
 
 func ownsWhatMustStay(v *Verdict) []Ruling {
-	dependent := v.dependent
-	for _, child := range v.children {
-		if dependent == nil && v.Outcome == facts.Pending && child.Job == v && needed(child) != nil {
-			dependent = child
+	protected := v.protectedDependent
+	for _, dependent := range v.dependents {
+		if protected == nil && v.Outcome == facts.Pending && dependent.Job == v && needed(dependent) != nil {
+			protected = dependent
 		}
 	}
-	return when(dependent != nil, Ruling{Reason: HeldByPod, Relative: dependent})
+	return when(protected != nil, Ruling{Reason: HeldByPod, Relative: protected})
 }
 
-// What an object owns besides a Job's own pods would go with it before its time. A TTL accepts that, but what deletes
-// early or on request doesn't.
+// Deleting an object also deletes its dependents, possibly before their own TTL. A TTL accepts that. Early deletion and
+// the delete command accept it only for a Job's own pods.
 func ownsOthers(v *Verdict) []Ruling {
-	for _, child := range v.children {
+	for _, dependent := range v.dependents {
 		switch {
-		case v.Kind == facts.Pod || child.Kind == facts.Job:
-			return []Ruling{{Reason: HeldByPod, Relative: child}}
-		case len(child.children) > 0:
-			return []Ruling{{Reason: HeldByPod, Relative: child.children[0]}}
+		case v.Kind == facts.Pod || dependent.Kind == facts.Job:
+			return []Ruling{{Reason: HeldByPod, Relative: dependent}}
+		case len(dependent.dependents) > 0:
+			return []Ruling{{Reason: HeldByPod, Relative: dependent.dependents[0]}}
 		}
 	}
 	return nil
 }
 
-// A Job's failed attempt can have a failed-ttl from the Job or the namespace, although the Job has succeeded.
-// Only a TTL that the Job itself states cuts that short.
+// A Job's failed pod can inherit a failed-ttl from the Job or the namespace, even if the Job has succeeded. Only a TTL
+// that the Job itself sets overrides that.
 func podsAnnotationRuns(v *Verdict) []Ruling {
-	for _, child := range v.children {
-		// The ends of the child's other owners are left out, or a failed read of one would let this object go.
-		if len(running(child.inheritedClocks(facts.Later(child.Finished, v.Finished)))) > 0 {
-			return []Ruling{{Reason: HeldByPod, Relative: child}}
+	for _, dependent := range v.dependents {
+		// The finish times of the dependent's other owners are ignored. Otherwise a failed read of one would allow this
+		// object to be deleted.
+		if len(running(dependent.inheritedClocks(facts.Later(dependent.Finished, v.Finished)))) > 0 {
+			return []Ruling{{Reason: HeldByPod, Relative: dependent}}
 		}
 	}
 	return when(v.annotatedDependent != nil, Ruling{Reason: HeldByPod, Relative: v.annotatedDependent})
 }
 
-// takeDependents marks what the garbage collector takes with an object that has just been made due.
-func (v *Verdict) takeDependents() {
+// deleteDependents records which objects the garbage collector will delete together with an object that has just become
+// due.
+func (v *Verdict) deleteDependents() {
 	for queue := []*Verdict{v}; len(queue) > 0; queue = queue[1:] {
-		for _, child := range queue[0].children {
-			if child != v && child.With == nil && !child.outlivesItsOwners() {
-				child.goWith(queue[0])
-				queue = append(queue, child)
+		for _, dependent := range queue[0].dependents {
+			if dependent != v && dependent.With == nil && !dependent.outlivesItsOwners() {
+				dependent.goWith(queue[0])
+				queue = append(queue, dependent)
 			}
 		}
 	}

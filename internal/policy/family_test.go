@@ -117,7 +117,7 @@ func TestWhatGoesWithAnOwner(t *testing.T) {
 		plan := scenario{want: c.want}.decide()
 		var taken []string
 		for _, v := range plan.Due {
-			taken = append(taken, names(v.Takes())...)
+			taken = append(taken, names(v.DeletedWith())...)
 		}
 		slices.Sort(taken)
 		if !slices.Equal(names(plan.Due), c.due) || !slices.Equal(taken, c.taken) {

@@ -7,17 +7,18 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// BuiltInOwners never keep their children: Kubernetes replaces a dead pod of these kinds, and never reads it again.
+// BuiltInOwners never protect their dependents: Kubernetes replaces a finished pod of these kinds, and never reads it
+// again.
 var BuiltInOwners = []catalog.Kind{"ReplicaSet.apps", "ReplicationController", facts.JobOwner}
 
-// Allows reports whether an owner of that kind never keeps its children.
-// For a kind that is in both lists, finishedOwners is the safer reading.
+// Allows reports whether the dependents of an owner of that kind may be deleted at any time. For a kind that is in both
+// lists, finishedOwners wins, because it is safer.
 func (r Rules) Allows(kind catalog.Kind) bool {
 	return slices.Contains(BuiltInOwners, kind) || (r.Names(Owners, kind) && !r.inFinishedOwners(kind))
 }
 
-// Awaits reports whether an owner of that kind keeps its children until it has finished, and then lets them go.
-// One that the catalog knows to run them again even after its end keeps them for good.
+// Awaits reports whether an owner of that kind protects its dependents only until it has finished. If the catalog says
+// that the owner runs them again even after that, it protects them permanently.
 func (r Rules) Awaits(kind catalog.Kind) bool {
 	return r.inFinishedOwners(kind) && catalog.Find(kind).Class != catalog.RunsAgain
 }
@@ -26,7 +27,8 @@ func (r Rules) inFinishedOwners(kind catalog.Kind) bool {
 	return r.Names(FinishedOwners, kind) && !slices.Contains(BuiltInOwners, kind) && kind != facts.CronJobOwner
 }
 
-// Any owner but a built-in one may read its finished children, or run them again. So may a manager or a deploy tool.
+// Any owner except a built-in one may read its finished dependents, or run them again. So may a manager or a deploy
+// tool.
 func needed(v *Verdict) (found []Ruling) {
 	for i, o := range v.Owners {
 		if v.isNeededBy(o) {
@@ -70,7 +72,7 @@ func cronJobHistory(v *Verdict) []Ruling {
 
 // onlyKeepsBooks reports whether an owner has no say, because another controls the object.
 func (v *Verdict) onlyKeepsBooks(o facts.Owner) bool {
-	return !o.Controller && catalog.Find(o.Kind).Class == catalog.NoClaim && v.MainOwner().Controller
+	return !o.Controller && catalog.Find(o.Kind).Class == catalog.Bookkeeping && v.MainOwner().Controller
 }
 
 // EndOf is what the read of one of the object's owners has found.

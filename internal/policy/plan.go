@@ -12,12 +12,12 @@ import (
 
 // Snapshot is what a command has read: whole families of pods and Jobs, and what bears on them.
 type Snapshot struct {
-	// Now is the time to judge by. It is before the first of the records was read.
+	// Now is the time at which the records are evaluated. It is before the first of them was read.
 	Now     time.Time
 	Records []*facts.Record
-	// Namespaces has that of each record.
+	// Namespaces has the namespace of each record.
 	Namespaces map[string]*facts.Namespace
-	// Partial holds the namespaces of which Records has only some families.
+	// Partial is true for each namespace of which Records has only some families.
 	Partial map[string]bool
 	// OwnerEnds has the owners that were read to see whether they have finished.
 	OwnerEnds map[facts.OwnerRef]facts.OwnerEnd
@@ -47,7 +47,7 @@ type Plan struct {
 // 1.31 a Job could fail while its pods were shutting down, and the count was then never updated.
 const settleTime = 10 * time.Minute
 
-// Decide judges every record: for a run, or else for the request. It changes none of its arguments.
+// Decide evaluates every record: for the request, or for a run if request is nil. It changes none of its arguments.
 func Decide(snapshot Snapshot, settings *Settings, request *Request) *Plan {
 	p := Link(snapshot, settings)
 	p.Request = request

@@ -19,7 +19,7 @@ func TestJobsGoFirstAndThenTheOldest(t *testing.T) {
 	if got, want := names(plan.Due), []string{"job", "a1", "a2", "a3", "c1", "b1", "b2"}; !slices.Equal(got, want) {
 		t.Errorf("order = %v, want %v", got, want)
 	}
-	if pods := plan.Due[0].Takes(); len(pods) != 1 || pods[0].IsKept() || pods[0].IsDue() {
+	if pods := plan.Due[0].DeletedWith(); len(pods) != 1 || pods[0].IsKept() || pods[0].IsDue() {
 		t.Errorf("the Job's pod must be neither kept nor due: %v", names(pods))
 	}
 }

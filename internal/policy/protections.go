@@ -60,12 +60,12 @@ func notFinished(v *Verdict) []Ruling {
 	return when(!v.Ended() || v.Finished.IsZero(), Ruling{Reason: Unfinished})
 }
 
-// An object with a deletion timestamp but no finalizers was half deleted, and is judged as any other.
+// An object with a deletion timestamp but no finalizers was only partly deleted. It is evaluated like any other object.
 func awaitsFinalizers(v *Verdict) []Ruling {
 	return when(v.Marks.Finalizers != "", Ruling{Reason: Terminating, Text: v.Marks.Finalizers})
 }
 
-// eachMarks asks the same of the object's marks, those of each Job that owns it, and its namespace's.
+// eachMarks calls ask with the Marks of the object, of each Job that owns it, and of its namespace.
 func (v *Verdict) eachMarks(ask func(*facts.Marks, Source) []Ruling) []Ruling {
 	found := ask(&v.Marks, FromObject)
 	for _, job := range v.jobs {
@@ -122,7 +122,8 @@ func jobRuns(v *Verdict) []Ruling {
 	})
 }
 
-// A pod's logs last as long as its Job. A pod that has never started goes only with its Job, which would replace it.
+// A pod is kept as long as its Job, so that its logs are available. A pod that has never started is only deleted with
+// its Job, because the Job would replace it.
 func (v *Verdict) staysWith(job *Verdict) bool {
 	if v.isPendingPod() {
 		return true

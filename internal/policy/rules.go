@@ -69,7 +69,7 @@ func (r *DeletionRule) apply(v *Verdict, ruling Ruling) bool {
 	}
 	ruling.Reason = r.Reason
 	v.rule, v.Ruling = r, ruling
-	v.takeDependents()
+	v.deleteDependents()
 	return true
 }
 
@@ -88,7 +88,7 @@ func (v *Verdict) usualRule() *DeletionRule {
 	return &ByInheritedTTL
 }
 
-// MayGo reports whether a run could delete the object, whatever the numbers of other objects are.
-func (v *Verdict) MayGo() bool {
+// MayBeDeleted reports whether a run could delete the object, however many other objects there are.
+func (v *Verdict) MayBeDeleted() bool {
 	return v.usualRule().allows(v) || BySuperseding.allows(v) || ByQuota.allows(v) || ByThreshold.allows(v)
 }

@@ -19,7 +19,7 @@ type Scope struct {
 	PodFieldSelector fields.Selector
 }
 
-// LeavesOut names each setting that leaves an object out. With no record, it goes by the namespace alone.
+// LeavesOut names each setting that excludes an object. If r is nil, it checks only the namespace.
 func (s *Scope) LeavesOut(ns *facts.Namespace, r *facts.Record) (settings []Key) {
 	if s.ExcludeNamespaces.Match(ns.Name) {
 		settings = append(settings, "excludeNamespaces")

@@ -7,10 +7,10 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// Reason is why an object goes or stays, in the one word that logs and metrics have for it.
+// Reason is why an object is deleted or kept, as it appears in logs and metrics.
 type Reason string
 
-// The reasons for which an object gets no DELETE. With WithJob and WithOwner, it may still go with that owner.
+// The reasons for which an object gets no DELETE. With WithJob and WithOwner, it may still be deleted with that owner.
 const (
 	OutOfScope    Reason = "out-of-scope"
 	Unfinished    Reason = "unfinished"
@@ -57,7 +57,7 @@ type Ruling struct {
 	Reason     Reason
 	Source     Source
 	Key        Key
-	// TTL and Due are set where a clock runs. Capped is true where maxTTL has shortened what Key states.
+	// TTL and Due are set if a TTL is running. Capped is true if maxTTL has shortened the TTL that Key sets.
 	TTL    facts.TTL
 	Due    time.Time
 	Capped bool
@@ -74,7 +74,7 @@ type Verdict struct {
 	// Ruling is that of the rule that has made it due, or else of the protection that says most about why it stays.
 	Ruling
 	Job  *Verdict // its controller, or else the first of the Jobs that own it
-	With *Verdict // the owner that goes, and takes this object with it
+	With *Verdict // the owner whose deletion also deletes this object
 	// Rules are those that apply to it, and Override the entry that has changed them, if one has.
 	Rules    *Rules
 	Override *Override
@@ -88,15 +88,15 @@ type Verdict struct {
 	rule        *DeletionRule // nil unless it has been made due
 
 	// The pods and Jobs of the plan that own it, the Jobs among those, and what it owns.
-	parents, jobs, children []*Verdict
+	parents, jobs, dependents []*Verdict
 	// hasOutsideOwner is true where it has an owner that is not in the plan, and so stays.
 	hasOutsideOwner bool
-	// dependent is something that it owns and that must stay. unexpiredJob is a Job that it owns, within its TTL.
-	// annotatedDependent is something that it owns, within a TTL annotation on a Job or on the namespace.
-	dependent, unexpiredJob, annotatedDependent *Verdict
+	// Each of these is an object that it owns. protectedDependent must be kept. unexpiredJob is a Job whose TTL is
+	// still running. annotatedDependent is covered by a running TTL annotation on a Job or on the namespace.
+	protectedDependent, unexpiredJob, annotatedDependent *Verdict
 }
 
-// IsDue reports whether the object gets a DELETE. One that goes with its owner needs none.
+// IsDue reports whether the object gets a DELETE. An object that is deleted with its owner needs none.
 func (v *Verdict) IsDue() bool { return v.rule != nil && v.With == nil }
 
 // IsKept reports whether the object outlives the run.
@@ -148,7 +148,8 @@ func (v *Verdict) IsOverridden(key Key) bool { return v.Override != nil && v.Ove
 
 // Pods returns the pods that the object owns.
 func (v *Verdict) Pods() []*Verdict {
-	return slices.DeleteFunc(slices.Clone(v.children), func(child *Verdict) bool { return child.Kind != facts.Pod })
+	isNotPod := func(dependent *Verdict) bool { return dependent.Kind != facts.Pod }
+	return slices.DeleteFunc(slices.Clone(v.dependents), isNotPod)
 }
 
 // JobPods returns the pods of a Job, and nothing for a pod.
@@ -162,27 +163,27 @@ func (v *Verdict) JobPods() []*Verdict {
 // Descendants returns what the object owns, directly or through others, whatever other owners those have.
 // It stops at an owner that leaves its dependents behind.
 func (v *Verdict) Descendants() []*Verdict {
-	if len(v.children) == 0 {
+	if len(v.dependents) == 0 {
 		return nil
 	}
 	family, seen := []*Verdict{v}, map[*Verdict]bool{v: true}
 	for i := 0; i < len(family); i++ {
-		for _, child := range family[i].children {
-			if !family[i].Orphans && !seen[child] {
-				family, seen[child] = append(family, child), true
+		for _, dependent := range family[i].dependents {
+			if !family[i].Orphans && !seen[dependent] {
+				family, seen[dependent] = append(family, dependent), true
 			}
 		}
 	}
 	return family[1:]
 }
 
-// Takes returns what goes with the object, directly or through others.
-func (v *Verdict) Takes() []*Verdict {
+// DeletedWith returns the direct and indirect dependents that are deleted with the object.
+func (v *Verdict) DeletedWith() []*Verdict {
 	family := []*Verdict{v}
 	for i := 0; i < len(family); i++ {
-		for _, child := range family[i].children {
-			if child.With == family[i] {
-				family = append(family, child)
+		for _, dependent := range family[i].dependents {
+			if dependent.With == family[i] {
+				family = append(family, dependent)
 			}
 		}
 	}

@@ -45,7 +45,7 @@ func (r *Release) lastWarning(ctx context.Context, reader *kube.Reader, uid fact
 	return warning
 }
 
-// podProblem says what holds up the newest pod of the release's runs, or why it failed.
+// podProblem says why the newest pod of the release's runs is stuck, or why it failed.
 func (r *Release) podProblem(ctx context.Context, reader *kube.Reader) (problem string) {
 	var newest time.Time
 	where := kube.Where{Namespace: r.Namespace, Labels: labels.Set(r.Spec.JobTemplate.Spec.Template.Labels).String()}

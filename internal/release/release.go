@@ -1,4 +1,4 @@
-// Package release is an installed release: finding its CronJob, its settings and its health.
+// Package release finds the CronJob of an installed release, and reads its settings and its health.
 package release
 
 import (
@@ -20,8 +20,8 @@ func (r *Release) containers() []corev1.Container {
 	return r.Spec.JobTemplate.Spec.Template.Spec.Containers
 }
 
-// isOurs goes by what every version of the chart has, whatever its values. Another program's
-// variables may begin with CLEANUP_ too, so those alone don't do.
+// isOurs recognises our CronJob by what every version of the chart sets, whatever its values. The prefix CLEANUP_ is
+// not enough, because another program's environment variables may have it too.
 func (r *Release) isOurs() bool {
 	return slices.ContainsFunc(r.containers(), func(c corev1.Container) bool {
 		named := c.Name == "pod-cleanup" || strings.Contains(c.Image, "pod-cleanup")

@@ -1,7 +1,6 @@
 package release
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -29,16 +28,19 @@ func (r *Release) Describe() *invocation.Release {
 	}
 }
 
-// read returns the settings that the CronJob states, and those that it takes from elsewhere.
+// read returns the settings that the CronJob sets directly. It returns separately those that it can't read, because
+// they come from valueFrom or from another environment variable.
 func (r *Release) read() (values, unread config.Values, err error) {
 	c, err := r.container()
 	for _, variable := range c.Env {
 		v, unknown := config.Lookup(variable.Name)
-		err = cmp.Or(err, unknown)
+		if err == nil {
+			err = unknown
+		}
 		if v == nil {
 			continue
 		}
-		// Kubernetes puts another variable in place of $(NAME), and $ in place of $$.
+		// Kubernetes replaces $(NAME) with the value of another environment variable, and $$ with $.
 		from := config.Value{Text: strings.ReplaceAll(variable.Value, "$$", "$"), Origin: "the CronJob's " + v.Name}
 		*v.In(&values), *v.In(&unread) = from, config.Value{}
 		if variable.ValueFrom != nil || strings.Contains(strings.ReplaceAll(variable.Value, "$$", ""), "$(") {
@@ -73,7 +75,8 @@ func (r *Release) container() (corev1.Container, error) {
 	)
 }
 
-// history names the release's ConfigMap. Anyone can create a CronJob, so that is never in another namespace.
+// history returns the ConfigMap with the release's history. It is always in the CronJob's own namespace, because
+// whoever creates a CronJob must not be able to make us read another one.
 func (r *Release) history() (configMap types.NamespacedName) {
 	c, _ := r.container()
 	for _, v := range c.Env {

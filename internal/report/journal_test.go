@@ -85,7 +85,7 @@ func TestWhatGoesWithAnOwnerLeavesEvidenceAndIsCountedApart(t *testing.T) {
 		dead("a", "crashed", facts.Failed, driver), dead("a", "fine", facts.Succeeded, driver))
 	j, log := testJournal(true)
 	j.Planned(plan, all)
-	takes := plan.Due[0].Takes()
+	takes := plan.Due[0].DeletedWith()
 	j.Deleted(ObjectOf(plan.Due[0]), slices.Values([]*history.Object{new(ObjectOf(takes[0])), new(ObjectOf(takes[1]))}))
 	wantDeleted := map[DeletedKey]int{{"a", "Pod", "succeeded"}: 1}
 	s := j.Summary()

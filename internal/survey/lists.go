@@ -144,7 +144,7 @@ func (s *surveyor) namespacesWithCandidates(names []string) map[string]bool {
 				snapshot.OwnerEnds[owner] = facts.OwnerEnd{State: facts.OwnerEnded}
 			}
 			for _, v := range policy.Decide(snapshot, settings, nil).Verdicts {
-				if v.MayGo() {
+				if v.MayBeDeleted() {
 					hasCandidates[v.Namespace] = true
 				}
 			}

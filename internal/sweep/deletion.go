@@ -35,7 +35,7 @@ func (s Sweeper) objectOf(v *policy.Verdict) history.Object {
 func (g *gate) deletionOf(v *policy.Verdict, namespace premise) *deletion {
 	d := &deletion{Version: v.Version, Object: g.objectOf(v), Premises: append(premisesOf(v), namespace)}
 	deletedByOthers := func(dependent *policy.Verdict) bool { return dependent.Reason == policy.Terminating }
-	dependents := slices.DeleteFunc(v.Takes(), deletedByOthers)
+	dependents := slices.DeleteFunc(v.DeletedWith(), deletedByOthers)
 	d.Dependents = g.packer.Pack(len(dependents), func(i int) *history.Object { return new(g.objectOf(dependents[i])) })
 	for _, dependent := range dependents {
 		if dependent.Kind == facts.Pod {

@@ -100,7 +100,7 @@ func TestWhatGoesWasSeenToBeAbleTo(t *testing.T) {
 		w.ownerEnd = func(string) facts.OwnerEnd { return facts.OwnerEnd{State: facts.OwnerEnded} }
 		mayGo := map[string]bool{}
 		for _, v := range policy.Decide(w.snapshot(), w.settings, nil).Verdicts {
-			mayGo[v.Namespace] = mayGo[v.Namespace] || v.MayGo()
+			mayGo[v.Namespace] = mayGo[v.Namespace] || v.MayBeDeleted()
 		}
 		t.forbid(deleted&t.where(func(m member) bool { return !mayGo[m.namespace] }), "it goes where a run would not look")
 	})
