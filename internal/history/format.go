@@ -1,9 +1,7 @@
 package history
 
 import (
-	"bufio"
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"errors"
@@ -51,20 +49,20 @@ func decode(data []byte) (*History, error) {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
 	limited := &io.LimitedReader{R: unpacked, N: maxUnpacked + 1}
-	lines, n := bufio.NewScanner(limited), 0
-	lines.Buffer(nil, maxLineBytes)
-	for ; lines.Scan(); n++ {
-		if limited.N == 0 || n > maxLines {
-			return nil, errors.New("it unpacks to more than 8 MiB or 20,000 lines")
+	for decoder, n := json.NewDecoder(limited), 0; ; n++ {
+		var text json.RawMessage // It is measured first, because a list takes far more memory once it is decoded.
+		switch err := decoder.Decode(&text); {
+		case limited.N == 0 || n > maxLines || len(text) > maxLineBytes:
+			return nil, errors.New("it unpacks to more than 8 MiB, 20,000 lines, or 64 KiB in one line")
+		case errors.Is(err, io.EOF) && n > 0:
+			return h, nil
+		case err != nil:
+			return nil, fmt.Errorf("it is damaged: line %d: %w", n+1, err)
 		}
-		if err := h.readLine(lines.Bytes(), n); err != nil {
+		if err := h.readLine(text, n); err != nil {
 			return nil, err
 		}
 	}
-	if lines.Err() != nil || n == 0 {
-		return nil, fmt.Errorf("it is damaged: line %d: %w", n+1, cmp.Or(lines.Err(), io.ErrUnexpectedEOF))
-	}
-	return h, nil
 }
 
 func (h *History) readLine(text []byte, place int) error {

@@ -65,8 +65,8 @@ func TestWhatCannotBeUnderstoodIsAnError(t *testing.T) {
 		"a wrong type":     {packed(head + `{"run":{"deleted":"all"}}`), "damaged: line 2"},
 		"no format":        {packed(`{"run":{}}`), "there is no format"},
 		"a later format":   {packed(`{"format":2}` + "\n[1]"), "format 2, of a later version"},
-		"one endless text": {packed(head + `{"run":{"error":"` + strings.Repeat("a", 9<<20) + `"}}`), "damaged: line 2"},
-		"endless texts":    {packed(head + strings.Repeat(`{"run":{"error":"`+strings.Repeat("a", 9000)+`"}}`+"\n", 1000)), "more than 8 MiB"},
+		"one endless text": {packed(head + `{"run":{"error":"` + strings.Repeat("a", 9<<20) + `"}}`), "more than 8 MiB"},
+		"endless causes":   {packed(head + `{"object":{"causes":[` + strings.Repeat(`"",`, 1e6) + `""]}}`), "64 KiB"},
 		"endless lines":    {packed(head + strings.Repeat(`{"object":{}}`+"\n", 30_000)), "20,000 lines"},
 	} {
 		if _, err := decode(c.data); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -37,7 +37,7 @@ func newAdviser() *adviser {
 	}
 }
 
-// add takes one share, and its plan under the settings as they are.
+// add takes one batch, and its plan under the settings as they are.
 // A filter chooses which suggestions are made, but the count is still all that following one does.
 func (a *adviser) add(batch survey.Batch, before *policy.Plan) {
 	for _, v := range before.Verdicts {

@@ -11,7 +11,7 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-// Diff reads once, and judges each share by the old settings and by the inspector's. It compares only the namespaces
+// Diff reads once, and judges each batch by the old settings and by the inspector's. It compares only the namespaces
 // that the globs match, unless there are none, and tells changed of each object whose fate differs.
 func (in Inspector) Diff(
 	ctx context.Context, old *policy.Settings, only policy.Globs, changed func(report.Change),

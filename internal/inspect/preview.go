@@ -25,7 +25,7 @@ func NewPreview(s selection.Selection) *Preview {
 	return &Preview{report.Preview{Kind: *s.Kind, Staying: report.Counts{}}, tallies{}, s.NamesObjects(), newSuggester()}
 }
 
-// Add takes the decisions about one share. A Job can match even if the command is for pods.
+// Add takes the decisions about one batch. A Job can match even if the command is for pods.
 func (p *Preview) Add(batch survey.Batch, plan *policy.Plan) {
 	suggestions := p.suggester.Suggest(batch, plan, func(v *policy.Verdict) bool { return plan.Request.Chosen(v.Record) })
 	for i, v := range plan.Verdicts {

@@ -43,7 +43,7 @@ func stuckBy(v *policy.Verdict, now time.Time) *facts.Record {
 type stuck struct {
 	lastWarning func(*facts.Record) string
 	groups      map[stuckKey]*report.StuckGroup
-	// jobs remembers which of the share's Jobs are stuck, since a Job can have thousands of pods.
+	// jobs remembers which of the batch's Jobs are stuck, since a Job can have thousands of pods.
 	jobs map[facts.UID]bool
 }
 

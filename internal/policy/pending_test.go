@@ -51,6 +51,9 @@ func TestWhatHasNeverStarted(t *testing.T) {
 			pending("q", minute, of("j")): WithJob,
 		}},
 		{name: "a pin on its pod holds a Job", want: reasons{blocked(): HeldByPod, pending("p", day, of("j"), keep): Pinned}},
+		{name: "a pod that a controller needs protects its Job", want: reasons{
+			blocked(): HeldByPod, pending("p", day, of("j"), workflow): WithJob,
+		}},
 		{name: "a deploy tool's Job stays", want: reasons{blocked(deployed): Deployed, pending("p", day, of("j")): WithJob}},
 		{name: "a Job with no pod stays", want: reasons{blocked(func(r *Record) { r.Unstarted.Active = 0 }): Unfinished}},
 		{name: "a Job with a pod that works stays", want: reasons{

@@ -14,7 +14,7 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-// Read records what a survey has found besides its shares.
+// Read records what a survey has found besides its batches.
 func (j *Journal) Read(found survey.Findings) {
 	LogFindings(j.logger, found)
 	j.count(func(s *Summary) {

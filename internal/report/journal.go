@@ -132,8 +132,8 @@ func (j *Journal) Unconfirmed(o history.Object, err error) {
 	j.fail(err)
 	j.count(func(s *Summary) {
 		s.Unconfirmed++
-		if j.Went != nil {
-			j.Went.Doubt(o.Namespace, time.Now().UTC().Truncate(time.Second))
+		if j.Deletions != nil {
+			j.Deletions.Doubt(o.Namespace, time.Now().UTC().Truncate(time.Second))
 		}
 	})
 	j.log(slog.LevelError, "unconfirmed", o, append(evidence(o), slog.Any("error", err))...)

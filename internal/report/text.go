@@ -96,7 +96,7 @@ func (l *JSONList[T]) Add(item T) {
 		before, l.begun = l.Head+"[", true
 	}
 	line, _ := json.Marshal(item)
-	fmt.Fprintf(l.Out, "%s\n  %s", before, facts.Inert(string(line), math.MaxInt))
+	fmt.Fprintf(l.Out, "%s\n  %s", before, facts.Sanitize(string(line), math.MaxInt))
 }
 
 // End closes the list, and writes what follows it.

@@ -39,7 +39,7 @@ func (f ValuesFile) LeaveOutSmallest() ValuesFile {
 // Text takes the settings that the file is for, in words and as values, and all that the file would change.
 func (f ValuesFile) Text(source string, base config.Values, d *Diff) string {
 	// The space keeps this a comment where the file is appended to one that lacks its last newline.
-	text := " # " + Inert("These values add to "+source+".") + "\n"
+	text := " # " + Sanitize("These values add to "+source+".") + "\n"
 	if len(f.Settings) == 0 {
 		text += comment("There are none, because no suggestion is left that overrules nobody.")
 	} else {

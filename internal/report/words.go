@@ -45,7 +45,7 @@ var classWords = [...]string{
 	catalog.Disposable:  "Its owner, the $kind$name, protects it by default, but does not need it. $note",
 	catalog.UntilItEnds: "Its owner, the $kind$name, needs it until that owner has finished. $note",
 	catalog.RunsAgain:   "Its owner, the $kind$name, may create it again at any time, so leave it alone. $note",
-	catalog.Bookkeeping:     "Its only owner, the $kind$name, may still need it.",
+	catalog.Bookkeeping: "Its only owner, the $kind$name, may still need it.",
 	catalog.Unknown:     "Its owner, the $kind$name, is of a kind that pod-cleanup does not know, and may create it again.",
 }
 

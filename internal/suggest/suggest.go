@@ -34,7 +34,7 @@ func (s *Suggestion) Has(key policy.Key) bool {
 // ID is the same for suggestions that differ only in the namespaces of a new override.
 func (s *Suggestion) ID() string { return fmt.Sprint(s.Steps, s.Override) }
 
-// Suggester holds what is the same for all the shares of one command.
+// Suggester holds what is the same for all the batches of one command.
 type Suggester struct {
 	// ReadsLeft bounds the owners that are read. Any other owner is assumed to have finished.
 	ReadsLeft int
