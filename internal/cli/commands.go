@@ -85,7 +85,8 @@ func (a *app) historyCommand() *cobra.Command {
 	a.addFilters(cmd)
 	a.addTop(cmd)
 	cmd.Flags().
-		StringVar(&a.line.Since, "since", "", "Only what was deleted within this `time`, such as 36h. An object may have finished long before that")
+		StringVar(&a.line.Since, "since", "",
+			"Only what was deleted within this `time`, such as 36h. An object may have finished long before that")
 	return cmd
 }
 

@@ -66,8 +66,11 @@ func TestWhatCannotBeUnderstoodIsAnError(t *testing.T) {
 		"no format":        {packed(`{"run":{}}`), "there is no format"},
 		"a later format":   {packed(`{"format":2}` + "\n[1]"), "format 2, of a later version"},
 		"one endless text": {packed(head + `{"run":{"error":"` + strings.Repeat("a", 9<<20) + `"}}`), "damaged: line 2"},
-		"endless texts":    {packed(head + strings.Repeat(`{"run":{"error":"`+strings.Repeat("a", 9000)+`"}}`+"\n", 1000)), "more than 8 MiB"},
-		"endless lines":    {packed(head + strings.Repeat(`{"object":{}}`+"\n", 30_000)), "20,000 lines"},
+		"endless texts": {
+			packed(head + strings.Repeat(`{"run":{"error":"`+strings.Repeat("a", 9000)+`"}}`+"\n", 1000)),
+			"more than 8 MiB",
+		},
+		"endless lines": {packed(head + strings.Repeat(`{"object":{}}`+"\n", 30_000)), "20,000 lines"},
 	} {
 		if _, err := decode(c.data); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: %v, want %q", name, err, c.want)
