@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	maxImageBytes = 8_000_000
+	maxImageBytes = 8_500_000
 	imagePath     = "team/pod-cleanup/"
 	chartPath     = "team/charts/pod-cleanup/"
 )
