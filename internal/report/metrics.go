@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/push"
+	"github.com/prometheus/common/expfmt"
 )
 
 const (
@@ -22,6 +23,8 @@ func (s Summary) Push(gateway url.URL, job string) (err error) {
 	user := gateway.User
 	gateway.User = nil
 	pusher := push.New(gateway.String(), job).Collector(prometheus.CollectorFunc(s.collect))
+	// The default is protobuf, which VictoriaMetrics is reported to accept and then drop.
+	pusher.Format(expfmt.NewFormat(expfmt.TypeTextPlain))
 	if user != nil {
 		password, _ := user.Password()
 		pusher.BasicAuth(user.Username(), password)
