@@ -101,7 +101,7 @@ timeZone: ""
 # What happens where a run is still there when the next is due: Replace, Forbid or Allow.
 # Under Forbid, a run that was lost with its node blocks every later one.
 concurrencyPolicy: Replace
-# Start no new runs.
+# Start no new runs. With false, an upgrade does not resume a CronJob that was suspended with kubectl.
 suspend: false
 # Seconds after which Kubernetes kills a run. The run stops by itself at two thirds of this.
 activeDeadlineSeconds: 900
@@ -115,7 +115,7 @@ failedJobsHistoryLimit: 3
 ttlSecondsAfterFinished: 86400
 
 image:
-  # The image. A released chart has its own registry here.
+  # The image, with no tag or digest. A released chart has its own registry here.
   repository: localhost/pod-cleanup
   # The image's tag. Empty: the chart's appVersion.
   tag: ""

@@ -14,7 +14,11 @@ spec:
   timeZone: {{ quote . }}
   {{- end }}
   concurrencyPolicy: {{ trim .Values.concurrencyPolicy | lower | title }}
-  {{- range $key := list "suspend" "startingDeadlineSeconds" "successfulJobsHistoryLimit" "failedJobsHistoryLimit" }}
+  {{- /* With "suspend: false", an upgrade would resume a CronJob that someone has suspended with kubectl. */}}
+  {{- if .Values.suspend }}
+  suspend: true
+  {{- end }}
+  {{- range $key := list "startingDeadlineSeconds" "successfulJobsHistoryLimit" "failedJobsHistoryLimit" }}
   {{- with include "pod-cleanup.text" (index $.Values $key) }}
   {{ $key }}: {{ . }}
   {{- end }}

@@ -195,6 +195,21 @@ func TestATagOfOnesOwnBuildInstalls(t *testing.T) {
 	}
 }
 
+func TestARepositoryHasNoTagOrDigest(t *testing.T) {
+	h := newHelm(t)
+	digest := "@sha256:" + strings.Repeat("0", 64)
+	for _, repository := range []string{
+		"a.example/app:1.3.0", "a.example:5000/app:1.3.0", "app:1", "a.example/app" + digest, "a.example/app@sha256",
+		"a.example/app:1.3.0/", "a.example/app/", "a.example/app ", "a.example/App", "https://a.example/app",
+	} {
+		e2e.Contains(t, h.refusal("image: {repository: '"+repository+"'}"), "with no tag or digest")
+	}
+	for _, repository := range []string{"app", "a.example:5000/team/my_app", "localhost:5000/app", "[fd00::1]:5000/app"} {
+		image := h.renderValues("image: {tag: x, repository: '" + repository + "'}").pod().Containers[0].Image
+		e2e.SameNames(t, "the image", []string{image}, repository+":x")
+	}
+}
+
 func TestAnExtraObjectStaysAsItIsWritten(t *testing.T) {
 	h := newHelm(t)
 	values := `extraObjects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {text: "{{ $labels.job }}"}}]`
