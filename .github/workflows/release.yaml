@@ -38,7 +38,12 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           PRERELEASE: ${{ contains(github.ref_name, '-') }}
-        # A tag that was made on the web has its release already.
+        # An immutable release accepts no file once it is published. Given the files, gh uploads them first.
+        # A release that was made on the web exists already, and accepts them if it is a draft or is not immutable.
         run: |
-          gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes --prerelease="$PRERELEASE"
-          gh release upload "$GITHUB_REF_NAME" --clobber ./*.tar.gz ./*.zip checksums.txt* pod-cleanup.spdx.json krew/pod-cleanup.yaml
+          files=(./*.tar.gz ./*.zip checksums.txt* pod-cleanup.spdx.json krew/pod-cleanup.yaml)
+          if gh release view "$GITHUB_REF_NAME"; then
+            gh release upload "$GITHUB_REF_NAME" --clobber "${files[@]}"
+          else
+            gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes --prerelease="$PRERELEASE" "${files[@]}"
+          fi
