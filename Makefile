@@ -2,8 +2,8 @@ export KUBERNETES_VERSION ?= 1.34.3
 # Not ETCD_VERSION, which etcd would take for its --version flag.
 export PINNED_ETCD := 3.4.16
 export PINNED_SETUP_ENVTEST := v0.25.3
-HELM := kubernetes-helm=3.19.0
-HELM4 := kubernetes-helm=4.2.0
+HELM := kubernetes-helm=4.2.0
+OLDEST_HELM := kubernetes-helm=3.19.0
 TEST_TOOLS := $(HELM) flux=2.8.8
 OLDEST_KUBERNETES := 1.29.4
 E2E_TOOLS := buildah=1.43.0
@@ -24,10 +24,13 @@ BIN := .build
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-.PHONY: help build generate demo test race oldest monitoring precompile lint vulncheck e2e bench fuzz mutate image release
+.PHONY: help install build generate demo test race oldest envtest monitoring precompile lint vulncheck e2e bench fuzz mutate image release
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z0-9]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
+
+install: ## Push the image to REGISTRY, install a dry release in kubectl's context, and show what it would delete
+	@VERSION='$(VERSION)' internal/dev/scripts/install
 
 build: ## Build .build/pod-cleanup
 	@go build -ldflags '-X main.version=$(VERSION)' -o $(BIN)/pod-cleanup .
@@ -58,8 +61,13 @@ race: ## Run the tests of all that is concurrent with the race detector
 # GOFLAGS puts the race detector into the binary under test, too.
 oldest: export KUBERNETES_VERSION := $(OLDEST_KUBERNETES)
 oldest: export GOFLAGS += -race
-oldest: ## Run the tests that talk to a server on the oldest Kubernetes, with Helm 4 and the race detector
-	$(WITH) --cluster $(HELM4) flux=2.8.8 -- go test -tags cluster $(CLUSTER_TESTS) ./internal/e2e/...
+oldest: ## Run the tests that talk to a server on the oldest Kubernetes, with Helm 3 and the race detector
+	$(WITH) --cluster $(OLDEST_HELM) flux=2.8.8 -- go test -tags cluster $(CLUSTER_TESTS) ./internal/e2e/...
+
+# setup-envtest has newer servers than conda-forge, but no controller-manager, so the tests that need one are skipped.
+envtest: ## Run make test on the servers that setup-envtest has for KUBERNETES_VERSION, such as 1.37
+	assets=$$(go run sigs.k8s.io/controller-runtime/tools/setup-envtest@$(PINNED_SETUP_ENVTEST) use \
+		--print path '$(KUBERNETES_VERSION)') && CI=false KUBEBUILDER_ASSETS=$$assets $(MAKE) test
 
 monitoring: ## Test the metrics, the alerts and the dashboard; it needs Debian's prometheus and prometheus-pushgateway
 	KUBE_STATE_METRICS=$$(internal/dev/scripts/go-tool $(KUBE_STATE_METRICS))/kube-state-metrics \
@@ -73,7 +81,8 @@ precompile: ## Fill Go's cache for e2e, race, oldest and monitoring, which would
 	CGO_ENABLED=1 go list -race -tags cluster -export -test ./internal/e2e/... >/dev/null
 	internal/dev/scripts/go-tool $(KUBE_STATE_METRICS)
 
-lint: ## Vet and lint all code, tagged files too, and the chart and the workflows
+lint: ## Vet and lint all code, tagged files too, and the chart and the workflows; refuse files over 1 MB
+	internal/dev/scripts/file-sizes
 	go mod tidy -diff
 	go vet -tags cluster,monitoring,node ./...
 	$(WITH) $(LINT_TOOLS) -- golangci-lint run --build-tags cluster,monitoring,node

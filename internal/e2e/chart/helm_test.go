@@ -15,7 +15,7 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-// helm is the Helm on PATH, and a cluster for it. make test has Helm 3, and make oldest Helm 4.
+// helm is the Helm on PATH, and a cluster for it. make test has Helm 4, and make oldest Helm 3.
 type helm struct{ e2e.Shell }
 
 // newHelm makes the test parallel, and has the shared cluster.

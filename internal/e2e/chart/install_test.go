@@ -101,16 +101,26 @@ func TestTheGitOpsExamples(t *testing.T) {
 	sh.Do("kubectl", "wait", "--for=condition=Established", "crd", "--all")
 
 	blocks, releases := e2e.Examples(t, "install.md", "yaml"), 0
-	flux, keyless := blocks["Flux"][0], blocks["Flux"][1]
-	checkFluxVerifies(sh, flux, keyless)
-	e2e.Contains(t, flux, "storageNamespace: pod-cleanup") // or helm test would not find the release
-	examples := flux + "---\n" + blocks["Argo CD"][0]
+	fromGit, released, keyless := blocks["Flux"][0], blocks["Flux"][1], blocks["Flux"][2]
+	fromGitFile := e2e.WriteFile(t, "example.yaml", fromGit)
+	sh.Do("kubectl", "apply", "--validate=strict", "--filename", fromGitFile)
+	sh.Do("kubectl", "delete", "--filename", fromGitFile)
+	checkFluxVerifies(sh, released, keyless)
+	for _, flux := range []string{fromGit, released} {
+		e2e.Contains(t, flux, "storageNamespace: pod-cleanup") // or helm test would not find the release
+	}
+	argoFromGit := blocks["Argo CD"][0]
+	source := regexp.MustCompile(`  source:\n(    .*\n)+`)
+	argoReleased := source.ReplaceAllLiteralString(argoFromGit, blocks["Argo CD"][1])
+	examples := strings.Join([]string{fromGit, released, argoFromGit, argoReleased}, "---\n")
 	for document := range strings.SplitSeq(examples, "---\n") {
 		var object struct {
 			metav1.TypeMeta
 			Spec struct {
 				Values json.RawMessage
+				Chart  struct{ Spec struct{ Chart string } }
 				Source struct {
+					Path string
 					Helm struct{ ValuesObject json.RawMessage }
 				}
 			}
@@ -119,8 +129,13 @@ func TestTheGitOpsExamples(t *testing.T) {
 		if values := slices.Concat(object.Spec.Values, object.Spec.Source.Helm.ValuesObject); len(values) > 0 {
 			releases++
 			w.Have(e2e.DeadPod(w.NS, "p"))
+			chart, pathInGit := e2e.Chart, object.Spec.Chart.Spec.Chart+object.Spec.Source.Path
+			if pathInGit != "" {
+				chart = filepath.Join(e2e.Repository, pathInGit)
+				e2e.Contains(t, string(values), "registry.example.com/team/pod-cleanup") // A checkout names no image.
+			}
 			install := []string{
-				"upgrade", "--install", "pod-cleanup", e2e.Chart, "--namespace=pod-cleanup", "--create-namespace",
+				"upgrade", "--install", "pod-cleanup", chart, "--namespace=pod-cleanup", "--create-namespace",
 				"--values", e2e.WriteFile(t, "values.json", string(values)),
 			}
 			e2e.Contains(t, sh.Do("helm", install...), `At "*/15 * * * *"`, "only logs")
@@ -134,8 +149,8 @@ func TestTheGitOpsExamples(t *testing.T) {
 			w.WantLeft(w.NS)
 		}
 	}
-	if releases != 2 {
-		t.Errorf("%d examples have values, want 2", releases)
+	if releases != 4 {
+		t.Errorf("%d examples have values, want 4", releases)
 	}
 }
 

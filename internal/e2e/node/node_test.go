@@ -34,7 +34,8 @@ func TestOnARealNode(t *testing.T) {
 	}{
 		{"things get stuck", node.getStuck},
 		{"a CronJob gets blocked", node.getBlocked},
-		{"the README's install", node.installAsTheReadmeSays},
+		{"make install", node.installWithOneCommand},
+		{"the install with docker and helm", node.installWithDockerAndHelm},
 		{"the README's binary", node.getTheBinaryAsTheReadmeSays},
 		{"make release", node.release},
 		{"the blocked CronJob is corrected", node.correctTheCronJob},

@@ -27,7 +27,7 @@ push) exec "$ENGINE" push --tls-verify=false "$@" ;;
 esac
 `
 
-// asNewUser runs lines of the README in the checkout, with nothing on PATH but docker and helm.
+// asNewUser runs lines of the manual in the checkout, with nothing on PATH but docker and helm.
 func (n node) asNewUser(commands string) string {
 	t := n.T
 	t.Helper()
@@ -39,27 +39,59 @@ func (n node) asNewUser(commands string) string {
 	return n.build("bash", "-ec", `export FULL_PATH="$PATH" PATH=`+bin+"\n"+adapt.Replace(commands))
 }
 
-func (n node) installAsTheReadmeSays() {
+func (n node) wantNoPermissionToDelete() {
+	const account = "--as=system:serviceaccount:pod-cleanup:pod-cleanup"
+	if answer, _, _ := n.Try("kubectl", "auth", "can-i", "delete", "pods", account); answer != "no\n" {
+		n.T.Errorf("may the dry release delete? %q", answer)
+	}
+}
+
+func (n node) installWithOneCommand() {
+	t := n.T
+	n.add(f.Namespace("first-day"))
+	n.add(workPod("first-day", "crashed", "exit 3", f.Annotated("pod-cleanup/ttl", "0")))
+	n.awaitPods("first-day", "Failed", "crashed")
+	time.Sleep(e2e.Margin)
+	// The image gets a path of its own, so that the node can't take it from another step.
+	command := e2e.Examples(t, "install.md", "sh")["With one command"][0]
+	command = strings.Replace(command, "registry.example.com/team", registry+"/first", 1)
+	path := "PATH=" + filepath.Dir(e2e.Need(t, "kubectl")) + ":$PATH\n"
+	// The values try to turn the dry run off, which must have no effect.
+	values := "export VALUES=" + e2e.WriteFile(t, "values.yaml", "{suspend: true, dryRun: false}") + "\n"
+
+	output := n.build("bash", "-ec", path+values+"echo yes | "+command)
+	e2e.Contains(t, output, "The kubectl context is", "for linux/"+runtime.GOARCH+",", "only logs that it would delete",
+		"\nfirst-day ", "A run would delete 1 of")
+	n.wantNoPermissionToDelete()
+	e2e.SameNames(t, "after the dry run", n.names("first-day"), "Pod/crashed")
+
+	_, printed, _ := strings.Cut(output, "To let the release delete, run:\n")
+	e2e.Contains(t, n.asNewUser(printed), "pod-cleanup deletes")
+	n.Do("kubectl", "create", "job", "now", "--namespace=pod-cleanup", "--from=cronjob/pod-cleanup")
+	e2e.Await(t, "the release has deleted the pod", func() bool { return len(n.names("first-day")) == 0 })
+
+	n.Do("helm", "uninstall", "pod-cleanup", "--namespace=pod-cleanup")
+	n.Do("kubectl", "delete", "namespace", "pod-cleanup", "first-day")
+}
+
+func (n node) installWithDockerAndHelm() {
 	t := n.T
 	n.add(f.Namespace("day-one"))
 	n.add(workPod("day-one", "crashed", "exit 3", f.Annotated("pod-cleanup/ttl", "0")))
 	n.awaitPods("day-one", "Failed", "crashed")
 	time.Sleep(e2e.Margin)
-	steps := e2e.Examples(t, "../README.md", "sh")["Keep a cluster tidy"]
+	steps := e2e.Examples(t, "install.md", "sh")["Helm"]
 
 	dry := n.asNewUser(steps[0])
 	e2e.Contains(t, dry, "only logs that it would delete", "\nday-one ", "A run would delete 1 of")
 	if strings.Contains(dry, "no cluster can pull") {
 		t.Error(dry)
 	}
-	const account = "--as=system:serviceaccount:pod-cleanup:pod-cleanup"
-	if answer, _, _ := n.Try("kubectl", "auth", "can-i", "delete", "pods", account); answer != "no\n" {
-		t.Errorf("may the dry release delete? %q", answer)
-	}
+	n.wantNoPermissionToDelete()
 	e2e.SameNames(t, "after the dry run", n.names("day-one"), "Pod/crashed")
 
 	e2e.Contains(t, n.asNewUser(steps[1]), `At "*/15 * * * *", pod-cleanup deletes`)
-	afterwards := e2e.Examples(t, "install.md", "sh")["Helm"]
+	afterwards := e2e.Examples(t, "install.md", "sh")["Check or remove a release"]
 	e2e.Contains(t, n.mustFollow("/", afterwards[0]), "the release pod-cleanup/pod-cleanup", " created")
 	e2e.Await(t, "the release has deleted the pod", func() bool { return len(n.names("day-one")) == 0 })
 

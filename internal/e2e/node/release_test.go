@@ -5,6 +5,7 @@ package node
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -72,6 +73,7 @@ func (n node) release() {
 	checkChartSignature(t, version)
 	checkReleasedImage(t, version)
 	_, digest := fetch(t, imagePath+"manifests/"+version)
+	n.checkChartAnnotations(digest)
 	template := []string{"template", releasedChart, "--plain-http", "--version", version}
 	e2e.Contains(t, n.Do("helm", template...), `"`+registry+"/team/pod-cleanup:"+version+"@"+digest+`"`)
 	e2e.Contains(t, n.Do("helm", append(template, "--set=image.tag=other")...), `/team/pod-cleanup:other"`)
@@ -96,6 +98,24 @@ func (n node) release() {
 	plugin := n.mustFollow(downloads, install, "kubectl pod-cleanup --version")
 	e2e.Contains(t, plugin, "Using the context", "pod-cleanup "+version+"\n")
 	n.checkKrewManifest("https://git.example.com/team/cleaner/releases/download/v" + version + "/")
+}
+
+// checkChartAnnotations checks that the released chart has the checkout's annotations and those of the release.
+func (n node) checkChartAnnotations(digest string) {
+	t := n.T
+	var source, released struct{ Annotations map[string]string }
+	e2e.Check(t, yaml.Unmarshal([]byte(e2e.ReadFile(t, e2e.Chart+"/Chart.yaml")), &source))
+	shown := n.Do("helm", "show", "chart", releasedChart, "--plain-http", "--version", version)
+	e2e.Check(t, yaml.Unmarshal([]byte(shown), &released))
+	want := map[string]string{"pod-cleanup/image-digest": digest, "artifacthub.io/prerelease": "false"}
+	maps.Copy(want, source.Annotations)
+	for key, value := range want {
+		if released.Annotations[key] != value {
+			t.Errorf("the annotation %s is %q, want %q", key, released.Annotations[key], value)
+		}
+	}
+	image := registry + "/team/pod-cleanup:" + version + "@" + digest
+	e2e.Contains(t, released.Annotations["artifacthub.io/images"], "image: "+image+"\n")
 }
 
 func (n node) checkKrewManifest(address string) {
