@@ -32,6 +32,7 @@ var sources = map[string]string{
 	"prometheus":             "apt-get install prometheus",
 	"prometheus-pushgateway": "apt-get install prometheus-pushgateway",
 	"jq":                     "apt-get install jq",
+	"yq":                     "apt-get install yq",
 	"docker-registry":        "apt-get install docker-registry",
 }
 

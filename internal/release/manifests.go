@@ -19,14 +19,32 @@ import (
 // MaxManifests bounds a file of manifests, in bytes.
 const MaxManifests = 64 << 20
 
-const render = ": pass what helm template prints, as in: " +
-	"helm template NAME CHART -n NAMESPACE -f values.yaml | pod-cleanup diff -f -"
+const (
+	render = ": pass what helm template prints, as in: " +
+		"helm template NAME CHART -n NAMESPACE -f values.yaml | pod-cleanup diff -f -"
+	renderValuesOf = "it has %s, not the chart's manifests: pass its values through helm template, as in: " +
+		"yq 'select(.kind == %q) | %s' FILE | helm template NAME CHART -n NAMESPACE -f - | pod-cleanup diff -f -"
+)
+
+// installer is a kind of object with which a GitOps tool installs a chart.
+type installer struct {
+	description, group, kind string
+	// valuesPath is where the object holds the chart's values, in the syntax of yq.
+	valuesPath string
+}
+
+var installers = []installer{
+	{"a Flux HelmRelease", "helm.toolkit.fluxcd.io", "HelmRelease", ".spec.values"},
+	{"an Argo CD Application", "argoproj.io", "Application", ".spec.source.helm.valuesObject"},
+}
 
 // manifests is what a file holds.
 type manifests struct {
 	releases []*Release
 	// hasObjects is true once a document or item has a kind.
 	hasObjects bool
+	// installer is the kind of the last HelmRelease or Application, or nil if there is none.
+	installer *installer
 }
 
 // FromManifests returns the one release in a file of YAML or JSON, in one document or several. It looks into lists.
@@ -57,6 +75,8 @@ func FromManifests(file []byte) (*Release, error) {
 	case len(m.releases) > 1:
 		const problem = "it has %d CronJobs of pod-cleanup, such as %s and %s: pass the manifests of one release"
 		return nil, fmt.Errorf(problem, len(m.releases), m.releases[0], m.releases[1])
+	case m.installer != nil:
+		return nil, fmt.Errorf(renderValuesOf, m.installer.description, m.installer.kind, m.installer.valuesPath)
 	case m.hasObjects:
 		return nil, errors.New("it has no CronJob of pod-cleanup" + render)
 	}
@@ -72,6 +92,11 @@ func (m *manifests) add(document json.RawMessage, listKind string) (err error) {
 	_ = json.Unmarshal(document, &head) // what is no object has no kind
 	kind := cmp.Or(head.Kind, strings.TrimSuffix(listKind, "List"))
 	m.hasObjects = m.hasObjects || kind != ""
+	for _, known := range installers {
+		if kind == known.kind && strings.HasPrefix(head.APIVersion, known.group+"/") {
+			m.installer = &known
+		}
+	}
 	switch {
 	case strings.HasSuffix(kind, "List") && listKind == "":
 		for _, item := range head.Items {
