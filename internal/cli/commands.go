@@ -11,7 +11,7 @@ import (
 func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pod-cleanup",
-		Short: "Delete finished Pods and expired Jobs from a Kubernetes cluster, once",
+		Short: "Delete finished Pods and expired Jobs from a Kubernetes cluster, and exit",
 		Example: `  # Show which finished pods and Jobs have piled up, and why
   pod-cleanup overview
   # Do a dry run, which logs what it would delete
@@ -107,9 +107,14 @@ func (a *app) deleteCommand() *cobra.Command {
 	}
 	a.addFilters(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&a.line.All, "all", false, "Select every name. With --yes, give this, a name or a filter")
+	flags.BoolVar(&a.line.All, "all", false, "Select all objects. With --yes, you must give --all, a name or a filter")
 	flags.BoolVar(&a.line.IgnoreNotFound, "ignore-not-found", false, "Exit 0 even if a name does not exist")
-	flags.StringVar(&a.line.OlderThan, "older-than", "", "Keep what finished less than this `time` ago (default 5m)")
+	flags.StringVar(
+		&a.line.OlderThan,
+		"older-than",
+		"",
+		"Only objects that finished at least this `time` ago (default 5m)",
+	)
 	flags.BoolVarP(&a.line.Yes, "yes", "y", false, "Delete without asking")
 	return cmd
 }
@@ -117,7 +122,7 @@ func (a *app) deleteCommand() *cobra.Command {
 func (a *app) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff",
-		Short: "Show what a change of settings would delete, keep or move",
+		Short: "Show how a change of settings would affect each object",
 		Example: `  # New values against the installed release. This command only reads
   helm template pod-cleanup CHART -n ops -f values.yaml |
     pod-cleanup diff -f -

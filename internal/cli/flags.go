@@ -37,7 +37,8 @@ func (a *app) bindFlags(root *cobra.Command) {
 		"The output `format`",
 	)
 	common.BoolVar(&line.Installed, "installed", false, "Use the settings of the cluster's only release")
-	common.BoolVar(&line.Defaults, "defaults", false, "Ignore every installed release, and what it protects")
+	common.BoolVar(&line.Defaults, "defaults", false,
+		"Use the default settings. The protections of installed releases do not apply")
 	common.StringVar(
 		&line.FromCronJob,
 		"from-cronjob",
@@ -82,7 +83,7 @@ func (s setting) Set(text string) error {
 }
 
 var filterHelp = map[selection.Dimension]string{
-	selection.ByCause: "Only objects with this `cause`, such as Evicted, or disrupted, failed or succeeded",
+	selection.ByCause: "Only objects with this `cause`, such as Evicted, or outcome: disrupted, failed or succeeded",
 	selection.ByNode:  "Only the pods of this `node`, or of a glob such as 'spot-*'",
 	selection.ByOwner: "Only objects that this `KIND[/NAME]` owns, directly or not. The name may be a glob",
 }
@@ -108,7 +109,7 @@ func (f filter) Set(text string) error {
 }
 
 func (a *app) addTop(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&a.line.Top, "top", "", "Show this many `rows` of each list, or with 0 all (default 15)")
+	cmd.Flags().StringVar(&a.line.Top, "top", "", "The most `rows` in each list. Use 0 to show all (default 15)")
 }
 
 // commandLine returns the command line that the flags have stored, with the remaining fields filled in.

@@ -20,10 +20,10 @@ const helpWidth = 80
 var exitCodes = map[invocation.Command][3]string{
 	invocation.Run: {
 		"Nothing went wrong. maxDeletions or the timeout may have left work for the next run.",
-		"A request, the history, the push or the log failed, or a signal came."},
+		"A request failed, the history, metrics or log could not be written, or a signal interrupted it."},
 	invocation.Delete: {
 		"Nothing went wrong, even if there was nothing to delete.",
-		"A request failed, a signal came, a name does not exist, or the answer was not yes."},
+		"A request failed, a signal interrupted it, a name does not exist, or the answer was not yes."},
 	invocation.Overview: {"It has shown what it read.", "A read failed, or a name or the release does not exist."},
 	invocation.Explain:  {"It has explained every object.", "A read failed, or an object or the release does not exist."},
 	invocation.History:  {"It has read the history, even if nothing matches.", "The history can't be read."},
@@ -56,7 +56,8 @@ func (a *app) flagsOf(cmd *cobra.Command, command invocation.Command) *pflag.Fla
 	flags.StringP("output", "o", "", "The output `format`: "+invocation.JoinFormats(command.Formats()))
 	if command.Deletes() {
 		flags.Bool("dry-run", command == invocation.Run, "Only show what would be deleted")
-		flags.String("rate", "", "API `requests` a second, or auto. The default is 50 for a run, and auto for delete")
+		flags.String("rate", "",
+			"The most API `requests` a second, or 'auto'. The default is 50, or 'auto' for the command delete")
 	}
 	flags.AddFlagSet(cmd.LocalNonPersistentFlags())
 	a.commonFlags.VisitAll(func(flag *pflag.Flag) {
@@ -101,7 +102,7 @@ func (a *app) help(cmd *cobra.Command, _ []string) {
 		command = invocation.Command(cmd.Name())
 	}
 	fmt.Fprint(w, "\nFlags:\n", a.flagsOf(cmd, command).FlagUsagesWrapped(helpWidth))
-	more := "kubectl's other flags for reaching a cluster work too, and each setting is a flag. For those, see " +
+	more := "You can also use kubectl's other connection flags. Every setting has a flag too: see " +
 		a.line.Program + " help settings."
 	fmt.Fprint(w, "\n", report.Wrap(more, "", helpWidth), exitCodeText(command))
 }

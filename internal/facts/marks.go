@@ -136,7 +136,7 @@ func keepMistake(value string) string {
 	if !notForEver.MatchString(strings.TrimSpace(value)) {
 		return ""
 	}
-	const text = "%s=%.40q keeps it for ever, as any value but false does: for a limited time, use the annotation %s"
+	const text = "%s=%.40q keeps it permanently, as any value but false does. For a limited time, use the annotation %s"
 	return fmt.Sprintf(text, KeepKey, value, TTLKey)
 }
 

@@ -83,7 +83,10 @@ func (g *SuggestionGroup) Advice(base config.Values) *Advice {
 		sentences = append(sentences, "To delete those, use "+strings.Join(a.Flags, " ")+".")
 	}
 	if others := a.Count - a.Objects; others > 0 {
-		sentences = append(sentences, "The change also deletes "+Plural(others, "other object")+", now or sooner.")
+		sentences = append(
+			sentences,
+			"The change also deletes "+Plural(others, "other object")+", at once or earlier than today.",
+		)
 	}
 	if a.Longer > 0 {
 		sentences = append(sentences, "It keeps "+Plural(a.Longer, "object")+" for longer.")
@@ -138,6 +141,8 @@ func (g *SuggestionGroup) caution(step suggest.Step) string {
 	return ""
 }
 
+const valuesHint = "For Helm values with the suggestions that override no existing setting, run overview -o values."
+
 // maxAdvice bounds the suggestions in overview's text.
 const maxAdvice = 3
 
@@ -156,7 +161,7 @@ func (o *Overview) adviceText(s Screen) string {
 		return text
 	})
 	if slices.ContainsFunc(o.Advice, func(a *Advice) bool { return a.InValuesFile }) {
-		text += Wrap("For a values file with the suggestions that overrule nobody, run overview -o values.", "", s.Width)
+		text += Wrap(valuesHint, "", s.Width)
 	}
 	return text
 }

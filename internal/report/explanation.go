@@ -71,7 +71,7 @@ func RowOf(v *policy.Verdict, suggestion *Suggestion, stuck *Stuck, now time.Tim
 		r.details = append(r.details, causeWords(r.Object))
 	}
 	if e := v.Evidence; e.Attempts > 0 && e.BackoffLimit < math.MaxInt32 {
-		const words = "%d of its pods failed. Its backoffLimit of %d allows %s, counting restarts in place."
+		const words = "%d of its pods failed. Its backoffLimit of %d allows %s, including restarts of a container."
 		r.details = append(
 			r.details,
 			fmt.Sprintf(words, e.Attempts, e.BackoffLimit, Plural(int(e.BackoffLimit)+1, "attempt")),

@@ -120,7 +120,7 @@ func (o *Overview) quotaText(s Screen) string {
 			if q.AtMost {
 				count = "up to " + count
 			}
-			text += Wrap("To make room now, this deletes "+count+":", indent, s.Width)
+			text += Wrap("To make room now, run this command, which deletes "+count+":", indent, s.Width)
 			text += indent + Command(q.Command)
 		}
 		if q.Refusal != nil && q.Finished > 0 {
@@ -132,7 +132,8 @@ func (o *Overview) quotaText(s Screen) string {
 }
 
 func (o *Overview) unknownText(s Screen) string {
-	const title = "These kinds of owner protect objects, and pod-cleanup does not know them. Check whether each creates a missing " +
+	const title = "These kinds of owner protect objects, and pod-cleanup does not know them. " +
+		"Check whether each creates a missing " +
 		"pod or Job again. If it never does, add it to owners. If it is a custom kind that stops once it has finished, " +
 		"add it to finishedOwners."
 	return section(s, title, o.UnknownOwners, func(owner UnknownOwner) string {

@@ -62,7 +62,14 @@ func whereToSet(s *suggest.Suggestion) string {
 	if s.Override != "" {
 		return "set " + keys + " in the override " + s.Override
 	}
-	return "set " + keys + " in an override for " + joinWords(s.Namespaces)
+	return "set " + keys + " in an override for " + namespaceWords(s.Namespaces)
+}
+
+func namespaceWords(names []string) string {
+	if len(names) == 1 {
+		return "the namespace " + names[0]
+	}
+	return "the namespaces " + joinWords(names)
 }
 
 func joinKeys(keys []policy.Key) string {
@@ -81,14 +88,14 @@ func joinWords(words []string) string {
 	return strings.Join(words, "")
 }
 
-const workIsLost = "Work that is only waiting, such as for a GPU, is deleted too."
+const workIsLost = "That also deletes healthy pods that are waiting to start, such as for a GPU."
 
 var risks = map[policy.Key]string{
 	policy.PodsStayWithJob:   "The Jobs are kept, but the logs of their pods are lost.",
 	policy.JobsSupersededTTL: "That overrules failedJobsHistoryLimit, and ends any alert on those Jobs.",
 	policy.JobsPendingTTL:    workIsLost,
 	policy.PodsPendingTTL:    workIsLost,
-	policy.MaxTTL:            "That shortens every TTL that a pod, a Job or a namespace sets there, even never.",
+	policy.MaxTTL:            "That shortens every TTL that a pod, a Job or a namespace sets there, including the value never.",
 	policy.DeployTools:       "The tool may create a deleted object again when it is next run.",
 }
 
@@ -106,7 +113,7 @@ func riskOf(step suggest.Step) string {
 	kind := catalog.Kind(step.Value)
 	switch isOwner := step.Key == policy.Owners || step.Key == policy.FinishedOwners; {
 	case step.Value == catalog.Hooks:
-		return "Some charts look up their hook Job whenever a pod starts, so check yours first."
+		return "In some charts, pods need the hook Job to exist when they start, so check your chart first."
 	case isOwner && kind == facts.CronJobOwner:
 		return "That overrules the history limits of every CronJob there."
 	case isOwner && catalog.Find(kind).Class == catalog.Unknown:

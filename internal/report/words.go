@@ -42,9 +42,9 @@ var holdWords = [policy.ProtectionCount]string{
 
 // Of an owner that is in no list, by what the catalog knows of it.
 var classWords = [...]string{
-	catalog.Disposable:  "Its owner, the $kind$name, protects it by default, but does not need it. $note",
+	catalog.Disposable:  "Its owner, the $kind$name, no longer needs it, but is not in the setting owners. $note",
 	catalog.UntilItEnds: "Its owner, the $kind$name, needs it until that owner has finished. $note",
-	catalog.RunsAgain:   "Its owner, the $kind$name, may create it again at any time, so leave it alone. $note",
+	catalog.RunsAgain:   "Its owner, the $kind$name, may create it again at any time, so do not delete it. $note",
 	catalog.Bookkeeping: "Its only owner, the $kind$name, may still need it.",
 	catalog.Unknown:     "Its owner, the $kind$name, is of a kind that pod-cleanup does not know, and may create it again.",
 }
@@ -145,7 +145,7 @@ func (p phrase) template() string {
 	case p.Protection == policy.LeftOut && p.Text != "":
 		return "The setting $key of the release $text leaves it out."
 	case p.Reason == policy.Deployed && tool.OnDemand:
-		return tool.Name + " applied it, and may create it again when it is next run."
+		return tool.Name + " applied it, and may create it again the next time that it runs."
 	case p.Reason == policy.Deployed:
 		return tool.Name + " applied it, and would create it again or expects to find it. " + tool.Note
 	case p.Protection == policy.Needed && !p.Due.IsZero():
@@ -280,7 +280,7 @@ func wayOutWords(v *policy.Verdict, suggestion *Suggestion) string {
 		return "maxTTL does not override that, so it is kept until its own TTL of " + v.OwnTTLs()[0].TTL.String() +
 			" has passed."
 	case len(v.OwnTTLs()) == 0 && v.Ended() && !slices.ContainsFunc(v.Owners, runsAgain):
-		return "To have a run delete it all the same, give it the annotation " + facts.TTLKey + "."
+		return "To let a run delete it anyway, give it the annotation " + facts.TTLKey + "."
 	}
 	return ""
 }

@@ -17,7 +17,7 @@ var rules = []struct {
 	{&policy.ByOwnTTL, "own TTL",
 		"An object that sets its own TTL, in an annotation or else in a Job's `spec.ttlSecondsAfterFinished`"},
 	{&policy.ByShortenedTTL, "shortened TTL",
-		"The same, while only [`maxTTL`](timing.md#maxttl) makes that TTL pass"},
+		"An object whose own TTL has not passed, but is longer than [`maxTTL`](timing.md#maxttl)"},
 	{&policy.ByInheritedTTL, "inherited TTL",
 		"Any other finished object. It has its namespace's TTL, or else a setting such as `pods.failedTTL`."},
 	{&policy.ByNeverStarting, "never started",
@@ -25,8 +25,8 @@ var rules = []struct {
 	{&policy.ByRequest, "`delete`", "The objects that you select with [`delete`](incident.md#delete-now)"},
 	{&policy.BySuperseding, "superseded",
 		"A CronJob's failed Job, if [`jobs.supersededTTL`](timing.md#deleting-before-the-ttl) is set"},
-	{&policy.ByQuota, "quota", "Jobs, as far as [`quotaHeadroom`](timing.md#deleting-before-the-ttl) needs"},
-	{&policy.ByThreshold, "threshold", "Pods, as far as [`pods.threshold`](timing.md#deleting-before-the-ttl) needs"},
+	{&policy.ByQuota, "quota", "As many Jobs as [`quotaHeadroom`](timing.md#deleting-before-the-ttl) needs"},
+	{&policy.ByThreshold, "threshold", "As many pods as [`pods.threshold`](timing.md#deleting-before-the-ttl) needs"},
 }
 
 var levelNames = map[policy.Level]string{
@@ -48,32 +48,35 @@ var protections = [policy.ProtectionCount]struct{ when, reasons string }{
 	policy.OwnsWhatMustStay: {"It owns a pod or Job, directly or through others, that has one of the protections " +
 		"above, other than waiting for finalizers.", "held-by-pod"},
 
-	policy.JobRuns: {"Its Job has not finished, and it was not disrupted.", "job-running"},
-	policy.Needed: {"[A controller or a deploy tool](owners.md) needs it. That is every owner other than a ReplicaSet, " +
+	policy.JobRuns: {"Its Job has not finished, and the object itself was not disrupted.", "job-running"},
+	policy.Needed: {"[A controller or a deploy tool](owners.md) needs it. " +
+		"pod-cleanup assumes that of every owner except a ReplicaSet, " +
 		"a ReplicationController, a Job, a Job's CronJob and the kinds that you allow.", "owner deploy-tool"},
-	policy.InheritedAnnotationRuns: {"A TTL annotation on its Job or its namespace has not passed.", "waiting never"},
+	policy.InheritedAnnotationRuns: {
+		"The TTL from an annotation on its Job or its namespace has not passed.", "waiting never"},
 	policy.PodsAnnotationRuns: {
-		"It owns a pod or Job, directly or through others, that the row above protects.", "held-by-pod"},
+		"It directly or indirectly owns a pod or Job that such an annotation still keeps.", "held-by-pod"},
 	policy.OwnsUnexpiredJob: {
 		"It owns a Job, directly or through others, that has no TTL or whose TTL has not passed. " +
-			"Or it owns a pod or Job that Kueue or `managedBy` protects.", "held-by-pod"},
+			"Or it owns a pod or Job that Kueue or the controller in `spec.managedBy` manages.", "held-by-pod"},
 
 	policy.StaysWithJob: {
 		"It is a pod that [stays with its finished Job](#the-pods-of-a-job), and it was not disrupted. " +
-			"If that Job only waits, the level is Waiting.", "with-job"},
+			"If only the settings or a CronJob keep that Job, the level is Waiting instead.", "with-job"},
 	policy.CronJobHistory: {"It is a Job in its CronJob's history.", "owner"},
 	policy.NoTTL:          {"It has no TTL, neither its own nor from its namespace or the settings.", "never"},
 
 	policy.SettingsTTLRuns: {"Its TTL from the settings has not passed.", "waiting"},
-	policy.PodsOverrideRuns: {"It is a Job, and a TTL that an override sets for one of its pods has not passed. " +
+	policy.PodsOverrideRuns: {"It is a Job, and an entry of `overrides` sets a TTL for one of its pods " +
+		"that has not passed. " +
 		"This does not apply if the same entry matches the Job and sets its TTL.", "waiting never"},
-	policy.StaysWithWaitingJob: {"It is a pod that stays with its finished Job, and that Job sets no TTL of its own " +
-		"and only waits for the settings or for its CronJob.", "with-job"},
+	policy.StaysWithWaitingJob: {"It is a pod that stays with its finished Job, and that Job sets no TTL of its own. " +
+		"Only a TTL from the settings, or its CronJob, keeps the Job.", "with-job"},
 
 	policy.OwnsOthers: {"It owns a pod or Job, directly or through others, other than a Job's own pods.", "held-by-pod"},
 	policy.JustEnded: {"It, its Job or an owner in `finishedOwners` finished in the last five minutes. " +
 		"In `delete`, `--older-than` sets that time.", "waiting"},
-	policy.Annotated: {"A TTL annotation covers it or one of its pods, even one that has passed.", "waiting"},
+	policy.Annotated: {"A TTL annotation applies to it or to one of its pods, even if that TTL has passed.", "waiting"},
 }
 
 func rulesTable() string {

@@ -52,7 +52,7 @@ func TestEveryCommandThatOverviewPrints(t *testing.T) {
 			for _, p := range overview.printedCommands() {
 				tried++
 				var promised int
-				_, _ = fmt.Sscanf(p.sentence, "To make room now, this deletes %d", &promised)
+				_, _ = fmt.Sscanf(p.sentence, "To make room now, run this command, which deletes %d", &promised)
 				pasted := c.pastedIn.prepare(p.command, strings.Contains(c.flags, "--cluster"))
 				pasted.agree()
 				if deleted := len(pasted.succeeds().deleted()); deleted != promised {

@@ -103,7 +103,7 @@ func TestWhatPeopleType(t *testing.T) {
 			releases: releases{"ops/a": {"namespaces": "[a-m]*"}, "ops/b": {"excludeNamespaces": "[a-m]*"}}},
 
 		{typed: "pod-cleanup overview --cluster prod", releases: releases{releaseName: {"owners": listedKind}},
-			says: []string{"Using the cluster prod", "!staging", "this deletes 2 Jobs: pod-cleanup delete jobs --all -n keda " +
+			says: []string{"Using the cluster prod", "!staging", "which deletes 2 Jobs: pod-cleanup delete jobs --all -n keda " +
 				"--owners ScaledJob.keda.sh --cluster prod", "1 kept: It is kept for 30d", "spec.ttlSecondsAfterFinished"}},
 		{typed: "pod-cleanup overview -l app=web --top 0 -o json | grep name.:", says: []string{`"ci"`, `!"db"`, `!"batch"`}},
 		{typed: "pod-cleanup delete jobs -A -l team=a", deletes: []string{"ci Job/plain"}, says: []string{"1 kept:"}},

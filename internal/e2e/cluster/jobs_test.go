@@ -44,7 +44,7 @@ func TestOverviewNamesTheCommandThatFreesAQuota(t *testing.T) {
 
 	overview := typed(w, "overview").Exits(0).Stdout.String()
 	command := regexp.MustCompile(`pod-cleanup (delete jobs .*)`).FindStringSubmatch(overview)[1]
-	e2e.Contains(t, overview, "this deletes 8 Jobs")
+	e2e.Contains(t, overview, "which deletes 8 Jobs")
 	p := typed(w, command+" --yes -o json")
 
 	if _, summary := p.Exits(0).Log(); summary.Deleted != 8 || summary.WithOwner != 8 {
