@@ -17,10 +17,10 @@ const (
 	slowBy = 50 * time.Millisecond
 	period = 10 * time.Second
 	// slowStreak is more answers than there are requests in flight, so one pause of the server is not enough.
-	slowStreak = 20
-	// Each quick answer adds this much to the rate. So the rate doubles in a seventh of a second at first, and in three
+	slowStreak = 24
+	// Each quick answer adds this much to the rate. So the rate doubles in a seventh of a second at first, and in two
 	// seconds once it has had to slow down.
-	firstGrowth, laterGrowth = 5, 0.25
+	firstGrowth, laterGrowth = 5, 0.35
 )
 
 // A pacer is not safe for concurrent use.
@@ -52,10 +52,10 @@ func (p *pacer) next(limit rate.Limit, now time.Time, took time.Duration, isLimi
 	if p.slowAnswers <= slowStreak {
 		return limit
 	}
-	// Go below what the server has managed, so that its queue drains.
+	// Go below what the server has managed, so that its queue drains. But a passing stall should not cost much.
 	managed := rate.Limit(slowStreak / now.Sub(p.firstSlow).Seconds())
 	p.hasShrunk, p.slowAnswers = true, 0
-	reduced := 0.8 * min(limit, managed)
+	reduced := max(0.8*min(limit, managed), limit/2)
 	floor := min(limit, minAutoRate)
 	return max(reduced, floor)
 }

@@ -135,7 +135,7 @@ func printPair(w workload, cleaners [2]cleaner, results [2][]result) {
 	base, ours := median(results[0]), median(results[1])
 	ours.note = fmt.Sprintf("%.2f × the row above, %s", ours.wall.Seconds()/base.wall.Seconds(), ours.note)
 	if base.serverCPU > 0 {
-		base.note += fmt.Sprintf(", %.2f s of the server's CPU", base.serverCPU.Seconds())
+		base.note += fmt.Sprintf(", %.3f s of the server's CPU", base.serverCPU.Seconds())
 		ours.note += fmt.Sprintf(", %.2f × its CPU on the server", ours.serverCPU.Seconds()/base.serverCPU.Seconds())
 	}
 	base.print(w, cleaners[0])

@@ -136,16 +136,25 @@ func watch(cmd *exec.Cmd) (u usage, err error) {
 // serverCPU adds up the time that this process's children have had so far. Between two commands, those are the API
 // server and etcd.
 func serverCPU() (cpu time.Duration) {
-	const tick = 10 * time.Millisecond
 	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range paths {
 		stat, _ := os.ReadFile(path) // the process may have ended
 		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		if len(fields) > 12 && fields[1] == strconv.Itoa(os.Getpid()) {
-			user, _ := strconv.Atoi(fields[11])
-			system, _ := strconv.Atoi(fields[12])
-			cpu += time.Duration(user+system) * tick
+		if len(fields) > 1 && fields[1] == strconv.Itoa(os.Getpid()) {
+			cpu += threadsCPU(filepath.Dir(path))
 		}
+	}
+	return cpu
+}
+
+// threadsCPU reads schedstat, because the ticks in stat are too coarse for a list that takes 30 ms.
+func threadsCPU(process string) (cpu time.Duration) {
+	paths, _ := filepath.Glob(process + "/task/*/schedstat")
+	for _, path := range paths {
+		schedstat, _ := os.ReadFile(path) // the thread may have ended
+		var nanoseconds time.Duration
+		_, _ = fmt.Sscan(string(schedstat), &nanoseconds)
+		cpu += nanoseconds
 	}
 	return cpu
 }

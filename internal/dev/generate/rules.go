@@ -108,7 +108,7 @@ func levelTable(level policy.Level) string {
 
 // checksTable has the protections that belong to no level.
 func checksTable() string {
-	text := tableTop("The object is also kept if", "From these rules")
+	text := tableTop("Condition", "Rules that can't delete the object")
 	for p, words := range protections {
 		hasIt := func(level policy.Level) bool { return level.Protections().Has(policy.Protection(p)) }
 		if slices.ContainsFunc(policy.Levels, hasIt) {
