@@ -34,7 +34,9 @@ func (b bench) onTheRealServer(ctx context.Context) error {
 		func() error { return b.each(ctx, usualWorkload(0), standard) },
 		func() error { return b.each(ctx, usualWorkload(100), standard) },
 		func() error {
-			return b.raceToLook(ctx, usualWorkload(100), kubectlList, b.podCleanup("a dry run", nil, "--dry-run"))
+			// With --defaults it does not look for releases, as a scheduled run does not.
+			dryRun := b.podCleanup("a dry run", nil, "--dry-run", "--defaults")
+			return b.raceToLook(ctx, usualWorkload(100), kubectlList, dryRun)
 		},
 		func() error {
 			return b.raceOnce(ctx, farPods, farAway(kubectl("--wait=false")), farAway(b.deleteCommand("pods")))

@@ -48,7 +48,7 @@ func TestTheRecipes(t *testing.T) {
 	recipes := map[string][]effect{
 		"Spot nodes":                             {{all, append(usual, "spot")}},
 		"Thousands of Jobs under a quota":        {{all[:1], append(usual, "job")}},
-		"Fewer dead pods than Kubernetes allows": {{all, append(usual, "spot")}},
+		"Fewer finished pods than Kubernetes allows": {{all, append(usual, "spot")}},
 		"A CronJob's old failures":               {{all, append(usual, "nightly-1")}},
 		"Metrics and alerts":                     {{all, usual}},
 		"A NetworkPolicy":                        {{all, usual}},
