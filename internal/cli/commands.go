@@ -142,7 +142,7 @@ func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   string(invocation.Status),
 		Short: "Say whether each installed release works",
-		Example: `  # Exit 0 if every release works, and 3 if one does not. This command only reads
+		Example: `  # Exit 0 if every release works, and 3 if one does not
   pod-cleanup status
   # Another cluster, for a script
   pod-cleanup status --context prod -o json`,

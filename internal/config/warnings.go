@@ -90,7 +90,8 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 		switch {
 		case !kind.Is(entry):
 		case state == facts.Missing || state == facts.NotEnded:
-			return showsNoEnd, "that kind is not in the catalog, and no such owner has a true Complete, Completed, Succeeded or " +
+			return showsNoEnd, "that kind is not in the catalog, and no such owner has " +
+				"a true Complete, Completed, Succeeded or " +
 				"Failed condition; if it shows in another way that it has finished, its pods and Jobs are always kept"
 		default:
 			return "", ""

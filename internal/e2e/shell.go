@@ -98,7 +98,7 @@ func ReadFile(t *testing.T, path string) string {
 func Examples(t *testing.T, page, language string) map[string][]string {
 	blocks := map[string][]string{}
 	fence := regexp.MustCompile("(?s)```" + language + "\n(.*?)```")
-	for _, section := range regexp.MustCompile(`\n###? `).Split(ReadFile(t, Repository+"/docs/"+page), -1)[1:] {
+	for _, section := range strings.Split(ReadFile(t, Repository+"/docs/"+page), "\n## ")[1:] {
 		heading, _, _ := strings.Cut(section, "\n")
 		for _, match := range fence.FindAllStringSubmatch(section, -1) {
 			blocks[heading] = append(blocks[heading], match[1])

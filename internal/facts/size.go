@@ -3,7 +3,7 @@ package facts
 // These are the bytes that a record uses, including its decision and its entries in a plan's lists, and the bytes that
 // its optional fields add.
 const (
-	recordSize = 740
+	recordSize = 720
 	partSize   = 80
 	ownerSize  = 200 // with its link to the owner's verdict
 	mapSize    = 340

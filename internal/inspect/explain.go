@@ -79,13 +79,16 @@ func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...
 	e.Findings = survey.Survey(ctx, in.Reader, query, func(batch survey.Batch) {
 		plan := policy.Decide(batch.Snapshot, in.Settings, nil)
 		suggestions := suggester.Suggest(batch, plan, func(v *policy.Verdict) bool { return batch.Chosen(v.Record) })
-		worded := map[*suggest.Suggestion]*report.Suggestion{}
+		namespace, worded := "", map[*suggest.Suggestion]*report.Suggestion{}
 		for i, v := range plan.Verdicts {
 			if !batch.Chosen(v.Record) {
 				continue
 			}
+			if v.Namespace != namespace { // Each suggestion is for one namespace, and can have a long list of overrides.
+				namespace = v.Namespace
+				clear(worded)
+			}
 			if s := suggestions[i]; s != nil && worded[s] == nil {
-				clear(worded) // Each can have a long list of overrides, and neighbours mostly share theirs.
 				worded[s] = report.SuggestionOf(s, in.Values)
 			}
 			e.Rows++

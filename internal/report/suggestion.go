@@ -95,7 +95,7 @@ var risks = map[policy.Key]string{
 	policy.JobsSupersededTTL: "That overrules failedJobsHistoryLimit, and ends any alert on those Jobs.",
 	policy.JobsPendingTTL:    workIsLost,
 	policy.PodsPendingTTL:    workIsLost,
-	policy.MaxTTL:            "That shortens every TTL that a pod, a Job or a namespace sets there, including the value never.",
+	policy.MaxTTL:            "That shortens every TTL that a pod, a Job or a namespace sets there, including never.",
 	policy.DeployTools:       "The tool may create a deleted object again when it is next run.",
 }
 

@@ -46,7 +46,7 @@ var classWords = [...]string{
 	catalog.UntilItEnds: "Its owner, the $kind$name, needs it until that owner has finished. $note",
 	catalog.RunsAgain:   "Its owner, the $kind$name, may create it again at any time, so do not delete it. $note",
 	catalog.Bookkeeping: "Its only owner, the $kind$name, may still need it.",
-	catalog.Unknown:     "Its owner, the $kind$name, is of a kind that pod-cleanup does not know, and may create it again.",
+	catalog.Unknown:     "Its owner, the $kind$name, is of an unknown kind, and may create it again.",
 }
 
 // Of an owner in finishedOwners, by what its read has found.

@@ -71,6 +71,8 @@ func (b bench) onTheSyntheticServer(ctx context.Context) error {
 	fewer := alone.with(alone.name, func(s *shape) { s.namespaces = 10_000 })
 	for _, row := range []largeRow{
 		{shape: unlike, size: 100_000, cleaner: b.podCleanup("explain -A", noLimit, "explain", "-A")},
+		{shape: keptJobs, size: 100_000, cleaner: b.podCleanup("explain -A", noLimit, "explain", "-A")},
+		{shape: keptJobs, size: 100_000, cleaner: b.podCleanup("overview", noLimit, "overview")},
 		{shape: fewer, size: 10_000, cleaner: b.podCleanup("delete --dry-run", noLimit, "delete", "-A", "--dry-run")},
 		{shape: alone, size: 30_000, cleaner: b.podCleanup("delete --dry-run", noLimit, "delete", "-A", "--dry-run")},
 	} {

@@ -82,6 +82,15 @@ var (
 		},
 		pods: []func(int) corev1.Pod{copies(crashedPod, 1, giveToJob)},
 	}
+	// Every one of these objects gets a suggestion.
+	keptJobs = failedJobs.with("Jobs with a long TTL and their pods, in 5,000 namespaces", func(s *shape) {
+		expired := s.job
+		s.namespaces, s.job = 5000, func(i int) batchv1.Job {
+			job := expired(i)
+			job.Spec.TTLSecondsAfterFinished = new(int32(30 * f.Day / time.Second))
+			return job
+		}
+	})
 	hugeJob = failedJobs.with("objects in one Job and its pods", func(s *shape) {
 		s.pods = nil
 		for i := range hugeJobPods {

@@ -155,7 +155,7 @@ func TestATenantGetsTheReleasesAnswer(t *testing.T) {
 	e2e.Contains(t, explain.Stdout.String(), "override gold")
 	e2e.Contains(t, explain.Stderr.String(), "pods.threshold counts pods in other namespaces too, which you may not read")
 	overview := w.StartWith(nil, "overview", "-n", team, from).Exits(0)
-	e2e.Contains(t, overview.Stdout.String(), "would delete 1 of 2.")
+	e2e.Contains(t, overview.Stdout.String(), "would delete 1 of 2 finished")
 	e2e.Contains(t, overview.Stderr.String(), "pods.threshold")
 	e2e.Contains(t, w.StartWith(nil, "explain", team, "--installed").Exits(1).Stderr.String(), "--from-cronjob")
 }

@@ -46,17 +46,17 @@ func TestTheRecipes(t *testing.T) {
 	type effect struct{ namespaces, deleted []string }
 	usual := []string{"old-failure", "old-success"}
 	recipes := map[string][]effect{
-		"Spot nodes":                             {{all, append(usual, "spot")}},
-		"Thousands of Jobs under a quota":        {{all[:1], append(usual, "job")}},
+		"Spot nodes":                                 {{all, append(usual, "spot")}},
+		"Thousands of Jobs under a quota":            {{all[:1], append(usual, "job")}},
 		"Fewer finished pods than Kubernetes allows": {{all, append(usual, "spot")}},
-		"A CronJob's old failures":               {{all, append(usual, "nightly-1")}},
-		"Metrics and alerts":                     {{all, usual}},
-		"A NetworkPolicy":                        {{all, usual}},
-		"GKE Autopilot":                          {{[]string{"batch", "team-a", "team-a-ci"}, usual}},
-		"One team's namespaces":                  {{all[3:], usual}},
-		"A very large cluster":                   {{all[:3], usual}, {all[3:], usual}},
-		"Moving from the kubectl chart":          {{all, []string{"old-failure", "new-failure"}}},
-		"A CronJob that keeps too much history":  {{all, append(usual, "nightly-1")}},
+		"A CronJob's old failures":                   {{all, append(usual, "nightly-1")}},
+		"Metrics and alerts":                         {{all, usual}},
+		"A NetworkPolicy":                            {{all, usual}},
+		"GKE Autopilot":                              {{[]string{"batch", "team-a", "team-a-ci"}, usual}},
+		"One team's namespaces":                      {{all[3:], usual}},
+		"A very large cluster":                       {{all[:3], usual}, {all[3:], usual}},
+		"Moving from the kubectl chart":              {{all, []string{"old-failure", "new-failure"}}},
+		"A CronJob that keeps too much history":      {{all, append(usual, "nightly-1")}},
 	}
 	for heading, blocks := range e2e.Examples(t, "settings.md", "yaml") {
 		_, testedAsSituation := situations[heading]

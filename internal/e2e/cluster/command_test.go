@@ -21,8 +21,8 @@ func TestBadSettingsAndArgumentsSendNothing(t *testing.T) {
 	w := e2e.NewWorld(t)
 	for want, p := range map[string]*e2e.Process{
 		"did you mean CLEANUP_EXCLUDE_NAMESPACES?": w.Run("EXCLUDE_NAMESPACE=prod"),
-		`CLEANUP_PODS_FAILED_TTL="3600": want`:     w.Run("PODS_FAILED_TTL=3600"),
-		`--pods-failed-ttl="3600": want`:           w.Start(nil, "--pods-failed-ttl", "3600"),
+		`CLEANUP_PODS_FAILED_TTL="3600": expected`: w.Run("PODS_FAILED_TTL=3600"),
+		`--pods-failed-ttl="3600": expected`:       w.Start(nil, "--pods-failed-ttl", "3600"),
 		`unknown arguments "false"`:                w.Start(nil, "--dry-run", "false"),
 		`unknown arguments "pods"`:                 w.Start(nil, "pods", "-A"),
 		"POD_CLEANUP_HISTORY":                      w.StartWith([]string{"POD_CLEANUP_HISTORY=no-namespace"}),

@@ -13,7 +13,8 @@ import (
 func TestEachCommandHasItsOwnHelpIn80Columns(t *testing.T) {
 	w := e2e.NewWorld(t)
 	own := map[string]string{"overview": "--by", "delete": "--older-than", "diff": "--filename", "history": "--since"}
-	for _, topic := range []string{"", "overview", "explain", "history", "delete", "diff", "status", "completion", "settings"} {
+	topics := []string{"", "overview", "explain", "history", "delete", "diff", "status", "completion", "settings"}
+	for _, topic := range topics {
 		help := w.Start([]string{"RATE=bad"}, strings.Fields("help "+topic)...).Exits(0).Stdout.String()
 		lines := strings.Split(help, "\n")
 		for _, line := range lines {

@@ -114,7 +114,7 @@ func TestWhatWasOOMKilledIsNamedForKubectl(t *testing.T) {
 		t.Errorf("the groups are %s", got)
 	}
 	for _, g := range groups {
-		e2e.Contains(t, typed(w, "overview --cause OOMKilled --owner "+g.Name).Exits(0).Stdout.String(), "0 of 1.")
+		e2e.Contains(t, typed(w, "overview --cause OOMKilled --owner "+g.Name).Exits(0).Stdout.String(), "0 of 1 finished")
 	}
 
 	names := typed(w, "explain -A --cause OOMKilled -o name --node "+node).Exits(0).Stdout.String()

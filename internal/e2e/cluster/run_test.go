@@ -217,5 +217,5 @@ func TestAPinThatNamesATimeKeepsWithOneWarning(t *testing.T) {
 	w.Have(e2e.DeadPod(w.NS, "attempt", f.OwnedBy(job)), e2e.DeadPod(w.NS, "p", f.Labelled("pod-cleanup/keep", "true")))
 	warnings := w.Run("NAMESPACES="+w.NS).Ends(0, e2e.Counts{}).With("kept")
 	e2e.SameNames(t, "warnings", warnings.Verdicts(), "Job/j pinned")
-	e2e.Contains(t, warnings.Errors(), "for ever", "pod-cleanup/ttl")
+	e2e.Contains(t, warnings.Errors(), "permanently", "pod-cleanup/ttl")
 }
