@@ -21,7 +21,7 @@ func TestALaptopAnswersAsTheReleaseWould(t *testing.T) {
 	command := strings.Fields(regexp.MustCompile(`pod-cleanup (overview .*)`).FindStringSubmatch(notes)[1])
 	p := w.StartWith(nil, command...).Exits(0)
 	e2e.Contains(t, p.Stderr.String(), "the settings of the release "+w.NS+"/"+release)
-	e2e.Contains(t, p.Stdout.String(), "would delete 0 of 1.")
+	e2e.Contains(t, p.Stdout.String(), "would delete 0 of 1 finished")
 
 	from := command[1:]
 	verdict := func(namespace string, env []string, flags ...string) []string {
