@@ -36,10 +36,12 @@ func (h *History) Text(s Screen, eachRecord bool) (text string) {
 		return text + Wrap(h.NoRecordWords(), "", s.Width)
 	case eachRecord:
 		shown, more := top(s, h.Objects)
+		var records strings.Builder
 		for _, o := range shown {
-			text += Wrap(o.Namespace+" "+o.KindAndName(), "", s.Width) + Wrap(GoneWords(o, h.Time), indent, s.Width)
+			records.WriteString(Wrap(o.Namespace+" "+o.KindAndName(), "", s.Width))
+			records.WriteString(Wrap(GoneWords(o, h.Time), indent, s.Width))
 		}
-		return text + more + Wrap(h.lossWords(), "", s.Width)
+		return text + records.String() + more + Wrap(h.lossWords(), "", s.Width)
 	}
 	rows := [][]string{{"NAMESPACE", "DELETED", "HAD FAILED"}}
 	shown, more := top(s, h.Deleted.MostFirst())
