@@ -36,11 +36,11 @@ func TestEachRowIsWhole(t *testing.T) {
 		switch {
 		case Find(Kind(strings.ToLower(string(o.Kind)))) != o:
 			t.Errorf("%s is there twice", o.Kind)
-		case o.Class == UntilItEnds && o.End == nil:
+		case o.Class == UntilFinished && o.Finished == nil:
 			t.Errorf("%s doesn't say how its end shows", o.Kind)
-		case o.Class == RunsAgain && (o.Note == "" || o.End != nil):
+		case o.Class == RunsAgain && (o.Note == "" || o.Finished != nil):
 			t.Errorf("%s must say what to do instead, and have no end", o.Kind)
-		case o.End != nil && o.End.State+o.End.Time == "" && o.End.Conditions == nil:
+		case o.Finished != nil && o.Finished.State+o.Finished.Time == "" && o.Finished.Conditions == nil:
 			t.Errorf("any %s would count as ended", o.Kind)
 		}
 	}

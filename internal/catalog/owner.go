@@ -14,8 +14,8 @@ const (
 	Unknown Class = iota
 	// Disposable means that the owner does not need its finished dependents.
 	Disposable
-	// UntilItEnds means that the owner needs its dependents until the owner itself has finished.
-	UntilItEnds
+	// UntilFinished means that the owner needs its dependents until the owner itself has finished.
+	UntilFinished
 	// RunsAgain means that the owner replaces a deleted dependent or runs it again, even after the owner has finished,
 	// or that the owner never finishes.
 	RunsAgain
@@ -30,15 +30,16 @@ type Owner struct {
 	// Alike lists other kinds in the same group to which the row applies, separated by spaces.
 	Alike string
 	Class Class
-	// End is how the owner shows that it has ended, where it does.
-	End *End
+	// Finished is how the owner shows that it has ended, where it does.
+	Finished *FinishedStatus
 	// Note is a sentence that is shown to the user. FailedNote is shown only for a dependent that has failed.
 	Note, FailedNote string
 }
 
-// End describes how an owner's status shows that it has finished. Every field that is set must match, because an owner
+// FinishedStatus describes how an owner's status shows that it has finished. Every field that is set must match,
+// because an owner
 // that is being retried may still have some of its old status.
-type End struct {
+type FinishedStatus struct {
 	// State is a path in the status, such as state.phase, whose value must be one of Final.
 	State string
 	Final []string
@@ -64,7 +65,7 @@ func values(all ...string) []string { return all }
 // Owners lists the kinds that we know.
 var Owners = slices.Concat(
 	rowsOf(Disposable, disposable),
-	rowsOf(UntilItEnds, untilTheyEnd),
+	rowsOf(UntilFinished, untilFinished),
 	rowsOf(RunsAgain, runAgain),
 	rowsOf(Bookkeeping, bookkeeping),
 )
@@ -89,12 +90,12 @@ func Find(kind Kind) Owner {
 	return Owner{Kind: kind}
 }
 
-// Ending is the row's End or, where it has none, what the conventions of Kubernetes' API lead one to expect.
-func (o Owner) Ending() End {
-	if o.End != nil {
-		return *o.End
+// FinishedStatus is the row's End or, where it has none, what the conventions of Kubernetes' API lead one to expect.
+func (o Owner) FinishedStatus() FinishedStatus {
+	if o.Finished != nil {
+		return *o.Finished
 	}
-	return End{Conditions: anyTrue("Complete", "Completed", "Succeeded", "Failed")}
+	return FinishedStatus{Conditions: anyTrue("Complete", "Completed", "Succeeded", "Failed")}
 }
 
 // NoteFor joins the notes that apply to a dependent.

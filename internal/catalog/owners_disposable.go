@@ -16,9 +16,9 @@ var disposable = []Owner{{
 	Note: "A finished pod's PersistentVolumeClaims are deleted with it, unless the CloneSet reuses them.",
 	// Read in openkruise/kruise at 07169cfac: cleanupPVCs.
 }, {
-	Kind: "VirtualMachineInstance.kubevirt.io",
-	End:  &End{State: "phase", Final: values("Succeeded", "Failed")},
-	Note: "Each live migration leaves a finished launcher pod.",
+	Kind:     "VirtualMachineInstance.kubevirt.io",
+	Finished: &FinishedStatus{State: "phase", Final: values("Succeeded", "Failed")},
+	Note:     "Each live migration leaves a finished launcher pod.",
 	// Read in kubevirt/kubevirt at d923fdb815: CurrentVMIPod.
 }, {
 	Kind: "CephCluster.ceph.rook.io",

@@ -7,7 +7,7 @@ type Sidecar struct {
 	Containers []string // one that ends in * is a prefix
 	// DoesTheWork turns it around: once this container has ended, it is all the others that are left over.
 	DoesTheWork bool
-	Cure        string
+	Fix         string
 }
 
 // Matches reports whether a name is one of the patterns, or begins as one that ends in * does.
@@ -34,41 +34,41 @@ func FindSidecar(container string) *Sidecar {
 // Sidecars lists those that we know by name.
 var Sidecars = []Sidecar{{
 	Containers: values("istio-proxy"),
-	Cure:       "Make it a native sidecar, with the annotation sidecar.istio.io/nativeSidecar.",
+	Fix:        "Make it a native sidecar, with the annotation sidecar.istio.io/nativeSidecar.",
 	// Read in istio/istio at 86c9f01fd73: DetectNativeSidecar.
 }, {
 	Containers: values("linkerd-proxy"),
-	Cure:       "Make it a native sidecar, with Linkerd's value proxy.nativeSidecar.",
+	Fix:        "Make it a native sidecar, with Linkerd's value proxy.nativeSidecar.",
 	// Read in linkerd/linkerd2 at b24cd4059: pkg/k8s/labels.go.
 }, {
 	Containers: values("consul-dataplane", "consul-dataplane-*"),
-	Cure:       "Make it a native sidecar, with consul.hashicorp.com/enable-consul-dataplane-as-sidecar.",
+	Fix:        "Make it a native sidecar, with consul.hashicorp.com/enable-consul-dataplane-as-sidecar.",
 	// Read in hashicorp/consul-k8s at a507b1d1e: consulDataplaneSidecar.
 }, {
 	Containers: values("kuma-sidecar"),
-	Cure:       "Upgrade Kuma, or set its experimental.sidecarContainers, to make it a native sidecar.",
+	Fix:        "Upgrade Kuma, or set its experimental.sidecarContainers, to make it a native sidecar.",
 	// Read in kumahq/kuma at 348b6528bc: injectKuma.
 }, {
 	Containers: values("daprd"),
-	Cure:       "Make it a native sidecar, with the annotation dapr.io/enable-native-sidecar.",
+	Fix:        "Make it a native sidecar, with the annotation dapr.io/enable-native-sidecar.",
 	// Read in dapr/dapr at d8450742ce: GetPatch.
 }, {
 	Containers: values("vault-agent"),
-	Cure:       "Leave it out, with the annotation vault.hashicorp.com/agent-pre-populate-only.",
+	Fix:        "Leave it out, with the annotation vault.hashicorp.com/agent-pre-populate-only.",
 	// Read in hashicorp/vault-k8s at fbc5b1f: ContainerSidecar.
 }, {
 	Containers: values("cloud-sql-proxy", "cloudsql-proxy", "csql-*"),
-	Cure:       "Make the sidecar an init container with restartPolicy: Always.",
+	Fix:        "Make the sidecar an init container with restartPolicy: Always.",
 	// Read in GoogleCloudPlatform/cloud-sql-proxy-operator at 968e712: ContainerName.
 }, {
 	Containers: values("airflow-xcom-sidecar"),
-	Cure: "Airflow has not fetched the task's result. Delete the pod once its task has ended: before that, a " +
+	Fix: "Airflow has not fetched the task's result. Delete the pod once its task has ended: before that, a " +
 		"retry runs it again.",
 	// Read in apache/airflow at 02a20107: extract_xcom_kill.
 }, {
 	Containers:  values("jnlp"),
 	DoesTheWork: true,
-	Cure: "Jenkins has lost or kept this agent. Delete the pod, and turn on garbageCollection in the Kubernetes" +
+	Fix: "Jenkins has lost or kept this agent. Delete the pod, and turn on garbageCollection in the Kubernetes" +
 		" cloud's settings.",
 	// Read in jenkinsci/kubernetes-plugin at a82d78a0: garbageCollect.
 }}

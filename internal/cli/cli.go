@@ -66,7 +66,7 @@ func reportError(stderr io.Writer, err error) ExitCode {
 	switch {
 	case err == nil:
 		return exitDone
-	case errors.Is(err, command.ErrChanges), errors.Is(err, command.ErrUnwell):
+	case errors.Is(err, command.ErrChanges), errors.Is(err, command.ErrUnhealthy):
 		return exitAttention
 	}
 	failure, isFailure := errors.AsType[command.Failure](err)

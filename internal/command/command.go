@@ -119,14 +119,14 @@ func (r *Runner) environment() (invocation.Environment, error) {
 	settings, err := config.FromEnvironment()
 	context, _ := r.Access.Contexts()
 	return invocation.Environment{
-		Settings:   settings,
-		History:    os.Getenv(invocation.HistoryVariable),
-		Release:    os.Getenv(invocation.ReleaseVariable),
-		Kubeconfig: os.Getenv("KUBECONFIG"),
-		Context:    context,
-		Namespace:  r.Access.Namespace(),
-		Server:     r.Access.Server(),
-		InPod:      r.Access.InPod(),
-		CanAsk:     r.CanAsk(),
+		Settings:         settings,
+		HistoryConfigMap: os.Getenv(invocation.HistoryVariable),
+		Release:          os.Getenv(invocation.ReleaseVariable),
+		Kubeconfig:       os.Getenv("KUBECONFIG"),
+		Context:          context,
+		Namespace:        r.Access.Namespace(),
+		Server:           r.Access.Server(),
+		InPod:            r.Access.InPod(),
+		CanAsk:           r.CanAsk(),
 	}, err
 }

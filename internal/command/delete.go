@@ -13,8 +13,8 @@ import (
 func (c connection) delete(ctx context.Context) error {
 	c.introduce()
 	c.reader = c.readerWithProgress()
-	d := &dialogue{connection: c, preview: inspect.NewPreview(c.Selection)}
-	order := sweep.Order{
+	d := &prompt{connection: c, preview: inspect.NewPreview(c.Selection)}
+	order := sweep.DeleteOptions{
 		Selection: c.Selection,
 		OlderThan: c.OlderThan,
 		Show:      d.preview.Add,
@@ -31,7 +31,7 @@ func (c connection) delete(ctx context.Context) error {
 }
 
 // A dialogue is what delete shows and asks.
-type dialogue struct {
+type prompt struct {
 	connection
 	preview      *inspect.Preview
 	missingNames []string
@@ -39,7 +39,7 @@ type dialogue struct {
 	advanceBar func()
 }
 
-func (d *dialogue) confirm(ctx context.Context, found survey.Findings) sweep.Answer {
+func (d *prompt) confirm(ctx context.Context, found survey.Findings) sweep.Answer {
 	preview := d.preview.Report(found.Now)
 	d.missingNames = found.MissingNames()
 	fmt.Fprint(d.Stderr, preview.Text(d.Stderr.Width()))
@@ -76,7 +76,7 @@ func (d *dialogue) confirm(ctx context.Context, found survey.Findings) sweep.Ans
 	return answer
 }
 
-func (d *dialogue) sayNothingIsDue(preview report.Preview) {
+func (d *prompt) sayNothingIsDue(preview report.Preview) {
 	if preview.HasKept() {
 		d.say("Everything that matches is kept, so there is nothing to delete.")
 	} else {
@@ -89,7 +89,7 @@ func (d *dialogue) sayNothingIsDue(preview report.Preview) {
 	}
 }
 
-func (d *dialogue) ask(ctx context.Context, question string) sweep.Answer {
+func (d *prompt) ask(ctx context.Context, question string) sweep.Answer {
 	yes, err := d.Ask(ctx, question)
 	if yes {
 		return sweep.Yes
@@ -102,9 +102,9 @@ func (d *dialogue) ask(ctx context.Context, question string) sweep.Answer {
 }
 
 // showsBar is false if the user has asked for the records themselves, with a dry run or with JSON.
-func (d *dialogue) showsBar() bool { return d.Stdout.IsTerminal() && !d.DryRun && !d.LogJSON }
+func (d *prompt) showsBar() bool { return d.Stdout.IsTerminal() && !d.DryRun && !d.LogJSON }
 
-func (d *dialogue) endBar() {
+func (d *prompt) endBar() {
 	if d.advanceBar != nil {
 		fmt.Fprintln(d.Stdout)
 	}

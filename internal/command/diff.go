@@ -38,7 +38,7 @@ func (c connection) diff(ctx context.Context) error {
 	if err := c.conclude(ctx, found, found.Complete()); err != nil {
 		return err
 	}
-	deletesMore := d.Total[policy.Goes]+d.Total[policy.Sooner] > 0
+	deletesMore := d.Total[policy.NowDeleted]+d.Total[policy.Sooner] > 0
 	startsDeleting := c.Old.Idle != "" && !c.New.IsPaused()
 	mayDeleteMore := startsDeleting || len(d.RiskySettings()) > 0
 	if c.Line.ExitCode && (deletesMore || mayDeleteMore || d.NewWarning) {

@@ -51,7 +51,7 @@ func (c connection) explain(ctx context.Context) error {
 	}
 	rows.end(e)
 	for _, o := range e.Gone {
-		c.answer(o.KindAndName() + ": " + report.GoneWords(o, time.Now()))
+		c.answer(o.KindAndName() + ": " + report.DeletionWords(o, time.Now()))
 		e.Unseen = slices.DeleteFunc(e.Unseen, func(name string) bool { return name == o.Name })
 	}
 	if err := c.conclude(ctx, e.Findings, e.Complete()); err != nil || len(e.Gone) == 0 {

@@ -39,9 +39,9 @@ const grantHistory = "The chart's value history.readers grants that permission t
 
 // readHistory reads the history of a release or, if that is nil, the one that the environment names.
 func (c connection) readHistory(ctx context.Context, release *invocation.Release) (*history.History, error) {
-	name := c.OwnHistory
+	name := c.HistoryConfigMap
 	if release != nil {
-		name = release.History
+		name = release.HistoryConfigMap
 	}
 	switch {
 	case name.Name != "":
@@ -56,7 +56,7 @@ func (c connection) readHistory(ctx context.Context, release *invocation.Release
 	}
 	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
-	h, err := history.Place(name).Read(ctx, c.client.Reader)
+	h, err := history.ConfigMap(name).Read(ctx, c.client.Reader)
 	if errors.Is(err, kube.ErrRefused) {
 		return nil, fmt.Errorf("you may not read the history. %s (%w)", grantHistory, err)
 	}

@@ -30,7 +30,7 @@ func (c connection) overview(ctx context.Context) error {
 		if err := c.conclude(ctx, found, found.Complete()); err != nil {
 			return err
 		}
-		return c.printValues(ctx, o.Advice)
+		return c.printValues(ctx, o.Suggestions)
 	default:
 		fmt.Fprint(c.Stdout, o.Text(c.screen()))
 	}
@@ -38,7 +38,7 @@ func (c connection) overview(ctx context.Context) error {
 }
 
 // printValues reads the cluster again, so that its totals are those that diff will show.
-func (c connection) printValues(ctx context.Context, advice []*report.Advice) error {
+func (c connection) printValues(ctx context.Context, advice []*report.OverviewSuggestion) error {
 	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
 	file, in := report.ValuesFileOf(advice), c.inspector()

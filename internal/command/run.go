@@ -11,7 +11,7 @@ import (
 
 func (c connection) run(ctx context.Context) error {
 	sweeper := c.sweeper()
-	sweeper.History = history.Place(c.OwnHistory)
+	sweeper.HistoryConfigMap = history.ConfigMap(c.HistoryConfigMap)
 	sweeper.Notices = c.Notices
 	summary := sweeper.Run(ctx)
 	if !summary.Success {

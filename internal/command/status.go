@@ -11,8 +11,8 @@ import (
 	"pod-cleanup/internal/report"
 )
 
-// ErrUnwell is the result of status if a release does not work.
-var ErrUnwell = errors.New("a release does not work")
+// ErrUnhealthy is the result of status if a release does not work.
+var ErrUnhealthy = errors.New("a release does not work")
 
 // status prints a row even if the cluster can't be read, so that a loop over a fleet has one for each cluster.
 func (r *Runner) status(ctx context.Context, line invocation.CommandLine) error {
@@ -55,7 +55,7 @@ func (c connection) printStatus(ctx context.Context, unreachable error) error {
 		health := c.health(ctx, release, past)
 		switch {
 		case health.Problem != "":
-		case err != nil && release.History.Name != "":
+		case err != nil && release.HistoryConfigMap.Name != "":
 			health.Problem = "Whether it is behind is not known: " + err.Error()
 		case health.DryRun == nil || release.Unreadable != nil:
 			health.Problem = "Some of its settings come from elsewhere, and were not checked"
@@ -79,8 +79,8 @@ func (c connection) printStatus(ctx context.Context, unreachable error) error {
 	switch {
 	case unreachable != nil || ctx.Err() != nil:
 		return Failure{context.Cause(ctx)}
-	case !status.IsWell():
-		return ErrUnwell
+	case !status.IsHealthy():
+		return ErrUnhealthy
 	}
 	return nil
 }

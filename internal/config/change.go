@@ -47,10 +47,10 @@ func (c Change) ApplyTo(settings policy.Settings) (*policy.Settings, error) {
 	settings.Overrides = slices.Clone(settings.Overrides)
 	switch {
 	case c.IsTopLevel():
-		settings.Rules = settings.With(changed.Rules)
+		settings.Retention = settings.With(changed.Retention)
 	case c.Override != "":
 		i := slices.IndexFunc(settings.Overrides, func(o policy.Override) bool { return o.Name == c.Override })
-		settings.Overrides[i].Rules = settings.Overrides[i].With(changed.Rules)
+		settings.Overrides[i].Retention = settings.Overrides[i].With(changed.Retention)
 	case len(settings.Overrides) == maxOverrides:
 		return nil, errTooManyOverrides
 	default:

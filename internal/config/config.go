@@ -43,7 +43,7 @@ var ErrTimeout = errors.New("the timeout was reached")
 // newConfig has no setting, not even a default.
 func newConfig() *Config {
 	c := &Config{}
-	c.Rules = c.With(policy.Rules{})
+	c.Retention = c.With(policy.Retention{})
 	return c
 }
 

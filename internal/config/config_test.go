@@ -51,7 +51,7 @@ func TestTheDefaultsAreHarmless(t *testing.T) {
 		t.Errorf("config = %+v, %v", c, err)
 	}
 	jobsGo := c.Sets(policy.JobsSucceededTTL, policy.JobsFailedTTL, policy.JobsSupersededTTL)
-	if got := c.Settings; jobsGo || got.JudgesPending() || got.QuotaHeadroom != 0 || got.Threshold != 0 {
+	if got := c.Settings; jobsGo || got.HasPendingTTL() || got.QuotaHeadroom != 0 || got.Threshold != 0 {
 		t.Errorf("Jobs have a TTL: %+v", got)
 	}
 }

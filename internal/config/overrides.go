@@ -169,7 +169,7 @@ func (e Entry) parse() (o policy.Override, err error) {
 			return o, fmt.Errorf("%s: %.80q: %w", v.Key, strings.TrimSuffix(e[v.Key], ","), err)
 		}
 	}
-	o.Scope, o.Rules = c.Scope, c.Rules
+	o.Scope, o.Retention = c.Scope, c.Retention
 	if e["causes"] != "" {
 		o.Causes, err = ParseCauses(e["causes"])
 	}

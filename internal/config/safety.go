@@ -24,7 +24,7 @@ func (v Variable) CannotDeleteMore(from, to *Config) bool {
 	case v.Role != Decides:
 		return true
 	}
-	return !to.makesUpNumbers() && isLonger(v.Key, from.Rules, to.Rules)
+	return !to.makesUpNumbers() && isLonger(v.Key, from.Retention, to.Retention)
 }
 
 // OverrideCannotDeleteMore is CannotDeleteMore for one key of the named entry of overrides.
@@ -37,7 +37,7 @@ func OverrideCannotDeleteMore(name string, key policy.Key, from, to *Config) boo
 	if !next.Has(key) || (!old.Has(key) && TopLevelKey(key) != "pods") {
 		return false
 	}
-	return !to.makesUpNumbers() && isLonger(key, from.With(old.Rules), next.Rules)
+	return !to.makesUpNumbers() && isLonger(key, from.With(old.Retention), next.Retention)
 }
 
 // makesUpNumbers is true if keeping some objects for longer can make a run delete others early.
@@ -51,7 +51,7 @@ func findOverride(c *Config, name string) *policy.Override {
 }
 
 // A Job TTL must stay finite, because the pods of a Job with no TTL are deleted by the pod TTLs, which may be shorter.
-func isLonger(key policy.Key, from, to policy.Rules) bool {
+func isLonger(key policy.Key, from, to policy.Retention) bool {
 	ttl, isTTL := to.TTLs[key]
 	switch TopLevelKey(key) {
 	case "pods":

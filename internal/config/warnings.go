@@ -33,7 +33,7 @@ type SeenKinds map[catalog.Kind]facts.OwnerState
 // Warnings checks owners and finishedOwners against the catalog, and against the kinds that the cluster has.
 func Warnings(s *policy.Settings, seen SeenKinds) (warnings []Warning) {
 	for _, o := range append(slices.Clone(s.Overrides), policy.Override{}) {
-		rules := s.With(o.Rules)
+		rules := s.With(o.Retention)
 		for _, setting := range []policy.Key{policy.Owners, policy.FinishedOwners, policy.DeployTools} {
 			for _, entry := range Items(strings.Join(rules.Lists[setting], ",")) {
 				problem, hint := problemOf(setting, catalog.Kind(entry), seen)
@@ -75,13 +75,13 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 	switch {
 	case setting == policy.DeployTools && entry != catalog.Hooks && !catalog.FindTool(string(entry)).OnDemand:
 		return mayApplyAgain, "the work would then run again, so remove that tool from deployTools"
-	case setting == policy.Owners && row.Class == catalog.UntilItEnds:
+	case setting == policy.Owners && row.Class == catalog.UntilFinished:
 		return mayRunAgain, "it may also fail, if a pod is deleted before it has read the result: move it to finishedOwners"
 	case setting == policy.Owners && row.Class == catalog.RunsAgain:
 		return mayRunAgain, "remove it. " + row.Note
 	case row.Class == catalog.RunsAgain:
 		return mayRunAgain, "it does so even after it has finished, so its pods and Jobs are kept: remove it. " + row.Note
-	case setting == policy.FinishedOwners && known && row.End == nil:
+	case setting == policy.FinishedOwners && known && row.Finished == nil:
 		return showsNoEnd, "remove it; pod-cleanup explain says which setting would delete its pods and Jobs"
 	case known, setting == policy.DeployTools:
 		return "", ""
@@ -89,7 +89,7 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 	for kind, state := range seen {
 		switch {
 		case !kind.Is(entry):
-		case state == facts.Missing || state == facts.NotEnded:
+		case state == facts.Missing || state == facts.OwnerNotFinished:
 			return showsNoEnd, "that kind is not in the catalog, and no such owner has " +
 				"a true Complete, Completed, Succeeded or " +
 				"Failed condition; if it shows in another way that it has finished, its pods and Jobs are always kept"
@@ -120,7 +120,7 @@ func misspelling(setting policy.Key, entry catalog.Kind, seen SeenKinds) (proble
 			continue
 		}
 		hint = "did you mean " + string(meant) + "?"
-		if setting == policy.Owners && catalog.Find(meant).Class == catalog.UntilItEnds {
+		if setting == policy.Owners && catalog.Find(meant).Class == catalog.UntilFinished {
 			hint += " Put it in finishedOwners"
 		}
 		return noSuchKind, hint

@@ -10,7 +10,7 @@ import (
 
 func hintsFor(setting policy.Key, entries ...string) (text string) {
 	seen := SeenKinds{facts.JobOwner: 0, "Render.example.com": 0, "Workflow.example.com": 0}
-	settings := policy.Settings{Rules: policy.Rules{Lists: map[policy.Key][]string{setting: entries}}}
+	settings := policy.Settings{Retention: policy.Retention{Lists: map[policy.Key][]string{setting: entries}}}
 	for _, warning := range Warnings(&settings, seen) {
 		text += warning.Hint
 	}

@@ -33,7 +33,7 @@ func TestEachMarkNamesItsOwnTool(t *testing.T) {
 		}
 		for _, mark := range marks {
 			job := f.Job("ns", "j", f.Complete, end, mark)
-			if got := noKeys.Job(job).Marks; !slices.Equal(got.DeployTools, []string{tool.ID()}) {
+			if got := noKeys.Job(job).Metadata; !slices.Equal(got.DeployTools, []string{tool.ID()}) {
 				t.Errorf("%v has the marks %+v, want %s", &job.ObjectMeta, got, tool.Name)
 			}
 		}

@@ -42,11 +42,11 @@ const (
 
 // The reasons for which a container waits, and will go on waiting.
 var (
-	imageFaults = []string{
+	imageErrors = []string{
 		"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError",
 		"RegistryUnavailable", "SignatureValidationFailed",
 	}
-	creationFaults = []string{"CreateContainerConfigError", "CreateContainerError"}
+	creationErrors = []string{"CreateContainerConfigError", "CreateContainerError"}
 )
 
 func obstacle(kind ObstacleKind, since time.Time, message, subject string) *Obstacle {
@@ -70,7 +70,7 @@ func podObstacle(pod *corev1.Pod, r *Record) *Obstacle {
 		message := "The node " + pod.Spec.NodeName + " has not confirmed that it stopped"
 		return obstacle(NodeSilent, timeOf(pod.DeletionTimestamp), message, "") // that is the end of the grace period
 	case r.Outcome != NotFinished || r.Deleting:
-		return finalizing(&pod.ObjectMeta, r.Finished)
+		return finalizing(&pod.ObjectMeta, r.FinishedAt)
 	case pod.Spec.NodeName == "" && pod.Status.Phase == corev1.PodPending:
 		return unscheduled(pod)
 	}
@@ -79,24 +79,24 @@ func podObstacle(pod *corev1.Pod, r *Record) *Obstacle {
 }
 
 func notStarting(pod *corev1.Pod, since time.Time) *Obstacle {
-	var message, creationFault string
+	var message, creationError string
 	for _, c := range containerStatuses(pod) {
 		waiting := c.State.Waiting
 		switch {
 		case waiting == nil:
-		case slices.Contains(imageFaults, waiting.Reason):
+		case slices.Contains(imageErrors, waiting.Reason):
 			return obstacle(NoImage, since, cmp.Or(waiting.Message, waiting.Reason+": "+c.Image), waiting.Reason)
-		case creationFault == "" && slices.Contains(creationFaults, waiting.Reason):
-			creationFault, message = waiting.Reason, cmp.Or(waiting.Message, waiting.Reason)
+		case creationError == "" && slices.Contains(creationErrors, waiting.Reason):
+			creationError, message = waiting.Reason, cmp.Or(waiting.Message, waiting.Reason)
 		default:
 			message = cmp.Or(message, waiting.Message)
 		}
 	}
 	// A fault of creation may show only after an init container has run.
-	if pod.Status.Phase != corev1.PodPending || (everStarted(pod) && creationFault == "") {
+	if pod.Status.Phase != corev1.PodPending || (everStarted(pod) && creationError == "") {
 		return nil
 	}
-	return obstacle(NotStarting, since, message, creationFault)
+	return obstacle(NotStarting, since, message, creationError)
 }
 
 // NotConsidered ends the message for a pod that no scheduler has tried to place.
@@ -139,10 +139,10 @@ func onlyNode(spec *corev1.PodSpec) string {
 func jobObstacle(job *batchv1.Job, r *Record) *Obstacle {
 	spec, status := &job.Spec, &job.Status
 	paused := ptr.Deref(spec.Suspend, false) || ptr.Deref(spec.Parallelism, 1) == 0
-	heldBack := paused || r.Marks.ManagedBy != ""
+	heldBack := paused || r.Metadata.ManagedBy != ""
 	shouldHavePods := !r.Deleting && r.Outcome == NotFinished && !heldBack && status.StartTime != nil
 	if shouldHavePods && status.Active+status.Succeeded+status.Failed == 0 {
 		return obstacle(NoPods, timeOf(status.StartTime), "", "")
 	}
-	return finalizing(&job.ObjectMeta, r.Finished)
+	return finalizing(&job.ObjectMeta, r.FinishedAt)
 }

@@ -28,7 +28,7 @@ func pairs[T any](items ...T) (all [][]T) {
 // deciding is a record less what only explains it. Overrides and filters go by the causes of what has ended.
 func deciding(r *Record) *Record {
 	r.Obstacle = nil
-	if !r.Ended() {
+	if !r.IsFinished() {
 		r.Evidence = Evidence{}
 	}
 	return r
@@ -93,5 +93,5 @@ func TestLaw2OrderMeansNothingAmongTheConditionsOfAJobOrAnOwner(t *testing.T) {
 func endAsAnOwner(job *batchv1.Job) time.Time {
 	conditions, _ := json.Marshal(job.Status.Conditions)
 	o := owner{Status: members{"conditions": conditions}}
-	return o.end(catalog.Find("Thing.example.com").Ending())
+	return o.finishTime(catalog.Find("Thing.example.com").FinishedStatus())
 }

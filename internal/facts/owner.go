@@ -24,13 +24,13 @@ type OwnerRef struct {
 // the more informative one.
 type OwnerState uint8
 
-// The states. Every state except OwnerEnded protects the owner's dependents.
+// The states. Every state except OwnerFinished protects the owner's dependents.
 const (
 	NotRead OwnerState = iota
 	Unreadable
 	Missing // or replaced under the same name
-	NotEnded
-	OwnerEnded
+	OwnerNotFinished
+	OwnerFinished
 )
 
 // WasRead is true if the API server has answered, even if only to say that there is no such owner.
@@ -39,10 +39,10 @@ func (s OwnerState) WasRead() bool { return s != NotRead && s != Unreadable }
 // HistoryLimits are the numbers of finished Jobs that a CronJob keeps.
 type HistoryLimits struct{ Successful, Failed int32 }
 
-// OwnerEnd is all that a command keeps of an owner.
-type OwnerEnd struct {
-	State OwnerState
-	At    time.Time
+// OwnerStatus is all that a command keeps of an owner.
+type OwnerStatus struct {
+	State      OwnerState
+	FinishedAt time.Time
 	// Parent is its own controller, if it has one. No rule reads it: it is for the filter --owner.
 	Parent *Owner
 }
@@ -61,19 +61,19 @@ type owner struct {
 type members map[string]json.RawMessage
 
 // ReadOwner parses the JSON of the object that an ownerReference names. A field of an unexpected type is left empty.
-func ReadOwner(reference Owner, body io.Reader) (OwnerEnd, error) {
+func ReadOwner(reference Owner, body io.Reader) (OwnerStatus, error) {
 	var o owner
 	err := json.NewDecoder(body).Decode(&o)
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
-		return OwnerEnd{}, err
+		return OwnerStatus{}, err
 	}
-	found := OwnerEnd{State: OwnerEnded, At: o.end(catalog.Find(reference.Kind).Ending())}
+	found := OwnerStatus{State: OwnerFinished, FinishedAt: o.finishTime(catalog.Find(reference.Kind).FinishedStatus())}
 	found.Parent = (&Record{Owners: ownersOf(o.Metadata.OwnerReferences)}).MainOwner()
 	switch {
 	case o.Metadata.UID != reference.UID:
-		return OwnerEnd{State: Missing}, nil
-	case found.At.IsZero():
-		found.State = NotEnded
+		return OwnerStatus{State: Missing}, nil
+	case found.FinishedAt.IsZero():
+		found.State = OwnerNotFinished
 	}
 	return found, nil
 }
@@ -89,8 +89,8 @@ func (m members) at(path string) string {
 	return inner.at(rest)
 }
 
-// end returns when the owner finished, or the zero time if its status does not match all of the ending.
-func (o *owner) end(ending catalog.End) time.Time {
+// finishTime returns when the owner finished, or the zero time if its status does not match all of the ending.
+func (o *owner) finishTime(ending catalog.FinishedStatus) time.Time {
 	if ending.State != "" && !slices.Contains(ending.Final, o.Status.at(ending.State)) {
 		return time.Time{}
 	}

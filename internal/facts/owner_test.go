@@ -27,12 +27,12 @@ func endOf(t *testing.T, engine f.Engine, status string) time.Time {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return found.At
+	return found.FinishedAt
 }
 
 func TestEachOwnersEndIsReadAndNothingElse(t *testing.T) {
 	for _, engine := range append([]f.Engine{f.Homemade}, f.Catalogued...) {
-		ending := catalog.Find(kindOf(engine)).Ending()
+		ending := catalog.Find(kindOf(engine)).FinishedStatus()
 		want := end
 		if ending.Time == "" && ending.Conditions == nil {
 			want = written
@@ -53,7 +53,7 @@ func TestEachOwnersEndIsReadAndNothingElse(t *testing.T) {
 func TestEachRowThatReadsAnEndHasSamples(t *testing.T) {
 	for _, row := range catalog.Owners {
 		sampled := slices.ContainsFunc(f.Catalogued, func(e f.Engine) bool { return kindOf(e) == row.Kind })
-		if sampled != (row.End != nil) {
+		if sampled != (row.Finished != nil) {
 			t.Errorf("%s: it has an end or samples in fixture.Catalogued, but not both", row.Kind)
 		}
 	}

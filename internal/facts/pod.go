@@ -17,10 +17,10 @@ import (
 func (k Keys) Pod(pod *corev1.Pod) *Record {
 	r := k.common(Pod, &pod.ObjectMeta)
 	if slices.Contains(pod.Finalizers, catalog.KueueFinalizer) {
-		r.Marks.ManagedBy = catalog.KueueFinalizer
+		r.Metadata.ManagedBy = catalog.KueueFinalizer
 	}
 	if len(r.Owners) == 0 && pod.Labels[catalog.AirflowPod] != "" {
-		r.Marks.AirflowAwaits = pod.Labels[catalog.AirflowHasRead] == ""
+		r.Metadata.AirflowAwaits = pod.Labels[catalog.AirflowHasRead] == ""
 	}
 	r.HasJobLabel = hasJobLabel(pod, r)
 	for key := range k {
@@ -30,9 +30,9 @@ func (k Keys) Pod(pod *corev1.Pod) *Record {
 	}
 	r.Outcome, r.Unstarted = podOutcome(pod), unstartedPod(pod)
 	switch {
-	case r.Ended():
+	case r.IsFinished():
 		r.Failure = hasFailed(pod)
-		r.Finished = podFinishTime(pod)
+		r.FinishedAt = podFinishTime(pod)
 		r.Evidence = podEvidence(pod)
 	case r.Unstarted != nil:
 		r.Evidence = waitingEvidence(pod)
@@ -54,7 +54,7 @@ func podOutcome(pod *corev1.Pod) Outcome {
 		return NotFinished
 	case status.Reason != "" && status.Reason != "DeadlineExceeded",
 		condition(pod, corev1.DisruptionTarget, corev1.ConditionTrue).Type != "",
-		restartsForEver(&pod.Spec):
+		restartsForever(&pod.Spec):
 		return Disrupted
 	case hasFailed(pod):
 		return Failed
@@ -74,9 +74,9 @@ func isSilentOOMKill(c corev1.ContainerStatus) bool {
 	return c.State.Terminated != nil && c.State.Terminated.ExitCode == 0 && c.State.Terminated.Reason == oomKilled
 }
 
-// restartsForEver reports whether a pod can't end by itself. From Kubernetes 1.35 a container
+// restartsForever reports whether a pod can't end by itself. From Kubernetes 1.35 a container
 // can override the pod's policy. A sidecar's own policy is Always, which overrides nothing.
-func restartsForEver(spec *corev1.PodSpec) bool {
+func restartsForever(spec *corev1.PodSpec) bool {
 	overrides := func(c corev1.Container) bool {
 		return c.RestartPolicy != nil && *c.RestartPolicy != corev1.ContainerRestartPolicyAlways
 	}
@@ -134,10 +134,10 @@ func podEvidence(pod *corev1.Pod) (e Evidence) {
 		exit := c.State.Terminated
 		e.addCause(exit.Reason)
 		if i == 0 {
-			e.Termination = Text(strings.TrimSpace(exit.Message))
+			e.TerminationMessage = Text(strings.TrimSpace(exit.Message))
 			e.Container, e.Image, e.ExitCode = Text(c.Name), imageOf(pod, c.Name), exit.ExitCode
 			if exit.Reason == "ContainerStatusUnknown" { // its message is the kubelet's own
-				e.Message, e.Termination = cmp.Or(e.Message, e.Termination), ""
+				e.Message, e.TerminationMessage = cmp.Or(e.Message, e.TerminationMessage), ""
 			}
 		}
 	}

@@ -2,7 +2,7 @@
 // about it. It does no I/O, reads no clock and uses no setting. The package policy decides what a record means for
 // deletion.
 //
-// pod.go and job.go say how and when an object ended, marks.go reads our annotations, and unstarted.go says what has
+// pod.go and job.go say how and when an object ended, metadata.go reads our annotations, and unstarted.go says what has
 // never started. obstacle.go and running.go decide nothing: they are for overview and explain.
 package facts
 
@@ -83,10 +83,10 @@ type Record struct {
 	// BasicPodGroup is true of a Job whose pods are not a gang, even if they have spec.schedulingGroup.
 	BasicPodGroup bool
 	// HasJobLabel is true of a pod that has its only Job's UID as a label, by which a list can select it.
-	HasJobLabel       bool
-	Started, Finished time.Time
-	Owners            []Owner
-	Marks             Marks
+	HasJobLabel           bool
+	StartedAt, FinishedAt time.Time
+	Owners                []Owner
+	Metadata              Metadata
 	// Fields has those of a pod's fields that a selector names, in lower case.
 	Fields    fields.Set
 	Unstarted *Unstarted // nil where something in it has started, or may have
@@ -94,8 +94,8 @@ type Record struct {
 	Evidence  Evidence
 }
 
-// Ended reports whether the object has finished.
-func (r *Record) Ended() bool { return r.Outcome.IsFinished() }
+// IsFinished reports whether the object has finished.
+func (r *Record) IsFinished() bool { return r.Outcome.IsFinished() }
 
 // Evidence says why an object ended, or why it has not started. It goes into the log.
 // An override can match its causes, and a filter its causes and its node.
@@ -104,9 +104,9 @@ type Evidence struct {
 	Causes                          []string
 	Node, Message, Container, Image string
 	ExitCode                        int32
-	// Termination is a container's termination message.
+	// TerminationMessage is a container's termination message.
 	// Unlike Message, it is the workload's own text, or its command line.
-	Termination string
+	TerminationMessage string
 	// Attempts counts the pods of a Job that have failed.
 	Attempts, BackoffLimit int32
 	// MadeBy has the field managers of a Job with no owner.
@@ -118,7 +118,7 @@ type Evidence struct {
 // Cause is the first of an object's causes. One that has ended with none is Completed or Unknown.
 func (r *Record) Cause() string {
 	switch cause := cmp.Or(r.Evidence.Causes...); {
-	case cause != "" || !r.Ended():
+	case cause != "" || !r.IsFinished():
 		return cause
 	case r.Failure:
 		return "Unknown" // as a filter, Failed would choose every failure
@@ -128,7 +128,7 @@ func (r *Record) Cause() string {
 
 // Causes lists every word by which the object can be selected: its causes and, if it has finished, its outcome.
 func (r *Record) Causes() []string {
-	if !r.Ended() {
+	if !r.IsFinished() {
 		return r.Evidence.Causes
 	}
 	return slices.Compact(append([]string{r.Outcome.String(), r.Cause()}, r.Evidence.Causes...))
@@ -141,9 +141,9 @@ func (r *Record) HasCause(word string) bool {
 
 // Namespace has everything that a command needs to know about a Kubernetes Namespace.
 type Namespace struct {
-	Name   string
-	Marks  Marks
-	Quotas []Quota
+	Name     string
+	Metadata Metadata
+	Quotas   []Quota
 	// QuotasUnread is true where its quotas were needed, and could not be read.
 	QuotasUnread bool
 }

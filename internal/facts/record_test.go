@@ -55,7 +55,7 @@ type ending struct {
 func checkEnding(t *testing.T, name string, r *Record, want ending) {
 	t.Helper()
 	if diff := cmp.Diff(want,
-		ending{r.Outcome, r.Finished, stdcmp.Or(r.Evidence.Causes...), r.Evidence.Container}); diff != "" {
+		ending{r.Outcome, r.FinishedAt, stdcmp.Or(r.Evidence.Causes...), r.Evidence.Container}); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", name, diff)
 	}
 }
@@ -186,10 +186,10 @@ func TestMarks(t *testing.T) {
 		return func(m *metav1.ObjectMeta) { m.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: name}} }
 	}
 	deleting := func(m *metav1.ObjectMeta) { m.DeletionTimestamp = new(after(0)) }
-	hook := func(ids ...string) Marks { return Marks{DeployTools: ids, HookOf: ids} }
-	tool := func(names ...string) Marks { return Marks{DeployTools: names} }
+	hook := func(ids ...string) Metadata { return Metadata{DeployTools: ids, HookOf: ids} }
+	tool := func(names ...string) Metadata { return Metadata{DeployTools: names} }
 	for _, c := range []struct {
-		want  Marks
+		want  Metadata
 		edits []f.Edit
 	}{
 		{tool("flux"), []f.Edit{f.Labelled("kustomize.toolkit.fluxcd.io/name", "x")}},
@@ -206,36 +206,36 @@ func TestMarks(t *testing.T) {
 		{tool("terraform"), []f.Edit{manager("Terraform")}},
 		{tool("terraform"), []f.Edit{manager("HashiCorp")}},
 		{tool("crossplane"), []f.Edit{manager("provider-kubernetes/migration")}},
-		{Marks{}, []f.Edit{manager("provider-kubernetes-fork"), f.Annotated("helm.sh/hook", "test")}},
-		{Marks{}, []f.Edit{f.Annotated("helm.sh/hook", " Test-Success, test,")}},
+		{Metadata{}, []f.Edit{manager("provider-kubernetes-fork"), f.Annotated("helm.sh/hook", "test")}},
+		{Metadata{}, []f.Edit{f.Annotated("helm.sh/hook", " Test-Success, test,")}},
 		{hook("helm"), []f.Edit{f.Annotated("helm.sh/hook", "test,post-install")}},
 		{hook("helm"), []f.Edit{f.Annotated("helm.sh/hook", "")}},
 		{tool("flux"), []f.Edit{f.Annotated("helm.sh/hook", "test"), f.Labelled("kustomize.toolkit.fluxcd.io/name", "x")}},
-		{Marks{}, []f.Edit{f.Labelled("app.kubernetes.io/managed-by", "Helm"),
+		{Metadata{}, []f.Edit{f.Labelled("app.kubernetes.io/managed-by", "Helm"),
 			f.Labelled("app.kubernetes.io/instance", "x")}},
-		{Marks{}, []f.Edit{f.Annotated("helm.sh/hook", "test"), f.Labelled("helm.toolkit.fluxcd.io/name", "x")}},
+		{Metadata{}, []f.Edit{f.Annotated("helm.sh/hook", "test"), f.Labelled("helm.toolkit.fluxcd.io/name", "x")}},
 		{hook("flux", "helm"), []f.Edit{f.Annotated("helm.sh/hook", "pre-install"), f.Labelled(catalog.FluxRelease, "x")}},
 		{hook("argocd", "helm"), []f.Edit{f.Annotated("helm.sh/hook", "pre-install"), manager("argocd-controller")}},
-		{Marks{DeployTools: []string{"flux", "helm"}, HookOf: []string{"helm"}},
+		{Metadata{DeployTools: []string{"flux", "helm"}, HookOf: []string{"helm"}},
 			[]f.Edit{f.Annotated("helm.sh/hook", "pre-install"), f.Labelled("kustomize.toolkit.fluxcd.io/name", "x")}},
-		{Marks{DeployTools: []string{"argocd", "helm"}, HookOf: []string{"argocd"}},
+		{Metadata{DeployTools: []string{"argocd", "helm"}, HookOf: []string{"argocd"}},
 			[]f.Edit{f.Annotated("argocd.argoproj.io/hook", "Sync"), f.Annotated("meta.helm.sh/release-name", "x")}},
-		{Marks{AirflowAwaits: true}, []f.Edit{f.Labelled("kubernetes_pod_operator", "True")}},
-		{Marks{}, []f.Edit{f.Labelled("kubernetes_pod_operator", "True"), f.Labelled("already_checked", "True")}},
-		{Marks{Keep: true}, []f.Edit{f.Labelled(KeepKey, "")}},
-		{Marks{ManagedBy: catalog.KueueFinalizer}, []f.Edit{f.Finalized(catalog.KueueFinalizer)}},
-		{Marks{Finalizers: "a/b, c/d"}, []f.Edit{deleting, f.Finalized("a/b"), f.Finalized("c/d")}},
-		{Marks{}, []f.Edit{deleting}},
-		{Marks{}, []f.Edit{f.Finalized("a/b")}},
+		{Metadata{AirflowAwaits: true}, []f.Edit{f.Labelled("kubernetes_pod_operator", "True")}},
+		{Metadata{}, []f.Edit{f.Labelled("kubernetes_pod_operator", "True"), f.Labelled("already_checked", "True")}},
+		{Metadata{Keep: true}, []f.Edit{f.Labelled(KeepKey, "")}},
+		{Metadata{ManagedBy: catalog.KueueFinalizer}, []f.Edit{f.Finalized(catalog.KueueFinalizer)}},
+		{Metadata{Finalizers: "a/b, c/d"}, []f.Edit{deleting, f.Finalized("a/b"), f.Finalized("c/d")}},
+		{Metadata{}, []f.Edit{deleting}},
+		{Metadata{}, []f.Edit{f.Finalized("a/b")}},
 	} {
 		pod := f.Pod("ns", "p", f.Crashed, end, c.edits...)
-		if diff := cmp.Diff(c.want, noKeys.Pod(pod).Marks); diff != "" {
+		if diff := cmp.Diff(c.want, noKeys.Pod(pod).Metadata); diff != "" {
 			t.Errorf("%v:\n%s", &pod.ObjectMeta, diff)
 		}
 	}
 
 	testJob := f.Job("ns", "j", f.Complete, end, f.Annotated("helm.sh/hook", "test"))
-	if diff := cmp.Diff(hook("helm"), noKeys.Job(testJob).Marks); diff != "" {
+	if diff := cmp.Diff(hook("helm"), noKeys.Job(testJob).Metadata); diff != "" {
 		t.Errorf("a test hook that is a Job:\n%s", diff)
 	}
 
@@ -245,8 +245,8 @@ func TestMarks(t *testing.T) {
 		"kueue.x-k8s.io/multikueue": "kueue.x-k8s.io/multikueue",
 	} {
 		job.Spec.ManagedBy = &managedBy
-		wantMarks := Marks{ManagedBy: want, SpecTTL: StatedTTL{Key: SpecTTLField}}
-		if diff := cmp.Diff(wantMarks, noKeys.Job(job).Marks); diff != "" {
+		wantMarks := Metadata{ManagedBy: want, SpecTTL: ExplicitTTL{Key: SpecTTLField}}
+		if diff := cmp.Diff(wantMarks, noKeys.Job(job).Metadata); diff != "" {
 			t.Errorf("managedBy %s:\n%s", managedBy, diff)
 		}
 	}
@@ -296,7 +296,7 @@ func TestAWorkloadsOwnTextIsKeptApartFromTheMessage(t *testing.T) {
 		"the registry's words":      {f.Waiting("ErrImagePull", text), text, ""},
 	} {
 		e := noKeys.Pod(f.Pod("ns", "p", c.shape, end, aged)).Evidence
-		if e.Message != c.message || e.Termination != c.termination {
+		if e.Message != c.message || e.TerminationMessage != c.termination {
 			t.Errorf("%s: %+v", name, e)
 		}
 	}

@@ -40,7 +40,7 @@ func leftRunning(pod *corev1.Pod, since time.Time) *Obstacle {
 		switch {
 		case c.State.Running != nil:
 			running = append(running, c.Name)
-		case endedForGood(restartPolicyOf(pod, c.Name), c.State.Terminated):
+		case hasExitedPermanently(restartPolicyOf(pod, c.Name), c.State.Terminated):
 			ended, first = append(ended, c.Name), sooner(first, partlyEnded(c, since))
 		}
 	}
@@ -86,7 +86,7 @@ func restartPolicyOf(pod *corev1.Pod, container string) corev1.RestartPolicy {
 	return pod.Spec.RestartPolicy
 }
 
-func endedForGood(restart corev1.RestartPolicy, exit *corev1.ContainerStateTerminated) bool {
+func hasExitedPermanently(restart corev1.RestartPolicy, exit *corev1.ContainerStateTerminated) bool {
 	if exit == nil || restart == corev1.RestartPolicyAlways {
 		return false
 	}

@@ -11,7 +11,7 @@ const (
 
 // Size estimates how many bytes of memory are needed to store and evaluate the record.
 func (r *Record) Size() int {
-	e, m := &r.Evidence, &r.Marks
+	e, m := &r.Evidence, &r.Metadata
 	size := recordSize + textSize(
 		r.Namespace,
 		r.Name,
@@ -19,7 +19,7 @@ func (r *Record) Size() int {
 		r.ResourceVersion,
 		e.Node,
 		e.Message,
-		e.Termination,
+		e.TerminationMessage,
 		e.Container,
 		e.Image,
 		e.MadeBy,

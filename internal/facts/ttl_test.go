@@ -61,7 +61,7 @@ func TestReadMarks(t *testing.T) {
 		t.Error("an annotation lifted a label's pin")
 	}
 	got := readMarks(nil, set{TTLKey: "0", FailedTTLKey: " 7D"})
-	want := Marks{TTL: (StatedTTL{TTLKey, TTL(0)}), FailedTTL: StatedTTL{FailedTTLKey, TTL(7 * day)}}
+	want := Metadata{TTL: (ExplicitTTL{TTLKey, TTL(0)}), FailedTTL: ExplicitTTL{FailedTTLKey, TTL(7 * day)}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("marks = %+v, want %+v", got, want)
 	}
@@ -73,6 +73,6 @@ func TestReadMarks(t *testing.T) {
 	}
 }
 
-func readMarks(labels, annotations map[string]string) Marks {
-	return noKeys.marks(&metav1.ObjectMeta{Labels: labels, Annotations: annotations})
+func readMarks(labels, annotations map[string]string) Metadata {
+	return noKeys.metadata(&metav1.ObjectMeta{Labels: labels, Annotations: annotations})
 }

@@ -19,9 +19,9 @@ type Unstarted struct {
 	Queue Queue
 	// Active is a Job's count of its pods.
 	Active int32
-	// Forgets is true of a Job that can have lost a pod without counting it:
+	// MayHaveLostPod is true of a Job that can have lost a pod without counting it:
 	// by suspension, a lower parallelism, or its pod failure policy.
-	Forgets bool
+	MayHaveLostPod bool
 }
 
 // everStarted counts init containers too: a pod is Pending while they run or crash.
@@ -63,7 +63,7 @@ func waitingEvidence(pod *corev1.Pod) (e Evidence) {
 	e.addCause(cause)
 	e.Message = Text(message)
 	if cause == "CreateContainerError" { // the runtime may quote the command line
-		e.Message, e.Termination = "", e.Message
+		e.Message, e.TerminationMessage = "", e.Message
 	}
 	return e
 }
@@ -82,8 +82,8 @@ func unstartedJob(job *batchv1.Job) *Unstarted {
 		return c.Type == batchv1.JobSuspended
 	})
 	return &Unstarted{
-		Created: job.CreationTimestamp.UTC(),
-		Active:  status.Active,
-		Forgets: ignores || resumed || job.Generation > 1,
+		Created:        job.CreationTimestamp.UTC(),
+		Active:         status.Active,
+		MayHaveLostPod: ignores || resumed || job.Generation > 1,
 	}
 }

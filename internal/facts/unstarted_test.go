@@ -89,7 +89,7 @@ func TestAJobIsUnstartedOnlyIfItCountsNothingButActivePods(t *testing.T) {
 		job := f.Job("ns", "j", f.Active, time.Now())
 		change(job)
 		i := unstartedJob(job)
-		return i != nil, i != nil && i.Forgets
+		return i != nil, i != nil && i.MayHaveLostPod
 	}
 	for name, c := range map[string]struct {
 		change      func(*batchv1.Job)

@@ -13,16 +13,16 @@ import (
 
 const key = "history.jsonl.gz"
 
-// Place is a history's ConfigMap. The zero place is none.
-type Place struct{ Namespace, Name string }
+// ConfigMap is a history's ConfigMap. The zero place is none.
+type ConfigMap struct{ Namespace, Name string }
 
 // Read returns the history that is stored there.
-func (p Place) Read(ctx context.Context, reader *kube.Reader) (*History, error) {
+func (p ConfigMap) Read(ctx context.Context, reader *kube.Reader) (*History, error) {
 	h, _, err := p.read(ctx, reader)
 	return h, err
 }
 
-func (p Place) read(ctx context.Context, reader *kube.Reader) (*History, *corev1.ConfigMap, error) {
+func (p ConfigMap) read(ctx context.Context, reader *kube.Reader) (*History, *corev1.ConfigMap, error) {
 	stored, err := kube.ConfigMaps.Get(ctx, reader, p.Namespace, p.Name)
 	if kube.IsNotFoundOrConflict(err) {
 		const problem = "the history's ConfigMap is missing. To create it again, upgrade or sync the release, " +
@@ -47,7 +47,7 @@ func (p Place) read(ctx context.Context, reader *kube.Reader) (*History, *corev1
 const retryPause = 2 * time.Second
 
 // Append adds a run and what it has deleted. It keeps trying through conflicts and outages until ctx ends.
-func (p Place) Append(ctx context.Context, client *kube.Client, run Run, deleted *History) error {
+func (p ConfigMap) Append(ctx context.Context, client *kube.Client, run Run, deleted *History) error {
 	deleted.Runs = []Run{run}
 	for {
 		err := p.tryAppend(ctx, client, run, deleted)
@@ -65,7 +65,7 @@ func (p Place) Append(ctx context.Context, client *kube.Client, run Run, deleted
 	}
 }
 
-func (p Place) tryAppend(ctx context.Context, client *kube.Client, run Run, deleted *History) error {
+func (p ConfigMap) tryAppend(ctx context.Context, client *kube.Client, run Run, deleted *History) error {
 	h, stored, err := p.read(ctx, client.Reader)
 	if err != nil || slices.ContainsFunc(h.Runs, func(r Run) bool { return r.ID == run.ID }) {
 		return err

@@ -117,7 +117,7 @@ func (h *History) byPlace() []*Object {
 	for i := range h.Objects {
 		objects[i] = &h.Objects[i]
 	}
-	slices.SortStableFunc(objects, func(a, b *Object) int { return ByPlace(*a, *b) })
+	slices.SortStableFunc(objects, func(a, b *Object) int { return ByName(*a, *b) })
 	return objects
 }
 

@@ -92,8 +92,8 @@ func (h *History) count(more Count) {
 	h.Counts[more.Day] = Count{more.Day, earlier.Deleted + more.Deleted, earlier.Failed + more.Failed}
 }
 
-// Doubt notes that an object may have been deleted, although it has no record.
-func (h *History) Doubt(namespace string, at time.Time) {
+// AddUnconfirmed notes that an object may have been deleted, although it has no record.
+func (h *History) AddUnconfirmed(namespace string, at time.Time) {
 	h.Began = facts.Earlier(h.Began, at)
 	h.lose(namespace, at)
 }

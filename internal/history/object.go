@@ -41,8 +41,8 @@ type Object struct {
 // KindAndName is the object as kubectl takes it.
 func (o Object) KindAndName() string { return strings.ToLower(o.Kind) + "/" + o.Name }
 
-// ByPlace orders objects by namespace, name and kind.
-func ByPlace(a, b Object) int {
+// ByName orders objects by namespace, name and kind.
+func ByName(a, b Object) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 }
 

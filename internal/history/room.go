@@ -13,7 +13,7 @@ import (
 // bytes gives way first. packing says how well the records of each namespace compress, and may be nil.
 func (h *History) rank(now time.Time, packing map[string]float64) {
 	slices.SortStableFunc(h.Objects, func(a, b Object) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), b.worth()-a.worth(), b.Time.Compare(a.Time))
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), b.priority()-a.priority(), b.Time.Compare(a.Time))
 	})
 	for from, to := 0, 0; from < len(h.Objects); from = to {
 		namespace := h.Objects[from].Namespace
@@ -25,7 +25,7 @@ func (h *History) rank(now time.Time, packing map[string]float64) {
 	slices.SortStableFunc(h.Objects, func(a, b Object) int { return cmp.Compare(a.depth, b.depth) })
 }
 
-func (o *Object) worth() int {
+func (o *Object) priority() int {
 	if o.hasFailed() {
 		return 1
 	}

@@ -24,18 +24,18 @@ func (in Inspector) Diff(
 	}
 	d := &report.Diff{
 		Only:        only,
-		Total:       map[policy.Move]int{},
-		ByNamespace: map[string]map[policy.Move]int{},
+		Total:       map[policy.Effect]int{},
+		ByNamespace: map[string]map[policy.Effect]int{},
 		Mostly:      map[string]string{},
 	}
 	moving := map[string]sources{}
 	found := survey.Survey(ctx, in.Reader, query, func(batch survey.Batch) {
 		// Only the fates are kept of the first plan, so that two plans are never held at once.
-		var before []policy.Fate
-		for _, v := range policy.Decide(batch.Snapshot, old, nil).Verdicts {
-			before = append(before, v.Fate())
+		var before []policy.Forecast
+		for _, v := range policy.Decide(batch.Snapshot, old, nil).Decisions {
+			before = append(before, v.Forecast())
 		}
-		for i, v := range policy.Decide(batch.Snapshot, in.Settings, nil).Verdicts {
+		for i, v := range policy.Decide(batch.Snapshot, in.Settings, nil).Decisions {
 			if len(only) == 0 || only.Match(v.Namespace) {
 				compare(d, moving, before[i], v, changed)
 			}
@@ -58,22 +58,22 @@ func (in Inspector) Diff(
 }
 
 func compare(
-	d *report.Diff, moving map[string]sources, from policy.Fate, v *policy.Verdict, changed func(report.Change),
+	d *report.Diff, moving map[string]sources, from policy.Forecast, v *policy.Decision, changed func(report.Change),
 ) {
-	to := v.Fate()
+	to := v.Forecast()
 	if to.Deleted {
 		d.Due++
 	}
-	move := policy.MoveBetween(from, to)
-	if move == policy.NoMove {
+	effect := policy.EffectBetween(from, to)
+	if effect == policy.NoEffect {
 		return
 	}
-	changed(report.Change{Kind: v.Kind.String(), Namespace: v.Namespace, Name: v.Name, Move: move, From: from, To: to})
+	changed(report.Change{Kind: v.Kind.String(), Namespace: v.Namespace, Name: v.Name, Effect: effect, From: from, To: to})
 	if d.ByNamespace[v.Namespace] == nil {
-		d.ByNamespace[v.Namespace], moving[v.Namespace] = map[policy.Move]int{}, sources{}
+		d.ByNamespace[v.Namespace], moving[v.Namespace] = map[policy.Effect]int{}, sources{}
 	}
-	d.ByNamespace[v.Namespace][move]++
-	d.Total[move]++
-	d.CutsShort = d.CutsShort || (move.DeletesMore() && v.IsCutShort(config.Defaults().Rules))
+	d.ByNamespace[v.Namespace][effect]++
+	d.Total[effect]++
+	d.CutsShort = d.CutsShort || (effect.DeletesMore() && v.IsCutShort(config.Defaults().Retention))
 	moving[v.Namespace].add(v)
 }

@@ -42,7 +42,12 @@ func Differences(old, next invocation.Side) []report.SettingChange {
 		d.add("suspend", fmt.Sprint(from.Suspended), fmt.Sprint(to.Suspended), to.Suspended)
 		d.add("schedule", from.Schedule, to.Schedule, true)
 		d.add("timeZone", from.TimeZone, to.TimeZone, true)
-		d.add("history.enabled", fmt.Sprint(from.History.Name != ""), fmt.Sprint(to.History.Name != ""), true)
+		d.add(
+			"history.enabled",
+			fmt.Sprint(from.HistoryConfigMap.Name != ""),
+			fmt.Sprint(to.HistoryConfigMap.Name != ""),
+			true,
+		)
 	}
 	return d
 }

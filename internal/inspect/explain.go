@@ -37,7 +37,7 @@ func (in Inspector) Explain(ctx context.Context, past *history.History, add func
 	e := in.explainAll(ctx, func(r report.Row) {
 		for _, o := range byOwner[r.Namespace+"/"+r.Kind+"/"+r.Name] {
 			if o.Finished.After(r.Started) { // An earlier object may have had the same name.
-				r.Gone = append(r.Gone, o)
+				r.DeletedDependents = append(r.DeletedDependents, o)
 			}
 		}
 		add(r)
@@ -78,9 +78,9 @@ func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...
 	suggester := newSuggester()
 	e.Findings = survey.Survey(ctx, in.Reader, query, func(batch survey.Batch) {
 		plan := policy.Decide(batch.Snapshot, in.Settings, nil)
-		suggestions := suggester.Suggest(batch, plan, func(v *policy.Verdict) bool { return batch.Chosen(v.Record) })
+		suggestions := suggester.Suggest(batch, plan, func(v *policy.Decision) bool { return batch.Chosen(v.Record) })
 		namespace, worded := "", map[*suggest.Suggestion]*report.Suggestion{}
-		for i, v := range plan.Verdicts {
+		for i, v := range plan.Decisions {
 			if !batch.Chosen(v.Record) {
 				continue
 			}
@@ -96,7 +96,7 @@ func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...
 		}
 	})
 	if in.Selection.Namespaces.IsOneName() && in.Selection.Names.Plain() && len(e.Unseen) == 0 {
-		e.Unjudged = nil // Every object that was asked about has been evaluated.
+		e.Unevaluated = nil // Every object that was asked about has been evaluated.
 	}
 	return e
 }

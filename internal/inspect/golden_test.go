@@ -97,7 +97,7 @@ func TestWhatAPersonReads(t *testing.T) {
 		checkGolden(t, "explain", text)
 		o, _ := overview(t, inspector(t, m))
 		text = o.Text(report.Screen{Width: 100, Top: 15})
-		for _, advice := range o.Advice {
+		for _, advice := range o.Suggestions {
 			text += fmt.Sprintf("\n%s\n%s\n%s\n", advice.Text, advice.Flags, advice.Values)
 		}
 		checkGolden(t, "overview", text)

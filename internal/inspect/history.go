@@ -20,8 +20,8 @@ type Question struct {
 }
 
 // Answer has the newest records first.
-func (q Question) Answer(h *history.History, now time.Time) *report.History {
-	answer := &report.History{Time: now, Deleted: report.Counts{}, Failed: report.Counts{}}
+func (q Question) Answer(h *history.History, now time.Time) *report.HistoryAnswer {
+	answer := &report.HistoryAnswer{Time: now, Deleted: report.Counts{}, Failed: report.Counts{}}
 	answer.Runs = append([]history.Run{}, h.Runs...) // JSON would write nil as null.
 	usesCounts := q.Kind == nil && len(q.Names) == 0 && !q.HasFilters()
 	if usesCounts {

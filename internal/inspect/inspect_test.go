@@ -101,8 +101,8 @@ func TestLookingReadsFewOwners(t *testing.T) {
 		t.Errorf("%v after %d reads", rows, m.Count("get workflows"))
 	}
 	o, _ := overview(t, inspector(t, m))
-	if advice := o.Advice[0]; !advice.AtMost || advice.Count != 1000-maxAdviceReads ||
-		m.Count("get workflows") != 1+maxAdviceReads {
+	if advice := o.Suggestions[0]; !advice.AtMost || advice.Count != 1000-maxOwnerReads ||
+		m.Count("get workflows") != 1+maxOwnerReads {
 		t.Errorf("%+v after %d reads", advice, m.Count("get workflows"))
 	}
 }
@@ -129,7 +129,7 @@ func TestAFloodIsFoundAmongMoreGroupsThanAreHeld(t *testing.T) {
 	const total = 3 * maxGroups
 	groups := tallies{}
 	for i := range total {
-		v := &policy.Verdict{Record: &facts.Record{Version: facts.Version{Kind: facts.Pod}}}
+		v := &policy.Decision{Record: &facts.Record{Version: facts.Version{Kind: facts.Pod}}}
 		v.Evidence.Node = fmt.Sprint("node-", i)
 		if i >= 2*maxGroups && i%10 == 0 {
 			v.Evidence.Node = "bad"

@@ -24,7 +24,7 @@ func (m maker) String() string {
 var varyingEnd = regexp.MustCompile(`-([^-]*\d.*|[^-]*)$`)
 
 // makerOf is the object's owner or, for a Job's pod, that Job's. Jobs with no owner go by how their names begin.
-func makerOf(v *policy.Verdict) maker {
+func makerOf(v *policy.Decision) maker {
 	whole := cmp.Or(v.Job, v)
 	switch owner := whole.MainOwner(); {
 	case owner != nil:
@@ -47,7 +47,7 @@ type vote struct {
 	leader      string
 }
 
-func (s sources) add(v *policy.Verdict) {
+func (s sources) add(v *policy.Decision) {
 	maker := makerOf(v)
 	source := v.Cause() + ", from " + maker.kind
 	if maker.kind == "" {

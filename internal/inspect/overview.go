@@ -24,14 +24,14 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 		KeptByOwner:  report.Counts{},
 	}
 	namespaces, groups, unknown := tallies{}, tallies{}, report.Counts{}
-	stuck, adviser := in.newStuck(ctx), newAdviser()
+	stuck, adviser := in.newStuck(ctx), newOverviewSuggester()
 	quotas := quotas{inv, map[kindInNamespace]*relief{}}
 	query := in.query(inv.Where)
 	query.Quotas, query.OtherScopes = true, inv.VisibleScopes()
 	found := survey.Survey(ctx, in.Reader, query, func(batch survey.Batch) {
 		quotas.add(batch)
 		plan := policy.Decide(batch.Snapshot, in.Settings, nil)
-		for _, v := range plan.Verdicts {
+		for _, v := range plan.Decisions {
 			if !batch.Chosen(v.Record) {
 				continue
 			}
@@ -41,7 +41,7 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 			if v.Reason == policy.NeverStarted {
 				namespaces.of(v.Namespace).NeverStarted++
 			}
-			if v.Ended() {
+			if v.IsFinished() {
 				namespaces.of(v.Namespace).add(v)
 				groups.addBy(by, v)
 				countOwners(o, unknown, v)
@@ -51,7 +51,7 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 	})
 
 	o.Time, o.Complete = found.Now.Truncate(time.Second), found.Complete()
-	o.Namespaces, o.Advice = namespaces.rows(), adviser.advice(ctx, in)
+	o.Namespaces, o.Suggestions = namespaces.rows(), adviser.suggestions(ctx, in)
 	o.Quotas = quotas.rows(found.Namespaces.Covered)
 	o.Stuck = slices.AppendSeq([]*report.StuckGroup{}, maps.Values(stuck.groups))
 	slices.SortFunc(o.Stuck, report.LargestFirst)
@@ -64,13 +64,13 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 	return o, found
 }
 
-func countOwners(o *report.Overview, unknown report.Counts, v *policy.Verdict) {
+func countOwners(o *report.Overview, unknown report.Counts, v *policy.Decision) {
 	switch {
-	case v.With != nil:
+	case v.DeletedWithOwner != nil:
 		o.WithOwner++
-	case v.Reason == policy.Owned && v.Owner != nil && (v.Relative == nil || !v.Relative.Ended()):
+	case v.Reason == policy.Owned && v.Owner != nil && (v.Relative == nil || !v.Relative.IsFinished()):
 		o.KeptByOwner.Add(v.Owner.Kind.Short())
-		if catalog.Find(v.Owner.Kind).Class == catalog.Unknown && !v.Rules.Awaits(v.Owner.Kind) {
+		if catalog.Find(v.Owner.Kind).Class == catalog.Unknown && !v.Retention.Awaits(v.Owner.Kind) {
 			unknown.Add(string(v.Owner.Kind))
 		}
 	}

@@ -24,14 +24,14 @@ const (
 // first.
 func pilesOf(plan *policy.Plan, suggestions []*suggest.Suggestion) map[string][][]int {
 	histories := map[facts.UID]int{}
-	for _, v := range plan.Verdicts {
+	for _, v := range plan.Decisions {
 		if v.Has(policy.CronJobHistory) {
 			histories[v.CronJob().UID]++
 		}
 	}
 	places, ids := map[string][]int{}, map[*suggest.Suggestion]string{}
 	for i, s := range suggestions {
-		isTooBold := func(step suggest.Step) bool { return !isWorthShowing(step, plan.Verdicts[i], plan, histories) }
+		isTooBold := func(step suggest.Step) bool { return !isWorthShowing(step, plan.Decisions[i], plan, histories) }
 		if s == nil || slices.ContainsFunc(s.Steps, isTooBold) {
 			continue
 		}
@@ -42,7 +42,7 @@ func pilesOf(plan *policy.Plan, suggestions []*suggest.Suggestion) map[string][]
 	}
 	piles := map[string][][]int{}
 	for id, all := range places {
-		piles[id] = fairqueue.ByNamespace(all, func(i int) string { return plan.Verdicts[i].Namespace })
+		piles[id] = fairqueue.ByNamespace(all, func(i int) string { return plan.Decisions[i].Namespace })
 		if suggestions[all[0]].Has(policy.PodsStayWithJob) {
 			piles[id] = slices.DeleteFunc(piles[id], func(pile []int) bool { return len(pile) < manyJobPods })
 		}
@@ -52,7 +52,7 @@ func pilesOf(plan *policy.Plan, suggestions []*suggest.Suggestion) map[string][]
 	return piles
 }
 
-func isWorthShowing(step suggest.Step, v *policy.Verdict, plan *policy.Plan, histories map[facts.UID]int) bool {
+func isWorthShowing(step suggest.Step, v *policy.Decision, plan *policy.Plan, histories map[facts.UID]int) bool {
 	if v.IsOverridden(step.Key) { // Someone has chosen that value for these very objects.
 		return false
 	}

@@ -122,7 +122,7 @@ var piles = map[string]pile{
 func advised(t *testing.T, in Inspector) Inspector {
 	o, _ := overview(t, in)
 	var err error
-	if in.Settings, err = report.ValuesFileOf(o.Advice).ApplyTo(*in.Settings); err != nil {
+	if in.Settings, err = report.ValuesFileOf(o.Suggestions).ApplyTo(*in.Settings); err != nil {
 		t.Fatal(err)
 	}
 	return in
@@ -157,19 +157,19 @@ func TestASparkExecutorGoesOnceItsDriverHas(t *testing.T) {
 	m.Add(executor)
 
 	o, _ := overview(t, inspector(t, m))
-	if len(o.Advice) != 1 || o.Advice[0].Count != 2 || o.UnknownOwners != nil {
-		t.Fatalf("the advice is %+v, and the unknown owners are %v", o.Advice, o.UnknownOwners)
+	if len(o.Suggestions) != 1 || o.Suggestions[0].Count != 2 || o.UnknownOwners != nil {
+		t.Fatalf("the advice is %+v, and the unknown owners are %v", o.Suggestions, o.UnknownOwners)
 	}
 	in := advised(t, inspector(t, m))
 	rows, text, _ := explain(t, in, "executor")
-	if rows[0].Verdict != "keep" || rows[0].Due.IsZero() || strings.Contains(text, "finishedOwners") {
+	if rows[0].Decision != "keep" || rows[0].DueAt.IsZero() || strings.Contains(text, "finishedOwners") {
 		t.Errorf("explain says:\n%s", text)
 	}
 
 	m.Delete(driver, metav1.DeletePropagationBackground)
 	executor.OwnerReferences = executor.OwnerReferences[1:] // as the garbage collector does
 	m.Add(executor)
-	if rows, text, _ = explain(t, in, "executor"); rows[0].Verdict != "delete" {
+	if rows, text, _ = explain(t, in, "executor"); rows[0].Decision != "delete" {
 		t.Errorf("once the driver is gone, explain says:\n%s", text)
 	}
 }

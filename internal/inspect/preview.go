@@ -22,16 +22,16 @@ type Preview struct {
 
 // NewPreview returns an empty preview for the selection of a delete command.
 func NewPreview(s selection.Selection) *Preview {
-	return &Preview{report.Preview{Kind: *s.Kind, Staying: report.Counts{}}, tallies{}, s.NamesObjects(), newSuggester()}
+	return &Preview{report.Preview{Kind: *s.Kind, Kept: report.Counts{}}, tallies{}, s.NamesObjects(), newSuggester()}
 }
 
 // Add takes the decisions about one batch. A Job can match even if the command is for pods.
 func (p *Preview) Add(batch survey.Batch, plan *policy.Plan) {
-	suggestions := p.suggester.Suggest(batch, plan, func(v *policy.Verdict) bool { return plan.Request.Chosen(v.Record) })
-	for i, v := range plan.Verdicts {
+	suggestions := p.suggester.Suggest(batch, plan, func(v *policy.Decision) bool { return plan.Request.Chosen(v.Record) })
+	for i, v := range plan.Decisions {
 		switch {
 		case !batch.Chosen(v.Record):
-		case v.Kind != p.Kind && v.Ended():
+		case v.Kind != p.Kind && v.IsFinished():
 			p.Jobs++
 		case v.IsKept():
 			p.addKept(v, suggestions[i], plan.Now)
@@ -41,7 +41,7 @@ func (p *Preview) Add(batch survey.Batch, plan *policy.Plan) {
 	}
 }
 
-func (p *Preview) addDue(v *policy.Verdict) {
+func (p *Preview) addDue(v *policy.Decision) {
 	p.due.of(v.Namespace).add(v)
 	p.Pods += len(v.DeletedWith())
 	if v.Kind == facts.Pod && v.Job != nil && v.Outcome != facts.Disrupted {
@@ -55,9 +55,9 @@ func (p *Preview) addDue(v *policy.Verdict) {
 	}
 }
 
-func (p *Preview) addKept(v *policy.Verdict, suggestion *suggest.Suggestion, now time.Time) {
+func (p *Preview) addKept(v *policy.Decision, suggestion *suggest.Suggestion, now time.Time) {
 	if !p.named || len(p.KeptByName) == report.MaxReasons {
-		p.Staying.Add(report.WhyDeleteKeeps(v, suggestion))
+		p.Kept.Add(report.WhyDeleteKeeps(v, suggestion))
 		return
 	}
 	var stuck *report.Stuck

@@ -69,7 +69,7 @@ func (q quotas) reliefFor(ns *facts.Namespace, kind facts.Kind) *relief {
 }
 
 func (r *relief) evaluate(snapshot policy.Snapshot, kind facts.Kind) {
-	isChosen := func(record *facts.Record) bool { return record.Kind == kind && record.Ended() }
+	isChosen := func(record *facts.Record) bool { return record.Kind == kind && record.IsFinished() }
 	for _, record := range snapshot.Records {
 		if isChosen(record) {
 			r.finished++
@@ -79,7 +79,7 @@ func (r *relief) evaluate(snapshot policy.Snapshot, kind facts.Kind) {
 		return
 	}
 	request := &policy.Request{Chosen: isChosen, OlderThan: r.command.OlderThan}
-	for _, v := range policy.Decide(snapshot, &r.command.Config.Settings, request).Verdicts {
+	for _, v := range policy.Decide(snapshot, &r.command.Config.Settings, request).Decisions {
 		if v.IsDue() {
 			r.deleted++
 		} else if isChosen(v.Record) {

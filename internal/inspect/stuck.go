@@ -15,10 +15,10 @@ const maxEventReads = 25
 
 // stuckBy returns the object whose obstacle has held v up for long enough, or nil. That is v itself or,
 // for a Job all of whose unfinished pods are stuck, the newest of those.
-func stuckBy(v *policy.Verdict, now time.Time) *facts.Record {
+func stuckBy(v *policy.Decision, now time.Time) *facts.Record {
 	var newest *facts.Record
 	for _, pod := range v.JobPods() {
-		if pod.Job != v || pod.Ended() || v.Ended() {
+		if pod.Job != v || pod.IsFinished() || v.IsFinished() {
 			continue
 		}
 		if stuckBy(pod, now) == nil {
@@ -84,11 +84,11 @@ func (s *stuck) describe(r, shownBy *facts.Record) *report.Stuck {
 }
 
 // add counts a stuck Job, and not its unfinished pods as well. It reports whether it has counted the object.
-func (s *stuck) add(v *policy.Verdict, batch survey.Batch) bool {
+func (s *stuck) add(v *policy.Decision, batch survey.Batch) bool {
 	shownBy := stuckBy(v, batch.Now)
 	// podFieldSelector chooses what a run may delete, so it hides no pod that is stuck.
-	leftOut := v.Reason == policy.OutOfScope && (v.Ended() || v.Key != "podFieldSelector")
-	if shownBy == nil || leftOut || (!v.Ended() && s.countsJobOf(v, batch)) {
+	leftOut := v.Reason == policy.OutOfScope && (v.IsFinished() || v.Key != "podFieldSelector")
+	if shownBy == nil || leftOut || (!v.IsFinished() && s.countsJobOf(v, batch)) {
 		return false
 	}
 	obstacle := shownBy.Obstacle
@@ -108,7 +108,7 @@ func (s *stuck) add(v *policy.Verdict, batch survey.Batch) bool {
 			Example:   v.Name,
 			Owner:     key.owner,
 			Message:   described.Message,
-			Remedy:    described.Remedy,
+			Fix:       described.Fix,
 		}
 	}
 	s.groups[key].Count++
@@ -116,9 +116,9 @@ func (s *stuck) add(v *policy.Verdict, batch survey.Batch) bool {
 	return true
 }
 
-func (s *stuck) countsJobOf(pod *policy.Verdict, batch survey.Batch) bool {
+func (s *stuck) countsJobOf(pod *policy.Decision, batch survey.Batch) bool {
 	job := pod.Job
-	if job == nil || job.Ended() || pod.Kind == facts.Job {
+	if job == nil || job.IsFinished() || pod.Kind == facts.Job {
 		return false
 	}
 	if _, known := s.jobs[job.UID]; !known {

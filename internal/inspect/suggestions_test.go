@@ -32,7 +32,7 @@ func appliedBy(manager string) f.Edit {
 func suggested(t *testing.T, m *simulated.Cluster, settings ...string) (text string, lines []string) {
 	in := inspector(t, m, settings...)
 	o, _ := overview(t, in)
-	for line := range strings.Lines(report.ValuesFileOf(o.Advice).Text("x", in.Values, &report.Diff{})) {
+	for line := range strings.Lines(report.ValuesFileOf(o.Suggestions).Text("x", in.Values, &report.Diff{})) {
 		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
 			lines = append(lines, strings.TrimSpace(line))
 		}
@@ -174,7 +174,7 @@ func TestExplainShowsOnlyTheTimeThatApplies(t *testing.T) {
 	m.Add(f.Pod("a", "evicted", f.Evicted, f.Ago(6*time.Minute), f.OwnedBy(job)))
 	for _, name := range []string{"done", "evicted"} {
 		rows, text, _ := explain(t, inspector(t, m), name)
-		if !rows[0].Due.Equal(job.Status.CompletionTime.Add(time.Hour)) || strings.Contains(rows[0].Why, "7d") {
+		if !rows[0].DueAt.Equal(job.Status.CompletionTime.Add(time.Hour)) || strings.Contains(rows[0].Why, "7d") {
 			t.Errorf("explain says:\n%s", text)
 		}
 	}
@@ -185,7 +185,7 @@ func TestExplainShowsOnlyTheTimeThatApplies(t *testing.T) {
 	m.Add(f.Job("a", "failed", f.GaveUp, failed, f.OwnedBy(cronJob)))
 	m.Add(f.Job("a", "later", f.Complete, f.Ago(time.Minute), f.OwnedBy(cronJob)))
 	rows, text, _ := explain(t, inspector(t, m, "JOBS_SUPERSEDED_TTL=1h"), "failed")
-	if !rows[0].Due.Equal(failed.Add(time.Hour)) || strings.Contains(text, "no TTL") {
+	if !rows[0].DueAt.Equal(failed.Add(time.Hour)) || strings.Contains(text, "no TTL") {
 		t.Errorf("explain says:\n%s", text)
 	}
 }

@@ -30,9 +30,9 @@ func (all tallies) of(name string) *tally {
 	return all[name]
 }
 
-func (t *tally) add(v *policy.Verdict) {
+func (t *tally) add(v *policy.Decision) {
 	t.Finished++
-	t.Oldest = facts.Earlier(t.Oldest, v.Finished)
+	t.Oldest = facts.Earlier(t.Oldest, v.FinishedAt)
 	t.sources.add(v)
 	if v.IsKept() {
 		t.Kept.Add(string(v.Reason))
@@ -42,7 +42,7 @@ func (t *tally) add(v *policy.Verdict) {
 }
 
 // addBy counts the object under a word that the filter of that dimension takes.
-func (all tallies) addBy(by selection.Dimension, v *policy.Verdict) {
+func (all tallies) addBy(by selection.Dimension, v *policy.Decision) {
 	var name string
 	switch {
 	case by == selection.ByCause:

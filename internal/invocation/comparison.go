@@ -44,7 +44,7 @@ func (inv *Invocation) resolveDiff() error {
 }
 
 func (inv *Invocation) newSide(r *Release) (Side, error) {
-	values, err := statedValues(r)
+	values, err := readableValues(r)
 	if err != nil {
 		return Side{}, err
 	}
@@ -72,7 +72,7 @@ func (inv *Invocation) installedSide() (old Side, err error) {
 	if err != nil {
 		return old, err
 	}
-	if old.Values, err = statedValues(old.Release); err != nil {
+	if old.Values, err = readableValues(old.Release); err != nil {
 		return old, err
 	}
 	// The old settings may be invalid, because the change may be what corrects them.
@@ -82,8 +82,8 @@ func (inv *Invocation) installedSide() (old Side, err error) {
 	return old, nil
 }
 
-// statedValues lets no flag take the place of a value in a Secret, because that would hide a change.
-func statedValues(r *Release) (config.Values, error) {
+// readableValues lets no flag take the place of a value in a Secret, because that would hide a change.
+func readableValues(r *Release) (config.Values, error) {
 	if r == nil {
 		return config.Values{}, nil
 	}

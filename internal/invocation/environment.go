@@ -14,8 +14,8 @@ const (
 type Environment struct {
 	// Settings has the CLEANUP_ environment variables.
 	Settings config.Values
-	// History and Release are the values of HistoryVariable and ReleaseVariable.
-	History, Release string
+	// HistoryConfigMap and Release are the values of HistoryVariable and ReleaseVariable.
+	HistoryConfigMap, Release string
 
 	// Kubeconfig is the environment variable KUBECONFIG.
 	Kubeconfig string

@@ -137,7 +137,7 @@ func describe(s selection.Selection) string {
 // inScope returns the namespaces, out of some, in which the settings and the protections leave a pod in scope.
 func inScope(inv *Invocation, podLabels labels.Set) string {
 	var names []string
-	pod := &facts.Record{Version: facts.Version{Kind: facts.Pod}, Marks: facts.Marks{Labels: podLabels}}
+	pod := &facts.Record{Version: facts.Version{Kind: facts.Pod}, Metadata: facts.Metadata{Labels: podLabels}}
 	for _, name := range []string{"ci", "db", "prod", "tmp"} {
 		ns := &facts.Namespace{Name: name}
 		settings := inv.LeavesOut(ns, pod)

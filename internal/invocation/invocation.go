@@ -25,8 +25,8 @@ type Invocation struct {
 	Release *Release
 	// Old and New are the settings that diff compares.
 	Old, New Side
-	// OwnHistory is the ConfigMap that the environment names. A run writes to that one only.
-	OwnHistory types.NamespacedName
+	// HistoryConfigMap is the ConfigMap that the environment names. A run writes to that one only.
+	HistoryConfigMap types.NamespacedName
 
 	Selection selection.Selection
 	// Where has the namespaces to read.
@@ -80,8 +80,8 @@ func (inv *Invocation) parse() (err error) {
 	if inv.Options, err = parseOptions(inv.Line); err != nil {
 		return err
 	}
-	if strings.TrimSpace(inv.env.History) != "" {
-		if inv.OwnHistory, err = config.ParseName(inv.env.History); err != nil {
+	if strings.TrimSpace(inv.env.HistoryConfigMap) != "" {
+		if inv.HistoryConfigMap, err = config.ParseName(inv.env.HistoryConfigMap); err != nil {
 			return fmt.Errorf("%s: %w", HistoryVariable, err)
 		}
 	}

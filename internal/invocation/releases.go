@@ -17,8 +17,8 @@ type Release struct {
 	// Settings has what the CronJob sets. Unread has the settings that it takes from a Secret or a ConfigMap.
 	Settings, Unread config.Values
 	// Unreadable says why none of its settings can be trusted, if that is so.
-	Unreadable error
-	History    types.NamespacedName
+	Unreadable       error
+	HistoryConfigMap types.NamespacedName
 
 	Suspended          bool
 	Schedule, TimeZone string

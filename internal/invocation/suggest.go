@@ -68,7 +68,7 @@ func (inv *Invocation) DeleteAll(kind facts.Kind, ns *facts.Namespace) (*Invocat
 		line.Settings.DryRun = config.Value{Text: "false", Origin: "--dry-run"}
 	}
 	if !line.namesRelease() && !line.Settings.Owners.IsGiven() {
-		line.Settings.Owners = valueOf("--owners", disposableOwners(inv.RulesIn(ns)))
+		line.Settings.Owners = valueOf("--owners", disposableOwners(inv.RetentionIn(ns)))
 	}
 	return Resolve(standalone(line, env), env, found)
 }
@@ -89,7 +89,7 @@ func settingsForDelete(flags config.Values) config.Values {
 
 // disposableOwners lists the kinds that the rules allow, and that are known not to need their finished pods and Jobs.
 // The rules may come from a forged release, so they alone are not enough.
-func disposableOwners(rules policy.Rules) (kinds []string) {
+func disposableOwners(rules policy.Retention) (kinds []string) {
 	for _, owner := range catalog.Owners {
 		// delete does not need CronJob.batch in the list.
 		if owner.Class == catalog.Disposable && owner.Kind != facts.CronJobOwner && rules.Allows(owner.Kind) {

@@ -15,8 +15,8 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// OwnerEnd reads an owner, and keeps only whether and when it has ended, and what owns it.
-func (c *Reader) OwnerEnd(ctx context.Context, ref facts.OwnerRef) (end facts.OwnerEnd, err error) {
+// OwnerStatus reads an owner, and keeps only whether and when it has ended, and what owns it.
+func (c *Reader) OwnerStatus(ctx context.Context, ref facts.OwnerRef) (end facts.OwnerStatus, err error) {
 	group := strings.ToLower(ref.Kind.Group())
 	// The chart grants permission for the same guess.
 	guess, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: ref.Kind.Short()})
@@ -24,7 +24,7 @@ func (c *Reader) OwnerEnd(ctx context.Context, ref facts.OwnerRef) (end facts.Ow
 	// A tenant can write anything into a reference, and it must not choose another path.
 	for _, part := range []string{group, ref.Version, plural, ref.Name} {
 		if len(validation.IsDNS1123Subdomain(part)) > 0 {
-			return facts.OwnerEnd{State: facts.Missing}, nil
+			return facts.OwnerStatus{State: facts.Missing}, nil
 		}
 	}
 	kind := path{"/apis/" + group + "/" + ref.Version, plural}
@@ -38,9 +38,9 @@ func (c *Reader) OwnerEnd(ctx context.Context, ref facts.OwnerRef) (end facts.Ow
 	resource := plural + "." + group
 	switch err := c.send(ctx, &call{request: request, namespace: resource, read: read}); {
 	case IsNotFoundOrConflict(err):
-		return facts.OwnerEnd{State: facts.Missing}, nil
+		return facts.OwnerStatus{State: facts.Missing}, nil
 	case err != nil:
-		return facts.OwnerEnd{State: facts.Unreadable}, fmt.Errorf("get %s: %w", resource, err)
+		return facts.OwnerStatus{State: facts.Unreadable}, fmt.Errorf("get %s: %w", resource, err)
 	}
 	return end, nil
 }

@@ -13,12 +13,12 @@
 //	levels.go       the protections and their levels
 //	rules.go        the table of deletion rules, and the one function that makes an object due
 //	protections.go  the protections that come from the scope, from pins and from Jobs
-//	clocks.go       the protections that come from a TTL
+//	timers.go       the protections that come from a TTL
 //	owners.go       the protections that come from owners and deploy tools
 //	family.go       the protections that come from what an object owns, and what is deleted with it
 //	plan.go         Decide, which applies the rules in their order
 //	pending.go      what counts as never having started
 //	early.go        which objects are chosen by the three settings that delete early
 //
-// settings.go and scope.go have the inputs, and verdict.go has the outputs.
+// settings.go and scope.go have the inputs, and decision.go has the outputs.
 package policy

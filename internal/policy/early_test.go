@@ -9,7 +9,7 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-func startedAgo(d time.Duration) edit { return func(r *Record) { r.Started = now.Add(-d) } }
+func startedAgo(d time.Duration) edit { return func(r *Record) { r.StartedAt = now.Add(-d) } }
 
 func TestSuperseded(t *testing.T) {
 	on := func(s *Settings) { s.TTLs[JobsSupersededTTL] = TTL(hour) }

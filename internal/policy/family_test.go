@@ -116,12 +116,12 @@ func TestWhatGoesWithAnOwner(t *testing.T) {
 		check(t, []scenario{{name: name, want: c.want}})
 		plan := scenario{want: c.want}.decide()
 		var taken []string
-		for _, v := range plan.Due {
+		for _, v := range plan.ToDelete {
 			taken = append(taken, names(v.DeletedWith())...)
 		}
 		slices.Sort(taken)
-		if !slices.Equal(names(plan.Due), c.due) || !slices.Equal(taken, c.taken) {
-			t.Errorf("%s: %v are due and take %v, want %v and %v", name, names(plan.Due), taken, c.due, c.taken)
+		if !slices.Equal(names(plan.ToDelete), c.due) || !slices.Equal(taken, c.taken) {
+			t.Errorf("%s: %v are due and take %v, want %v and %v", name, names(plan.ToDelete), taken, c.due, c.taken)
 		}
 	}
 }
@@ -142,7 +142,7 @@ func TestThePodOfTwoJobsBelongsToItsController(t *testing.T) {
 			pod("p", Failed, day, owned(facts.JobOwner, "a", controller == "a"),
 				owned(facts.JobOwner, "b", controller == "b")): "",
 		}}.decide()
-		for v := range slices.Values(plan.Verdicts) {
+		for v := range slices.Values(plan.Decisions) {
 			if v.Kind == facts.Pod && v.Job.Name != controller {
 				t.Errorf("its Job is %s, and its controller %s", v.Job.Name, controller)
 			}

@@ -11,9 +11,9 @@ func awaitWorkflows(s *Settings) { s.Lists[FinishedOwners] = []string{"workflow.
 
 func TestOwnersThatFinish(t *testing.T) {
 	flow := func(name string) edit { return owned("Workflow.argoproj.io", name, true) }
-	owners := map[string]facts.OwnerEnd{
+	owners := map[string]facts.OwnerStatus{
 		"old": ended(hour), "new": ended(hour - time.Second), "just": ended(minute),
-		"runs": {State: facts.NotEnded}, "gone": {State: facts.Missing}, "denied": {State: facts.Unreadable},
+		"runs": {State: facts.OwnerNotFinished}, "gone": {State: facts.Missing}, "denied": {State: facts.Unreadable},
 	}
 	check(t, []scenario{
 		{name: "only an end lets a child go, and the clock starts there", owners: owners, settings: awaitWorkflows,

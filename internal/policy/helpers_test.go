@@ -25,7 +25,7 @@ const (
 // The tests' own names for the facts.
 type (
 	Record = facts.Record
-	Marks  = facts.Marks
+	Marks  = facts.Metadata
 	TTL    = facts.TTL
 )
 
@@ -39,7 +39,7 @@ const (
 
 // defaults has the default TTLs, and selectors that the edits unselected and otherFields fail.
 func defaults() Settings {
-	s := Settings{Rules: Rules{}.With(Rules{TTLs: map[Key]TTL{
+	s := Settings{Retention: Retention{}.With(Retention{TTLs: map[Key]TTL{
 		PodsDisruptedTTL: TTL(15 * minute), PodsSucceededTTL: TTL(hour), PodsFailedTTL: TTL(day),
 	}})}
 	s.LabelSelector, _ = labels.Parse("!unselected")
@@ -63,7 +63,7 @@ func record(kind facts.Kind, name string, outcome facts.Outcome, ago time.Durati
 	r := &Record{Outcome: outcome, Failure: outcome == Failed}
 	r.Version = facts.Version{Kind: kind, Namespace: "ns", Name: name, UID: facts.UID(name)}
 	if outcome != unfinished {
-		r.Started, r.Finished = now.Add(-ago-minute), now.Add(-ago)
+		r.StartedAt, r.FinishedAt = now.Add(-ago-minute), now.Add(-ago)
 	}
 	for _, edit := range edits {
 		edit(r)
@@ -71,9 +71,9 @@ func record(kind facts.Kind, name string, outcome facts.Outcome, ago time.Durati
 	return r
 }
 
-func marked(change func(*Marks)) edit { return func(r *Record) { change(&r.Marks) } }
+func marked(change func(*Marks)) edit { return func(r *Record) { change(&r.Metadata) } }
 
-func stated(d time.Duration) facts.StatedTTL { return facts.StatedTTL{Key: "a TTL", TTL: TTL(d)} }
+func stated(d time.Duration) facts.ExplicitTTL { return facts.ExplicitTTL{Key: "a TTL", TTL: TTL(d)} }
 
 func ttl(d time.Duration) edit       { return marked(func(m *Marks) { m.TTL = stated(d) }) }
 func failedTTL(d time.Duration) edit { return marked(func(m *Marks) { m.FailedTTL = stated(d) }) }
@@ -100,8 +100,8 @@ func unstarted(d time.Duration) edit {
 
 func labelled(key string) edit { return marked(func(m *Marks) { m.Labels = labels.Set{key: ""} }) }
 
-func ended(ago time.Duration) facts.OwnerEnd {
-	return facts.OwnerEnd{State: facts.OwnerEnded, At: now.Add(-ago)}
+func ended(ago time.Duration) facts.OwnerStatus {
+	return facts.OwnerStatus{State: facts.OwnerFinished, FinishedAt: now.Add(-ago)}
 }
 
 var (
@@ -126,7 +126,7 @@ type scenario struct {
 	namespace Marks
 	quota     int
 	partial   bool
-	owners    map[string]facts.OwnerEnd // by name
+	owners    map[string]facts.OwnerStatus // by name
 	settings  func(*Settings)
 	request   *Request // nil for a run
 	want      map[*Record]Reason
@@ -140,17 +140,17 @@ func (s scenario) decide() *Plan {
 		s.settings(&settings)
 	}
 	snapshot := Snapshot{
-		Now:        now,
-		Namespaces: map[string]*facts.Namespace{},
-		Partial:    map[string]bool{"ns": s.partial},
-		OwnerEnds:  map[facts.OwnerRef]facts.OwnerEnd{},
+		Now:           now,
+		Namespaces:    map[string]*facts.Namespace{},
+		Partial:       map[string]bool{"ns": s.partial},
+		OwnerStatuses: map[facts.OwnerRef]facts.OwnerStatus{},
 	}
 	for r := range s.want {
 		snapshot.Records = append(snapshot.Records, r)
 		for _, o := range r.Owners {
-			snapshot.OwnerEnds[facts.OwnerRef{Namespace: r.Namespace, Owner: o}] = s.owners[o.Name]
+			snapshot.OwnerStatuses[facts.OwnerRef{Namespace: r.Namespace, Owner: o}] = s.owners[o.Name]
 		}
-		snapshot.Namespaces[r.Namespace] = &facts.Namespace{Name: r.Namespace, Marks: s.namespace}
+		snapshot.Namespaces[r.Namespace] = &facts.Namespace{Name: r.Namespace, Metadata: s.namespace}
 	}
 	if s.quota > 0 {
 		snapshot.Namespaces["ns"].Quotas = []facts.Quota{{Kind: facts.Job, Hard: s.quota}}
@@ -166,7 +166,7 @@ func check(t *testing.T, scenarios []scenario) {
 			for r, reason := range s.want {
 				want[r.Name] = reason
 			}
-			for _, v := range s.decide().Verdicts {
+			for _, v := range s.decide().Decisions {
 				got[v.Name] = v.Reason
 			}
 			if len(got) != len(s.want) {
@@ -179,7 +179,7 @@ func check(t *testing.T, scenarios []scenario) {
 	}
 }
 
-func names(verdicts []*Verdict) (list []string) {
+func names(verdicts []*Decision) (list []string) {
 	for _, v := range verdicts {
 		list = append(list, v.Name)
 	}
@@ -187,8 +187,8 @@ func names(verdicts []*Verdict) (list []string) {
 }
 
 // rulesOf takes keys and their values in turn. A list has commas.
-func rulesOf(pairs ...string) Rules {
-	r := Rules{}.With(Rules{})
+func rulesOf(pairs ...string) Retention {
+	r := Retention{}.With(Retention{})
 	for i := 0; i < len(pairs); i += 2 {
 		if key := Key(pairs[i]); key.IsList() {
 			r.Lists[key] = strings.FieldsFunc(pairs[i+1], func(c rune) bool { return c == ',' })

@@ -29,21 +29,21 @@ const (
 	AwaitsFinalizers
 	HasPin
 	HasMistake
-	JobRuns
+	JobIsRunning
 	StaysWithJob
 	StaysWithWaitingJob
 	Needed
 	CronJobHistory
 	OwnsOthers
-	OwnTTLRuns
-	InheritedAnnotationRuns
+	WithinOwnTTL
+	WithinInheritedTTL
 	NoTTL
-	SettingsTTLRuns
-	PodsOverrideRuns
-	JustEnded
-	Annotated
-	OwnsWhatMustStay
-	PodsAnnotationRuns
+	WithinSettingsTTL
+	DependentWithinOverride
+	JustFinished
+	HasTTLAnnotation
+	OwnsProtected
+	DependentWithinAnnotation
 	OwnsUnexpiredJob
 	// ProtectionCount is the number of protections.
 	ProtectionCount
@@ -58,11 +58,11 @@ func (p Protection) MattersWhileRunning() bool {
 // The levels of the protections. Any other protection is absolute. make generate writes the tables in docs/rules.md
 // from these.
 var (
-	neededLevel  = setOf(JobRuns, Needed, InheritedAnnotationRuns, PodsAnnotationRuns, OwnsUnexpiredJob)
+	neededLevel  = setOf(JobIsRunning, Needed, WithinInheritedTTL, DependentWithinAnnotation, OwnsUnexpiredJob)
 	historyLevel = setOf(StaysWithJob, CronJobHistory, NoTTL)
-	waitingLevel = setOf(SettingsTTLRuns, PodsOverrideRuns, StaysWithWaitingJob)
+	waitingLevel = setOf(WithinSettingsTTL, DependentWithinOverride, StaysWithWaitingJob)
 	// These three have no level. They only stop the rules that name them, which all delete before the TTL.
-	earlyChecks = setOf(OwnsOthers, JustEnded, Annotated)
+	earlyChecks = setOf(OwnsOthers, JustFinished, HasTTLAnnotation)
 )
 
 // Protections returns the protections that have the level.

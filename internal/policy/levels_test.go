@@ -52,7 +52,7 @@ func TestAJobWaitsForTheTTLThatAnOverrideSetsForItsPod(t *testing.T) {
 	withOverride := func(pairs ...string) func(*Settings) {
 		return func(s *Settings) {
 			s.TTLs[JobsFailedTTL] = TTL(day)
-			s.Overrides = []Override{{Name: "o", Scope: Scope{LabelSelector: marked}, Rules: rulesOf(pairs...)}}
+			s.Overrides = []Override{{Name: "o", Scope: Scope{LabelSelector: marked}, Retention: rulesOf(pairs...)}}
 		}
 	}
 	week, mark := withOverride("pods.failedTTL", "7d"), labelled("marked")
@@ -91,7 +91,9 @@ func TestPodsThatDoNotStayWithTheirJob(t *testing.T) {
 		}},
 		{name: "the override of the pod decides", settings: func(s *Settings) {
 			selector, _ := labels.Parse("marked")
-			s.Overrides = []Override{{Name: "o", Scope: Scope{LabelSelector: selector}, Rules: Rules{StayWithJob: new(false)}}}
+			s.Overrides = []Override{
+				{Name: "o", Scope: Scope{LabelSelector: selector}, Retention: Retention{StayWithJob: new(false)}},
+			}
 		}, want: reasons{
 			job("j", Failed, 2*day, ofCronJob, labelled("marked")):    Owned,
 			pod("marked", Failed, 2*day, of("j"), labelled("marked")): Expired,

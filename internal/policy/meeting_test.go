@@ -15,13 +15,13 @@ func TestWhereTwoRulesMeet(t *testing.T) {
 		s.Lists[FinishedOwners], s.TTLs[JobsSucceededTTL] = []string{"MPIJob.kubeflow.org"}, week
 	}
 	awaitsWorkflows := func(s *Settings) { s.Lists[FinishedOwners] = []string{"Workflow.argoproj.io"} }
-	runningWorkflow := map[string]facts.OwnerEnd{"flow": {State: facts.NotEnded}}
+	runningWorkflow := map[string]facts.OwnerStatus{"flow": {State: facts.OwnerNotFinished}}
 	launcher := func() reasons {
 		return reasons{job("j", Succeeded, day, mpiJob): Owned, pod("p", Succeeded, day, of("j")): WithJob}
 	}
 	check(t, []scenario{
 		{name: "an owner that can't be read", settings: awaitsMPI, want: launcher(),
-			owners: map[string]facts.OwnerEnd{"mpi": {State: facts.Unreadable}}},
+			owners: map[string]facts.OwnerStatus{"mpi": {State: facts.Unreadable}}},
 		{name: "an owner that there was no time for", settings: awaitsMPI, want: launcher()},
 		{
 			name: "a capped never, and two owners in either order", owners: runningWorkflow,
@@ -83,7 +83,7 @@ func TestWhereTwoRulesMeet(t *testing.T) {
 func TestWhatTheCatalogDecides(t *testing.T) {
 	const restoreKind = "Restore.k8s.mariadb.com"
 	restore, gang := owned(restoreKind, "restore", true), owned("PodGroup.scheduling.k8s.io", "gang", false)
-	complete := map[string]facts.OwnerEnd{"restore": ended(year)}
+	complete := map[string]facts.OwnerStatus{"restore": ended(year)}
 	check(t, []scenario{
 		{
 			name: "an owner that runs its Job again after its end", owners: complete,

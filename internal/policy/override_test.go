@@ -15,10 +15,10 @@ var (
 	hastyOnes, _ = labels.Parse("hasty")
 	isHasty      = labelled("hasty")
 
-	payments = Override{Scope: Scope{Namespaces: Globs{"pay-*"}}, Rules: rulesOf("pods.failedTTL", "7d")}
+	payments = Override{Scope: Scope{Namespaces: Globs{"pay-*"}}, Retention: rulesOf("pods.failedTTL", "7d")}
 	hasty    = Override{
-		Scope: Scope{LabelSelector: hastyOnes},
-		Rules: rulesOf("pods.failedTTL", "0", "jobs.succeededTTL", "10m", "owners", ""),
+		Scope:     Scope{LabelSelector: hastyOnes},
+		Retention: rulesOf("pods.failedTTL", "0", "jobs.succeededTTL", "10m", "owners", ""),
 	}
 )
 
@@ -34,8 +34,8 @@ func TestOverrides(t *testing.T) {
 				pod("plain", Failed, minute):                           Waiting,
 			}},
 		{name: "all that an entry gives must match", settings: overridden(
-			Override{Scope: Scope{NamespaceSelector: hastyOnes}, Rules: hasty.Rules},
-			Override{Scope: Scope{Namespaces: Globs{"ns"}, LabelSelector: hastyOnes}, Rules: hasty.Rules},
+			Override{Scope: Scope{NamespaceSelector: hastyOnes}, Retention: hasty.Retention},
+			Override{Scope: Scope{Namespaces: Globs{"ns"}, LabelSelector: hastyOnes}, Retention: hasty.Retention},
 		), want: reasons{
 			pod("all", Failed, minute, isHasty):                Expired,
 			pod("no-label", Failed, minute):                    Waiting,
@@ -58,7 +58,7 @@ func TestOverrides(t *testing.T) {
 				job("a", Succeeded, 6*minute, isHasty): Quota, job("b", Succeeded, year): NeverDue,
 			}},
 		{name: "it alone can supersede",
-			settings: overridden(Override{Scope: hasty.Scope, Rules: rulesOf("jobs.supersededTTL", "1h")}),
+			settings: overridden(Override{Scope: hasty.Scope, Retention: rulesOf("jobs.supersededTTL", "1h")}),
 			want: reasons{
 				job("a", Failed, day, ofCronJob, isHasty): Superseded,
 				job("b", Failed, day, ofCronJob):          Owned,
@@ -95,7 +95,7 @@ func TestMaxTTL(t *testing.T) {
 		}},
 		{name: "an override can lift it", settings: func(s *Settings) {
 			capped(s)
-			s.Overrides = []Override{{Scope: hasty.Scope, Rules: rulesOf("maxTTL", "never")}}
+			s.Overrides = []Override{{Scope: hasty.Scope, Retention: rulesOf("maxTTL", "never")}}
 		}, want: reasons{pod("p", Failed, year, forever, isHasty): NeverDue}},
 	})
 }

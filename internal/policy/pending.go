@@ -11,25 +11,25 @@ import (
 const firstPodsWithin = time.Minute
 
 // markPending gives the outcome Pending to what has never started, where a pendingTTL applies to it.
-func markPending(all []*Verdict) {
+func markPending(all []*Decision) {
 	for _, v := range all {
-		clock := v.NeverStartedBy()
-		if clock == nil || v.Rules.TTL(TTLKeys[v.Kind][facts.Pending]) == facts.Never {
+		timer := v.NeverStartedBy()
+		if timer == nil || v.Retention.TTL(TTLKeys[v.Kind][facts.Pending]) == facts.Never {
 			continue
 		}
 		for _, member := range append(v.JobPods(), v) {
 			member.Record = new(*member.Record) // a copy, since Decide changes none of its arguments
 			member.Outcome = facts.Pending
 		}
-		v.Unstarted, v.Evidence = clock.Unstarted, clock.Evidence
+		v.Unstarted, v.Evidence = timer.Unstarted, timer.Evidence
 	}
 }
 
-func (v *Verdict) isPendingPod() bool { return v.Kind == facts.Pod && v.Outcome == facts.Pending }
+func (v *Decision) isPendingPod() bool { return v.Kind == facts.Pod && v.Outcome == facts.Pending }
 
 // NeverStartedBy returns the pod by whose clock an object has never started: itself, or a Job's newest.
 // It is nil for an object that has started, or may have, and for a Job's pod.
-func (v *Verdict) NeverStartedBy() *facts.Record {
+func (v *Decision) NeverStartedBy() *facts.Record {
 	switch {
 	case !v.waits(), v.Kind == facts.Pod && slices.ContainsFunc(v.Owners, facts.Owner.IsJob):
 		return nil
@@ -45,19 +45,19 @@ func (v *Verdict) NeverStartedBy() *facts.Record {
 		if !pod.waits() || pod.Deleting || len(pod.jobs) > 1 {
 			return nil
 		}
-		mayReplaceOneThatRan := v.Unstarted.Forgets && pod.Unstarted.Created.Sub(v.Unstarted.Created) > firstPodsWithin
+		mayReplaceOneThatRan := v.Unstarted.MayHaveLostPod && pod.Unstarted.Created.Sub(v.Unstarted.Created) > firstPodsWithin
 		if mayReplaceOneThatRan {
 			return nil
 		}
 	}
-	return slices.MaxFunc(pods, func(a, b *Verdict) int { return a.Unstarted.Since.Compare(b.Unstarted.Since) }).Record
+	return slices.MaxFunc(pods, func(a, b *Decision) int { return a.Unstarted.Since.Compare(b.Unstarted.Since) }).Record
 }
 
 // waits reports whether nothing in the object has started, and that is not on purpose.
-func (v *Verdict) waits() bool { return v.Unstarted != nil && !v.IsQueued() }
+func (v *Decision) waits() bool { return v.Unstarted != nil && !v.IsQueued() }
 
 // IsQueued reports whether a pod waits on purpose, behind a scheduling gate or for its gang.
-func (v *Verdict) IsQueued() bool {
+func (v *Decision) IsQueued() bool {
 	if v.Unstarted == nil {
 		return false
 	}

@@ -19,7 +19,7 @@ func blocked(edits ...edit) *Record {
 
 func TestWhatHasNeverStarted(t *testing.T) {
 	twoActive := edit(func(r *Record) { r.Unstarted.Active = 2 })
-	forgets := edit(func(r *Record) { r.Unstarted.Forgets = true })
+	forgets := edit(func(r *Record) { r.Unstarted.MayHaveLostPod = true })
 	scenarios := []scenario{
 		{name: "a pod, by its own clock", want: reasons{
 			pending("due", hour):                 NeverStarted,
@@ -108,7 +108,7 @@ func TestWhatHasNeverStarted(t *testing.T) {
 }
 
 func TestAJobThatMayHaveLostAPodGoesOnlyWithItsFirstPods(t *testing.T) {
-	forgets := edit(func(r *Record) { r.Unstarted.Forgets = true })
+	forgets := edit(func(r *Record) { r.Unstarted.MayHaveLostPod = true })
 	check(t, []scenario{{name: "a minute after the Job",
 		settings: func(s *Settings) { s.TTLs[JobsPendingTTL] = TTL(hour) }, want: reasons{
 			job("first", unfinished, 0, unstarted(day), forgets):              NeverStarted,
@@ -120,7 +120,7 @@ func TestAJobThatMayHaveLostAPodGoesOnlyWithItsFirstPods(t *testing.T) {
 
 func TestTheOwnerOfAPodThatNeverStartedIsRead(t *testing.T) {
 	s := defaults()
-	s.Rules = s.With(rulesOf("finishedOwners", "Workflow.argoproj.io", "pods.pendingTTL", "1h"))
+	s.Retention = s.With(rulesOf("finishedOwners", "Workflow.argoproj.io", "pods.pendingTTL", "1h"))
 	if owners := ownersToRead(s, pod("p", unfinished, 0, unstarted(day), workflow)); len(owners) != 1 {
 		t.Errorf("it reads %v", owners)
 	}

@@ -19,8 +19,8 @@ type Snapshot struct {
 	Namespaces map[string]*facts.Namespace
 	// Partial is true for each namespace of which Records has only some families.
 	Partial map[string]bool
-	// OwnerEnds has the owners that were read to see whether they have finished.
-	OwnerEnds map[facts.OwnerRef]facts.OwnerEnd
+	// OwnerStatuses has the owners that were read to see whether they have finished.
+	OwnerStatuses map[facts.OwnerRef]facts.OwnerStatus
 }
 
 // Request is what a person asks for with pod-cleanup delete: some finished objects, now.
@@ -34,8 +34,8 @@ type Request struct {
 // Plan is the verdict on every record. Every command works from it.
 type Plan struct {
 	Snapshot
-	Verdicts   []*Verdict // one for each record, in the records' order
-	Due        []*Verdict // what gets a DELETE: Jobs before pods, and the oldest first
+	Decisions  []*Decision // one for each record, in the records' order
+	ToDelete   []*Decision // what gets a DELETE: Jobs before pods, and the oldest first
 	Shortfalls []Shortfall
 
 	// Settings and Request are those that Decide was given. Request is nil for a run.
@@ -52,9 +52,9 @@ func Decide(snapshot Snapshot, settings *Settings, request *Request) *Plan {
 	p := Link(snapshot, settings)
 	p.Request = request
 	// Jobs come first, because a pod's protections depend on its Job's.
-	all := slices.Clone(p.Verdicts)
-	slices.SortFunc(all, func(a, b *Verdict) int {
-		byAge := cmp.Or(cmp.Compare(a.Kind, b.Kind), a.Finished.Compare(b.Finished))
+	all := slices.Clone(p.Decisions)
+	slices.SortFunc(all, func(a, b *Decision) int {
+		byAge := cmp.Or(cmp.Compare(a.Kind, b.Kind), a.FinishedAt.Compare(b.FinishedAt))
 		return cmp.Or(byAge, cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	findDependents(all)
@@ -63,27 +63,27 @@ func Decide(snapshot Snapshot, settings *Settings, request *Request) *Plan {
 	}
 	for _, v := range all {
 		if rule := v.usualRule(); rule.allows(v) {
-			rule.apply(v, v.lastClock())
+			rule.apply(v, v.lastTimer())
 		}
 	}
 	if request == nil {
 		deleteEarly(p, all)
 	}
-	p.Due = slices.DeleteFunc(all, func(v *Verdict) bool { return !v.IsDue() })
+	p.ToDelete = slices.DeleteFunc(all, func(v *Decision) bool { return !v.IsDue() })
 	return p
 }
 
 // OwnersToRead lists, once each, the owners whose end bears on the families of the chosen records.
 func (p *Plan) OwnersToRead(chosen func(*facts.Record) bool) (owners []facts.OwnerRef) {
-	bearing, listed := map[*Verdict]bool{}, map[facts.OwnerRef]bool{}
-	for _, v := range p.Verdicts {
+	relevant, listed := map[*Decision]bool{}, map[facts.OwnerRef]bool{}
+	for _, v := range p.Decisions {
 		if chosen(v.Record) {
-			v.addFamilyTo(bearing)
+			v.addFamilyTo(relevant)
 		}
 	}
-	for _, v := range p.Verdicts {
+	for _, v := range p.Decisions {
 		for _, owner := range v.AwaitedOwners() {
-			if bearing[v] && !listed[owner] {
+			if relevant[v] && !listed[owner] {
 				listed[owner] = true
 				owners = append(owners, owner)
 			}
@@ -92,14 +92,14 @@ func (p *Plan) OwnersToRead(chosen func(*facts.Record) bool) (owners []facts.Own
 	return owners
 }
 
-func (v *Verdict) findProtections() {
+func (v *Decision) findProtections() {
 	for p, find := range finders {
 		if len(find(v)) > 0 {
 			v.protections |= setOf(Protection(p))
 		}
 	}
-	if stops := v.Stops(); len(stops) > 0 {
-		v.Ruling = stops[0]
+	if blockers := v.Blockers(); len(blockers) > 0 {
+		v.Rationale = blockers[0]
 	}
 }
 
@@ -107,22 +107,22 @@ func (v *Verdict) findProtections() {
 // That is enough to say which owners have to be read.
 func Link(snapshot Snapshot, settings *Settings) *Plan {
 	p := &Plan{Snapshot: snapshot, Settings: settings}
-	overridden := make([]*Rules, len(settings.Overrides))
+	overridden := make([]*Retention, len(settings.Overrides))
 	for _, r := range snapshot.Records {
-		if r.CountsLivePods && p.Now.Sub(r.Finished) < settleTime {
+		if r.CountsLivePods && p.Now.Sub(r.FinishedAt) < settleTime {
 			r = new(*r)
-			r.Outcome, r.Failure, r.Finished = facts.NotFinished, false, time.Time{}
+			r.Outcome, r.Failure, r.FinishedAt = facts.NotFinished, false, time.Time{}
 		}
-		v := &Verdict{Record: r, Rules: &settings.Rules, plan: p, namespace: p.Namespaces[r.Namespace]}
+		v := &Decision{Record: r, Retention: &settings.Retention, plan: p, namespace: p.Namespaces[r.Namespace]}
 		if i := slices.IndexFunc(settings.Overrides, func(o Override) bool { return o.matches(r, v.namespace) }); i >= 0 {
 			if overridden[i] == nil {
-				overridden[i] = new(settings.With(settings.Overrides[i].Rules))
+				overridden[i] = new(settings.With(settings.Overrides[i].Retention))
 			}
-			v.Rules, v.Override = overridden[i], &settings.Overrides[i]
+			v.Retention, v.Override = overridden[i], &settings.Overrides[i]
 		}
-		p.Verdicts = append(p.Verdicts, v)
+		p.Decisions = append(p.Decisions, v)
 	}
-	link(p.Verdicts)
-	markPending(p.Verdicts)
+	link(p.Decisions)
+	markPending(p.Decisions)
 	return p
 }

@@ -16,16 +16,16 @@ func TestJobsGoFirstAndThenTheOldest(t *testing.T) {
 		job("job", Failed, hour, in("b")):                  "",
 		pod("its-pod", Disrupted, day, in("b"), of("job")): "",
 	}}.decide()
-	if got, want := names(plan.Due), []string{"job", "a1", "a2", "a3", "c1", "b1", "b2"}; !slices.Equal(got, want) {
+	if got, want := names(plan.ToDelete), []string{"job", "a1", "a2", "a3", "c1", "b1", "b2"}; !slices.Equal(got, want) {
 		t.Errorf("order = %v, want %v", got, want)
 	}
-	if pods := plan.Due[0].DeletedWith(); len(pods) != 1 || pods[0].IsKept() || pods[0].IsDue() {
+	if pods := plan.ToDelete[0].DeletedWith(); len(pods) != 1 || pods[0].IsKept() || pods[0].IsDue() {
 		t.Errorf("the Job's pod must be neither kept nor due: %v", names(pods))
 	}
 }
 
 func TestTheZeroVerdictKeeps(t *testing.T) {
-	if !new(Verdict).IsKept() {
+	if !new(Decision).IsKept() {
 		t.Error("it is not kept")
 	}
 }

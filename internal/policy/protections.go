@@ -8,90 +8,91 @@ import (
 )
 
 // finders has the function of each protection. It returns a ruling for each time that the protection applies.
-var finders = [ProtectionCount]func(*Verdict) []Ruling{
-	LeftOut:                 leftOut,
-	NotFinished:             notFinished,
-	AwaitsFinalizers:        awaitsFinalizers,
-	HasPin:                  hasPin,
-	HasMistake:              hasMistake,
-	JobRuns:                 jobRuns,
-	StaysWithJob:            staysWithJob,
-	StaysWithWaitingJob:     staysWithWaitingJob,
-	Needed:                  needed,
-	CronJobHistory:          cronJobHistory,
-	OwnsOthers:              ownsOthers,
-	OwnTTLRuns:              ownTTLRuns,
-	InheritedAnnotationRuns: inheritedAnnotationRuns,
-	NoTTL:                   noTTL,
-	SettingsTTLRuns:         settingsTTLRuns,
-	PodsOverrideRuns:        podsOverrideRuns,
-	JustEnded:               justEnded,
-	Annotated:               annotated,
-	OwnsWhatMustStay:        ownsWhatMustStay,
-	PodsAnnotationRuns:      podsAnnotationRuns,
-	OwnsUnexpiredJob:        ownsUnexpiredJob,
+var finders = [ProtectionCount]func(*Decision) []Rationale{
+	LeftOut:                   leftOut,
+	NotFinished:               notFinished,
+	AwaitsFinalizers:          awaitsFinalizers,
+	HasPin:                    hasPin,
+	HasMistake:                hasMistake,
+	JobIsRunning:              jobIsRunning,
+	StaysWithJob:              staysWithJob,
+	StaysWithWaitingJob:       staysWithWaitingJob,
+	Needed:                    needed,
+	CronJobHistory:            cronJobHistory,
+	OwnsOthers:                ownsOthers,
+	WithinOwnTTL:              withinOwnTTL,
+	WithinInheritedTTL:        withinInheritedTTL,
+	NoTTL:                     noTTL,
+	WithinSettingsTTL:         withinSettingsTTL,
+	DependentWithinOverride:   dependentWithinOverride,
+	JustFinished:              justFinished,
+	HasTTLAnnotation:          hasTTLAnnotation,
+	OwnsProtected:             ownsProtected,
+	DependentWithinAnnotation: dependentWithinAnnotation,
+	OwnsUnexpiredJob:          ownsUnexpiredJob,
 }
 
 // when returns the ruling if the condition is true.
-func when(condition bool, ruling Ruling) []Ruling {
+func when(condition bool, rationale Rationale) []Rationale {
 	if condition {
-		return []Ruling{ruling}
+		return []Rationale{rationale}
 	}
 	return nil
 }
 
-func leftOut(v *Verdict) (found []Ruling) {
+func leftOut(v *Decision) (found []Rationale) {
 	for _, setting := range v.plan.Settings.LeavesOut(v.namespace, v.Record) {
-		found = append(found, Ruling{Reason: OutOfScope, Key: setting})
+		found = append(found, Rationale{Reason: OutOfScope, Key: setting})
 	}
 	for _, scope := range v.plan.Settings.ReleaseScopes {
 		for _, setting := range scope.LeavesOut(v.namespace, v.Record) {
-			found = append(found, Ruling{Reason: OutOfScope, Key: setting, Text: scope.Release})
+			found = append(found, Rationale{Reason: OutOfScope, Key: setting, Text: scope.Release})
 		}
 	}
-	if request := v.plan.Request; request != nil && request.Labels != nil && contradicts(request.Labels, v.Marks.Labels) {
-		found = append(found, Ruling{Reason: OutOfScope, Key: "-l"})
+	if request := v.plan.Request; request != nil && request.Labels != nil &&
+		contradicts(request.Labels, v.Metadata.Labels) {
+		found = append(found, Rationale{Reason: OutOfScope, Key: "-l"})
 	}
 	return found
 }
 
 // With no finish time, every TTL would seem to have run out long ago.
-func notFinished(v *Verdict) []Ruling {
-	return when(!v.Ended() || v.Finished.IsZero(), Ruling{Reason: Unfinished})
+func notFinished(v *Decision) []Rationale {
+	return when(!v.IsFinished() || v.FinishedAt.IsZero(), Rationale{Reason: Unfinished})
 }
 
 // An object with a deletion timestamp but no finalizers was only partly deleted. It is evaluated like any other object.
-func awaitsFinalizers(v *Verdict) []Ruling {
-	return when(v.Marks.Finalizers != "", Ruling{Reason: Terminating, Text: v.Marks.Finalizers})
+func awaitsFinalizers(v *Decision) []Rationale {
+	return when(v.Metadata.Finalizers != "", Rationale{Reason: Terminating, Text: v.Metadata.Finalizers})
 }
 
-// eachMarks calls ask with the Marks of the object, of each Job that owns it, and of its namespace.
-func (v *Verdict) eachMarks(ask func(*facts.Marks, Source) []Ruling) []Ruling {
-	found := ask(&v.Marks, FromObject)
+// eachMetadata calls ask with the Marks of the object, of each Job that owns it, and of its namespace.
+func (v *Decision) eachMetadata(ask func(*facts.Metadata, Source) []Rationale) []Rationale {
+	found := ask(&v.Metadata, FromObject)
 	for _, job := range v.jobs {
-		found = append(found, ask(&job.Marks, FromJob)...)
+		found = append(found, ask(&job.Metadata, FromJob)...)
 	}
-	return append(found, ask(&v.namespace.Marks, FromNamespace)...)
+	return append(found, ask(&v.namespace.Metadata, FromNamespace)...)
 }
 
-func hasPin(v *Verdict) []Ruling {
-	return v.eachMarks(func(m *facts.Marks, source Source) []Ruling {
-		return when(m.Keep, Ruling{Reason: Pinned, Source: source, Text: m.KeepMistake})
+func hasPin(v *Decision) []Rationale {
+	return v.eachMetadata(func(m *facts.Metadata, source Source) []Rationale {
+		return when(m.Keep, Rationale{Reason: Pinned, Source: source, Text: m.KeepMistake})
 	})
 }
 
-func hasMistake(v *Verdict) []Ruling {
-	return v.eachMarks(func(m *facts.Marks, source Source) []Ruling {
+func hasMistake(v *Decision) []Rationale {
+	return v.eachMetadata(func(m *facts.Metadata, source Source) []Rationale {
 		mistake := m.Mistake
 		if mistake == "" && m.Labels != nil {
 			mistake = v.plan.Settings.labelMistake(m, source)
 		}
-		return when(mistake != "", Ruling{Reason: BadAnnotation, Source: source, Text: mistake})
+		return when(mistake != "", Rationale{Reason: BadAnnotation, Source: source, Text: mistake})
 	})
 }
 
 // labelMistake spares a label under our prefix that one of the user's selectors names, unless it is meant as a TTL.
-func (s *Settings) labelMistake(m *facts.Marks, source Source) string {
+func (s *Settings) labelMistake(m *facts.Metadata, source Source) string {
 	for _, key := range slices.Sorted(maps.Keys(m.Labels)) {
 		namesIt := func(scope Scope) bool {
 			if source == FromNamespace {
@@ -108,63 +109,63 @@ func (s *Settings) labelMistake(m *facts.Marks, source Source) string {
 }
 
 // byJobs gives a ruling for each Job that owns the object and matches.
-func (v *Verdict) byJobs(reason Reason, match func(job *Verdict) bool) (found []Ruling) {
+func (v *Decision) byJobs(reason Reason, match func(job *Decision) bool) (found []Rationale) {
 	for _, job := range v.jobs {
-		found = append(found, when(match(job), Ruling{Reason: reason, Relative: job})...)
+		found = append(found, when(match(job), Rationale{Reason: reason, Relative: job})...)
 	}
 	return found
 }
 
 // A Job that is retrying has failed pods, and they are what explains the retries. A disrupted pod explains nothing.
-func jobRuns(v *Verdict) []Ruling {
-	return v.byJobs(JobRunning, func(job *Verdict) bool {
-		return !job.Ended() && v.Outcome != facts.Disrupted && (v.Ended() || v.Kind == facts.Job)
+func jobIsRunning(v *Decision) []Rationale {
+	return v.byJobs(JobRunning, func(job *Decision) bool {
+		return !job.IsFinished() && v.Outcome != facts.Disrupted && (v.IsFinished() || v.Kind == facts.Job)
 	})
 }
 
 // A pod is kept as long as its Job, so that its logs are available. A pod that has never started is only deleted with
 // its Job, because the Job would replace it.
-func (v *Verdict) staysWith(job *Verdict) bool {
+func (v *Decision) staysWith(job *Decision) bool {
 	if v.isPendingPod() {
 		return true
 	}
-	if v.Kind != facts.Pod || v.Outcome == facts.Disrupted || !job.Ended() {
+	if v.Kind != facts.Pod || v.Outcome == facts.Disrupted || !job.IsFinished() {
 		return false
 	}
-	if !v.Rules.PodsStayWithJob() {
+	if !v.Retention.PodsStayWithJob() {
 		return job.Has(LeftOut, NotFinished)
 	}
 	return !job.isPermanent()
 }
 
-func staysWithJob(v *Verdict) []Ruling {
-	return v.byJobs(WithJob, func(job *Verdict) bool { return v.staysWith(job) && !v.jobsOnlyWait() })
+func staysWithJob(v *Decision) []Rationale {
+	return v.byJobs(WithJob, func(job *Decision) bool { return v.staysWith(job) && !v.jobsOnlyWait() })
 }
 
-func staysWithWaitingJob(v *Verdict) []Ruling {
-	return v.byJobs(WithJob, func(job *Verdict) bool { return v.staysWith(job) && v.jobsOnlyWait() })
+func staysWithWaitingJob(v *Decision) []Rationale {
+	return v.byJobs(WithJob, func(job *Decision) bool { return v.staysWith(job) && v.jobsOnlyWait() })
 }
 
 // jobsOnlyWait reports whether the object's Jobs wait for a TTL from the settings or for their CronJobs, and no more.
-func (v *Verdict) jobsOnlyWait() bool {
-	return !slices.ContainsFunc(v.jobs, func(job *Verdict) bool {
-		stopping := job.protections & ByInheritedTTL.StoppedBy
-		stronger := stopping &^ LevelWaiting.Protections()
-		onSettings := stopping != 0 && stronger == 0
+func (v *Decision) jobsOnlyWait() bool {
+	return !slices.ContainsFunc(v.jobs, func(job *Decision) bool {
+		blocking := job.protections & ByInheritedTTL.BlockedBy
+		stronger := blocking &^ LevelWaiting.Protections()
+		onSettings := blocking != 0 && stronger == 0
 		onCronJob := stronger&^setOf(NoTTL) == setOf(CronJobHistory)
-		return !job.Ended() || setsOwnTTL(job) || (!onSettings && !onCronJob)
+		return !job.IsFinished() || setsOwnTTL(job) || (!onSettings && !onCronJob)
 	})
 }
 
 // isPermanent reports whether nothing will ever delete a finished Job, and it has not asked for its pods to stay.
 // Its pods then have a TTL of their own. That must not depend on the read of an owner, which may fail.
-func (v *Verdict) isPermanent() bool {
+func (v *Decision) isPermanent() bool {
 	mayChange := v.Has(LeftOut, NotFinished, AwaitsFinalizers, HasPin, HasMistake)
-	if mayChange || v.CronJob() != nil || setsOwnTTL(v) || v.Has(OwnTTLRuns) {
+	if mayChange || v.CronJob() != nil || setsOwnTTL(v) || v.Has(WithinOwnTTL) {
 		return false
 	}
-	forGood := func(r Ruling) bool { return r.Owner == nil || !v.Rules.Awaits(r.Owner.Kind) }
-	never := func(r Ruling) bool { return r.Reason == NeverDue }
-	hasNoTTL := v.Has(NoTTL) || slices.ContainsFunc(v.namespaceClocks(v.Finished), never)
-	return hasNoTTL || slices.ContainsFunc(needed(v), forGood)
+	isPermanent := func(r Rationale) bool { return r.Owner == nil || !v.Retention.Awaits(r.Owner.Kind) }
+	never := func(r Rationale) bool { return r.Reason == NeverDue }
+	hasNoTTL := v.Has(NoTTL) || slices.ContainsFunc(v.namespaceTimers(v.FinishedAt), never)
+	return hasNoTTL || slices.ContainsFunc(needed(v), isPermanent)
 }

@@ -57,9 +57,9 @@ func TestARequest(t *testing.T) {
 }
 
 func TestAnOverrideByCause(t *testing.T) {
-	longer := Override{Causes: []string{"oomkilled"}, Rules: rulesOf("pods.failedTTL", "7d")}
+	longer := Override{Causes: []string{"oomkilled"}, Retention: rulesOf("pods.failedTTL", "7d")}
 	sooner := Override{Causes: []string{"succeeded", "unknown"},
-		Rules: rulesOf("pods.succeededTTL", "0", "pods.failedTTL", "0")}
+		Retention: rulesOf("pods.succeededTTL", "0", "pods.failedTTL", "0")}
 	check(t, []scenario{{name: "by the cause or the outcome", settings: overridden(longer, sooner), want: reasons{
 		pod("oom", Failed, 2*day, caused("OOMKilled")):    Waiting,
 		pod("crashed", Failed, 2*day, caused("Error")):    Expired,

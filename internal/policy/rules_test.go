@@ -28,7 +28,7 @@ func TestEachRule(t *testing.T) {
 		{name: "what has not finished stays", settings: jobsGoAtOnce, want: reasons{
 			pod("pod", unfinished, 0): Unfinished,
 			job("job", unfinished, 0): Unfinished,
-			pod("timeless", Failed, 0, func(r *Record) { r.Finished = time.Time{} }): Unfinished,
+			pod("timeless", Failed, 0, func(r *Record) { r.FinishedAt = time.Time{} }): Unfinished,
 		}},
 		{name: "a Job's pin covers its pods", want: reasons{
 			job("j", Failed, year, keep, specTTL(0)):   Pinned,

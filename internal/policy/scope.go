@@ -27,13 +27,13 @@ func (s *Scope) LeavesOut(ns *facts.Namespace, r *facts.Record) (settings []Key)
 	if !s.Namespaces.Cover(ns.Name) {
 		settings = append(settings, "namespaces")
 	}
-	if s.NamespaceSelector != nil && !s.NamespaceSelector.Matches(ns.Marks.Labels) {
+	if s.NamespaceSelector != nil && !s.NamespaceSelector.Matches(ns.Metadata.Labels) {
 		settings = append(settings, "namespaceSelector")
 	}
 	if r == nil {
 		return settings
 	}
-	if s.LabelSelector != nil && !s.LabelSelector.Matches(r.Marks.Labels) {
+	if s.LabelSelector != nil && !s.LabelSelector.Matches(r.Metadata.Labels) {
 		settings = append(settings, "labelSelector")
 	}
 	if s.PodFieldSelector != nil && r.Kind == facts.Pod && !s.PodFieldSelector.Matches(r.Fields) {

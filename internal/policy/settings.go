@@ -44,7 +44,7 @@ var TTLKeys = [...][facts.OutcomeCount]Key{
 // Settings are the choices that bear on a verdict.
 type Settings struct {
 	Scope
-	Rules
+	Retention
 	Overrides []Override
 	// ReleaseScopes are further scopes that an object must be in.
 	ReleaseScopes []ReleaseScope
@@ -52,8 +52,8 @@ type Settings struct {
 	Threshold, QuotaHeadroom int
 }
 
-// Rules are the settings that an override or a piece of advice can change.
-type Rules struct {
+// Retention are the settings that an override or a piece of advice can change.
+type Retention struct {
 	TTLs  map[Key]facts.TTL
 	Lists map[Key][]string
 	// StayWithJob is pods.stayWithJob, or nil if that is not set.
@@ -61,17 +61,17 @@ type Rules struct {
 }
 
 // PodsStayWithJob is true unless the rules say otherwise.
-func (r Rules) PodsStayWithJob() bool { return r.StayWithJob == nil || *r.StayWithJob }
+func (r Retention) PodsStayWithJob() bool { return r.StayWithJob == nil || *r.StayWithJob }
 
 // Has reports whether the rules give a setting a value. An empty list is one.
-func (r Rules) Has(key Key) bool {
+func (r Retention) Has(key Key) bool {
 	_, isTTL := r.TTLs[key]
 	_, isList := r.Lists[key]
 	return isTTL || isList || (key == PodsStayWithJob && r.StayWithJob != nil)
 }
 
 // TTL is never where the rules have none.
-func (r Rules) TTL(key Key) facts.TTL {
+func (r Retention) TTL(key Key) facts.TTL {
 	if ttl, isSet := r.TTLs[key]; isSet {
 		return ttl
 	}
@@ -79,14 +79,14 @@ func (r Rules) TTL(key Key) facts.TTL {
 }
 
 // Names reports whether a list has an entry, in any letter case.
-func (r Rules) Names(key Key, entry catalog.Kind) bool {
+func (r Retention) Names(key Key, entry catalog.Kind) bool {
 	return slices.ContainsFunc(r.Lists[key], func(item string) bool { return entry.Is(catalog.Kind(item)) })
 }
 
 // With returns a copy that has the others over these.
-func (r Rules) With(others Rules) Rules {
-	all := Rules{map[Key]facts.TTL{}, map[Key][]string{}, cmp.Or(others.StayWithJob, r.StayWithJob)}
-	for _, rules := range []Rules{r, others} {
+func (r Retention) With(others Retention) Retention {
+	all := Retention{map[Key]facts.TTL{}, map[Key][]string{}, cmp.Or(others.StayWithJob, r.StayWithJob)}
+	for _, rules := range []Retention{r, others} {
 		maps.Copy(all.TTLs, rules.TTLs)
 		maps.Copy(all.Lists, rules.Lists)
 	}
@@ -98,22 +98,22 @@ type Override struct {
 	Name string
 	Scope
 	Causes []string // none: all
-	Rules
+	Retention
 }
 
 func (o *Override) matches(r *facts.Record, ns *facts.Namespace) bool {
-	byCause := len(o.Causes) == 0 || (r.Ended() && slices.ContainsFunc(o.Causes, r.HasCause))
+	byCause := len(o.Causes) == 0 || (r.IsFinished() && slices.ContainsFunc(o.Causes, r.HasCause))
 	return byCause && o.LeavesOut(ns, r) == nil
 }
 
-// RulesIn returns the rules for the objects of a namespace that no override matches by label or cause.
-func (s *Settings) RulesIn(ns *facts.Namespace) Rules {
+// RetentionIn returns the rules for the objects of a namespace that no override matches by label or cause.
+func (s *Settings) RetentionIn(ns *facts.Namespace) Retention {
 	for _, o := range s.Overrides {
 		if len(o.Causes) == 0 && o.LabelSelector == nil && o.LeavesOut(ns, nil) == nil {
-			return s.With(o.Rules)
+			return s.With(o.Retention)
 		}
 	}
-	return s.Rules
+	return s.Retention
 }
 
 // Sets reports whether one of those TTLs is other than never, at the top level or in an override.
@@ -130,8 +130,8 @@ func (s *Settings) AwaitsOwners() bool {
 	return len(s.Lists[FinishedOwners]) > 0 || slices.ContainsFunc(s.Overrides, hasThem)
 }
 
-// JudgesPending reports whether a pendingTTL is set anywhere.
-func (s *Settings) JudgesPending() bool { return s.Sets(PodsPendingTTL, JobsPendingTTL) }
+// HasPendingTTL reports whether a pendingTTL is set anywhere.
+func (s *Settings) HasPendingTTL() bool { return s.Sets(PodsPendingTTL, JobsPendingTTL) }
 
 // Scopes lists that of the settings, and then those of their overrides.
 func (s *Settings) Scopes() []Scope {

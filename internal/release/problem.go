@@ -57,7 +57,7 @@ func (r *Release) podProblem(ctx context.Context, reader *kube.Reader) (problem 
 		newest, problem = object.CreationTimestamp.Time, ""
 		if pod.Obstacle != nil {
 			stuck := report.StuckOf(pod, *pod.Obstacle)
-			problem = fmt.Sprintf("Its pod %s is stuck: %s %s. %s", pod.Name, stuck.Subject, stuck.Message, stuck.Remedy)
+			problem = fmt.Sprintf("Its pod %s is stuck: %s %s. %s", pod.Name, stuck.Subject, stuck.Message, stuck.Fix)
 		} else if pod.Failure {
 			problem = fmt.Sprintf("Its pod %s has failed (%s): see its log", pod.Name, pod.Cause())
 		}

@@ -17,14 +17,14 @@ import (
 func (r *Release) Describe() *invocation.Release {
 	values, unread, err := r.read()
 	return &invocation.Release{
-		NamespacedName: types.NamespacedName{Namespace: r.Namespace, Name: r.Name},
-		Settings:       values,
-		Unread:         unread,
-		Unreadable:     err,
-		History:        r.history(),
-		Suspended:      r.IsSuspended(),
-		Schedule:       r.Spec.Schedule,
-		TimeZone:       ptr.Deref(r.Spec.TimeZone, ""),
+		NamespacedName:   types.NamespacedName{Namespace: r.Namespace, Name: r.Name},
+		Settings:         values,
+		Unread:           unread,
+		Unreadable:       err,
+		HistoryConfigMap: r.history(),
+		Suspended:        r.IsSuspended(),
+		Schedule:         r.Spec.Schedule,
+		TimeZone:         ptr.Deref(r.Spec.TimeZone, ""),
 	}
 }
 

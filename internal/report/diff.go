@@ -13,16 +13,16 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-var moves = []policy.Move{policy.Goes, policy.Stays, policy.Sooner, policy.Later}
+var effects = []policy.Effect{policy.NowDeleted, policy.NowKept, policy.Sooner, policy.Later}
 
 // Change is an object that moves.
 type Change struct {
-	Kind      string      `json:"kind"`
-	Namespace string      `json:"namespace"`
-	Name      string      `json:"name"`
-	Move      policy.Move `json:"change"`
-	From      policy.Fate `json:"from"`
-	To        policy.Fate `json:"to"`
+	Kind      string          `json:"kind"`
+	Namespace string          `json:"namespace"`
+	Name      string          `json:"name"`
+	Effect    policy.Effect   `json:"change"`
+	From      policy.Forecast `json:"from"`
+	To        policy.Forecast `json:"to"`
 }
 
 // SettingChange is a setting that differs, by the chart's name for it.
@@ -46,8 +46,8 @@ type Diff struct {
 	Due      int  `json:"due"`
 	Complete bool `json:"complete"`
 
-	Total       map[policy.Move]int            `json:"-"`
-	ByNamespace map[string]map[policy.Move]int `json:"-"`
+	Total       map[policy.Effect]int            `json:"-"`
+	ByNamespace map[string]map[policy.Effect]int `json:"-"`
 	// Mostly says, by namespace, how most of what moves there has ended, and what made it.
 	Mostly map[string]string `json:"-"`
 	// Only has the namespaces that were compared, unless all were.
@@ -101,30 +101,30 @@ func (d *Diff) RiskySettings() (names []string) {
 func (d *Diff) table(width int) string {
 	rows := [][]string{{"NAMESPACE", "GOES", "STAYS", "SOONER", "LATER", "MOSTLY"}}
 	names := slices.SortedFunc(maps.Keys(d.ByNamespace), func(a, b string) int {
-		return cmp.Or(d.ByNamespace[b][policy.Goes]-d.ByNamespace[a][policy.Goes], cmp.Compare(a, b))
+		return cmp.Or(d.ByNamespace[b][policy.NowDeleted]-d.ByNamespace[a][policy.NowDeleted], cmp.Compare(a, b))
 	})
 	for _, name := range names {
 		row := []string{name}
-		for _, move := range moves {
-			row = append(row, Number(d.ByNamespace[name][move]))
+		for _, effect := range effects {
+			row = append(row, Number(d.ByNamespace[name][effect]))
 		}
 		rows = append(rows, append(row, d.Mostly[name]))
 	}
 	return table(rows, width)
 }
 
-var moveWords = map[policy.Move]string{
-	policy.Goes:   "The next run would delete %s that it keeps today. ",
-	policy.Stays:  "The next run would keep %s that it deletes today. ",
-	policy.Sooner: "%s would be kept for now, but deleted sooner than today. ",
-	policy.Later:  "%s would be kept for longer than today. ",
+var effectWords = map[policy.Effect]string{
+	policy.NowDeleted: "The next run would delete %s that it keeps today. ",
+	policy.NowKept:    "The next run would keep %s that it deletes today. ",
+	policy.Sooner:     "%s would be kept for now, but deleted sooner than today. ",
+	policy.Later:      "%s would be kept for longer than today. ",
 }
 
 // Sentence has the totals.
 func (d *Diff) Sentence() (text string) {
-	for _, move := range moves {
-		if d.Total[move] > 0 {
-			text += fmt.Sprintf(moveWords[move], Plural(d.Total[move], "object"))
+	for _, effect := range effects {
+		if d.Total[effect] > 0 {
+			text += fmt.Sprintf(effectWords[effect], Plural(d.Total[effect], "object"))
 		}
 	}
 	if !d.Complete {

@@ -16,22 +16,22 @@ import (
 // Row is what explain says of one object. Its message says why it is stuck, or else how it ended.
 type Row struct {
 	history.Object
-	// Verdict and Why are empty for an object that only the history knows.
-	Verdict string `json:"verdict,omitempty"`
-	Why     string `json:"why,omitempty"`
-	// Holds has the reason of each hold that keeps it.
-	Holds   []policy.Reason `json:"holds,omitempty"`
-	Due     time.Time       `json:"due,omitzero"`
-	Stuck   string          `json:"stuck,omitempty"`
-	Remedy  string          `json:"remedy,omitempty"`
-	Warning string          `json:"warning,omitempty"`
+	// Decision and Why are empty for an object that only the history knows.
+	Decision string `json:"verdict,omitempty"`
+	Why      string `json:"why,omitempty"`
+	// Protections has the reason of each hold that keeps it.
+	Protections []policy.Reason `json:"holds,omitempty"`
+	DueAt       time.Time       `json:"due,omitzero"`
+	Stuck       string          `json:"stuck,omitempty"`
+	Fix         string          `json:"remedy,omitempty"`
+	Warning     string          `json:"warning,omitempty"`
 	// Suggestion is a change of settings that would delete it.
 	Suggestion *Suggestion `json:"suggestion,omitempty"`
 
 	Attempts     int32  `json:"failedAttempts,omitempty"`
 	BackoffLimit *int32 `json:"backoffLimit,omitempty"`
-	// Gone has the history's records of what it owned.
-	Gone []history.Object `json:"gone,omitempty"`
+	// DeletedDependents has the history's records of what it owned.
+	DeletedDependents []history.Object `json:"gone,omitempty"`
 
 	Started time.Time `json:"-"`
 	now     time.Time
@@ -44,30 +44,30 @@ type Row struct {
 }
 
 // RowOf takes a decision, and the suggestion and the obstacle of its object, either of which may be nil.
-func RowOf(v *policy.Verdict, suggestion *Suggestion, stuck *Stuck, now time.Time) Row {
+func RowOf(v *policy.Decision, suggestion *Suggestion, stuck *Stuck, now time.Time) Row {
 	phrases := phrasesOf(v, true)
-	r := Row{Object: ObjectOf(v), Verdict: "delete", Due: v.DueTime(), Warning: warning(v), dueIn: "now"}
+	r := Row{Object: ObjectOf(v), Decision: "delete", DueAt: v.DueAt(), Warning: warning(v), dueIn: "now"}
 	r.details, r.Suggestion = paragraphs(v, phrases), suggestion
-	wayOut := wayOutWords(v, suggestion)
-	if wayOut != "" {
-		r.details = append(r.details, wayOut)
+	howToDelete := howToDeleteWords(v, suggestion)
+	if howToDelete != "" {
+		r.details = append(r.details, howToDelete)
 	}
 	r.reasons = len(r.details)
 	r.Why = strings.Join(r.details, " ")
 	if v.IsKept() {
-		r.Verdict, r.dueIn = "keep", "-"
+		r.Decision, r.dueIn = "keep", "-"
 		for _, p := range phrases {
-			r.Holds = append(r.Holds, p.Reason)
+			r.Protections = append(r.Protections, p.Reason)
 		}
-		if !r.Due.IsZero() {
-			r.dueIn = "in " + duration.HumanDuration(max(r.Due.Sub(now), 0))
+		if !r.DueAt.IsZero() {
+			r.dueIn = "in " + duration.HumanDuration(max(r.DueAt.Sub(now), 0))
 		}
 	}
 	if r.Override != "" && !strings.Contains(r.Why, "the override "+r.Override) {
 		r.details = append(r.details, "The override "+r.Override+" applies to it.")
 	}
-	r.now, r.Started, r.Message = now, v.Started, strings.TrimSpace(r.Message+" "+v.Evidence.Termination)
-	if v.Ended() {
+	r.now, r.Started, r.Message = now, v.StartedAt, strings.TrimSpace(r.Message+" "+v.Evidence.TerminationMessage)
+	if v.IsFinished() {
 		r.details = append(r.details, causeWords(r.Object))
 	}
 	if e := v.Evidence; e.Attempts > 0 && e.BackoffLimit < math.MaxInt32 {
@@ -79,13 +79,13 @@ func RowOf(v *policy.Verdict, suggestion *Suggestion, stuck *Stuck, now time.Tim
 		r.Attempts, r.BackoffLimit = e.Attempts, &e.BackoffLimit
 	}
 	r.Cause = v.Cause()
-	r.likeness = fmt.Sprint(r.Cause, r.Override, r.Warning, why(v), wayOut)
+	r.likeness = fmt.Sprint(r.Cause, r.Override, r.Warning, why(v), howToDelete)
 	if stuck != nil {
-		r.Stuck, r.Message, r.Remedy = string(stuck.Kind), stuck.Message, stuck.Remedy
+		r.Stuck, r.Message, r.Fix = string(stuck.Kind), stuck.Message, stuck.Fix
 		r.likeness += r.Message
 		const words = "STUCK for %s (%s): %s. %s"
 		r.details = append(r.details,
-			fmt.Sprintf(words, age(stuck.Since, now), r.Stuck, strings.TrimRight(r.Message, ". "), r.Remedy))
+			fmt.Sprintf(words, age(stuck.Since, now), r.Stuck, strings.TrimRight(r.Message, ". "), r.Fix))
 	}
 	return r
 }
@@ -116,13 +116,13 @@ func (e *Explanation) Add(r Row) {
 	if e.alike == nil {
 		e.alike = map[string]*Row{}
 	}
-	key := r.Kind + r.Outcome + r.Verdict + r.Reason
+	key := r.Kind + r.Outcome + r.Decision + r.Reason
 	if len(e.alike) < maxKinds || e.alike[key+r.likeness] != nil {
 		key += r.likeness
 	}
 	if earlier := e.alike[key]; earlier != nil {
 		earlier.folded++
-		if !r.Due.Before(earlier.Due) {
+		if !r.DueAt.Before(earlier.DueAt) {
 			return
 		}
 		r.folded = earlier.folded
@@ -139,14 +139,14 @@ func (e *Explanation) Text(width int) (text string) {
 			rows = append(rows, *r)
 		}
 	}
-	slices.SortFunc(rows, func(a, b Row) int { return history.ByPlace(a.Object, b.Object) })
+	slices.SortFunc(rows, func(a, b Row) int { return history.ByName(a.Object, b.Object) })
 	heads := [][]string{{"NAME", "OUTCOME", "VERDICT", "REASON", "DUE"}}
 	for _, r := range rows {
 		name := r.KindAndName()
 		if e.ManyNamespaces {
 			name = r.Namespace + "/" + name
 		}
-		heads = append(heads, []string{name, r.Outcome, r.Verdict, r.Reason, r.dueIn})
+		heads = append(heads, []string{name, r.Outcome, r.Decision, r.Reason, r.dueIn})
 	}
 	lines := align(heads, width)
 	for i, r := range rows {
@@ -156,8 +156,8 @@ func (e *Explanation) Text(width int) (text string) {
 				lines[i+1] += indent + Command(r.Suggestion.Overrides)
 			}
 		}
-		for _, o := range r.Gone[:min(len(r.Gone), manyRows)] {
-			lines[i+1] += Wrap("It had "+o.KindAndName()+". "+GoneWords(o, r.now), indent, width)
+		for _, o := range r.DeletedDependents[:min(len(r.DeletedDependents), manyRows)] {
+			lines[i+1] += Wrap("It had "+o.KindAndName()+". "+DeletionWords(o, r.now), indent, width)
 		}
 		if r.folded > 0 {
 			lines[i+1] += indent + "And " + Number(r.folded) + " more like it\n"

@@ -19,10 +19,10 @@ func (j *Journal) Read(found survey.Findings) {
 	LogFindings(j.logger, found)
 	j.count(func(s *Summary) {
 		for _, failure := range found.Failures {
-			s.spoil(failure.Err)
+			s.recordError(failure.Err)
 		}
-		for namespace, n := range found.Unjudged {
-			s.Unjudged += n
+		for namespace, n := range found.Unevaluated {
+			s.Unevaluated += n
 			s.Left[namespace] += n
 		}
 	})
@@ -58,7 +58,7 @@ func LogFindings(logger *slog.Logger, found survey.Findings) {
 		logger.Warn("owners not read", "owners", found.OwnersUnread,
 			"hint", "their pods and Jobs are kept until a later run reads them; raise rate or the timeout to get further")
 	}
-	if len(found.Unjudged) > 0 && errors.Is(found.Cut, config.ErrTimeout) {
+	if len(found.Unevaluated) > 0 && errors.Is(found.Cut, config.ErrTimeout) {
 		logger.Warn("time ran out", "hint", "raise the timeout or rate, or look at one namespace")
 	}
 }

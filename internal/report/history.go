@@ -8,8 +8,8 @@ import (
 	"pod-cleanup/internal/history"
 )
 
-// History is what pod-cleanup history has found.
-type History struct {
+// HistoryAnswer is what pod-cleanup history has found.
+type HistoryAnswer struct {
 	Context string    `json:"context"`
 	Time    time.Time `json:"time"`
 	// Since is the beginning of the period that the answer covers. It is zero if no run has been recorded.
@@ -26,7 +26,7 @@ type History struct {
 }
 
 // Text has the last run, and then each record or else a table.
-func (h *History) Text(s Screen, eachRecord bool) (text string) {
+func (h *HistoryAnswer) Text(s Screen, eachRecord bool) (text string) {
 	text = "No run is recorded yet.\n\n"
 	if len(h.Runs) > 0 {
 		text = Wrap(runWords(h.Runs[len(h.Runs)-1], h.Time), "", s.Width) + "\n"
@@ -39,7 +39,7 @@ func (h *History) Text(s Screen, eachRecord bool) (text string) {
 		var records strings.Builder
 		for _, o := range shown {
 			records.WriteString(Wrap(o.Namespace+" "+o.KindAndName(), "", s.Width))
-			records.WriteString(Wrap(GoneWords(o, h.Time), indent, s.Width))
+			records.WriteString(Wrap(DeletionWords(o, h.Time), indent, s.Width))
 		}
 		return text + records.String() + more + Wrap(h.lossWords(), "", s.Width)
 	}
@@ -55,7 +55,7 @@ func (h *History) Text(s Screen, eachRecord bool) (text string) {
 }
 
 // NoRecordWords says what the history covers, because an empty answer does not mean that nobody deleted the object.
-func (h *History) NoRecordWords() string {
+func (h *HistoryAnswer) NoRecordWords() string {
 	text := "The history has no matching record"
 	if !h.Since.IsZero() {
 		text += " since " + h.moment(h.Since)
@@ -65,20 +65,20 @@ func (h *History) NoRecordWords() string {
 		"the command delete, by kubectl, and by Kubernetes' own controllers."
 }
 
-func (h *History) lossWords() string {
+func (h *HistoryAnswer) lossWords() string {
 	if h.Complete {
 		return ""
 	}
 	return "Some records are missing, so it is complete only since " + h.moment(h.CompleteSince) + ". "
 }
 
-func (h *History) moment(at time.Time) string {
+func (h *HistoryAnswer) moment(at time.Time) string {
 	return at.UTC().Format(time.RFC3339) + " (" + age(at, h.Time) + " ago)"
 }
 
 func runWords(run history.Run, now time.Time) string {
-	went := Plural(run.Deleted+run.WithOwner, "object")
-	words := "The last run ended " + age(run.Time, now) + " ago, and deleted " + went
+	deleted := Plural(run.Deleted+run.WithOwner, "object")
+	words := "The last run ended " + age(run.Time, now) + " ago, and deleted " + deleted
 	if run.Remaining > 0 {
 		words += ". It left " + Number(run.Remaining) + " for the next"
 	}
@@ -88,8 +88,8 @@ func runWords(run history.Run, now time.Time) string {
 	return words + "."
 }
 
-// GoneWords say when an object went, why, and how it had ended.
-func GoneWords(o history.Object, now time.Time) string {
+// DeletionWords say when an object went, why, and how it had ended.
+func DeletionWords(o history.Object, now time.Time) string {
 	words := "It is gone: pod-cleanup deleted it " + age(o.Time, now) + " ago"
 	if !o.Finished.IsZero() {
 		words += ", " + age(o.Finished, o.Time) + " after it " + strings.Replace(o.Outcome, "disrupted", "was disrupted", 1)

@@ -41,12 +41,12 @@ func NewJournal(logger *slog.Logger, version string, dryRun bool) *Journal {
 }
 
 // Planned records what stays, of the objects that count, and how much is due.
-func (j *Journal) Planned(plan *policy.Plan, counts func(*policy.Verdict) bool) {
-	for _, v := range plan.Verdicts {
+func (j *Journal) Planned(plan *policy.Plan, counts func(*policy.Decision) bool) {
+	for _, v := range plan.Decisions {
 		if counts(v) && v.IsKept() {
 			j.kept(v)
 		}
-		if !v.Finished.IsZero() {
+		if !v.FinishedAt.IsZero() {
 			j.count(func(s *Summary) { s.Left[v.Namespace]++ })
 		}
 	}
@@ -57,17 +57,17 @@ func (j *Journal) Planned(plan *policy.Plan, counts func(*policy.Verdict) bool) 
 				"hint", "the rest is protected, or finished in the last five minutes; pod-cleanup overview says what keeps it")
 		}
 	}
-	j.count(func(s *Summary) { s.Remaining += len(plan.Due) })
+	j.count(func(s *Summary) { s.Remaining += len(plan.ToDelete) })
 }
 
-// PassedOver records an object in a namespace that the run doesn't cover.
-func (j *Journal) PassedOver(r *facts.Record) {
-	j.kept(&policy.Verdict{Record: r, Ruling: policy.Ruling{Reason: policy.OutOfScope}})
+// OutOfScope records an object in a namespace that the run doesn't cover.
+func (j *Journal) OutOfScope(r *facts.Record) {
+	j.kept(&policy.Decision{Record: r, Rationale: policy.Rationale{Reason: policy.OutOfScope}})
 }
 
-func (j *Journal) kept(v *policy.Verdict) {
+func (j *Journal) kept(v *policy.Decision) {
 	j.count(func(s *Summary) { s.Kept[KeptKey{v.Kind, v.Reason}]++ })
-	level, detail := slog.LevelDebug, timestamp("due", v.Due)
+	level, detail := slog.LevelDebug, timestamp("due", v.ExpiresAt)
 	switch {
 	case v.Protection == policy.AwaitsFinalizers:
 		detail = slog.String("finalizers", v.Text)
@@ -84,7 +84,7 @@ func (j *Journal) kept(v *policy.Verdict) {
 }
 
 // warnsOf reports whether a wrong label or annotation gets its warning with this object.
-func (j *Journal) warnsOf(v *policy.Verdict) bool {
+func (j *Journal) warnsOf(v *policy.Decision) bool {
 	if v.Source == policy.FromNamespace {
 		return j.first("mistake", v.Namespace)
 	}
@@ -92,7 +92,7 @@ func (j *Journal) warnsOf(v *policy.Verdict) bool {
 }
 
 // Deleted records a deletion, and what goes with it.
-func (j *Journal) Deleted(o history.Object, takes iter.Seq[*history.Object]) {
+func (j *Journal) Deleted(o history.Object, dependents iter.Seq[*history.Object]) {
 	j.count(func(s *Summary) {
 		s.Deleted[DeletedKey{o.Namespace, o.Kind, o.Outcome}]++
 		s.Remaining--
@@ -101,9 +101,9 @@ func (j *Journal) Deleted(o history.Object, takes iter.Seq[*history.Object]) {
 		j.Done()
 	}
 	j.recordDeleted(o)
-	for child := range takes {
+	for dependent := range dependents {
 		j.count(func(s *Summary) { s.WithOwner++ })
-		j.recordDeleted(*child)
+		j.recordDeleted(*dependent)
 	}
 }
 
@@ -133,7 +133,7 @@ func (j *Journal) Unconfirmed(o history.Object, err error) {
 	j.count(func(s *Summary) {
 		s.Unconfirmed++
 		if j.Deletions != nil {
-			j.Deletions.Doubt(o.Namespace, time.Now().UTC().Truncate(time.Second))
+			j.Deletions.AddUnconfirmed(o.Namespace, time.Now().UTC().Truncate(time.Second))
 		}
 	})
 	j.log(slog.LevelError, "unconfirmed", o, append(evidence(o), slog.Any("error", err))...)
@@ -173,7 +173,7 @@ func (j *Journal) Refused(o history.Object, err error) {
 
 // Error records a fault that is about no one object.
 func (j *Journal) Error(message string, err error) {
-	j.count(func(s *Summary) { s.spoil(err) })
+	j.count(func(s *Summary) { s.recordError(err) })
 	j.logger.Error(message, "error", err)
 }
 
@@ -187,8 +187,8 @@ func (j *Journal) Progress(done, total int, elapsed time.Duration) {
 
 // Stopped warns if a limit has left work for the next run.
 func (j *Journal) Stopped(limit policy.Key) {
-	if s := j.Summary(); s.Remaining+s.Unjudged > 0 {
-		j.logger.Warn("work remains", "remaining", s.Remaining, "unjudged", s.Unjudged, "limit", string(limit))
+	if s := j.Summary(); s.Remaining+s.Unevaluated > 0 {
+		j.logger.Warn("work remains", "remaining", s.Remaining, "unjudged", s.Unevaluated, "limit", string(limit))
 	}
 }
 
@@ -209,7 +209,7 @@ func (j *Journal) fail(err error) {
 	j.count(func(s *Summary) {
 		s.Failed++
 		s.Remaining--
-		s.spoil(err)
+		s.recordError(err)
 	})
 }
 

@@ -24,18 +24,18 @@ func testJournal(dryRun bool) (*Journal, *strings.Builder) {
 }
 
 // planFor judges dead pods in the namespaces a and b, each of which has the given marks.
-func planFor(marks facts.Marks, pods ...*facts.Record) *policy.Plan {
-	namespaces := map[string]*facts.Namespace{"a": {Name: "a", Marks: marks}, "b": {Name: "b", Marks: marks}}
-	atOnce := policy.Rules{TTLs: map[policy.Key]facts.TTL{policy.PodsFailedTTL: 0, policy.PodsSucceededTTL: 0}}
+func planFor(marks facts.Metadata, pods ...*facts.Record) *policy.Plan {
+	namespaces := map[string]*facts.Namespace{"a": {Name: "a", Metadata: marks}, "b": {Name: "b", Metadata: marks}}
+	atOnce := policy.Retention{TTLs: map[policy.Key]facts.TTL{policy.PodsFailedTTL: 0, policy.PodsSucceededTTL: 0}}
 	return policy.Decide(policy.Snapshot{Now: time.Now(), Namespaces: namespaces, Records: pods},
-		&policy.Settings{Rules: atOnce}, nil)
+		&policy.Settings{Retention: atOnce}, nil)
 }
 
-func all(*policy.Verdict) bool { return true }
+func all(*policy.Decision) bool { return true }
 
 func dead(namespace, name string, outcome facts.Outcome, owners ...facts.Owner) *facts.Record {
 	version := facts.Version{Kind: facts.Pod, Namespace: namespace, Name: name, UID: facts.UID(name)}
-	return &facts.Record{Version: version, Outcome: outcome, Finished: time.Unix(1, 0), Owners: owners}
+	return &facts.Record{Version: version, Outcome: outcome, FinishedAt: time.Unix(1, 0), Owners: owners}
 }
 
 func wantLines(t *testing.T, log *strings.Builder, want map[string]int) {
@@ -52,7 +52,7 @@ func TestEachDueObjectEndsInOneCount(t *testing.T) {
 	for i := range 100 {
 		pods = append(pods, dead([]string{"a", "b"}[i/50], fmt.Sprintf("p%02d", i), facts.Failed))
 	}
-	plan, refusal := planFor(facts.Marks{}, pods...), errors.New("no")
+	plan, refusal := planFor(facts.Metadata{}, pods...), errors.New("no")
 	j, log := testJournal(false)
 	j.Planned(plan, all)
 	ends := []func(history.Object){
@@ -62,7 +62,7 @@ func TestEachDueObjectEndsInOneCount(t *testing.T) {
 		func(history.Object) { j.Progress(1, 100, time.Second) },
 	}
 	var workers sync.WaitGroup
-	for i, v := range plan.Due {
+	for i, v := range plan.ToDelete {
 		workers.Go(func() { ends[i%5](ObjectOf(v)) })
 	}
 	workers.Wait()
@@ -81,12 +81,15 @@ func TestEachDueObjectEndsInOneCount(t *testing.T) {
 
 func TestWhatGoesWithAnOwnerLeavesEvidenceAndIsCountedApart(t *testing.T) {
 	driver := facts.Owner{Kind: "Pod", UID: "driver"}
-	plan := planFor(facts.Marks{}, dead("a", "driver", facts.Succeeded),
+	plan := planFor(facts.Metadata{}, dead("a", "driver", facts.Succeeded),
 		dead("a", "crashed", facts.Failed, driver), dead("a", "fine", facts.Succeeded, driver))
 	j, log := testJournal(true)
 	j.Planned(plan, all)
-	takes := plan.Due[0].DeletedWith()
-	j.Deleted(ObjectOf(plan.Due[0]), slices.Values([]*history.Object{new(ObjectOf(takes[0])), new(ObjectOf(takes[1]))}))
+	dependents := plan.ToDelete[0].DeletedWith()
+	j.Deleted(
+		ObjectOf(plan.ToDelete[0]),
+		slices.Values([]*history.Object{new(ObjectOf(dependents[0])), new(ObjectOf(dependents[1]))}),
+	)
 	wantDeleted := map[DeletedKey]int{{"a", "Pod", "succeeded"}: 1}
 	s := j.Summary()
 	if len(s.Kept) > 0 || s.Left["a"] != 0 || s.WithOwner != 2 || !s.Success || !cmp.Equal(s.Deleted, wantDeleted) {
@@ -96,9 +99,9 @@ func TestWhatGoesWithAnOwnerLeavesEvidenceAndIsCountedApart(t *testing.T) {
 }
 
 func TestANamespacesMistakeGetsOneWarning(t *testing.T) {
-	wrong := facts.Marks{Mistake: "pod-cleanup/Keep"}
+	wrong := facts.Metadata{Mistake: "pod-cleanup/Keep"}
 	own := dead("a", "own", facts.Failed)
-	own.Marks = wrong
+	own.Metadata = wrong
 	j, log := testJournal(false)
 	j.Planned(planFor(wrong,
 		dead("a", "a1", facts.Failed), dead("a", "a2", facts.Failed), dead("b", "b1", facts.Failed), own), all)

@@ -31,26 +31,26 @@ type LogOptions struct {
 // NewLogger returns a logger whose every value is one bounded, inert field.
 func NewLogger(w io.Writer, o LogOptions) *slog.Logger {
 	if o.JSON {
-		return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: o.Level, ReplaceAttr: inertAttr}))
+		return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: o.Level, ReplaceAttr: sanitizeAttr}))
 	}
 	if o.Colour {
-		w = letterKeeper{w}
+		w = escapeFixer{w}
 	}
 	timeFormat := time.RFC3339
 	if o.Terminal {
 		timeFormat = time.TimeOnly
 	}
 	return slog.New(tint.NewTextHandler(w, &tint.Options{
-		Level: o.Level, ReplaceAttr: inertAttr, NoColor: !o.Colour, TimeFormat: timeFormat,
+		Level: o.Level, ReplaceAttr: sanitizeAttr, NoColor: !o.Colour, TimeFormat: timeFormat,
 	}))
 }
 
-// letterKeeper undoes a fault of tint. When it colours, tint quotes a text and then turns each \x1b into ESC,
+// escapeFixer undoes a fault of tint. When it colours, tint quotes a text and then turns each \x1b into ESC,
 // also where the text only had those four letters. That leaves ESC after a backslash, where tint's own never are.
-type letterKeeper struct{ terminal io.Writer }
+type escapeFixer struct{ terminal io.Writer }
 
 // Write takes one whole record.
-func (k letterKeeper) Write(record []byte) (int, error) {
+func (k escapeFixer) Write(record []byte) (int, error) {
 	restored := bytes.ReplaceAll(record, []byte("\\\x1b"), []byte(`\\x1b`))
 	if _, err := k.terminal.Write(restored); err != nil {
 		return 0, err
@@ -58,21 +58,21 @@ func (k letterKeeper) Write(record []byte) (int, error) {
 	return len(record), nil
 }
 
-// inertAttr covers keys and values of any type, because client-go logs what it likes.
-func inertAttr(_ []string, attr slog.Attr) slog.Attr {
+// sanitizeAttr covers keys and values of any type, because client-go logs what it likes.
+func sanitizeAttr(_ []string, attr slog.Attr) slog.Attr {
 	attr.Key = Sanitize(attr.Key)
 	switch attr.Value.Kind() {
 	case slog.KindString:
 		attr.Value = slog.StringValue(Sanitize(attr.Value.String()))
 	case slog.KindAny:
-		attr.Value = inertValue(attr.Value.Any())
+		attr.Value = sanitizeValue(attr.Value.Any())
 	default:
 	}
 	return attr
 }
 
-// inertValue leaves a harmless value as it is, so that it keeps its shape in JSON.
-func inertValue(value any) slog.Value {
+// sanitizeValue leaves a harmless value as it is, so that it keeps its shape in JSON.
+func sanitizeValue(value any) slog.Value {
 	if err, ok := value.(error); ok {
 		return slog.StringValue(Sanitize(err.Error()))
 	}

@@ -61,7 +61,7 @@ func (s Summary) collect(metrics chan<- prometheus.Metric) {
 	}
 	gauge("failed", "Deletions that failed permanently in the last run.")(float64(s.Failed))
 	gauge("remaining", "Objects that were due, but left for the next run.")(float64(s.Remaining))
-	gauge("unjudged", "Objects that the last run had no time or room to look at.")(float64(s.Unjudged))
+	gauge("unjudged", "Objects that the last run had no time or room to look at.")(float64(s.Unevaluated))
 	gauge("duration_seconds", "How long the last run took.")(s.Duration.Seconds())
 	gauge("timestamp_seconds", "When the last run ended.")(float64(time.Now().UnixNano()) / 1e9)
 	success := 0.0

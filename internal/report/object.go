@@ -11,7 +11,7 @@ import (
 )
 
 // ObjectOf is what the log says of a verdict.
-func ObjectOf(v *policy.Verdict) history.Object {
+func ObjectOf(v *policy.Decision) history.Object {
 	e := &v.Evidence
 	o := history.Object{
 		Kind:      v.Kind.String(),
@@ -19,7 +19,7 @@ func ObjectOf(v *policy.Verdict) history.Object {
 		Name:      v.Name,
 		Reason:    string(v.Reason),
 		Outcome:   v.Outcome.String(),
-		Finished:  v.Finished,
+		Finished:  v.FinishedAt,
 		UID:       string(v.UID),
 		Node:      e.Node,
 		Cause:     cmp.Or(e.Causes...),
@@ -36,15 +36,15 @@ func ObjectOf(v *policy.Verdict) history.Object {
 		o.Override = v.Override.Name
 	}
 	if v.IsDue() && v.Reason != policy.Requested {
-		o.TTLFrom = ttlSource(v.Ruling)
+		o.TTLFrom = ttlSource(v.Rationale)
 	}
-	if o.TTLFrom != "" && !v.Due.IsZero() {
+	if o.TTLFrom != "" && !v.ExpiresAt.IsZero() {
 		o.TTL = v.TTL.String()
 	}
 	return o
 }
 
-func ttlSource(r policy.Ruling) string {
+func ttlSource(r policy.Rationale) string {
 	switch {
 	case r.Capped:
 		return string(policy.MaxTTL)

@@ -14,10 +14,10 @@ type Overview struct {
 	Release    *Release `json:"release,omitempty"`
 	Namespaces []*Tally `json:"namespaces"`
 	// Groups is nil without --by.
-	Groups []*Tally      `json:"groups,omitzero"`
-	Quotas []*Quota      `json:"quotas"`
-	Advice []*Advice     `json:"advice"`
-	Stuck  []*StuckGroup `json:"stuck"`
+	Groups      []*Tally              `json:"groups,omitzero"`
+	Quotas      []*Quota              `json:"quotas"`
+	Suggestions []*OverviewSuggestion `json:"advice"`
+	Stuck       []*StuckGroup         `json:"stuck"`
 	// UnknownOwners are the kinds that keep objects, and that are neither in the catalog nor in the settings.
 	UnknownOwners []UnknownOwner `json:"unknownOwners,omitempty"`
 	// Complete is false where time ran out or a read failed, so that the counts are too low.

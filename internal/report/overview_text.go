@@ -23,7 +23,7 @@ func (o *Overview) Text(s Screen) (text string) {
 		return cmp.Or(text, "There are no finished pods or Jobs, and nothing is stuck.\n") + o.quotaText(s)
 	}
 	text = o.table(s, "", o.Namespaces) + text + "\n" + Wrap(o.totals(), "", s.Width) + o.keptText(s)
-	return text + o.quotaText(s) + o.adviceText(s) + o.unknownText(s) + o.stuckText(s)
+	return text + o.quotaText(s) + o.suggestionsText(s) + o.unknownText(s) + o.stuckText(s)
 }
 
 // table never cuts a name, since people paste those into a command.

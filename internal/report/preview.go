@@ -19,7 +19,7 @@ type Preview struct {
 	Namespaces []*Tally
 	// KeptByName has a sentence for each of the first objects that were named and are kept. Staying counts the rest.
 	KeptByName []string
-	Staying    Counts
+	Kept       Counts
 	// OfCronJobs and FailedJobs count the Jobs to be deleted that people are most likely to miss.
 	OfCronJobs, FailedJobs int
 	// OfJobs counts those that would go, and whose logs are a finished Job's.
@@ -54,10 +54,10 @@ func (p Preview) Text(width int) (text string) {
 	for _, sentence := range p.KeptByName {
 		text += Wrap(sentence, "", width)
 	}
-	if len(p.Staying) > 0 {
+	if len(p.Kept) > 0 {
 		text += "Of those that match:\n"
 	}
-	return text + keptText(p.Staying, MaxReasons, width)
+	return text + keptText(p.Kept, MaxReasons, width)
 }
 
 // keptText has a line for each of the most common reasons.
@@ -70,7 +70,7 @@ func keptText(kept Counts, limit, width int) (text string) {
 }
 
 // HasKept reports whether an object matches and is kept.
-func (p Preview) HasKept() bool { return len(p.KeptByName) > 0 || len(p.Staying) > 0 }
+func (p Preview) HasKept() bool { return len(p.KeptByName) > 0 || len(p.Kept) > 0 }
 
 // What describes the objects to be deleted, as in "12 Jobs (3 that a CronJob keeps, 2 that failed)".
 func (p Preview) What() string {
@@ -92,8 +92,8 @@ func (p Preview) What() string {
 }
 
 // WhyDeleteKeeps says why delete keeps an object, in words that name no object.
-func WhyDeleteKeeps(v *policy.Verdict, suggestion *suggest.Suggestion) string {
-	if !v.Ended() {
+func WhyDeleteKeeps(v *policy.Decision, suggestion *suggest.Suggestion) string {
+	if !v.IsFinished() {
 		return "It has not finished, and delete removes only finished objects."
 	}
 	if suggestion != nil {
@@ -103,10 +103,10 @@ func WhyDeleteKeeps(v *policy.Verdict, suggestion *suggest.Suggestion) string {
 }
 
 // KeptByDelete says that a named object exists, and why delete keeps it.
-func KeptByDelete(v *policy.Verdict, suggestion *suggest.Suggestion, stuck *Stuck) string {
+func KeptByDelete(v *policy.Decision, suggestion *suggest.Suggestion, stuck *Stuck) string {
 	text := ObjectOf(v).KindAndName() + " exists in " + v.Namespace + ", and is kept. " + WhyDeleteKeeps(v, suggestion)
 	if stuck != nil {
-		text += fmt.Sprintf(" It is stuck (%s): %s. %s", stuck.Kind, strings.TrimRight(stuck.Message, ". "), stuck.Remedy)
+		text += fmt.Sprintf(" It is stuck (%s): %s. %s", stuck.Kind, strings.TrimRight(stuck.Message, ". "), stuck.Fix)
 	}
 	return text
 }
@@ -115,9 +115,9 @@ func KeptByDelete(v *policy.Verdict, suggestion *suggest.Suggestion, stuck *Stuc
 func Question(what string, requests int, cluster string, settings *config.Config) string {
 	question := fmt.Sprintf("Delete %s in %s?", what, Sanitize(cluster))
 	const longest = float64(1 << 33) // seconds that a Duration can hold
-	takes := time.Duration(min(float64(requests)/settings.Rate, longest)) * time.Second
-	if !settings.AutoRate && takes >= 10*time.Second {
-		question += fmt.Sprintf(" That takes about %s at --rate %g.", duration.HumanDuration(takes), settings.Rate)
+	dependents := time.Duration(min(float64(requests)/settings.Rate, longest)) * time.Second
+	if !settings.AutoRate && dependents >= 10*time.Second {
+		question += fmt.Sprintf(" That takes about %s at --rate %g.", duration.HumanDuration(dependents), settings.Rate)
 	}
 	return question + " [y/N] "
 }

@@ -13,8 +13,8 @@ type StatusRow struct {
 	*Release
 }
 
-// IsWell reports whether every release works, as far as one can tell yet.
-func (s Status) IsWell() bool {
+// IsHealthy reports whether every release works, as far as one can tell yet.
+func (s Status) IsHealthy() bool {
 	return !slices.ContainsFunc(s.Releases, func(r StatusRow) bool { return r.State != OK && r.State != New })
 }
 

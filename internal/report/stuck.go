@@ -13,18 +13,18 @@ import (
 // Stuck is what holds one object up, and what a person can do about it.
 type Stuck struct {
 	facts.Obstacle
-	Remedy string
+	Fix string
 }
 
 // A remedy fits an obstacle whose subject or message has one of the phrases, or any if it has none.
-type remedy struct {
+type fix struct {
 	kind    facts.ObstacleKind
 	phrases []string
 	words   string
 }
 
-// remedies has the first that fits. Where the cluster's message points nowhere that we know, it doesn't guess.
-var remedies = []remedy{
+// fixes has the first that fits. Where the cluster's message points nowhere that we know, it doesn't guess.
+var fixes = []fix{
 	{facts.Unschedulable, []string{facts.NotConsidered},
 		"Check that its schedulerName is right, that this scheduler runs, and that its ResourceClaims exist."},
 	{facts.Unschedulable, nil, "Lower its requests, loosen its selectors, or add a node that fits."},
@@ -58,22 +58,22 @@ const missingInput = "Look for a missing Secret, ConfigMap or volume, with kubec
 // StuckOf adds the remedy to what holds an object up.
 func StuckOf(r *facts.Record, o facts.Obstacle) *Stuck {
 	said := strings.ToLower(o.Subject + " " + o.Message)
-	fits := func(r remedy) bool {
+	fits := func(r fix) bool {
 		isSaid := func(phrase string) bool { return strings.Contains(said, phrase) }
 		return r.kind == o.Kind && (r.phrases == nil || slices.ContainsFunc(r.phrases, isSaid))
 	}
-	stuck := &Stuck{o, remedies[slices.IndexFunc(remedies, fits)].words}
+	stuck := &Stuck{o, fixes[slices.IndexFunc(fixes, fits)].words}
 	switch sidecar := catalog.FindSidecar(o.Subject); {
 	case o.Kind == facts.SidecarOnly && sidecar != nil:
-		stuck.Remedy = sidecar.Cure
+		stuck.Fix = sidecar.Fix
 	case o.Kind == facts.Unschedulable && o.Subject != "":
-		stuck.Remedy = "It is tied to the node " + o.Subject + ". If that node is gone, delete the " + r.Kind.Noun() + "."
+		stuck.Fix = "It is tied to the node " + o.Subject + ". If that node is gone, delete the " + r.Kind.Noun() + "."
 	case o.Kind == facts.NoPods:
 		stuck.Message = cmp.Or(o.Message, "It has never had a pod")
 	}
 	stuck.Message = cmp.Or(stuck.Message, "None of its containers has started")
-	if cronJob := r.CronJob(); cronJob != nil && !r.Ended() {
-		stuck.Remedy += " If " + cronJob.String() + " has concurrencyPolicy: Allow, such Jobs pile up. " +
+	if cronJob := r.CronJob(); cronJob != nil && !r.IsFinished() {
+		stuck.Fix += " If " + cronJob.String() + " has concurrencyPolicy: Allow, such Jobs pile up. " +
 			"With Forbid, no further run starts until you delete this Job."
 	}
 	return stuck
@@ -89,7 +89,7 @@ type StuckGroup struct {
 	Example   string    `json:"example"`
 	Owner     string    `json:"owner,omitempty"`
 	Message   string    `json:"message"`
-	Remedy    string    `json:"remedy"`
+	Fix       string    `json:"remedy"`
 }
 
 // LargestFirst is the order of the groups of stuck objects.
@@ -115,6 +115,6 @@ func (o *Overview) stuckText(s Screen) string {
 	return section(s, "Stuck:", joined, func(g *StuckGroup) string {
 		head := Plural(g.Count, g.Kind) + " in " + g.Namespace + ", for " + age(g.Since, o.Time) + " (" + g.Stuck +
 			"), such as " + g.Example
-		return Wrap(head, "  ", s.Width) + Wrap(g.Message, indent, s.Width) + Wrap(g.Remedy, indent, s.Width)
+		return Wrap(head, "  ", s.Width) + Wrap(g.Message, indent, s.Width) + Wrap(g.Fix, indent, s.Width)
 	})
 }

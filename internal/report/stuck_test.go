@@ -28,8 +28,8 @@ func TestTheRemedyFitsTheCause(t *testing.T) {
 		{facts.SidecarOnly, "jnlp", "jnlp has ended", "garbageCollection"},
 	} {
 		got := StuckOf(&facts.Record{}, facts.Obstacle{Kind: c.kind, Subject: c.subject, Message: c.message})
-		if !strings.Contains(got.Remedy, c.want) {
-			t.Errorf("%+v: %s", c, got.Remedy)
+		if !strings.Contains(got.Fix, c.want) {
+			t.Errorf("%+v: %s", c, got.Fix)
 		}
 	}
 }

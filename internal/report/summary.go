@@ -22,7 +22,7 @@ type Summary struct {
 	Kept                       map[KeptKey]int
 	Left                       map[string]int // the finished objects still there, by namespace
 	Skipped, Failed, Remaining int
-	Unjudged                   int // listed, but in no share: for want of time or room, or in a family that is too large
+	Unevaluated                int // listed, but in no share: for want of time or room, or in a family that is too large
 	// WithOwner counts what went with no DELETE of its own, and Unconfirmed those of the failed that may be gone.
 	WithOwner, Unconfirmed int
 	Duration               time.Duration
@@ -59,11 +59,11 @@ func (s Summary) Log(logger *slog.Logger) {
 	record := slog.NewRecord(time.Now(), slog.LevelInfo, "summary", 0)
 	record.Add("dryRun", s.DryRun, "deleted", s.Run().Deleted, "withOwner", s.WithOwner,
 		"skipped", s.Skipped, "failed", s.Failed, optional("unconfirmed", s.Unconfirmed),
-		"remaining", s.Remaining, "unjudged", s.Unjudged, "kept", kept, "duration", s.Duration.Round(time.Millisecond))
+		"remaining", s.Remaining, "unjudged", s.Unevaluated, "kept", kept, "duration", s.Duration.Round(time.Millisecond))
 	_ = logger.Handler().Handle(context.Background(), record) // there is nowhere else to say it
 }
 
-func (s *Summary) spoil(err error) {
+func (s *Summary) recordError(err error) {
 	s.Success, s.firstError = false, cmp.Or(s.firstError, facts.Text(err.Error()))
 }
 
@@ -71,7 +71,7 @@ func (s *Summary) spoil(err error) {
 func (s Summary) Run() history.Run {
 	run := history.Run{
 		ID: rand.Text()[:8], Time: time.Now().UTC().Truncate(time.Second), Version: s.Version, Success: s.Success,
-		WithOwner: s.WithOwner, Failed: s.Failed, Remaining: s.Remaining + s.Unjudged, Error: s.firstError,
+		WithOwner: s.WithOwner, Failed: s.Failed, Remaining: s.Remaining + s.Unevaluated, Error: s.firstError,
 	}
 	for _, n := range s.Deleted {
 		run.Deleted += n

@@ -11,13 +11,13 @@ const commentWidth = 100
 // ValuesFile is the suggestions that overrule nobody, as one change.
 type ValuesFile struct {
 	config.Change
-	advice []*Advice
+	suggestions []*OverviewSuggestion
 }
 
 // ValuesFileOf takes all of overview's suggestions.
-func ValuesFileOf(advice []*Advice) ValuesFile {
-	file := ValuesFile{config.Change{Settings: config.Entry{}}, advice}
-	for _, a := range advice {
+func ValuesFileOf(suggestions []*OverviewSuggestion) ValuesFile {
+	file := ValuesFile{config.Change{Settings: config.Entry{}}, suggestions}
+	for _, a := range suggestions {
 		if a.InValuesFile {
 			file.Settings.Add(a.change.Settings)
 		}
@@ -27,13 +27,13 @@ func ValuesFileOf(advice []*Advice) ValuesFile {
 
 // LeaveOutSmallest is for suggestions that are each safe, but together cut a TTL short.
 func (f ValuesFile) LeaveOutSmallest() ValuesFile {
-	for _, a := range slices.Backward(f.advice) {
+	for _, a := range slices.Backward(f.suggestions) {
 		if a.InValuesFile {
 			a.InValuesFile, a.Text = false, a.summary+". "+cutShortWords
 			break
 		}
 	}
-	return ValuesFileOf(f.advice)
+	return ValuesFileOf(f.suggestions)
 }
 
 // Text takes the settings that the file is for, in words and as values, and all that the file would change.
@@ -47,7 +47,7 @@ func (f ValuesFile) Text(source string, base config.Values, d *Diff) string {
 			"You can remove any line. " + d.Sentence())
 	}
 	for _, line := range f.Lines(base) {
-		for _, a := range f.advice {
+		for _, a := range f.suggestions {
 			if a.InValuesFile && config.TopLevelKey(a.topic) == line.Key {
 				text += comment(a.summary + ".")
 			}
@@ -55,7 +55,7 @@ func (f ValuesFile) Text(source string, base config.Values, d *Diff) string {
 		text += line.Text + "\n"
 	}
 	overruling := 0
-	for _, a := range f.advice {
+	for _, a := range f.suggestions {
 		if !a.change.IsTopLevel() {
 			overruling++
 		} else if !a.InValuesFile {

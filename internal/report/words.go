@@ -16,45 +16,45 @@ import (
 
 // This file has all the words for a verdict. phrase.word says what each $word stands for.
 
-var holdWords = [policy.ProtectionCount]string{
-	policy.LeftOut:                 "The setting $key leaves it out.",
-	policy.NotFinished:             "It has not finished.",
-	policy.AwaitsFinalizers:        "It is being deleted, and waits for the finalizers $text.",
-	policy.HasPin:                  "It is pinned. To allow deleting it, remove " + facts.KeepKey + " from $place. $text",
-	policy.HasMistake:              "A label or annotation on $place is invalid. Correct $text.",
-	policy.JobRuns:                 "Its Job$name has not finished.",
-	policy.StaysWithJob:            "It is kept for as long as its Job$name.",
-	policy.StaysWithWaitingJob:     "It is kept for as long as its Job$name.",
-	policy.Needed:                  "It is managed by $text.",
-	policy.CronJobHistory:          "Its CronJob$name keeps it, up to its history limit.",
-	policy.OwnTTLRuns:              "It is kept $stay, because of $clock.",
-	policy.InheritedAnnotationRuns: "It is kept $stay, because of $clock.",
-	policy.NoTTL:                   "It has no TTL.",
-	policy.SettingsTTLRuns:         "It is kept $stay, because of $clock.",
-	policy.PodsOverrideRuns:        "Its pod$name would be deleted with it, and is kept $stay, because of $clock.",
-	policy.OwnsUnexpiredJob:        "It owns a $noun$name that is not due, and that would be deleted with it.",
-	policy.JustEnded:               "It or its owner finished in the last $ttl.",
-	policy.Annotated:               "A TTL annotation covers it.",
-	policy.OwnsOthers:              "It owns a $noun$name, which would be deleted with it before its own TTL.",
-	policy.OwnsWhatMustStay:        "It owns a $noun$name that is protected ($reason), and that would be deleted with it.",
-	policy.PodsAnnotationRuns:      "It owns a $noun$name that a TTL annotation still keeps.",
+var protectionWords = [policy.ProtectionCount]string{
+	policy.LeftOut:                   "The setting $key leaves it out.",
+	policy.NotFinished:               "It has not finished.",
+	policy.AwaitsFinalizers:          "It is being deleted, and waits for the finalizers $text.",
+	policy.HasPin:                    "It is pinned. To allow deleting it, remove " + facts.KeepKey + " from $place. $text",
+	policy.HasMistake:                "A label or annotation on $place is invalid. Correct $text.",
+	policy.JobIsRunning:              "Its Job$name has not finished.",
+	policy.StaysWithJob:              "It is kept for as long as its Job$name.",
+	policy.StaysWithWaitingJob:       "It is kept for as long as its Job$name.",
+	policy.Needed:                    "It is managed by $text.",
+	policy.CronJobHistory:            "Its CronJob$name keeps it, up to its history limit.",
+	policy.WithinOwnTTL:              "It is kept $stay, because of $clock.",
+	policy.WithinInheritedTTL:        "It is kept $stay, because of $clock.",
+	policy.NoTTL:                     "It has no TTL.",
+	policy.WithinSettingsTTL:         "It is kept $stay, because of $clock.",
+	policy.DependentWithinOverride:   "Its pod$name would be deleted with it, and is kept $stay, because of $clock.",
+	policy.OwnsUnexpiredJob:          "It owns a $noun$name that is not due, and that would be deleted with it.",
+	policy.JustFinished:              "It or its owner finished in the last $ttl.",
+	policy.HasTTLAnnotation:          "A TTL annotation covers it.",
+	policy.OwnsOthers:                "It owns a $noun$name, which would be deleted with it before its own TTL.",
+	policy.OwnsProtected:             "It owns a $noun$name that is protected ($reason), and that would be deleted with it.",
+	policy.DependentWithinAnnotation: "It owns a $noun$name that a TTL annotation still keeps.",
 }
 
 // Of an owner that is in no list, by what the catalog knows of it.
 var classWords = [...]string{
-	catalog.Disposable:  "Its owner, the $kind$name, no longer needs it, but is not in the setting owners. $note",
-	catalog.UntilItEnds: "Its owner, the $kind$name, needs it until that owner has finished. $note",
-	catalog.RunsAgain:   "Its owner, the $kind$name, may create it again at any time, so do not delete it. $note",
-	catalog.Bookkeeping: "Its only owner, the $kind$name, may still need it.",
-	catalog.Unknown:     "Its owner, the $kind$name, is of an unknown kind, and may create it again.",
+	catalog.Disposable:    "Its owner, the $kind$name, no longer needs it, but is not in the setting owners. $note",
+	catalog.UntilFinished: "Its owner, the $kind$name, needs it until that owner has finished. $note",
+	catalog.RunsAgain:     "Its owner, the $kind$name, may create it again at any time, so do not delete it. $note",
+	catalog.Bookkeeping:   "Its only owner, the $kind$name, may still need it.",
+	catalog.Unknown:       "Its owner, the $kind$name, is of an unknown kind, and may create it again.",
 }
 
 // Of an owner in finishedOwners, by what its read has found.
 var stateWords = [...]string{
-	facts.NotRead:    "There was no time to read the owner: raise the rate or the timeout.",
-	facts.Unreadable: "The owner can't be read: check that you have permission to get it.",
-	facts.Missing:    "The owner was not found, or another of the same name has replaced it.",
-	facts.NotEnded:   "The owner's status does not say that it has finished.",
+	facts.NotRead:          "There was no time to read the owner: raise the rate or the timeout.",
+	facts.Unreadable:       "The owner can't be read: check that you have permission to get it.",
+	facts.Missing:          "The owner was not found, or another of the same name has replaced it.",
+	facts.OwnerNotFinished: "The owner's status does not say that it has finished.",
 }
 
 const inGang = "It is queued on purpose, until its gang can be scheduled. No pendingTTL deletes it meanwhile."
@@ -65,7 +65,7 @@ var queueWords = [...]string{
 	facts.InPodGroup: inGang,
 }
 
-var claimWords = map[policy.Reason]string{
+var ruleWords = map[policy.Reason]string{
 	policy.Expired:      "Its TTL of $ttl, from $clock, has passed.",
 	policy.NeverStarted: "It has never started, and its TTL of $ttl, from $clock, has passed.",
 	policy.Superseded:   "A later run of its CronJob has succeeded, and its TTL of $ttl, from $clock, has passed.",
@@ -75,41 +75,41 @@ var claimWords = map[policy.Reason]string{
 
 // A phrase is one ruling on an object, to be put into words.
 type phrase struct {
-	v *policy.Verdict
-	policy.Ruling
+	v *policy.Decision
+	policy.Rationale
 	// named is false where objects that are alike must get the same words.
 	named bool
 }
 
 // phrasesOf has the one reason for which an object goes, or else every hold that keeps it.
-func phrasesOf(v *policy.Verdict, named bool) (all []phrase) {
+func phrasesOf(v *policy.Decision, named bool) (all []phrase) {
 	if !v.IsKept() {
-		p := phrase{v, v.Ruling, named}
-		p.Owner, p.Relative = nil, v.With
+		p := phrase{v, v.Rationale, named}
+		p.Owner, p.Relative = nil, v.DeletedWithOwner
 		return []phrase{p}
 	}
 	// Nothing would let a running object go, so its owners' needs are beside the point.
 	runs := v.Outcome == facts.NotFinished && v.JobOrSelf().NeverStartedBy() == nil
-	for _, stop := range v.Stops() {
-		if !runs || stop.Protection.MattersWhileRunning() {
-			all = append(all, phrase{v, stop, named})
+	for _, blocker := range v.Blockers() {
+		if !runs || blocker.Protection.MattersWhileRunning() {
+			all = append(all, phrase{v, blocker, named})
 		}
 	}
 	return all
 }
 
 // why gives a decision in words that name no object.
-func why(v *policy.Verdict) string { return strings.Join(paragraphs(v, phrasesOf(v, false)), " ") }
+func why(v *policy.Decision) string { return strings.Join(paragraphs(v, phrasesOf(v, false)), " ") }
 
 // paragraphs leaves out a protection that will not last, because something else deletes the object first.
-func paragraphs(v *policy.Verdict, phrases []phrase) (all []string) {
-	due := v.DueTime()
-	if v.IsKept() && v.Superseded != nil && v.Superseded.Due.Equal(due) && !due.IsZero() {
-		return []string{phrase{v: v, Ruling: *v.Superseded}.fill(supersededWords)}
+func paragraphs(v *policy.Decision, phrases []phrase) (all []string) {
+	due := v.DueAt()
+	if v.IsKept() && v.Superseded != nil && v.Superseded.ExpiresAt.Equal(due) && !due.IsZero() {
+		return []string{phrase{v: v, Rationale: *v.Superseded}.fill(supersededWords)}
 	}
 	isCutShort := false
 	for _, p := range phrases {
-		outlastsIt := p.Reason == policy.NeverDue || (p.Reason == policy.Waiting && p.Due.After(due))
+		outlastsIt := p.Reason == policy.NeverDue || (p.Reason == policy.Waiting && p.ExpiresAt.After(due))
 		if v.IsKept() && !due.IsZero() && outlastsIt {
 			isCutShort = true
 		} else {
@@ -134,10 +134,10 @@ func (p phrase) template() string {
 		tool = catalog.FindTool(p.Text)
 	}
 	switch v := p.v; {
-	case v.With != nil:
+	case v.DeletedWithOwner != nil:
 		return "It is deleted with the $noun$name that owns it. To keep both, annotate this one with " + facts.KeepKey + "."
 	case v.IsDue():
-		return claimWords[p.Reason]
+		return ruleWords[p.Reason]
 	case p.Protection == policy.NotFinished:
 		return unfinishedWords(v)
 	case p.Reason == policy.WithJob && !p.Relative.IsKept():
@@ -148,19 +148,19 @@ func (p phrase) template() string {
 		return tool.Name + " applied it, and may create it again the next time that it runs."
 	case p.Reason == policy.Deployed:
 		return tool.Name + " applied it, and would create it again or expects to find it. " + tool.Note
-	case p.Protection == policy.Needed && !p.Due.IsZero():
+	case p.Protection == policy.Needed && !p.ExpiresAt.IsZero():
 		return "Airflow has not marked it as read, and its task may still need it. So it is kept for a day after it finished."
 	case p.Protection != policy.Needed || p.Owner == nil:
-		return holdWords[p.Protection]
-	case p.Relative != nil && p.Relative.Ended():
+		return protectionWords[p.Protection]
+	case p.Relative != nil && p.Relative.IsFinished():
 		return "It is deleted with the $noun$name that owns it, or one run later if it has a second owner."
-	case v.Rules.Awaits(p.Owner.Kind):
-		return "It is kept until its owner, the $kind$name, has finished. " + stateWords[v.EndOf(*p.Owner).State]
+	case v.Retention.Awaits(p.Owner.Kind):
+		return "It is kept until its owner, the $kind$name, has finished. " + stateWords[v.StatusOf(*p.Owner).State]
 	}
 	return classWords[catalog.Find(p.Owner.Kind).Class]
 }
 
-func unfinishedWords(v *policy.Verdict) string {
+func unfinishedWords(v *policy.Decision) string {
 	if v.Obstacle != nil && v.Obstacle.Kind == facts.NodeSilent {
 		return "It has not finished, but its deletion has begun. Its grace period lasts until $graceEnd."
 	}
@@ -172,7 +172,7 @@ func unfinishedWords(v *policy.Verdict) string {
 	if v.JobOrSelf().NeverStartedBy() != nil {
 		return "It has never started."
 	}
-	return holdWords[policy.NotFinished]
+	return protectionWords[policy.NotFinished]
 }
 
 // places name where a pin or an annotation was found, as seen from the object.
@@ -201,7 +201,7 @@ func (p phrase) word(name string) string {
 	case "stay":
 		return p.stay()
 	case "clock":
-		return p.clock()
+		return p.ttlOrigin()
 	case "graceEnd":
 		return p.graceEnd()
 	}
@@ -226,8 +226,8 @@ func (p phrase) graceEnd() string {
 }
 
 // subject is the object whose TTL a ruling is about.
-func (p phrase) subject() *policy.Verdict {
-	if p.Protection == policy.PodsOverrideRuns {
+func (p phrase) subject() *policy.Decision {
+	if p.Protection == policy.DependentWithinOverride {
 		return p.Relative
 	}
 	return p.v
@@ -239,15 +239,15 @@ func (p phrase) stay() string {
 		return "for ever"
 	case p.v.Outcome == facts.Pending:
 		return "until it has waited for " + ttl + " without starting"
-	case p.Due.Sub(p.subject().Finished) > p.TTL.Duration():
+	case p.ExpiresAt.Sub(p.subject().FinishedAt) > p.TTL.Duration():
 		return "for " + ttl + " after its owner finished"
 	default:
 		return "for " + ttl + " after it finished"
 	}
 }
 
-// clock names the setting, annotation or field that has decided.
-func (p phrase) clock() string {
+// ttlOrigin names the setting, annotation or field that has decided.
+func (p phrase) ttlOrigin() string {
 	stated := string(p.Key) + " on " + places[p.Source]
 	switch {
 	case p.Source == policy.FromSettings:
@@ -265,35 +265,37 @@ func (p phrase) setting(key policy.Key) string {
 	return "the setting " + string(key)
 }
 
-// wayOutWords says how a run could be made to delete a kept object, if it could.
-func wayOutWords(v *policy.Verdict, suggestion *Suggestion) string {
-	isAbsolute := func(stop policy.Ruling) bool { return policy.LevelAbsolute.Protections().Has(stop.Protection) }
+// howToDeleteWords says how a run could be made to delete a kept object, if it could.
+func howToDeleteWords(v *policy.Decision, suggestion *Suggestion) string {
+	isAbsolute := func(blocker policy.Rationale) bool { return policy.LevelAbsolute.Protections().Has(blocker.Protection) }
 	runsAgain := func(owner facts.Owner) bool { return catalog.Find(owner.Kind).Class == catalog.RunsAgain }
 	switch {
 	case suggestion != nil && v.Evidence.AppliedBy != "":
 		return suggestion.sentence + " " + appliedWords(v.Record)
 	case suggestion != nil:
 		return suggestion.sentence
-	case !v.IsKept() || !v.DueTime().IsZero() || slices.ContainsFunc(v.Stops(), isAbsolute):
+	case !v.IsKept() || !v.DueAt().IsZero() || slices.ContainsFunc(v.Blockers(), isAbsolute):
 		return ""
 	case v.IsShortened():
 		return "maxTTL does not override that, so it is kept until its own TTL of " + v.OwnTTLs()[0].TTL.String() +
 			" has passed."
-	case len(v.OwnTTLs()) == 0 && v.Ended() && !slices.ContainsFunc(v.Owners, runsAgain):
+	case len(v.OwnTTLs()) == 0 && v.IsFinished() && !slices.ContainsFunc(v.Owners, runsAgain):
 		return "To let a run delete it anyway, give it the annotation " + facts.TTLKey + "."
 	}
 	return ""
 }
 
 // warning says where Kubernetes itself will delete what we keep, since our annotations don't bind it.
-func warning(v *policy.Verdict) string {
+func warning(v *policy.Decision) string {
 	job := cmp.Or(v.Job, v)
 	if v.Reason == policy.WithJob {
 		v = job // it is kept for as long as its Job is
 	}
-	weKeepIt := v.Ended() && v.IsKept() && job.IsKept() && v.Reason != policy.Terminating && v.Reason != policy.JobRunning
-	spec := job.Marks.SpecTTL
-	outlastsSpec := v.Reason != policy.Waiting || (job.Ended() && v.Due.Sub(job.Finished) > spec.TTL.Duration())
+	weKeepIt := v.IsFinished() && v.IsKept() && job.IsKept() && v.Reason != policy.Terminating &&
+		v.Reason != policy.JobRunning
+	spec := job.Metadata.SpecTTL
+	outlastsSpec := v.Reason != policy.Waiting ||
+		(job.IsFinished() && v.ExpiresAt.Sub(job.FinishedAt) > spec.TTL.Duration())
 	switch {
 	case job.Kind != facts.Job || !weKeepIt:
 	case spec.Key != "" && outlastsSpec:

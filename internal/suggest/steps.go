@@ -29,13 +29,13 @@ const (
 )
 
 // stepsFor returns those that remove the object's protections. It returns none if no setting can.
-func (s *Suggester) stepsFor(v *policy.Verdict, plan *policy.Plan) (steps []Step) {
+func (s *Suggester) stepsFor(v *policy.Decision, plan *policy.Plan) (steps []Step) {
 	if v.Superseded != nil && v.Superseded.Reason == policy.NeverDue {
 		return []Step{{policy.JobsSupersededTTL, hour.String(), true}}
 	}
-	for _, stop := range v.Stops() {
-		step := s.stepFor(v, stop, plan)
-		if step == nil && policy.LevelAbsolute.Protections().Has(stop.Protection) && stop.Due.IsZero() {
+	for _, blocker := range v.Blockers() {
+		step := s.stepFor(v, blocker, plan)
+		if step == nil && policy.LevelAbsolute.Protections().Has(blocker.Protection) && blocker.ExpiresAt.IsZero() {
 			return nil
 		}
 		if step != nil && !slices.Contains(steps, *step) {
@@ -46,34 +46,34 @@ func (s *Suggester) stepsFor(v *policy.Verdict, plan *policy.Plan) (steps []Step
 	return steps
 }
 
-func (s *Suggester) stepFor(v *policy.Verdict, stop policy.Ruling, plan *policy.Plan) *Step {
-	switch stop.Protection {
+func (s *Suggester) stepFor(v *policy.Decision, blocker policy.Rationale, plan *policy.Plan) *Step {
+	switch blocker.Protection {
 	case policy.NotFinished:
 		return pendingStep(v, plan)
 	case policy.StaysWithJob, policy.StaysWithWaitingJob:
-		waitsForSettings := stop.Protection == policy.StaysWithWaitingJob && !v.DueTime().IsZero()
-		if v.Ended() && !waitsForSettings {
+		waitsForSettings := blocker.Protection == policy.StaysWithWaitingJob && !v.DueAt().IsZero()
+		if v.IsFinished() && !waitsForSettings {
 			return &Step{policy.PodsStayWithJob, "false", true}
 		}
 	case policy.NoTTL:
-		return ttlStep(v, stop.Key, plan.Settings)
-	case policy.OwnTTLRuns, policy.InheritedAnnotationRuns:
-		return maxTTLStep(v, stop, plan)
-	case policy.JustEnded:
+		return ttlStep(v, blocker.Key, plan.Settings)
+	case policy.WithinOwnTTL, policy.WithinInheritedTTL:
+		return maxTTLStep(v, blocker, plan)
+	case policy.JustFinished:
 		return &Step{policy.OlderThan, "0", true}
 	case policy.CronJobHistory:
 		return &Step{policy.Owners, string(facts.CronJobOwner), true}
 	case policy.Needed:
-		if stop.Reason == policy.Deployed {
-			return toolStep(v, stop.Text)
+		if blocker.Reason == policy.Deployed {
+			return toolStep(v, blocker.Text)
 		}
-		return ownerStep(v, stop)
+		return ownerStep(v, blocker)
 	default:
 	}
 	return nil
 }
 
-func pendingStep(v *policy.Verdict, plan *policy.Plan) *Step {
+func pendingStep(v *policy.Decision, plan *policy.Plan) *Step {
 	switch waiting := v.JobOrSelf(); {
 	case plan.Request != nil || waiting.NeverStartedBy() == nil:
 		return nil
@@ -85,7 +85,7 @@ func pendingStep(v *policy.Verdict, plan *policy.Plan) *Step {
 
 // ttlStep gives a Job the top-level TTL of its pods, so that those last about as long as they do now.
 // It is never shorter than the default, because people who delete pods at once may still want to see how a Job ended.
-func ttlStep(v *policy.Verdict, key policy.Key, settings *policy.Settings) *Step {
+func ttlStep(v *policy.Decision, key policy.Key, settings *policy.Settings) *Step {
 	podKey := policy.TTLKeys[facts.Pod][v.Outcome]
 	ttl := max(settings.TTL(podKey), config.Defaults().TTL(podKey))
 	if v.Kind == facts.Pod || ttl == facts.Never {
@@ -95,13 +95,13 @@ func ttlStep(v *policy.Verdict, key policy.Key, settings *policy.Settings) *Step
 }
 
 // maxTTLStep chooses the longest of a few round values that would delete the object now.
-func maxTTLStep(v *policy.Verdict, stop policy.Ruling, plan *policy.Plan) *Step {
+func maxTTLStep(v *policy.Decision, blocker policy.Rationale, plan *policy.Plan) *Step {
 	if plan.Request != nil { // The flag affects only the objects that this command selects.
 		return &Step{policy.MaxTTL, "0", true}
 	}
 	age := facts.TTL(plan.Now.Sub(v.Start()))
 	for _, limit := range []facts.TTL{Week, day, hour} {
-		if limit < stop.TTL && (limit <= age || limit == hour) {
+		if limit < blocker.TTL && (limit <= age || limit == hour) {
 			return &Step{policy.MaxTTL, limit.String(), true}
 		}
 	}
@@ -109,9 +109,9 @@ func maxTTLStep(v *policy.Verdict, stop policy.Ruling, plan *policy.Plan) *Step 
 }
 
 // toolStep suggests nothing for a tool that would create the object again at once.
-func toolStep(v *policy.Verdict, tool string) *Step {
+func toolStep(v *policy.Decision, tool string) *Step {
 	switch {
-	case slices.Contains(v.Marks.HookOf, tool):
+	case slices.Contains(v.Metadata.HookOf, tool):
 		return &Step{policy.DeployTools, catalog.Hooks, true}
 	case catalog.FindTool(tool).OnDemand:
 		return &Step{policy.DeployTools, tool, true}
@@ -119,21 +119,21 @@ func toolStep(v *policy.Verdict, tool string) *Step {
 	return nil
 }
 
-func ownerStep(v *policy.Verdict, stop policy.Ruling) *Step {
-	deletedWithOwner := stop.Relative != nil && stop.Relative.Ended()
-	if stop.Owner == nil || deletedWithOwner || v.Rules.Awaits(stop.Owner.Kind) {
+func ownerStep(v *policy.Decision, blocker policy.Rationale) *Step {
+	deletedWithOwner := blocker.Relative != nil && blocker.Relative.IsFinished()
+	if blocker.Owner == nil || deletedWithOwner || v.Retention.Awaits(blocker.Owner.Kind) {
 		return nil
 	}
-	kind, state := stop.Owner.Kind, v.EndOf(*stop.Owner).State
+	kind, state := blocker.Owner.Kind, v.StatusOf(*blocker.Owner).State
 	step := &Step{Key: policy.Owners, Value: string(kind)}
 	switch catalog.Find(kind).Class {
 	case catalog.Disposable:
 		step.Overrules = kind == facts.CronJobOwner
-	case catalog.UntilItEnds:
+	case catalog.UntilFinished:
 		step.Key = policy.FinishedOwners
 	case catalog.Unknown:
 		step.Overrules = true
-		if state == facts.OwnerEnded {
+		if state == facts.OwnerFinished {
 			step.Key = policy.FinishedOwners
 		} else if mayShowEnd(kind) && !state.WasRead() {
 			return nil

@@ -43,32 +43,32 @@ type Suggester struct {
 }
 
 // Suggest returns a suggestion or nil for each of the plan's objects, in their order.
-func (s *Suggester) Suggest(batch survey.Batch, plan *policy.Plan, wanted func(*policy.Verdict) bool) []*Suggestion {
-	isWanted := func(v *policy.Verdict) bool { return v.IsKept() && wanted(v) }
+func (s *Suggester) Suggest(batch survey.Batch, plan *policy.Plan, wanted func(*policy.Decision) bool) []*Suggestion {
+	isWanted := func(v *policy.Decision) bool { return v.IsKept() && wanted(v) }
 	s.readOwners(batch, plan, isWanted)
-	found := make([]*Suggestion, len(plan.Verdicts))
-	for from, to := 0, 0; from < len(plan.Verdicts); from = to {
-		for to < len(plan.Verdicts) && plan.Verdicts[to].Namespace == plan.Verdicts[from].Namespace {
+	found := make([]*Suggestion, len(plan.Decisions))
+	for from, to := 0, 0; from < len(plan.Decisions); from = to {
+		for to < len(plan.Decisions) && plan.Decisions[to].Namespace == plan.Decisions[from].Namespace {
 			to++
 		}
-		search := search{Suggester: s, plan: plan, before: plan.Verdicts[from:to], found: found[from:to]}
+		search := search{Suggester: s, plan: plan, before: plan.Decisions[from:to], found: found[from:to]}
 		search.run(plan.Records[from:to], isWanted)
 	}
 	return found
 }
 
-func (s *Suggester) readOwners(batch survey.Batch, plan *policy.Plan, wanted func(*policy.Verdict) bool) {
+func (s *Suggester) readOwners(batch survey.Batch, plan *policy.Plan, wanted func(*policy.Decision) bool) {
 	var owners []facts.OwnerRef
-	for _, v := range plan.Verdicts {
-		isRunning := !v.Ended() && v.JobOrSelf().NeverStartedBy() == nil
+	for _, v := range plan.Decisions {
+		isRunning := !v.IsFinished() && v.JobOrSelf().NeverStartedBy() == nil
 		if !v.Has(policy.Needed) || !wanted(v) || isRunning {
 			continue
 		}
 		for _, owner := range v.Owners {
 			ref, class := facts.OwnerRef{Namespace: v.Namespace, Owner: owner}, catalog.Find(owner.Kind).Class
 			isUnknown := class == catalog.Unknown && s.ReadsUnknownKinds && mayShowEnd(owner.Kind)
-			isUnread := v.EndOf(owner).State == facts.NotRead && !v.Rules.Awaits(owner.Kind) && !owner.IsFamily()
-			if (class == catalog.UntilItEnds || isUnknown) && isUnread && s.ReadsLeft > 0 && !slices.Contains(owners, ref) {
+			isUnread := v.StatusOf(owner).State == facts.NotRead && !v.Retention.Awaits(owner.Kind) && !owner.IsFamily()
+			if (class == catalog.UntilFinished || isUnknown) && isUnread && s.ReadsLeft > 0 && !slices.Contains(owners, ref) {
 				owners = append(owners, ref)
 				s.ReadsLeft--
 			}
@@ -81,7 +81,7 @@ func (s *Suggester) readOwners(batch survey.Batch, plan *policy.Plan, wanted fun
 type search struct {
 	*Suggester
 	plan   *policy.Plan
-	before []*policy.Verdict
+	before []*policy.Decision
 	found  []*Suggestion
 	trials map[string]*trial
 }
@@ -92,7 +92,7 @@ type trial struct {
 	objects []int
 }
 
-func (s *search) run(records []*facts.Record, wanted func(*policy.Verdict) bool) {
+func (s *search) run(records []*facts.Record, wanted func(*policy.Decision) bool) {
 	for i, v := range s.before {
 		if wanted(v) {
 			s.propose(i, nil, s.stepsFor(v, s.plan))
@@ -107,7 +107,7 @@ func (s *search) run(records []*facts.Record, wanted func(*policy.Verdict) bool)
 			continue
 		}
 		for _, i := range t.objects {
-			v := after.Verdicts[i]
+			v := after.Decisions[i]
 			if s.succeeds(s.before[i], v) {
 				s.found[i] = t.Suggestion
 			} else { // One protection can hide another. For example, a Job whose never has ended may have no TTL.
@@ -117,11 +117,11 @@ func (s *search) run(records []*facts.Record, wanted func(*policy.Verdict) bool)
 	}
 }
 
-func (s *search) succeeds(before, after *policy.Verdict) bool {
+func (s *search) succeeds(before, after *policy.Decision) bool {
 	if s.plan.Request != nil {
 		return !after.IsKept()
 	}
-	return policy.MoveBetween(before.Fate(), after.Fate()).DeletesMore()
+	return policy.EffectBetween(before.Forecast(), after.Forecast()).DeletesMore()
 }
 
 // propose does nothing unless there are more steps than before.
@@ -155,10 +155,10 @@ func (s *search) propose(i int, earlier, further []Step) {
 }
 
 // settingsOf repeats the items of each list, because a new value replaces the whole list.
-func (s *search) settingsOf(suggestion *Suggestion, v *policy.Verdict) config.Entry {
-	rules, settings := *v.Rules, config.Entry{}
+func (s *search) settingsOf(suggestion *Suggestion, v *policy.Decision) config.Entry {
+	rules, settings := *v.Retention, config.Entry{}
 	if suggestion.IsTopLevel() {
-		rules = s.plan.Settings.Rules
+		rules = s.plan.Settings.Retention
 	}
 	for _, step := range suggestion.Steps {
 		if step.Key.IsList() {
@@ -191,10 +191,10 @@ func (s *Suggestion) Try(before *policy.Plan, snapshot policy.Snapshot) (after *
 		request = &policy.Request{Chosen: request.Chosen, Labels: request.Labels}
 	}
 	if s.Has(policy.FinishedOwners) {
-		snapshot.OwnerEnds = maps.Clone(snapshot.OwnerEnds)
+		snapshot.OwnerStatuses = maps.Clone(snapshot.OwnerStatuses)
 		for _, owner := range policy.Link(snapshot, settings).OwnersToRead(survey.Everything) {
-			if !snapshot.OwnerEnds[owner].State.WasRead() && !before.Settings.Awaits(owner.Kind) {
-				snapshot.OwnerEnds[owner], assumed = facts.OwnerEnd{State: facts.OwnerEnded}, true
+			if !snapshot.OwnerStatuses[owner].State.WasRead() && !before.Settings.Awaits(owner.Kind) {
+				snapshot.OwnerStatuses[owner], assumed = facts.OwnerStatus{State: facts.OwnerFinished}, true
 			}
 		}
 	}

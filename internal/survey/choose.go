@@ -13,7 +13,7 @@ import (
 // choose applies the selection to whole families. An object is not selected if a failed read hides its owners.
 func (s *surveyor) choose(ctx context.Context, records []*facts.Record) func(*facts.Record) bool {
 	isCandidate := func(r *facts.Record) bool {
-		return (r.Ended() || !s.OnlyFinished) && s.Selection.Includes(r.Kind, r.Namespace, r.Name)
+		return (r.IsFinished() || !s.OnlyFinished) && s.Selection.Includes(r.Kind, r.Namespace, r.Name)
 	}
 	if !s.Selection.HasFilters() && len(s.Selection.Names) == 0 {
 		return isCandidate
@@ -31,13 +31,13 @@ func (s *surveyor) choose(ctx context.Context, records []*facts.Record) func(*fa
 // ownerTree finds the indirect owners of an object.
 type ownerTree struct {
 	inBatch map[facts.UID]*facts.Record
-	read    ownerEnds
+	read    ownerStatuses
 }
 
 // ownerTree builds the tree for a batch. It reads an owner from the API server only if the filter names a kind that may
 // own that owner, as a Deployment owns a ReplicaSet.
 func (s *surveyor) ownerTree(ctx context.Context, records []*facts.Record) ownerTree {
-	tree := ownerTree{map[facts.UID]*facts.Record{}, ownerEnds{}}
+	tree := ownerTree{map[facts.UID]*facts.Record{}, ownerStatuses{}}
 	between := map[facts.OwnerRef]bool{}
 	for _, r := range records {
 		tree.inBatch[r.UID] = r
@@ -59,7 +59,7 @@ func (t ownerTree) objectOf(r *facts.Record) selection.Object {
 		Causes:    r.Causes(),
 		Node:      r.Evidence.Node,
 		Owners:    t.above(r),
-		Labels:    r.Marks.Labels,
+		Labels:    r.Metadata.Labels,
 		Fields:    r.Fields,
 	}
 }

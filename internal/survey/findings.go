@@ -39,8 +39,8 @@ func (f Findings) MissingNames() []string {
 // its exit code.
 type Gaps struct {
 	Failures []Failure
-	// Unjudged counts, by namespace, the objects that were listed but never evaluated.
-	Unjudged map[string]int
+	// Unevaluated counts, by namespace, the objects that were listed but never evaluated.
+	Unevaluated map[string]int
 	// OwnersUnread counts the owners that there was no time to read.
 	OwnersUnread int
 	// NoRoom says why some objects could not be stored. Cut says why the survey stopped early.
@@ -57,7 +57,7 @@ type Failure struct {
 func (g Gaps) Failed() bool { return len(g.Failures) > 0 }
 
 // Complete reports whether every object was evaluated with all the information that it needs.
-func (g Gaps) Complete() bool { return !g.Failed() && len(g.Unjudged) == 0 && g.OwnersUnread == 0 }
+func (g Gaps) Complete() bool { return !g.Failed() && len(g.Unevaluated) == 0 && g.OwnersUnread == 0 }
 
 // Refused reports whether any read failed because the user lacks permission.
 func (g Gaps) Refused() bool { return slices.ContainsFunc(g.Failures, Failure.Refused) }

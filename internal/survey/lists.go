@@ -28,7 +28,7 @@ const (
 const maxNamespacedLists = 100
 
 func (s *surveyor) evaluatesPending() bool {
-	return slices.ContainsFunc(s.Settings, (*policy.Settings).JudgesPending)
+	return slices.ContainsFunc(s.Settings, (*policy.Settings).HasPendingTTL)
 }
 
 // phases returns the field selectors of the first and second lists of pods. Each pod matches exactly one of them.
@@ -87,7 +87,7 @@ func (s *surveyor) add(t task, r *facts.Record, outOfScope func(*facts.Record)) 
 // matters reports whether a record must be stored: the user asked about it, it can affect a decision, or it may be
 // stuck.
 func (s *surveyor) matters(r *facts.Record) bool {
-	bearsOnOthers := r.Kind == facts.Job || r.Ended() || slices.ContainsFunc(r.Owners, facts.Owner.IsFamily)
+	bearsOnOthers := r.Kind == facts.Job || r.IsFinished() || slices.ContainsFunc(r.Owners, facts.Owner.IsFamily)
 	keepsRunning := s.RunningPods || len(s.Selection.Names) > 0
 	isAskedAbout := keepsRunning && s.Selection.Includes(r.Kind, r.Namespace, r.Name)
 	return bearsOnOthers || isAskedAbout || r.Unstarted != nil || r.Obstacle != nil
@@ -141,9 +141,9 @@ func (s *surveyor) namespacesWithCandidates(names []string) map[string]bool {
 		}
 		for _, settings := range s.Settings {
 			for _, owner := range policy.Link(snapshot, settings).OwnersToRead(Everything) {
-				snapshot.OwnerEnds[owner] = facts.OwnerEnd{State: facts.OwnerEnded}
+				snapshot.OwnerStatuses[owner] = facts.OwnerStatus{State: facts.OwnerFinished}
 			}
-			for _, v := range policy.Decide(snapshot, settings, nil).Verdicts {
+			for _, v := range policy.Decide(snapshot, settings, nil).Decisions {
 				if v.MayBeDeleted() {
 					hasCandidates[v.Namespace] = true
 				}

@@ -17,7 +17,7 @@ import (
 // ownerReaders is small, because each reader keeps an object of up to 1.5 MB in memory.
 const ownerReaders = 4
 
-type ownerEnds = map[facts.OwnerRef]facts.OwnerEnd
+type ownerStatuses = map[facts.OwnerRef]facts.OwnerStatus
 
 type kindInNamespace struct {
 	kind      catalog.Kind
@@ -26,8 +26,8 @@ type kindInNamespace struct {
 
 // readOwners reads the owners that are not yet in ends, and adds them. An owner is left out if time runs out. That, or
 // a failed read, makes the survey incomplete only if needed is true.
-func (s *surveyor) readOwners(ctx context.Context, owners []facts.OwnerRef, ends ownerEnds, needed bool) {
-	owners = slices.DeleteFunc(owners, func(owner facts.OwnerRef) bool { return ends[owner].State != facts.NotRead })
+func (s *surveyor) readOwners(ctx context.Context, owners []facts.OwnerRef, statuses ownerStatuses, needed bool) {
+	owners = slices.DeleteFunc(owners, func(owner facts.OwnerRef) bool { return statuses[owner].State != facts.NotRead })
 	if len(owners) == 0 {
 		return
 	}
@@ -55,25 +55,25 @@ func (s *surveyor) readOwners(ctx context.Context, owners []facts.OwnerRef, ends
 	}
 	queue.Close()
 	_ = queue.Work(ctx, ownerReaders, func(ctx context.Context, owner facts.OwnerRef) (bool, error) {
-		s.readOwner(ctx, owner, ends, needed)
+		s.readOwner(ctx, owner, statuses, needed)
 		return true, nil
 	})
 	for _, owner := range owners {
-		if needed && ends[owner].State == facts.NotRead {
+		if needed && statuses[owner].State == facts.NotRead {
 			s.OwnersUnread++
 		}
 	}
 }
 
 // readOwner reads one owner. After a failure, it sends no more requests for that kind in that namespace.
-func (s *surveyor) readOwner(ctx context.Context, owner facts.OwnerRef, ends ownerEnds, needed bool) {
+func (s *surveyor) readOwner(ctx context.Context, owner facts.OwnerRef, statuses ownerStatuses, needed bool) {
 	kind := kindInNamespace{owner.Kind, owner.Namespace}
 	s.mu.Lock()
 	err := s.failedKinds[kind]
 	s.mu.Unlock()
-	end := facts.OwnerEnd{State: facts.Unreadable}
+	status := facts.OwnerStatus{State: facts.Unreadable}
 	if err == nil {
-		end, err = s.OwnerEnd(ctx, owner)
+		status, err = s.OwnerStatus(ctx, owner)
 	}
 	if errors.Is(err, kube.ErrNoTime) {
 		return // Running out of time is not a failure.
@@ -81,7 +81,7 @@ func (s *surveyor) readOwner(ctx context.Context, owner facts.OwnerRef, ends own
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	ends[owner] = end
+	statuses[owner] = status
 	if err != nil {
 		s.failedKinds[kind] = err
 	}

@@ -113,7 +113,7 @@ func Survey(ctx context.Context, reader Reader, query Query, visit func(Batch)) 
 		versions:    map[string]string{},
 		failedKinds: map[kindInNamespace]error{},
 		reported:    map[kindInNamespace]bool{},
-		Findings:    Findings{Gaps: Gaps{Unjudged: map[string]int{}}, OwnerKinds: config.SeenKinds{}},
+		Findings:    Findings{Gaps: Gaps{Unevaluated: map[string]int{}}, OwnerKinds: config.SeenKinds{}},
 	}
 	began := time.Now()
 	s.Namespaces = ReadNamespaces(ctx, s.Reader.Reader, query)
@@ -193,7 +193,7 @@ func (s *surveyor) visitBatches(ctx context.Context, names []string, visit func(
 		listed := s.store.Forget(name)
 		s.Listed += listed
 		if listed > evaluated[name] {
-			s.Unjudged[name] = listed - evaluated[name]
+			s.Unevaluated[name] = listed - evaluated[name]
 		}
 	}
 	s.Read += len(names)
@@ -208,7 +208,7 @@ func (s *surveyor) read(batch store.Batch) (policy.Snapshot, error) {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 	})
 	return policy.Snapshot{
-		Now: s.Now, Records: records, Namespaces: s.Namespaces.Covered, Partial: partial, OwnerEnds: ownerEnds{},
+		Now: s.Now, Records: records, Namespaces: s.Namespaces.Covered, Partial: partial, OwnerStatuses: ownerStatuses{},
 	}, err
 }
 
@@ -218,11 +218,11 @@ func (s *surveyor) batchOf(ctx context.Context, snapshot policy.Snapshot) Batch 
 	needed := func(r *facts.Record) bool { return !s.OwnersOfChosen || chosen(r) }
 	for _, settings := range s.Settings {
 		if settings.AwaitsOwners() {
-			s.readOwners(ctx, policy.Link(snapshot, settings).OwnersToRead(needed), snapshot.OwnerEnds, true)
+			s.readOwners(ctx, policy.Link(snapshot, settings).OwnersToRead(needed), snapshot.OwnerStatuses, true)
 		}
 	}
 	s.noteKinds(snapshot)
-	readOptional := func(owners []facts.OwnerRef) { s.readOwners(ctx, owners, snapshot.OwnerEnds, false) }
+	readOptional := func(owners []facts.OwnerRef) { s.readOwners(ctx, owners, snapshot.OwnerStatuses, false) }
 	return Batch{Snapshot: snapshot, Chosen: chosen, ReadOwners: readOptional}
 }
 
@@ -232,9 +232,9 @@ const maxOwnerKinds = 1000
 func (s *surveyor) noteKinds(snapshot policy.Snapshot) {
 	for _, r := range snapshot.Records {
 		for _, o := range r.Owners {
-			end := snapshot.OwnerEnds[facts.OwnerRef{Namespace: r.Namespace, Owner: o}]
+			status := snapshot.OwnerStatuses[facts.OwnerRef{Namespace: r.Namespace, Owner: o}]
 			if state, known := s.OwnerKinds[o.Kind]; known || len(s.OwnerKinds) < maxOwnerKinds {
-				s.OwnerKinds[o.Kind] = max(state, end.State)
+				s.OwnerKinds[o.Kind] = max(state, status.State)
 			}
 		}
 	}

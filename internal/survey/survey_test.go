@@ -133,11 +133,11 @@ func TestAnOwnerThatCannotBeReadIsReportedOnceAndIsNotFinished(t *testing.T) {
 	batches, found := read(t, cluster, simulated.AwaitWorkflows)
 	states := map[facts.OwnerState]int{}
 	for _, batch := range batches {
-		for _, end := range batch.OwnerEnds {
+		for _, end := range batch.OwnerStatuses {
 			states[end.State]++
 		}
 	}
-	if want := map[facts.OwnerState]int{facts.Unreadable: 10, facts.OwnerEnded: 2}; !maps.Equal(states, want) {
+	if want := map[facts.OwnerState]int{facts.Unreadable: 10, facts.OwnerFinished: 2}; !maps.Equal(states, want) {
 		t.Errorf("the owners' states are %v, want %v", states, want)
 	}
 	if len(found.Failures) != 1 {

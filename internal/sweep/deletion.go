@@ -23,18 +23,18 @@ type deletion struct {
 	UnstartedPods *premise
 }
 
-func (s Sweeper) objectOf(v *policy.Verdict) history.Object {
+func (s Sweeper) objectOf(v *policy.Decision) history.Object {
 	o := report.ObjectOf(v)
 	o.Version = s.Version
 	if s.Config.TerminationMessages {
-		o.Message = cmp.Or(o.Message, v.Evidence.Termination)
+		o.Message = cmp.Or(o.Message, v.Evidence.TerminationMessage)
 	}
 	return o
 }
 
-func (g *gate) deletionOf(v *policy.Verdict, namespace premise) *deletion {
+func (g *gate) deletionOf(v *policy.Decision, namespace premise) *deletion {
 	d := &deletion{Version: v.Version, Object: g.objectOf(v), Premises: append(premisesOf(v), namespace)}
-	deletedByOthers := func(dependent *policy.Verdict) bool { return dependent.Reason == policy.Terminating }
+	deletedByOthers := func(dependent *policy.Decision) bool { return dependent.Reason == policy.Terminating }
 	dependents := slices.DeleteFunc(v.DeletedWith(), deletedByOthers)
 	d.Dependents = g.packer.Pack(len(dependents), func(i int) *history.Object { return new(g.objectOf(dependents[i])) })
 	for _, dependent := range dependents {

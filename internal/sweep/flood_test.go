@@ -84,8 +84,8 @@ func TestWithNoRoomNothingWrongGoesAndRepeatedRunsClearTheFlood(t *testing.T) {
 					t.Fatalf("run %d leaves %d objects:\n%.3000s", run, left(), log)
 				}
 				warned := strings.Contains(log.String(), "no room for all objects")
-				if run == 0 && (!warned || summary.Unjudged == 0 || m.DeletedIn("small") != 10) {
-					t.Fatalf("%d are unjudged, and %d went in the small namespace", summary.Unjudged, m.DeletedIn("small"))
+				if run == 0 && (!warned || summary.Unevaluated == 0 || m.DeletedIn("small") != 10) {
+					t.Fatalf("%d are unjudged, and %d went in the small namespace", summary.Unevaluated, m.DeletedIn("small"))
 				}
 				for _, r := range m.Collect() {
 					if r.GetLabels() != nil {

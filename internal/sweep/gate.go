@@ -60,10 +60,10 @@ func (s Sweeper) newGate(query survey.Query) *gate {
 
 // addPlan records the decisions about one batch, and stores its due objects until releaseToWorkers is called. Objects
 // that there is no room for are left for the next run.
-func (g *gate) addPlan(plan *policy.Plan, counts func(*policy.Verdict) bool) {
+func (g *gate) addPlan(plan *policy.Plan, counts func(*policy.Decision) bool) {
 	g.journal.Planned(plan, counts)
 	g.readings.count(plan.Records)
-	for _, due := range fairqueue.ByNamespace(plan.Due, func(v *policy.Verdict) string { return v.Namespace }) {
+	for _, due := range fairqueue.ByNamespace(plan.ToDelete, func(v *policy.Decision) string { return v.Namespace }) {
 		namespace := namespacePremise(plan.Namespaces[due[0].Namespace])
 		err := g.due.Add(due[0].Namespace, len(due), func(i int) *deletion { return g.deletionOf(due[i], namespace) })
 		if g.noRoom == nil {

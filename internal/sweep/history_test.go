@@ -34,11 +34,11 @@ func TestARunIsInTheHistoryOnceWhateverBecomesOfItsWrite(t *testing.T) {
 				return fault
 			}
 			s, _ := sweeper(t, m)
-			s.History = history.Place{Namespace: "ops", Name: "history"}
+			s.HistoryConfigMap = history.ConfigMap{Namespace: "ops", Name: "history"}
 
 			summary := s.Run(t.Context())
 
-			h, err := s.History.Read(t.Context(), s.Client.Reader)
+			h, err := s.HistoryConfigMap.Read(t.Context(), s.Client.Reader)
 			if err != nil || len(h.Runs) != c.runs || len(h.Objects) != c.records {
 				t.Errorf("%s: %+v, %v", name, h, err)
 			}
@@ -68,11 +68,11 @@ func TestTheHistoryIsWrittenAfterAnOutageAndAtALowRate(t *testing.T) {
 				return nil
 			}
 			s, log := sweeper(t, m, c.settings...)
-			s.History = history.Place{Namespace: "ops", Name: "history"}
+			s.HistoryConfigMap = history.ConfigMap{Namespace: "ops", Name: "history"}
 
 			s.Run(t.Context())
 
-			h, err := s.History.Read(t.Context(), s.Client.Reader)
+			h, err := s.HistoryConfigMap.Read(t.Context(), s.Client.Reader)
 			if err != nil || len(h.Objects) == 0 || len(h.Objects) != len(m.Deleted()) {
 				t.Errorf("%s: %d were deleted, and the history has %+v, %v:\n%s", name, len(m.Deleted()), h, err, log)
 			}

@@ -140,14 +140,14 @@ func (g *gate) fetch(ctx context.Context, request *lookup) (found fingerprints, 
 	case aJob:
 		_, err = kube.Jobs.List(ctx, g.Client.Reader, request.where, func(object *batchv1.Job) {
 			job := g.keys.Job(object)
-			found.add(job.Namespace, job.UID, marksFingerprint(&job.Marks))
+			found.add(job.Namespace, job.UID, metadataFingerprint(&job.Metadata))
 		})
 	case aPod:
 		where := request.where
 		where.Fields = cmp.Or(where.Fields, survey.FinishedPods)
 		_, err = kube.Pods.List(ctx, g.Client.Reader, where, func(object *corev1.Pod) {
 			pod := g.keys.Pod(object)
-			found.add(pod.Namespace, pod.UID, marksFingerprint(&pod.Marks))
+			found.add(pod.Namespace, pod.UID, metadataFingerprint(&pod.Metadata))
 		})
 	default:
 		_, err = kube.Pods.List(ctx, g.Client.Reader, request.where, func(object *corev1.Pod) {

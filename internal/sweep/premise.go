@@ -41,7 +41,7 @@ const (
 )
 
 // premisesOf returns the premises about the Jobs that own an object, and about everything that the object owns.
-func premisesOf(due *policy.Verdict) (premises []premise) {
+func premisesOf(due *policy.Decision) (premises []premise) {
 	for _, job := range due.Jobs() {
 		premises = append(premises, objectPremise(job))
 	}
@@ -58,7 +58,7 @@ func premisesOf(due *policy.Verdict) (premises []premise) {
 			continue
 		}
 		for _, pod := range pods {
-			if pod.Ended() { // any other is being deleted already
+			if pod.IsFinished() { // any other is being deleted already
 				premises = append(premises, objectPremise(pod))
 			}
 		}
@@ -66,7 +66,9 @@ func premisesOf(due *policy.Verdict) (premises []premise) {
 	return premises
 }
 
-func isUnstartedJob(v *policy.Verdict) bool { return v.Kind == facts.Job && v.Outcome == facts.Pending }
+func isUnstartedJob(v *policy.Decision) bool {
+	return v.Kind == facts.Job && v.Outcome == facts.Pending
+}
 
 func namespacePremise(ns *facts.Namespace) premise {
 	return premise{Subject: Subject{Kind: aNamespace, Namespace: ns.Name}, Fingerprint: namespaceFingerprint(ns)}
@@ -76,11 +78,11 @@ func kindOf(r *facts.Record) subjectKind {
 	return [...]subjectKind{facts.Job: aJob, facts.Pod: aPod}[r.Kind]
 }
 
-func objectPremise(v *policy.Verdict) premise {
-	return premise{Subject{kindOf(v.Record), v.Namespace, v.UID}, v.Name, marksFingerprint(&v.Marks)}
+func objectPremise(v *policy.Decision) premise {
+	return premise{Subject{kindOf(v.Record), v.Namespace, v.UID}, v.Name, metadataFingerprint(&v.Metadata)}
 }
 
-func podsPremise(owner *policy.Verdict) premise {
+func podsPremise(owner *policy.Decision) premise {
 	p := premise{Subject: Subject{labelledPods, owner.Namespace, owner.UID}}
 	for _, pod := range owner.Pods() {
 		p.Fingerprint += podFingerprint(pod.Record)
@@ -91,9 +93,9 @@ func podsPremise(owner *policy.Verdict) premise {
 	return p
 }
 
-// marksFingerprint is 0 for an object with no relevant labels or annotations. So it makes no difference if such an
+// metadataFingerprint is 0 for an object with no relevant labels or annotations. So it makes no difference if such an
 // object has disappeared.
-func marksFingerprint(m *facts.Marks) uint64 {
+func metadataFingerprint(m *facts.Metadata) uint64 {
 	hasTTL := m.TTL.Key != "" || m.FailedTTL.Key != "" || m.SpecTTL.Key != ""
 	if !m.Keep && !hasTTL && m.Mistake == "" && len(m.Labels) == 0 {
 		return 0
@@ -102,13 +104,13 @@ func marksFingerprint(m *facts.Marks) uint64 {
 }
 
 // namespaceFingerprint is never 0, which stands for a namespace that the settings no longer cover.
-func namespaceFingerprint(ns *facts.Namespace) uint64 { return marksFingerprint(&ns.Marks) | 1 }
+func namespaceFingerprint(ns *facts.Namespace) uint64 { return metadataFingerprint(&ns.Metadata) | 1 }
 
 // podFingerprint also covers all that makes the Job of a Pending pod due. The pod's resourceVersion can't be used,
 // because it changes each time that the kubelet tries the image again.
 func podFingerprint(pod *facts.Record) uint64 {
-	if pod.Ended() || pod.Deleting {
-		return marksFingerprint(&pod.Marks)
+	if pod.IsFinished() || pod.Deleting {
+		return metadataFingerprint(&pod.Metadata)
 	}
-	return xxhash.Sum64String(fmt.Sprint(pod.UID, pod.Owners, pod.Marks, pod.Fields, pod.Unstarted))
+	return xxhash.Sum64String(fmt.Sprint(pod.UID, pod.Owners, pod.Metadata, pod.Fields, pod.Unstarted))
 }

@@ -23,7 +23,7 @@ import (
 )
 
 func deleteAllPods(t *testing.T, s Sweeper) report.Summary {
-	return s.Delete(t.Context(), Order{
+	return s.Delete(t.Context(), DeleteOptions{
 		Selection: selection.Selection{Kind: new(facts.Pod)},
 		Show:      func(survey.Batch, *policy.Plan) {},
 		Confirm:   func(context.Context, survey.Findings) Answer { return NotAsked },

@@ -16,8 +16,8 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-// Order is what a person has asked pod-cleanup delete for.
-type Order struct {
+// DeleteOptions is what a person has asked pod-cleanup delete for.
+type DeleteOptions struct {
 	// Selection always has a kind.
 	Selection selection.Selection
 	OlderThan facts.TTL
@@ -30,7 +30,7 @@ type Order struct {
 }
 
 // hasProgressBar reports whether a person watches a progress bar, which replaces the log's records of deletions.
-func (o Order) hasProgressBar() bool { return o.Done != nil }
+func (o DeleteOptions) hasProgressBar() bool { return o.Done != nil }
 
 // Answer is the result of the confirmation prompt.
 type Answer uint8
@@ -43,16 +43,16 @@ const (
 )
 
 // Delete deletes the finished objects that the order chooses. It has the same gate and token bucket as a run.
-func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
+func (s Sweeper) Delete(ctx context.Context, options DeleteOptions) report.Summary {
 	s.Config.Pushgateway = nil // Only a release's runs push metrics.
-	if !order.hasProgressBar() {
+	if !options.hasProgressBar() {
 		s.logStart()
 	}
-	g := s.newGate(s.queryFor(order))
-	g.journal.Done = order.Done
-	found := s.evaluate(ctx, order, func(batch survey.Batch, plan *policy.Plan) {
-		g.addPlan(plan, func(v *policy.Verdict) bool { return plan.Request.Chosen(v.Record) })
-		order.Show(batch, plan)
+	g := s.newGate(s.queryFor(options))
+	g.journal.Done = options.Done
+	found := s.evaluate(ctx, options, func(batch survey.Batch, plan *policy.Plan) {
+		g.addPlan(plan, func(v *policy.Decision) bool { return plan.Request.Chosen(v.Record) })
+		options.Show(batch, plan)
 	})
 	g.recordFindings(found)
 	s.Config.Timeout -= time.Since(g.began) // Time spent at the prompt does not count towards the timeout.
@@ -60,16 +60,16 @@ func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 		return s.finish(ctx, g)
 	}
 
-	answer := order.Confirm(ctx, found)
+	answer := options.Confirm(ctx, found)
 	timed, cancel := s.Config.WithTimeout(ctx)
 	defer cancel()
 	switch {
 	case answer == Yes:
-		g.evaluateAgain(timed, order)
+		g.evaluateAgain(timed, options)
 	case answer == NotAsked:
 	case ctx.Err() != nil:
 		return s.finish(ctx, g)
-	case order.hasProgressBar(): // Someone who has just answered no does not need a log record of it.
+	case options.hasProgressBar(): // Someone who has just answered no does not need a log record of it.
 		return report.Summary{}
 	default:
 		g.journal.Error("stopped", errors.New("the answer was not yes"))
@@ -78,29 +78,29 @@ func (s Sweeper) Delete(ctx context.Context, order Order) report.Summary {
 	g.releaseToWorkers()
 	g.queue.Close()
 	err := g.deleteAll(timed)
-	order.Ended()
+	options.Ended()
 	g.explainStop(timed, err)
 	return s.finish(ctx, g)
 }
 
-func (s Sweeper) queryFor(order Order) survey.Query {
+func (s Sweeper) queryFor(options DeleteOptions) survey.Query {
 	query := s.query()
-	query.Selection, query.OwnersOfChosen = order.Selection, true
-	query.OnlyFinished = !order.Selection.NamesObjects() // Someone who names an object is told why it is kept.
-	if *order.Selection.Kind == facts.Pod && len(order.Selection.Names) == 0 {
+	query.Selection, query.OwnersOfChosen = options.Selection, true
+	query.OnlyFinished = !options.Selection.NamesObjects() // Someone who names an object is told why it is kept.
+	if *options.Selection.Kind == facts.Pod && len(options.Selection.Names) == 0 {
 		query.Selection.Kind = nil // If no pod matches, the user may have meant the Jobs.
 	}
 	return query
 }
 
 func (s Sweeper) evaluate(
-	ctx context.Context, order Order, visit func(survey.Batch, *policy.Plan),
+	ctx context.Context, options DeleteOptions, visit func(survey.Batch, *policy.Plan),
 ) survey.Findings {
 	ctx, cancel := s.Config.WithTimeout(ctx)
 	defer cancel()
-	kind := *order.Selection.Kind
-	return survey.Survey(ctx, s.Reader, s.queryFor(order), func(batch survey.Batch) {
-		request := &policy.Request{OlderThan: order.OlderThan, Labels: order.Selection.Labels}
+	kind := *options.Selection.Kind
+	return survey.Survey(ctx, s.Reader, s.queryFor(options), func(batch survey.Batch) {
+		request := &policy.Request{OlderThan: options.OlderThan, Labels: options.Selection.Labels}
 		request.Chosen = func(r *facts.Record) bool { return r.Kind == kind && batch.Chosen(r) }
 		visit(batch, policy.Decide(batch.Snapshot, &s.Config.Settings, request))
 	})
@@ -108,11 +108,11 @@ func (s Sweeper) evaluate(
 
 // evaluateAgain reads and evaluates the objects again. The prompt may have been open for hours, and the preconditions
 // of a DELETE only cover the object itself.
-func (g *gate) evaluateAgain(ctx context.Context, order Order) {
+func (g *gate) evaluateAgain(ctx context.Context, options DeleteOptions) {
 	var due []uint64
 	g.Room.File, g.began = &store.File{Limit: g.Room.File.Limit}, time.Now()
-	found := g.evaluate(ctx, order, func(_ survey.Batch, plan *policy.Plan) {
-		for _, v := range plan.Due {
+	found := g.evaluate(ctx, options, func(_ survey.Batch, plan *policy.Plan) {
+		for _, v := range plan.ToDelete {
 			due = append(due, xxhash.Sum64String(string(v.UID)))
 		}
 	})

@@ -26,15 +26,15 @@ type Sweeper struct {
 	// Cluster and Version are for the first record of the log, and each of the Notices is a warning after that.
 	Cluster, Version string
 	Notices          []string
-	// History is where a run adds what it has deleted, if anywhere.
-	History history.Place
+	// HistoryConfigMap is where a run adds what it has deleted, if anywhere.
+	HistoryConfigMap history.ConfigMap
 }
 
 // Run cleans the cluster once, and returns its summary. Ending ctx stops it early.
 func (s Sweeper) Run(ctx context.Context) report.Summary {
 	s.logStart()
 	g := s.newGate(s.query())
-	if s.History.Name != "" && !s.Config.DryRun {
+	if s.HistoryConfigMap.Name != "" && !s.Config.DryRun {
 		g.journal.Deletions = &history.History{}
 	}
 	timed, cancel := s.Config.WithTimeout(ctx)
@@ -50,7 +50,7 @@ func (s Sweeper) Run(ctx context.Context) report.Summary {
 	}()
 	query := g.survey
 	query.DeferUnfinished = true
-	query.OnOutOfScope = g.journal.PassedOver
+	query.OnOutOfScope = g.journal.OutOfScope
 	query.OnIdle = g.releaseToWorkers
 	found := survey.Survey(reading, s.Reader, query, func(batch survey.Batch) {
 		g.addPlan(policy.Decide(batch.Snapshot, &s.Config.Settings, nil), s.counts)
@@ -67,8 +67,8 @@ func (s Sweeper) query() survey.Query {
 
 // counts reports whether an object is counted in the summary. Running pods are not, because a run lists only some of
 // them.
-func (s Sweeper) counts(v *policy.Verdict) bool {
-	return v.Kind == facts.Job || v.Ended() || (v.Unstarted != nil && s.Config.JudgesPending())
+func (s Sweeper) counts(v *policy.Decision) bool {
+	return v.Kind == facts.Job || v.IsFinished() || (v.Unstarted != nil && s.Config.HasPendingTTL())
 }
 
 // finish writes the history, pushes the metrics and logs the summary.
@@ -104,7 +104,7 @@ func (s Sweeper) writeHistory(ctx context.Context, journal *report.Journal, time
 	writing, cancel := context.WithDeadline(context.WithoutCancel(ctx), facts.Later(timeout, time.Now().Add(least)))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(least, cancel) })()
-	if err := s.History.Append(writing, s.Client, journal.Summary().Run(), journal.Deletions); err != nil {
+	if err := s.HistoryConfigMap.Append(writing, s.Client, journal.Summary().Run(), journal.Deletions); err != nil {
 		journal.Error("history failed", err)
 	}
 }

@@ -17,7 +17,7 @@ var catalogList = regexp.MustCompile(`(?m)^<!-- catalog -->\n(.+\n)*`)
 func withCatalog(page string) (string, error) {
 	lists := []string{
 		ownersList(catalog.Disposable),
-		ownersList(catalog.UntilItEnds),
+		ownersList(catalog.UntilFinished),
 		ownersList(catalog.RunsAgain),
 		toolsList(true),
 		toolsList(false),

@@ -44,17 +44,17 @@ var protections = [policy.ProtectionCount]struct{ when, reasons string }{
 	policy.HasPin:           {"It, its Job or its namespace has `pod-cleanup/keep`.", "pinned"},
 	policy.HasMistake: {
 		"It, its Job or its namespace has a misspelt annotation or an invalid TTL.", "bad-annotation"},
-	policy.OwnTTLRuns: {"Its own TTL has not passed.", "waiting never"},
-	policy.OwnsWhatMustStay: {"It owns a pod or Job, directly or through others, that has one of the protections " +
+	policy.WithinOwnTTL: {"Its own TTL has not passed.", "waiting never"},
+	policy.OwnsProtected: {"It owns a pod or Job, directly or through others, that has one of the protections " +
 		"above, other than waiting for finalizers.", "held-by-pod"},
 
-	policy.JobRuns: {"Its Job has not finished, and the object itself was not disrupted.", "job-running"},
+	policy.JobIsRunning: {"Its Job has not finished, and the object itself was not disrupted.", "job-running"},
 	policy.Needed: {"[A controller or a deploy tool](owners.md) needs it. " +
 		"pod-cleanup assumes that of every owner except a ReplicaSet, " +
 		"a ReplicationController, a Job, a Job's CronJob and the kinds that you allow.", "owner deploy-tool"},
-	policy.InheritedAnnotationRuns: {
+	policy.WithinInheritedTTL: {
 		"The TTL from an annotation on its Job or its namespace has not passed.", "waiting never"},
-	policy.PodsAnnotationRuns: {
+	policy.DependentWithinAnnotation: {
 		"It directly or indirectly owns a pod or Job that such an annotation still keeps.", "held-by-pod"},
 	policy.OwnsUnexpiredJob: {
 		"It owns a Job, directly or through others, that has no TTL or whose TTL has not passed. " +
@@ -66,17 +66,20 @@ var protections = [policy.ProtectionCount]struct{ when, reasons string }{
 	policy.CronJobHistory: {"It is a Job in its CronJob's history.", "owner"},
 	policy.NoTTL:          {"It has no TTL, neither its own nor from its namespace or the settings.", "never"},
 
-	policy.SettingsTTLRuns: {"Its TTL from the settings has not passed.", "waiting"},
-	policy.PodsOverrideRuns: {"It is a Job, and an entry of `overrides` sets a TTL for one of its pods " +
+	policy.WithinSettingsTTL: {"Its TTL from the settings has not passed.", "waiting"},
+	policy.DependentWithinOverride: {"It is a Job, and an entry of `overrides` sets a TTL for one of its pods " +
 		"that has not passed. " +
 		"This does not apply if the same entry matches the Job and sets its TTL.", "waiting never"},
 	policy.StaysWithWaitingJob: {"It is a pod that stays with its finished Job, and that Job sets no TTL of its own. " +
 		"Only a TTL from the settings, or its CronJob, keeps the Job.", "with-job"},
 
 	policy.OwnsOthers: {"It owns a pod or Job, directly or through others, other than a Job's own pods.", "held-by-pod"},
-	policy.JustEnded: {"It, its Job or an owner in `finishedOwners` finished in the last five minutes. " +
+	policy.JustFinished: {"It, its Job or an owner in `finishedOwners` finished in the last five minutes. " +
 		"In `delete`, `--older-than` sets that time.", "waiting"},
-	policy.Annotated: {"A TTL annotation applies to it or to one of its pods, even if that TTL has passed.", "waiting"},
+	policy.HasTTLAnnotation: {
+		"A TTL annotation applies to it or to one of its pods, even if that TTL has passed.",
+		"waiting",
+	},
 }
 
 func rulesTable() string {
@@ -84,7 +87,7 @@ func rulesTable() string {
 	for _, rule := range rules {
 		var overridden []string
 		for _, level := range policy.Levels {
-			if rule.StoppedBy&level.Protections() == 0 {
+			if rule.BlockedBy&level.Protections() == 0 {
 				overridden = append(overridden, levelNames[level])
 			}
 		}
@@ -116,7 +119,7 @@ func checksTable() string {
 		}
 		var stopped []string
 		for _, rule := range rules {
-			if rule.StoppedBy.Has(policy.Protection(p)) {
+			if rule.BlockedBy.Has(policy.Protection(p)) {
 				stopped = append(stopped, rule.name)
 			}
 		}

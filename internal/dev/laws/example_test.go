@@ -138,11 +138,11 @@ func (e example) build() world {
 			f.applyTo(&records[f.member])
 			continue
 		}
-		f.marks(&w.namespaces[e.members[f.member].namespace].Marks)
+		f.marks(&w.namespaces[e.members[f.member].namespace].Metadata)
 	}
 	for _, r := range w.objects {
 		if len(r.Owners) > 0 {
-			r.Marks.DeployTools = nil // as in a record of a real object
+			r.Metadata.DeployTools = nil // as in a record of a real object
 		}
 	}
 	return w

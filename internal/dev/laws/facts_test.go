@@ -35,7 +35,7 @@ type state struct {
 
 func endedAs(name string, outcome facts.Outcome, failure bool) *state {
 	return &state{name, func(r *facts.Record) {
-		r.Outcome, r.Failure, r.Started, r.Finished = outcome, failure, ended.Add(-time.Minute), ended
+		r.Outcome, r.Failure, r.StartedAt, r.FinishedAt = outcome, failure, ended.Add(-time.Minute), ended
 	}}
 }
 
@@ -59,7 +59,7 @@ type fact struct {
 	name string
 	// Two facts about the same thing exclude each other.
 	about string
-	marks func(*facts.Marks)
+	marks func(*facts.Metadata)
 	set   func(*facts.Record)
 	owner facts.Owner
 
@@ -73,11 +73,11 @@ type fact struct {
 
 var keys = map[string]string{"ttl": facts.TTLKey, "failed-ttl": facts.FailedTTLKey, "spec": facts.SpecTTLField}
 
-func ttlFacts(about string, field func(*facts.Marks) *facts.StatedTTL, ttls ...facts.TTL) (all []*fact) {
+func ttlFacts(about string, field func(*facts.Metadata) *facts.ExplicitTTL, ttls ...facts.TTL) (all []*fact) {
 	var shorter *fact
 	for _, ttl := range ttls {
 		f := &fact{name: about + " " + ttl.String(), about: about, states: ttl, shorter: shorter, keeps: ttl == never}
-		f.marks = func(m *facts.Marks) { *field(m) = facts.StatedTTL{Key: keys[about], TTL: ttl} }
+		f.marks = func(m *facts.Metadata) { *field(m) = facts.ExplicitTTL{Key: keys[about], TTL: ttl} }
 		f.jobsOnly = about == "spec"
 		f.onNamespace = !f.jobsOnly
 		all, shorter = append(all, f), f
@@ -96,12 +96,12 @@ const (
 )
 
 // ownerEnds is what the read of each awaited owner finds, if it works.
-var ownerEnds = map[string]facts.OwnerEnd{
-	"an ended Workflow":     {State: facts.OwnerEnded, At: ended},
-	"a complete Restore":    {State: facts.OwnerEnded, At: ended},
-	"a running Workflow":    {State: facts.NotEnded},
+var ownerEnds = map[string]facts.OwnerStatus{
+	"an ended Workflow":     {State: facts.OwnerFinished, FinishedAt: ended},
+	"a complete Restore":    {State: facts.OwnerFinished, FinishedAt: ended},
+	"a running Workflow":    {State: facts.OwnerNotFinished},
 	"a missing Workflow":    {State: facts.Missing},
-	"a just-ended Workflow": {State: facts.OwnerEnded, At: now.Add(-time.Minute)},
+	"a just-ended Workflow": {State: facts.OwnerFinished, FinishedAt: now.Add(-time.Minute)},
 }
 
 func ownedBy(name string, kind catalog.Kind, guards bool) *fact {
@@ -111,41 +111,41 @@ func ownedBy(name string, kind catalog.Kind, guards bool) *fact {
 
 var (
 	pinned = &fact{name: "pinned", about: "keep", keeps: true, onNamespace: true,
-		marks: func(m *facts.Marks) { m.Keep = true }}
+		marks: func(m *facts.Metadata) { m.Keep = true }}
 	misspelt = &fact{name: "a bad annotation", about: "keep", keeps: true, onNamespace: true,
-		marks: func(m *facts.Marks) { m.Mistake = "wrong" }}
+		marks: func(m *facts.Metadata) { m.Mistake = "wrong" }}
 	unselected = &fact{name: "outside the selector", about: "keep", keeps: true,
 		marks: label("unselected")}
 	deployed = &fact{name: "applied by Flux", about: "tool", keeps: true,
-		marks: func(m *facts.Marks) { m.DeployTools = []string{"Flux"} }}
+		marks: func(m *facts.Metadata) { m.DeployTools = []string{"Flux"} }}
 	hook = &fact{name: "a hook that Flux ran", about: "tool", keeps: true,
-		marks: func(m *facts.Marks) { m.DeployTools, m.HookOf = []string{"Flux"}, []string{"Flux"} }}
+		marks: func(m *facts.Metadata) { m.DeployTools, m.HookOf = []string{"Flux"}, []string{"Flux"} }}
 	managed = &fact{name: "managed by Kueue", about: "manager", keeps: true,
-		marks: func(m *facts.Marks) { m.ManagedBy = "Kueue" }}
+		marks: func(m *facts.Metadata) { m.ManagedBy = "Kueue" }}
 	unread = &fact{name: "unread by Airflow", about: "manager", keeps: true,
-		marks: func(m *facts.Marks) { m.AirflowAwaits = true }}
+		marks: func(m *facts.Metadata) { m.AirflowAwaits = true }}
 	overridden = &fact{name: "in an override", about: "override",
 		marks: label("overridden")}
 	ofCronJob = ownedBy("a CronJob", facts.CronJobOwner, false) // no guard against jobs.supersededTTL
 
 	allFacts = slices.Concat(
 		[]*fact{pinned, misspelt, unselected, deployed, hook, managed, unread, overridden, ofCronJob},
-		ttlFacts("ttl", func(m *facts.Marks) *facts.StatedTTL { return &m.TTL }, passed, long, never),
-		ttlFacts("failed-ttl", func(m *facts.Marks) *facts.StatedTTL { return &m.FailedTTL }, passed, long, never),
-		ttlFacts("spec", func(m *facts.Marks) *facts.StatedTTL { return &m.SpecTTL }, passed, long),
+		ttlFacts("ttl", func(m *facts.Metadata) *facts.ExplicitTTL { return &m.TTL }, passed, long, never),
+		ttlFacts("failed-ttl", func(m *facts.Metadata) *facts.ExplicitTTL { return &m.FailedTTL }, passed, long, never),
+		ttlFacts("spec", func(m *facts.Metadata) *facts.ExplicitTTL { return &m.SpecTTL }, passed, long),
 		[]*fact{
 			{name: "terminating", about: "finalizer", set: func(r *facts.Record) {
-				r.Deleting, r.Marks.Finalizers = true, "example.com/hold"
+				r.Deleting, r.Metadata.Finalizers = true, "example.com/hold"
 			}},
 			{name: "with the finalizer orphan", about: "finalizer", set: func(r *facts.Record) {
 				r.Orphans = true
 			}},
 			{name: "a minute ago", about: "age", set: endAMinuteAgo},
 			{name: "in the future", about: "age", set: func(r *facts.Record) { setEnd(r, now.Add(200*year)) }},
-			{name: "with no time", about: "age", set: func(r *facts.Record) { r.Finished = time.Time{} }},
+			{name: "with no time", about: "age", set: func(r *facts.Record) { r.FinishedAt = time.Time{} }},
 			{name: "a minute ago, and counting live pods", about: "age", jobsOnly: true, set: func(r *facts.Record) {
 				endAMinuteAgo(r)
-				r.CountsLivePods = r.Ended()
+				r.CountsLivePods = r.IsFinished()
 			}},
 			{name: "queued", about: "queue", keeps: true, set: func(r *facts.Record) {
 				if r.Kind == facts.Pod && r.Unstarted != nil {
@@ -192,8 +192,8 @@ var representatives = []string{
 	"owned by a running Workflow",    // or a missing one
 }
 
-func label(key string) func(*facts.Marks) {
-	return func(m *facts.Marks) { m.Labels = labels.Merge(m.Labels, labels.Set{key: ""}) }
+func label(key string) func(*facts.Metadata) {
+	return func(m *facts.Metadata) { m.Labels = labels.Merge(m.Labels, labels.Set{key: ""}) }
 }
 
 // joinGang gives a Job's pod the second owner that Kubernetes does, and makes that Job its controller.
@@ -207,8 +207,8 @@ func joinGang(r *facts.Record) {
 func endAMinuteAgo(r *facts.Record) { setEnd(r, now.Add(-time.Minute)) }
 
 func setEnd(r *facts.Record, at time.Time) {
-	if r.Ended() {
-		r.Finished = at
+	if r.IsFinished() {
+		r.FinishedAt = at
 	} else if r.Unstarted != nil {
 		r.Unstarted.Since = at
 	}
@@ -219,7 +219,7 @@ func (f *fact) applyTo(r *facts.Record) {
 	case f.set != nil:
 		f.set(r)
 	case f.marks != nil:
-		f.marks(&r.Marks)
+		f.marks(&r.Metadata)
 	default:
 		r.Owners = append(r.Owners, f.owner)
 	}

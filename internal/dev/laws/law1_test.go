@@ -48,9 +48,9 @@ func TestLaw1KnowingLessMakesNothingMoreGo(t *testing.T) {
 
 // withOwner makes the read of one owner end in that state.
 func (w world) withOwner(name string, state facts.OwnerState) world {
-	w.ownerEnd = func(owner string) facts.OwnerEnd {
+	w.ownerEnd = func(owner string) facts.OwnerStatus {
 		if owner == name {
-			return facts.OwnerEnd{State: state}
+			return facts.OwnerStatus{State: state}
 		}
 		return ownerEnds[owner]
 	}

@@ -20,7 +20,7 @@ func TestLaw2OrderMeansNothing(t *testing.T) {
 			slices.Reverse(object.Owners)
 		}
 		w.settings = new(*w.settings)
-		w.settings.Rules = w.settings.With(policy.Rules{})
+		w.settings.Retention = w.settings.With(policy.Retention{})
 		for key, list := range w.settings.Lists {
 			w.settings.Lists[key] = slices.Clone(list)
 			slices.Reverse(w.settings.Lists[key])

@@ -29,7 +29,7 @@ func TestLaw3NoRuleHidesAGuard(t *testing.T) {
 		// A Job that has never started is deleted for the sake of its pods, so their guards are its own.
 		for i, m := range t.members {
 			for _, owner := range m.owners {
-				if job := w.objects[owner]; guarded.has(i) && m.kind == facts.Pod && job.Kind == facts.Job && !job.Ended() {
+				if job := w.objects[owner]; guarded.has(i) && m.kind == facts.Pod && job.Kind == facts.Job && !job.IsFinished() {
 					holdingJobs |= 1 << owner
 				}
 			}
@@ -67,22 +67,22 @@ func (e example) isGuarded(i int, object *facts.Record) bool {
 		case o.Kind == facts.JobOwner, o.Kind == "ReplicaSet.apps", o.Kind == podGroup:
 			return false
 		case slices.Contains(finishedOwners.kinds(), string(o.Kind)):
-			return ownerEnds[o.Name].State != facts.OwnerEnded
+			return ownerEnds[o.Name].State != facts.OwnerFinished
 		case o.Kind == facts.CronJobOwner && object.Kind == facts.Job &&
-			(!object.Ended() || (superseding && object.Failure)):
+			(!object.IsFinished() || (superseding && object.Failure)):
 			return false // jobs.pendingTTL and jobs.supersededTTL name just these
 		}
 		return !slices.Contains(owners.kinds(), string(o.Kind))
 	}
 	hasTool := is(deployed) || (is(hook) && !e.options.namesHooks)
 	byTool := hasTool && len(object.Owners) == 0 && !e.options.namesFlux
-	byAirflow := is(unread) && object.Finished.After(now.Add(-day))
+	byAirflow := is(unread) && object.FinishedAt.After(now.Add(-day))
 	return is(managed) || byTool || byAirflow || slices.ContainsFunc(object.Owners, claims)
 }
 
 func statesFiniteTTL(object *facts.Record) bool {
-	switch marks := object.Marks; {
-	case !object.Ended():
+	switch marks := object.Metadata; {
+	case !object.IsFinished():
 		return false
 	case object.Failure && marks.FailedTTL.Key != "":
 		return marks.FailedTTL.TTL != never

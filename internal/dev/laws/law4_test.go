@@ -66,12 +66,14 @@ func (e example) moreGo(before, after result, asking set) set {
 // One that is pinned or out of scope is no such Job: someone may yet change that.
 func (e example) jobsThatNothingDeletes() (jobs set) {
 	w := e.build().at(now.Add(250 * year))
-	w.ownerEnd = func(string) facts.OwnerEnd { return facts.OwnerEnd{State: facts.OwnerEnded, At: ended} }
+	w.ownerEnd = func(string) facts.OwnerStatus {
+		return facts.OwnerStatus{State: facts.OwnerFinished, FinishedAt: ended}
+	}
 	others := e.pinnedMembers() | e.having(func(f *fact) bool { return f == ofCronJob || f == unselected })
 	for i, object := range w.objects {
 		alone := w
 		alone.objects = []*facts.Record{object}
-		if object.Kind == facts.Job && object.Ended() && !others.has(i) && alone.run().goes == 0 {
+		if object.Kind == facts.Job && object.IsFinished() && !others.has(i) && alone.run().goes == 0 {
 			jobs |= 1 << i
 		}
 	}

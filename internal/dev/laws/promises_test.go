@@ -22,7 +22,7 @@ func TestWhatGetsADELETE(t *testing.T) {
 		t.forbid(r.deleted&live, "it has started and not finished, or is queued, and gets a DELETE")
 		var alive set
 		for i, object := range w.objects {
-			if !object.Ended() && !object.Deleting && object.Unstarted == nil {
+			if !object.IsFinished() && !object.Deleting && object.Unstarted == nil {
 				alive |= 1 << i
 			}
 		}
@@ -43,8 +43,8 @@ func TestWhatGetsADELETE(t *testing.T) {
 }
 
 func hasEnded(object *facts.Record) bool {
-	settling := object.CountsLivePods && object.Finished.After(ended)
-	return object.Ended() && !object.Finished.IsZero() && !settling
+	settling := object.CountsLivePods && object.FinishedAt.After(ended)
+	return object.IsFinished() && !object.FinishedAt.IsZero() && !settling
 }
 
 // hasNeverStarted is true of a pod that waits in no queue, and of a Job that has such pods and no others.
@@ -95,11 +95,11 @@ func TestWhatGoesWasSeenToBeAbleTo(t *testing.T) {
 			return
 		}
 		w.objects = slices.DeleteFunc(w.objects, func(r *facts.Record) bool {
-			return r.Kind == facts.Pod && !r.Ended() && (r.Unstarted == nil || !w.settings.JudgesPending())
+			return r.Kind == facts.Pod && !r.IsFinished() && (r.Unstarted == nil || !w.settings.HasPendingTTL())
 		})
-		w.ownerEnd = func(string) facts.OwnerEnd { return facts.OwnerEnd{State: facts.OwnerEnded} }
+		w.ownerEnd = func(string) facts.OwnerStatus { return facts.OwnerStatus{State: facts.OwnerFinished} }
 		mayGo := map[string]bool{}
-		for _, v := range policy.Decide(w.snapshot(), w.settings, nil).Verdicts {
+		for _, v := range policy.Decide(w.snapshot(), w.settings, nil).Decisions {
 			mayGo[v.Namespace] = mayGo[v.Namespace] || v.MayBeDeleted()
 		}
 		t.forbid(deleted&t.where(func(m member) bool { return !mayGo[m.namespace] }), "it goes where a run would not look")

@@ -90,7 +90,7 @@ func isTerminating(f *fact) bool { return f.name == "terminating" }
 // stillAskedFor returns the member and, for a Job, its pods, if the member's pod-cleanup/ttl has not passed.
 func (e example) stillAskedFor(w world, member int) set {
 	object := w.objects[member]
-	marks := object.Marks
+	marks := object.Metadata
 	if marks.FailedTTL.Key != "" || marks.TTL.Key == "" || marks.TTL.TTL < waiting {
 		return 0
 	}
@@ -109,7 +109,7 @@ func (w world) request(chosen set) set {
 		OlderThan: olderThan,
 	}
 	var deleted set
-	for _, v := range policy.Decide(w.snapshot(), w.settings, &request).Due {
+	for _, v := range policy.Decide(w.snapshot(), w.settings, &request).ToDelete {
 		deleted |= 1 << placeOf(v.Name)
 	}
 	return deleted

@@ -75,18 +75,22 @@ var (
 
 // An override that lets more go than any top level, one that lets less, and one that goes by the cause.
 var (
-	hasty = &policy.Override{Name: "hasty", Scope: policy.Scope{LabelSelector: isOverridden}, Rules: policy.Rules{
+	hasty = &policy.Override{Name: "hasty", Scope: policy.Scope{LabelSelector: isOverridden}, Retention: policy.Retention{
 		TTLs: ttls{policy.PodsFailedTTL: 0, policy.JobsFailedTTL: 0, policy.MaxTTL: 0,
 			policy.JobsPendingTTL: facts.TTL(5 * time.Minute)},
 		Lists: lists{policy.Owners: {"Pod", "CronJob.batch"}},
 	}}
-	patient = &policy.Override{Name: "patient", Scope: policy.Scope{LabelSelector: isOverridden}, Rules: policy.Rules{
-		TTLs: ttls{policy.PodsFailedTTL: never, policy.JobsFailedTTL: never, policy.MaxTTL: never,
-			policy.PodsPendingTTL: never},
-		Lists:       lists{policy.FinishedOwners: {}},
-		StayWithJob: new(true),
-	}}
-	byCause = &policy.Override{Name: "by cause", Causes: []string{"failed"}, Rules: policy.Rules{
+	patient = &policy.Override{
+		Name:  "patient",
+		Scope: policy.Scope{LabelSelector: isOverridden},
+		Retention: policy.Retention{
+			TTLs: ttls{policy.PodsFailedTTL: never, policy.JobsFailedTTL: never, policy.MaxTTL: never,
+				policy.PodsPendingTTL: never},
+			Lists:       lists{policy.FinishedOwners: {}},
+			StayWithJob: new(true),
+		},
+	}
+	byCause = &policy.Override{Name: "by cause", Causes: []string{"failed"}, Retention: policy.Retention{
 		TTLs: ttls{policy.PodsFailedTTL: never, policy.JobsFailedTTL: 0, policy.PodsSucceededTTL: 0},
 	}}
 )

@@ -187,7 +187,7 @@ func withSettings(e example) []example {
 func newer(s *state) *state {
 	return &state{s.name + " a day ago", func(r *facts.Record) {
 		s.set(r)
-		r.Started, r.Finished = now.Add(-day), now.Add(-day)
+		r.StartedAt, r.FinishedAt = now.Add(-day), now.Add(-day)
 	}}
 }
 

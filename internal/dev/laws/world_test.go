@@ -16,7 +16,7 @@ type world struct {
 	now        time.Time
 
 	// ownerEnd stands in for the reads of owners, where it is set.
-	ownerEnd func(name string) facts.OwnerEnd
+	ownerEnd func(name string) facts.OwnerStatus
 	// These objects are in another share, or in a namespace that could not be read.
 	unread       set
 	quotasUnread bool
@@ -38,7 +38,7 @@ func (w world) snapshot() policy.Snapshot {
 	if w.quotasUnread {
 		snapshot.Namespaces = map[string]*facts.Namespace{}
 		for name, namespace := range w.namespaces {
-			snapshot.Namespaces[name] = &facts.Namespace{Name: name, Marks: namespace.Marks, QuotasUnread: true}
+			snapshot.Namespaces[name] = &facts.Namespace{Name: name, Metadata: namespace.Metadata, QuotasUnread: true}
 		}
 	}
 	if w.unread != 0 {
@@ -52,12 +52,12 @@ func (w world) snapshot() policy.Snapshot {
 	if !slices.ContainsFunc(w.objects, hasOwnerWithAnEnd) {
 		return snapshot // which saves a sixth of the time
 	}
-	snapshot.OwnerEnds = map[facts.OwnerRef]facts.OwnerEnd{}
-	for _, v := range policy.Link(snapshot, w.settings).Verdicts {
+	snapshot.OwnerStatuses = map[facts.OwnerRef]facts.OwnerStatus{}
+	for _, v := range policy.Link(snapshot, w.settings).Decisions {
 		for _, owner := range v.AwaitedOwners() {
-			snapshot.OwnerEnds[owner] = ownerEnds[owner.Name]
+			snapshot.OwnerStatuses[owner] = ownerEnds[owner.Name]
 			if w.ownerEnd != nil {
-				snapshot.OwnerEnds[owner] = w.ownerEnd(owner.Name)
+				snapshot.OwnerStatuses[owner] = w.ownerEnd(owner.Name)
 			}
 		}
 	}
@@ -66,7 +66,7 @@ func (w world) snapshot() policy.Snapshot {
 
 func (w world) run() (r result) {
 	var byClock set
-	for _, v := range policy.Decide(w.snapshot(), w.settings, nil).Due {
+	for _, v := range policy.Decide(w.snapshot(), w.settings, nil).ToDelete {
 		r.deleted |= 1 << placeOf(v.Name)
 		if v.Reason != policy.Threshold && v.Reason != policy.Quota {
 			byClock |= 1 << placeOf(v.Name)

@@ -28,7 +28,7 @@ func TestAKeyThatIsNearlyOursIsAMistake(t *testing.T) {
 		{label: KeepKey, annotation: TTLKey},
 		{label: "pod-cleanup", annotation: "my-pod-cleanup/ttl"},
 	} {
-		marks := noKeys.marks(&metav1.ObjectMeta{Annotations: map[string]string{c.annotation: "30d"}})
+		marks := noKeys.metadata(&metav1.ObjectMeta{Annotations: map[string]string{c.annotation: "30d"}})
 		got := marks.Mistake + LabelMistake(c.label)
 		if (got == "") != (c.want == "") || !strings.HasSuffix(got, c.want) {
 			t.Errorf("%+v: the mistake is %q", c, got)
@@ -39,7 +39,7 @@ func TestAKeyThatIsNearlyOursIsAMistake(t *testing.T) {
 func TestOfSeveralMistakesTheSameOneIsNamed(t *testing.T) {
 	wrong := map[string]string{"pod-cleanup/a": "", "pod-cleanup/b": "", "pod-cleanup/c": "", "pod-cleanup/d": ""}
 	for range 20 {
-		if got := noKeys.marks(&metav1.ObjectMeta{Annotations: wrong}).Mistake; !strings.HasPrefix(got,
+		if got := noKeys.metadata(&metav1.ObjectMeta{Annotations: wrong}).Mistake; !strings.HasPrefix(got,
 			`the annotation "pod-cleanup/a"`) {
 			t.Fatal(got)
 		}

@@ -13,8 +13,8 @@ import (
 	"pod-cleanup/internal/suggest"
 )
 
-// Advice is one of overview's suggestions, and what it would do.
-type Advice struct {
+// OverviewSuggestion is one of overview's suggestions, and what it would do.
+type OverviewSuggestion struct {
 	// Count is how many more objects are deleted, now or once their new TTL has passed. Longer is how many stay longer.
 	Count  int    `json:"count"`
 	Longer int    `json:"longer"`
@@ -65,9 +65,14 @@ var descriptions = map[policy.Key]string{
 	policy.FinishedOwners:    "whose $kind has finished",
 }
 
-// Advice puts the group into words. It takes the settings that the suggestion is applied to.
-func (g *SuggestionGroup) Advice(base config.Values) *Advice {
-	a := &Advice{Count: g.Count, Longer: g.Longer, AtMost: g.AtMost, Suggestion: SuggestionOf(&g.Suggestion, base)}
+// Describe puts the group into words. It takes the settings that the suggestion is applied to.
+func (g *SuggestionGroup) Describe(base config.Values) *OverviewSuggestion {
+	a := &OverviewSuggestion{
+		Count:      g.Count,
+		Longer:     g.Longer,
+		AtMost:     g.AtMost,
+		Suggestion: SuggestionOf(&g.Suggestion, base),
+	}
 	a.Objects = g.Objects[facts.Job] + g.Objects[facts.Pod]
 	a.InValuesFile = g.IsTopLevel() && g.AppliedJob == nil && !g.CutsShort
 	step := mainStep(&g.Suggestion)
@@ -143,24 +148,29 @@ func (g *SuggestionGroup) caution(step suggest.Step) string {
 
 const valuesHint = "For Helm values with the suggestions that override no existing setting, run overview -o values."
 
-// maxAdvice bounds the suggestions in overview's text.
-const maxAdvice = 3
+// maxSuggestions bounds the suggestions in overview's text.
+const maxSuggestions = 3
 
-func (o *Overview) adviceText(s Screen) string {
+func (o *Overview) suggestionsText(s Screen) string {
 	if s.Top != math.MaxInt {
-		s.Top = min(s.Top, maxAdvice)
+		s.Top = min(s.Top, maxSuggestions)
 	}
-	text := section(s, "Other settings would also delete these, now or after a TTL:", o.Advice, func(a *Advice) string {
-		if a.InValuesFile {
-			return Wrap(a.summary+" ("+joinKeys(a.change.Settings.Keys())+")", "  ", s.Width)
-		}
-		text := Wrap(a.summary, "  ", s.Width) + Wrap(strings.TrimPrefix(a.Text, a.summary+"."), indent, s.Width)
-		if a.Overrides != "" {
-			text += indent + Command(a.Overrides)
-		}
-		return text
-	})
-	if slices.ContainsFunc(o.Advice, func(a *Advice) bool { return a.InValuesFile }) {
+	text := section(
+		s,
+		"Other settings would also delete these, now or after a TTL:",
+		o.Suggestions,
+		func(a *OverviewSuggestion) string {
+			if a.InValuesFile {
+				return Wrap(a.summary+" ("+joinKeys(a.change.Settings.Keys())+")", "  ", s.Width)
+			}
+			text := Wrap(a.summary, "  ", s.Width) + Wrap(strings.TrimPrefix(a.Text, a.summary+"."), indent, s.Width)
+			if a.Overrides != "" {
+				text += indent + Command(a.Overrides)
+			}
+			return text
+		},
+	)
+	if slices.ContainsFunc(o.Suggestions, func(a *OverviewSuggestion) bool { return a.InValuesFile }) {
 		text += Wrap(valuesHint, "", s.Width)
 	}
 	return text

@@ -18,12 +18,12 @@ type Keys map[string]bool
 
 // Namespace converts a Kubernetes Namespace into the facts that we keep about it.
 func (k Keys) Namespace(ns *corev1.Namespace) *Namespace {
-	return &Namespace{Name: ns.Name, Marks: k.marks(&ns.ObjectMeta)}
+	return &Namespace{Name: ns.Name, Metadata: k.metadata(&ns.ObjectMeta)}
 }
 
 // common records what Pods and Jobs have in common.
 func (k Keys) common(kind Kind, meta *metav1.ObjectMeta) *Record {
-	r := &Record{Owners: ownersOf(meta.OwnerReferences), Marks: k.marks(meta), Version: Version{
+	r := &Record{Owners: ownersOf(meta.OwnerReferences), Metadata: k.metadata(meta), Version: Version{
 		Kind:            kind,
 		Namespace:       meta.Namespace,
 		Name:            meta.Name,
@@ -36,10 +36,10 @@ func (k Keys) common(kind Kind, meta *metav1.ObjectMeta) *Record {
 	// Controllers copy a deploy tool's labels and annotations to their dependents, so these count only on an object
 	// with no owner.
 	if len(r.Owners) == 0 {
-		r.Marks.DeployTools, r.Marks.HookOf = deployTools(kind, meta)
+		r.Metadata.DeployTools, r.Metadata.HookOf = deployTools(kind, meta)
 	}
 	if r.Deleting {
-		r.Marks.Finalizers = Text(strings.Join(meta.Finalizers, ", "))
+		r.Metadata.Finalizers = Text(strings.Join(meta.Finalizers, ", "))
 	}
 	return r
 }

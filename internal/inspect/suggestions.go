@@ -15,23 +15,23 @@ import (
 )
 
 const (
-	// maxAdviceReads bounds the owners that overview reads only to count what finishedOwners would delete.
-	maxAdviceReads = 250
+	// maxOwnerReads bounds the owners that overview reads only to count what finishedOwners would delete.
+	maxOwnerReads = 250
 	// maxNamespaces bounds those of a suggested override.
 	maxNamespaces = 20
 )
 
 // An adviser adds up the suggestions for single objects, and counts all that each of them would do.
-type adviser struct {
+type overviewSuggester struct {
 	suggester suggest.Suggester
 	groups    map[string]*report.SuggestionGroup // by the ID of the suggestion
 	// appliedJobs has one Job for each namespace that a TTL would delete, and that an unknown program may create again.
 	appliedJobs map[string]*facts.Record
 }
 
-func newAdviser() *adviser {
-	return &adviser{
-		suggester:   suggest.Suggester{ReadsLeft: maxAdviceReads},
+func newOverviewSuggester() *overviewSuggester {
+	return &overviewSuggester{
+		suggester:   suggest.Suggester{ReadsLeft: maxOwnerReads},
 		groups:      map[string]*report.SuggestionGroup{},
 		appliedJobs: map[string]*facts.Record{},
 	}
@@ -39,13 +39,13 @@ func newAdviser() *adviser {
 
 // add takes one batch, and its plan under the settings as they are.
 // A filter chooses which suggestions are made, but the count is still all that following one does.
-func (a *adviser) add(batch survey.Batch, before *policy.Plan) {
-	for _, v := range before.Verdicts {
+func (a *overviewSuggester) add(batch survey.Batch, before *policy.Plan) {
+	for _, v := range before.Decisions {
 		if mayBeAppliedAgain(v) && a.appliedJobs[v.Namespace] == nil {
 			a.appliedJobs[v.Namespace] = v.Record
 		}
 	}
-	suggestions := a.suggester.Suggest(batch, before, func(v *policy.Verdict) bool { return batch.Chosen(v.Record) })
+	suggestions := a.suggester.Suggest(batch, before, func(v *policy.Decision) bool { return batch.Chosen(v.Record) })
 	piles := pilesOf(before, suggestions)
 	for _, id := range slices.Sorted(maps.Keys(piles)) {
 		if a.groups[id] == nil {
@@ -60,12 +60,12 @@ func (a *adviser) add(batch survey.Batch, before *policy.Plan) {
 	}
 }
 
-func mayBeAppliedAgain(v *policy.Verdict) bool {
+func mayBeAppliedAgain(v *policy.Decision) bool {
 	isProtected := len(v.OwnTTLs()) > 0 || v.Has(policy.LeftOut, policy.HasPin, policy.HasMistake, policy.Needed)
 	if v.Evidence.AppliedBy == "" || isProtected {
 		return false
 	}
-	return !v.Ended() || (v.Has(policy.NoTTL) && !v.IsOverridden(policy.TTLKeys[facts.Job][v.Outcome]))
+	return !v.IsFinished() || (v.Has(policy.NoTTL) && !v.IsOverridden(policy.TTLKeys[facts.Job][v.Outcome]))
 }
 
 // addPile counts the objects of one namespace, for which the group's suggestion is made.
@@ -77,7 +77,7 @@ func addPile(group *report.SuggestionGroup, suggestion *suggest.Suggestion, befo
 		group.Namespaces = append(group.Namespaces, suggestion.Namespaces[0])
 	}
 	for _, i := range pile {
-		v := before.Verdicts[i]
+		v := before.Decisions[i]
 		group.Objects[v.Kind]++
 		group.Makers.Add(v.Evidence.MadeBy)
 		group.Example = cmp.Or(group.Example, v.Record)
@@ -87,23 +87,23 @@ func addPile(group *report.SuggestionGroup, suggestion *suggest.Suggestion, befo
 func countEffects(group *report.SuggestionGroup, before *policy.Plan) {
 	after, assumed, _ := group.Try(before, before.Snapshot) // It has been tried in each of its namespaces.
 	group.AtMost = group.AtMost || assumed
-	for i, v := range after.Verdicts {
-		if !v.Ended() && v.Job != nil { // A Job that has never started is counted, and not its pods.
+	for i, v := range after.Decisions {
+		if !v.IsFinished() && v.Job != nil { // A Job that has never started is counted, and not its pods.
 			continue
 		}
-		switch move := policy.MoveBetween(before.Verdicts[i].Fate(), v.Fate()); {
-		case move.DeletesMore():
+		switch effect := policy.EffectBetween(before.Decisions[i].Forecast(), v.Forecast()); {
+		case effect.DeletesMore():
 			group.Count++
-			group.CutsShort = group.CutsShort || v.IsCutShort(config.Defaults().Rules)
-		case move != policy.NoMove:
+			group.CutsShort = group.CutsShort || v.IsCutShort(config.Defaults().Retention)
+		case effect != policy.NoEffect:
 			group.Longer++
 		}
 	}
 }
 
-// advice leaves out what would keep more than it deletes.
-func (a *adviser) advice(ctx context.Context, in Inspector) []*report.Advice {
-	advice := []*report.Advice{}
+// suggestions leaves out what would keep more than it deletes.
+func (a *overviewSuggester) suggestions(ctx context.Context, in Inspector) []*report.OverviewSuggestion {
+	advice := []*report.OverviewSuggestion{}
 	for _, group := range a.groups {
 		if group.Count <= group.Longer {
 			continue
@@ -115,15 +115,15 @@ func (a *adviser) advice(ctx context.Context, in Inspector) []*report.Advice {
 			group.HistoryLimits = in.HistoryLimits(ctx, group.Example.Namespace, cronJob.Name)
 		}
 		slices.Sort(group.Namespaces)
-		advice = append(advice, group.Advice(in.Values))
+		advice = append(advice, group.Describe(in.Values))
 	}
-	slices.SortFunc(advice, func(a, b *report.Advice) int {
+	slices.SortFunc(advice, func(a, b *report.OverviewSuggestion) int {
 		return cmp.Or(b.Objects-a.Objects, slices.Compare(a.Flags, b.Flags))
 	})
 	return advice
 }
 
-func (a *adviser) appliedJobIn(namespaces policy.Globs) *facts.Record {
+func (a *overviewSuggester) appliedJobIn(namespaces policy.Globs) *facts.Record {
 	for _, name := range slices.Sorted(maps.Keys(a.appliedJobs)) {
 		if namespaces.Cover(name) {
 			return a.appliedJobs[name]

@@ -20,11 +20,11 @@ const (
 // SpecTTLField is the field in which a Job sets a TTL for Kubernetes' own controller.
 const SpecTTLField = "spec.ttlSecondsAfterFinished"
 
-// Marks are the labels, annotations and fields with which people, tools and controllers say how long an object is
+// Metadata are the labels, annotations and fields with which people, tools and controllers say how long an object is
 // needed.
-type Marks struct {
+type Metadata struct {
 	Keep                    bool
-	TTL, FailedTTL, SpecTTL StatedTTL
+	TTL, FailedTTL, SpecTTL ExplicitTTL
 	// Mistake says which of our annotations is wrong, and what would be right.
 	Mistake string
 	// KeepMistake is set if a pin's value seems meant to do something else. The object is still pinned.
@@ -43,14 +43,14 @@ type Marks struct {
 	HookOf []string
 }
 
-// StatedTTL is a TTL, and the annotation or field that sets it. Key is empty if no TTL is set.
-type StatedTTL struct {
+// ExplicitTTL is a TTL, and the annotation or field that sets it. Key is empty if no TTL is set.
+type ExplicitTTL struct {
 	Key string
 	TTL TTL
 }
 
-func (k Keys) marks(meta *metav1.ObjectMeta) Marks {
-	m := Marks{Keep: pins(meta.Labels) || pins(meta.Annotations)}
+func (k Keys) metadata(meta *metav1.ObjectMeta) Metadata {
+	m := Metadata{Keep: pins(meta.Labels) || pins(meta.Annotations)}
 	m.KeepMistake = cmp.Or(keepMistake(meta.Annotations[KeepKey]), keepMistake(meta.Labels[KeepKey]))
 	for key, value := range meta.Labels {
 		if k[key] || LabelMistake(key) != "" {
@@ -75,7 +75,7 @@ func with(set map[string]string, key, value string) map[string]string {
 	return set
 }
 
-func (m *Marks) readAnnotation(key, text string) (mistake string) {
+func (m *Metadata) readAnnotation(key, text string) (mistake string) {
 	right := spelling(key)
 	if right == "" || key == KeepKey {
 		return ""
@@ -86,9 +86,9 @@ func (m *Marks) readAnnotation(key, text string) (mistake string) {
 	case err != nil:
 		return fmt.Sprintf("%s=%.40q: %v", key, text, err)
 	case key == TTLKey:
-		m.TTL = StatedTTL{key, ttl}
+		m.TTL = ExplicitTTL{key, ttl}
 	default:
-		m.FailedTTL = StatedTTL{key, ttl}
+		m.FailedTTL = ExplicitTTL{key, ttl}
 	}
 	return ""
 }
@@ -129,11 +129,11 @@ func pins(set map[string]string) bool {
 	return ok && !strings.EqualFold(strings.TrimSpace(value), "false")
 }
 
-// notForEver matches the values of a pin that read as a duration, a date or a no.
-var notForEver = regexp.MustCompile(`(?i)^(\d.+|[02-9]|p(t?\d+[a-z])+|no|off)$`)
+// notForever matches the values of a pin that read as a duration, a date or a no.
+var notForever = regexp.MustCompile(`(?i)^(\d.+|[02-9]|p(t?\d+[a-z])+|no|off)$`)
 
 func keepMistake(value string) string {
-	if !notForEver.MatchString(strings.TrimSpace(value)) {
+	if !notForever.MatchString(strings.TrimSpace(value)) {
 		return ""
 	}
 	const text = "%s=%.40q keeps it permanently, as any value but false does. For a limited time, use the annotation %s"
@@ -141,7 +141,7 @@ func keepMistake(value string) string {
 }
 
 // Annotations lists the TTL annotations that apply to an object, in order of precedence.
-func (m *Marks) Annotations(r *Record) (ttls []StatedTTL) {
+func (m *Metadata) Annotations(r *Record) (ttls []ExplicitTTL) {
 	if r.Failure && m.FailedTTL.Key != "" {
 		ttls = append(ttls, m.FailedTTL)
 	}
@@ -152,9 +152,9 @@ func (m *Marks) Annotations(r *Record) (ttls []StatedTTL) {
 }
 
 // OwnTTLs lists the TTLs that an object sets itself, in order of precedence.
-func (r *Record) OwnTTLs() []StatedTTL {
-	if r.Marks.SpecTTL.Key == "" {
-		return r.Marks.Annotations(r)
+func (r *Record) OwnTTLs() []ExplicitTTL {
+	if r.Metadata.SpecTTL.Key == "" {
+		return r.Metadata.Annotations(r)
 	}
-	return append(r.Marks.Annotations(r), r.Marks.SpecTTL)
+	return append(r.Metadata.Annotations(r), r.Metadata.SpecTTL)
 }

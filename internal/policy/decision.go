@@ -51,76 +51,76 @@ const (
 // IsInherited reports whether the source is the object's Job or its namespace.
 func (s Source) IsInherited() bool { return s == FromJob || s == FromNamespace }
 
-// Ruling is what a protection or a deletion rule has found. It has only the details that bear on it.
-type Ruling struct {
+// Rationale is what a protection or a deletion rule has found. It has only the details that bear on it.
+type Rationale struct {
 	Protection Protection // not for a deletion rule
 	Reason     Reason
 	Source     Source
 	Key        Key
 	// TTL and Due are set if a TTL is running. Capped is true if maxTTL has shortened the TTL that Key sets.
-	TTL    facts.TTL
-	Due    time.Time
-	Capped bool
+	TTL       facts.TTL
+	ExpiresAt time.Time
+	Capped    bool
 	// Text is a mistake, a list of finalizers, or the name of a manager or a deploy tool.
 	Text string
 	// Owner is one that may need the object, and Relative its Job or something that it owns.
 	Owner    *facts.Owner
-	Relative *Verdict
+	Relative *Decision
 }
 
-// Verdict is what becomes of one object.
-type Verdict struct {
+// Decision is what becomes of one object.
+type Decision struct {
 	*facts.Record
 	// Ruling is that of the rule that has made it due, or else of the protection that says most about why it stays.
-	Ruling
-	Job  *Verdict // its controller, or else the first of the Jobs that own it
-	With *Verdict // the owner whose deletion also deletes this object
-	// Rules are those that apply to it, and Override the entry that has changed them, if one has.
-	Rules    *Rules
-	Override *Override
+	Rationale
+	Job              *Decision // its controller, or else the first of the Jobs that own it
+	DeletedWithOwner *Decision // the owner whose deletion also deletes this object
+	// Retention are those that apply to it, and Override the entry that has changed them, if one has.
+	Retention *Retention
+	Override  *Override
 	// Superseded is the clock of jobs.supersededTTL, for a Job that only that clock keeps from the rule superseded.
-	Superseded *Ruling
+	Superseded *Rationale
 
-	dueTime     *time.Time // nil until DueTime is called
+	dueAt       *time.Time // nil until DueTime is called
 	plan        *Plan
 	namespace   *facts.Namespace
 	protections ProtectionSet
 	rule        *DeletionRule // nil unless it has been made due
 
 	// The pods and Jobs of the plan that own it, the Jobs among those, and what it owns.
-	parents, jobs, dependents []*Verdict
+	linkedOwners, jobs, dependents []*Decision
 	// hasOutsideOwner is true where it has an owner that is not in the plan, and so stays.
 	hasOutsideOwner bool
 	// Each of these is an object that it owns. protectedDependent must be kept. unexpiredJob is a Job whose TTL is
 	// still running. annotatedDependent is covered by a running TTL annotation on a Job or on the namespace.
-	protectedDependent, unexpiredJob, annotatedDependent *Verdict
+	protectedDependent, unexpiredJob, annotatedDependent *Decision
 }
 
 // IsDue reports whether the object gets a DELETE. An object that is deleted with its owner needs none.
-func (v *Verdict) IsDue() bool { return v.rule != nil && v.With == nil }
+func (v *Decision) IsDue() bool { return v.rule != nil && v.DeletedWithOwner == nil }
 
 // IsKept reports whether the object outlives the run.
-func (v *Verdict) IsKept() bool { return v.rule == nil && v.With == nil }
+func (v *Decision) IsKept() bool { return v.rule == nil && v.DeletedWithOwner == nil }
 
 // Has reports whether the object has any of those protections, whether or not a rule overrides it.
-func (v *Verdict) Has(some ...Protection) bool { return v.protections&setOf(some...) != 0 }
+func (v *Decision) Has(some ...Protection) bool { return v.protections&setOf(some...) != 0 }
 
-// Stops lists every protection that the object's usual rule does not override, and first the one that says most.
-func (v *Verdict) Stops() (stops []Ruling) {
-	stopping := v.protections & v.usualRule().StoppedBy
+// Blockers lists every protection that the object's usual rule does not override, and first the one that says most.
+func (v *Decision) Blockers() (blockers []Rationale) {
+	blocking := v.protections & v.usualRule().BlockedBy
 	for p, find := range finders {
-		if !stopping.Has(Protection(p)) {
+		if !blocking.Has(Protection(p)) {
 			continue
 		}
-		for _, ruling := range find(v) {
-			ruling.Protection = Protection(p)
-			stops = append(stops, ruling)
+		for _, rationale := range find(v) {
+			rationale.Protection = Protection(p)
+			blockers = append(blockers, rationale)
 		}
 	}
 	// The clocks are next to each other in the order of the protections. Of those, the longest says most.
-	slices.SortStableFunc(stops, func(a, b Ruling) int {
+	slices.SortStableFunc(blockers, func(a, b Rationale) int {
 		switch {
-		case !clocks.Has(a.Protection) || !clocks.Has(b.Protection):
+		case !timedProtections.Has(a.Protection) || !timedProtections.Has(b.Protection):
 			return int(a.Protection) - int(b.Protection)
 		case outlasts(a, b):
 			return -1
@@ -129,14 +129,14 @@ func (v *Verdict) Stops() (stops []Ruling) {
 		}
 		return 0
 	})
-	return stops
+	return blockers
 }
 
 // Jobs returns the Jobs that own the object.
-func (v *Verdict) Jobs() []*Verdict { return v.jobs }
+func (v *Decision) Jobs() []*Decision { return v.jobs }
 
 // JobOrSelf returns the Job of a pod that has one, and otherwise the object itself.
-func (v *Verdict) JobOrSelf() *Verdict {
+func (v *Decision) JobOrSelf() *Decision {
 	if v.Kind == facts.Pod && v.Job != nil {
 		return v.Job
 	}
@@ -144,16 +144,16 @@ func (v *Verdict) JobOrSelf() *Verdict {
 }
 
 // IsOverridden reports whether an entry of overrides gives the object that setting.
-func (v *Verdict) IsOverridden(key Key) bool { return v.Override != nil && v.Override.Has(key) }
+func (v *Decision) IsOverridden(key Key) bool { return v.Override != nil && v.Override.Has(key) }
 
 // Pods returns the pods that the object owns.
-func (v *Verdict) Pods() []*Verdict {
-	isNotPod := func(dependent *Verdict) bool { return dependent.Kind != facts.Pod }
+func (v *Decision) Pods() []*Decision {
+	isNotPod := func(dependent *Decision) bool { return dependent.Kind != facts.Pod }
 	return slices.DeleteFunc(slices.Clone(v.dependents), isNotPod)
 }
 
 // JobPods returns the pods of a Job, and nothing for a pod.
-func (v *Verdict) JobPods() []*Verdict {
+func (v *Decision) JobPods() []*Decision {
 	if v.Kind != facts.Job {
 		return nil
 	}
@@ -162,11 +162,11 @@ func (v *Verdict) JobPods() []*Verdict {
 
 // Descendants returns what the object owns, directly or through others, whatever other owners those have.
 // It stops at an owner that leaves its dependents behind.
-func (v *Verdict) Descendants() []*Verdict {
+func (v *Decision) Descendants() []*Decision {
 	if len(v.dependents) == 0 {
 		return nil
 	}
-	family, seen := []*Verdict{v}, map[*Verdict]bool{v: true}
+	family, seen := []*Decision{v}, map[*Decision]bool{v: true}
 	for i := 0; i < len(family); i++ {
 		for _, dependent := range family[i].dependents {
 			if !family[i].Orphans && !seen[dependent] {
@@ -178,11 +178,11 @@ func (v *Verdict) Descendants() []*Verdict {
 }
 
 // DeletedWith returns the direct and indirect dependents that are deleted with the object.
-func (v *Verdict) DeletedWith() []*Verdict {
-	family := []*Verdict{v}
+func (v *Decision) DeletedWith() []*Decision {
+	family := []*Decision{v}
 	for i := 0; i < len(family); i++ {
 		for _, dependent := range family[i].dependents {
-			if dependent.With == family[i] {
+			if dependent.DeletedWithOwner == family[i] {
 				family = append(family, dependent)
 			}
 		}
