@@ -153,7 +153,8 @@ func dependentWithinAnnotation(v *Decision) []Rationale {
 	for _, dependent := range v.dependents {
 		// The finish times of the dependent's other owners are ignored. Otherwise a failed read of one would allow this
 		// object to be deleted.
-		if len(unexpired(dependent.inheritedTimers(facts.Later(dependent.FinishedAt, v.FinishedAt)))) > 0 {
+		start := facts.Later(dependent.FinishedAt, v.FinishedAt)
+		if dependent.IsFinished() && len(unexpired(dependent.inheritedTimers(start))) > 0 {
 			return []Rationale{{Reason: HeldByPod, Relative: dependent}}
 		}
 	}

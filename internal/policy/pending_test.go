@@ -20,6 +20,7 @@ func blocked(edits ...edit) *Record {
 func TestWhatHasNeverStarted(t *testing.T) {
 	twoActive := edit(func(r *Record) { r.Unstarted.Active = 2 })
 	forgets := edit(func(r *Record) { r.Unstarted.MayHaveLostPod = true })
+	awaitedByAirflow := marked(func(m *Marks) { m.AirflowAwaits = true })
 	scenarios := []scenario{
 		{name: "a pod, by its own clock", want: reasons{
 			pending("due", hour):                 NeverStarted,
@@ -36,10 +37,31 @@ func TestWhatHasNeverStarted(t *testing.T) {
 			pending("g", day, managed):     Owned,
 			pending("h", day, deployed):    Deployed,
 		}},
-		{name: "TTL annotations have no bearing", namespace: Marks{TTL: stated(0)}, want: reasons{
-			pending("a", day, forever):          NeverStarted,
-			pending("b", minute, ttl(0)):        Waiting,
-			pending("c", day, ttl(0), deployed): Deployed,
+		{name: "a TTL annotation does not delete it sooner", namespace: Marks{TTL: stated(0)}, want: reasons{
+			pending("a", minute, ttl(0)):        Waiting,
+			pending("b", day, ttl(0), deployed): Deployed,
+		}},
+		{name: "its own TTL annotation keeps it longer", want: reasons{
+			pending("never", year, forever):               NeverDue,
+			pending("not-yet", day-time.Second, ttl(day)): Waiting,
+			pending("due", day, ttl(day)):                 NeverStarted,
+			pending("not-failed", day, failedTTL(year)):   NeverStarted,
+		}},
+		{name: "its namespace's TTL annotation keeps it longer", namespace: Marks{TTL: stated(2 * day)}, want: reasons{
+			pending("not-yet", day):    Waiting,
+			pending("due", 2*day):      NeverStarted,
+			blocked():                  Waiting,
+			pending("p", day, of("j")): WithJob,
+		}},
+		{name: "a TTL annotation on its pod keeps a Job", want: reasons{
+			blocked(): HeldByPod, pending("p", day, of("j"), forever): WithJob,
+		}},
+		{name: "ttlSecondsAfterFinished does not apply", want: reasons{
+			blocked(specTTL(year)): NeverStarted, pending("p", day, of("j")): WithJob,
+		}},
+		{name: "Airflow waits a day for its pod", want: reasons{
+			pending("not-yet", day-time.Second, awaitedByAirflow): Owned,
+			pending("due", day, awaitedByAirflow):                 NeverStarted,
 		}},
 		{name: "a Job goes with its pods, whatever its CronJob", want: reasons{
 			blocked(ofCronJob):          NeverStarted,

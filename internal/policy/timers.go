@@ -77,12 +77,17 @@ func hasEffectiveOwnTTL(v *Decision) bool {
 // IsShortened reports whether maxTTL has shortened a finite TTL that the object sets itself.
 func (v *Decision) IsShortened() bool { return setsOwnTTL(v) && !hasEffectiveOwnTTL(v) }
 
-// An object's own TTL counts from its own end. No annotation gives a TTL to what has never started.
+// ownTimers evaluates the TTLs that an object sets itself, which count from when it finished. For an object that has
+// never started, an annotation counts from when it began to wait. It can only make a pendingTTL wait longer.
 func (v *Decision) ownTimers() []Rationale {
-	if !v.IsFinished() {
+	switch v.Outcome {
+	case facts.NotFinished:
 		return nil
+	case facts.Pending:
+		return v.explicitTimers(v.Metadata.Annotations(v.Record), v.Unstarted.Since, FromObject)
+	default:
+		return v.explicitTimers(v.OwnTTLs(), v.FinishedAt, FromObject)
 	}
-	return v.explicitTimers(v.OwnTTLs(), v.FinishedAt, FromObject)
 }
 
 func withinOwnTTL(v *Decision) []Rationale { return unexpired(v.ownTimers()) }
@@ -95,7 +100,7 @@ func (v *Decision) namespaceTimers(start time.Time) []Rationale {
 // for its Job count too, since a Job's pods are its logs. So a failed-ttl covers the succeeded pod of a failed Job, and
 // the failed attempt of a Job that has succeeded.
 func (v *Decision) inheritedTimers(start time.Time) []Rationale {
-	if !v.IsFinished() {
+	if v.Outcome == facts.NotFinished {
 		return nil
 	}
 	found := v.namespaceTimers(start)

@@ -149,7 +149,7 @@ func (p phrase) template() string {
 	case p.Reason == policy.Deployed:
 		return tool.Name + " applied it, and would create it again or expects to find it. " + tool.Note
 	case p.Protection == policy.Needed && !p.ExpiresAt.IsZero():
-		return "Airflow has not marked it as read, and its task may still need it. So it is kept for a day after it finished."
+		return "Airflow has not marked it as read, and its task may still need it. So it is kept for up to a day."
 	case p.Protection != policy.Needed || p.Owner == nil:
 		return protectionWords[p.Protection]
 	case p.Relative != nil && p.Relative.IsFinished():

@@ -60,7 +60,11 @@ func (o *object) unreadByAirflow() bool {
 	if o.pod == nil || len(o.pod.OwnerReferences) > 0 || o.pod.Labels["kubernetes_pod_operator"] == "" {
 		return false
 	}
-	return o.finished() && o.pod.Labels["already_checked"] == "" && !passed(o.finishTime(), day)
+	since := o.finishTime()
+	if o.podNeverStarted() {
+		since = o.pendingSince()
+	}
+	return o.pod.Labels["already_checked"] == "" && !passed(since, day)
 }
 
 // A CronJob keeps only the Jobs of which it is the controller.

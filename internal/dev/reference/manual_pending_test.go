@@ -27,19 +27,29 @@ func (r reading) neverStarted(o *object) bool {
 	return o.podNeverStarted() && !slices.ContainsFunc(o.pod.OwnerReferences, isJob)
 }
 
+func (o *object) pendingTTLSetting() string { return strings.ToLower(o.kind()) + "s.pendingTTL" }
+
+// usesPendingTTL is true of an object that has never started and has a pendingTTL, and of the pods of such a Job.
+func (r reading) usesPendingTTL(o *object) bool {
+	hasIt := func(o *object) bool {
+		return !o.finished() && r.duration(o, o.pendingTTLSetting()) != never && r.neverStarted(o)
+	}
+	return hasIt(o) || (o.pod != nil && !o.finished() && slices.ContainsFunc(o.jobs(), hasIt))
+}
+
 func (r reading) pendingTTLHasPassed(o *object) bool {
-	if !r.neverStarted(o) {
-		return false
-	}
+	return r.neverStarted(o) && r.usesPendingTTL(o) && passed(r.lastEnd(o), r.duration(o, o.pendingTTLSetting()))
+}
+
+// A Job's time is that of its newest pod.
+func (o *object) waitingSince() (since time.Time) {
 	if o.pod != nil {
-		return passed(latest(o.pendingSince(), r.lastEnd(o)), r.duration(o, "pods.pendingTTL"))
+		return o.pendingSince()
 	}
-	// A Job's time is that of its newest pod.
-	begins := r.lastEnd(o)
 	for _, pod := range o.pods() {
-		begins = latest(begins, pod.pendingSince())
+		since = latest(since, pod.pendingSince())
 	}
-	return passed(begins, r.duration(o, "jobs.pendingTTL"))
+	return since
 }
 
 func isJob(owner metav1.OwnerReference) bool { return strings.EqualFold(kindOf(owner), "Job.batch") }

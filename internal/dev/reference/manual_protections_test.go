@@ -104,6 +104,9 @@ func (r reading) dependentIsWithinAnnotation(o *object) bool {
 		return true
 	}
 	return slices.ContainsFunc(o.dependents, func(dependent *object) bool {
+		if !dependent.finished() {
+			return false
+		}
 		dependent = dependent.asDependent()
 		// For its owner, the namespace's annotation does not begin before that owner's own end.
 		begins := latest(r.lastEnd(dependent), o.finishTime())

@@ -33,14 +33,16 @@ func (r reading) isDeleted(o *object, rule deletionRule) bool {
 
 func (r reading) ownTTLRule() deletionRule {
 	return deletionRule{
-		matches:   func(o *object) bool { return r.ownTTL(o).isSet && !r.ownTTL(o).passesOnlyByMaxTTL() },
+		matches: func(o *object) bool {
+			return o.finished() && r.ownTTL(o).isSet && !r.ownTTL(o).passesOnlyByMaxTTL()
+		},
 		overrides: []level{needed, history, waiting},
 	}
 }
 
 func (r reading) shortenedTTLRule() deletionRule {
 	return deletionRule{
-		matches:   func(o *object) bool { return r.ownTTL(o).passesOnlyByMaxTTL() },
+		matches:   func(o *object) bool { return o.finished() && r.ownTTL(o).passesOnlyByMaxTTL() },
 		overrides: []level{history, waiting},
 	}
 }

@@ -30,7 +30,7 @@ func (t ttl) passesOnlyByMaxTTL() bool { return t.hasPassed() && !passed(t.begin
 // A never lasts until maxTTL, and then counts as absent.
 func (r reading) firstTTL(o *object, lengths []time.Duration, begins time.Time) ttl {
 	for _, length := range lengths {
-		t := ttl{isSet: o.finished(), begins: begins, length: length, maxTTL: r.duration(o, "maxTTL")}
+		t := ttl{isSet: o.finished() || r.usesPendingTTL(o), begins: begins, length: length, maxTTL: r.duration(o, "maxTTL")}
 		if t.isFinite() || t.isRunning() {
 			return t
 		}
@@ -49,6 +49,9 @@ func (o *object) ownLengths() []time.Duration {
 
 // ownTTL counts from the object's own end. Once maxTTL has ended a never, the object has none, and inherits one.
 func (r reading) ownTTL(o *object) ttl {
+	if r.usesPendingTTL(o) { // timing.md, "Objects that never start"
+		return r.firstTTL(o, annotatedTTLs(o, o), o.waitingSince())
+	}
 	lengths := o.ownLengths()
 	if len(lengths) == 0 {
 		return ttl{}
@@ -103,6 +106,9 @@ func (r reading) inheritedTTLBegins(o *object) time.Time {
 // lastEnd is the latest end of the object, its Jobs and its owners in finishedOwners.
 func (r reading) lastEnd(o *object) time.Time {
 	end := latest(o.finishTime(), r.finishedOwnersEnd(o))
+	if r.usesPendingTTL(o) {
+		end = latest(end, o.waitingSince())
+	}
 	for _, job := range o.jobs() {
 		end = latest(end, job.finishTime())
 	}
