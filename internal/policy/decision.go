@@ -91,9 +91,12 @@ type Decision struct {
 	linkedOwners, jobs, dependents []*Decision
 	// hasOutsideOwner is true where it has an owner that is not in the plan, and so stays.
 	hasOutsideOwner bool
-	// Each of these is an object that it owns. protectedDependent must be kept. unexpiredJob is a Job whose TTL is
-	// still running. annotatedDependent is covered by a running TTL annotation on a Job or on the namespace.
-	protectedDependent, unexpiredJob, annotatedDependent *Decision
+
+	// Each of these is a direct or indirect dependent that protects the object, or nil.
+	protectedDependent  *Decision // It has an absolute protection.
+	unexpiredJob        *Decision // It is a Job whose TTL has not passed, or another controller manages it.
+	annotatedDependent  *Decision // It is within a TTL annotation on its Job or its namespace.
+	overriddenDependent *Decision // It is a pod's pod, and within a TTL that an override sets.
 }
 
 // IsDue reports whether the object gets a DELETE. An object that is deleted with its owner needs none.
@@ -119,15 +122,10 @@ func (v *Decision) Blockers() (blockers []Rationale) {
 	}
 	// The clocks are next to each other in the order of the protections. Of those, the longest says most.
 	slices.SortStableFunc(blockers, func(a, b Rationale) int {
-		switch {
-		case !timedProtections.Has(a.Protection) || !timedProtections.Has(b.Protection):
-			return int(a.Protection) - int(b.Protection)
-		case outlasts(a, b):
-			return -1
-		case outlasts(b, a):
-			return 1
+		if timedProtections.Has(a.Protection) && timedProtections.Has(b.Protection) {
+			return longestFirst(a, b)
 		}
-		return 0
+		return int(a.Protection) - int(b.Protection)
 	})
 	return blockers
 }

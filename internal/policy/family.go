@@ -79,6 +79,7 @@ func (v *Decision) isProtected() bool {
 
 // findDependents tells each object what protects it among the pods and Jobs that it owns, directly or through others.
 func findDependents(all []*Decision) {
+	findOverriddenDependents(all)
 	for _, v := range all {
 		if len(v.linkedOwners) == 0 {
 			continue
@@ -93,6 +94,24 @@ func findDependents(all []*Decision) {
 		if len(unexpired(v.inheritedTimers(v.startInFamily()))) > 0 {
 			v.markOwners(slices.Clone(v.linkedOwners), func(owner *Decision) **Decision { return &owner.annotatedDependent })
 		}
+	}
+}
+
+// findOverriddenDependents handles the pods that other pods own, such as Spark's executors. Each direct or indirect
+// owner learns which of those pods an override keeps the longest.
+func findOverriddenDependents(all []*Decision) {
+	var timers []Rationale
+	for _, v := range all {
+		if timer, isRunning := v.overrideTimer(); isRunning && len(v.linkedOwners) > len(v.jobs) {
+			timers = append(timers, timer)
+		}
+	}
+	slices.SortStableFunc(timers, longestFirst)
+	isJob := func(owner *Decision) bool { return owner.Kind == facts.Job }
+	for _, timer := range timers {
+		pod := timer.Relative
+		owningPods := slices.DeleteFunc(slices.Clone(pod.linkedOwners), isJob)
+		pod.markOwners(owningPods, func(owner *Decision) **Decision { return &owner.overriddenDependent })
 	}
 }
 

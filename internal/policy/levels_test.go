@@ -47,7 +47,7 @@ func TestAShortenedTTLOverridesOnlyTheHistory(t *testing.T) {
 	}})
 }
 
-func TestAJobWaitsForTheTTLThatAnOverrideSetsForItsPod(t *testing.T) {
+func TestAnOwnerWaitsForTheTTLThatAnOverrideSetsForItsPod(t *testing.T) {
 	marked, _ := labels.Parse("marked")
 	withOverride := func(pairs ...string) func(*Settings) {
 		return func(s *Settings) {
@@ -72,6 +72,15 @@ func TestAJobWaitsForTheTTLThatAnOverrideSetsForItsPod(t *testing.T) {
 			job("other", Failed, 2*day): Waiting, pod("q", Failed, 2*day, of("other"), mark): WithJob}},
 		{name: "the Job sets its own TTL", settings: week, want: reasons{
 			job("j", Failed, 2*day, specTTL(hour)): Expired, pod("p", Failed, 2*day, of("j"), mark): WithJob}},
+		{name: "a pod and its Job wait for the pod's pod", settings: week, want: reasons{
+			job("j", Failed, 8*day):                                           Waiting,
+			pod("driver", Failed, 8*day, of("j")):                             WithJob,
+			pod("executor", Failed, 7*day-time.Second, under("driver"), mark): Owned,
+			pod("lone", Failed, 8*day):                                        Waiting,
+			pod("worker", Failed, 2*day, under("lone"), mark):                 Owned,
+		}},
+		{name: "until that TTL has passed", settings: week, want: reasons{
+			pod("driver", Failed, 8*day): Expired, pod("executor", Failed, 7*day, under("driver"), mark): WithOwner}},
 	})
 }
 

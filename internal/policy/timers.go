@@ -142,32 +142,54 @@ func withinSettingsTTL(v *Decision) []Rationale {
 	return when(rationale.Reason == Waiting, rationale)
 }
 
-// An override that keeps OOMKilled pods for a week would be useless if their Job took them after a day. An entry that
-// applies to the Job too, and sets its TTL, has said how long both are kept.
-func dependentWithinOverride(job *Decision) []Rationale {
-	if job.Kind != facts.Job || !job.IsFinished() || job.Orphans {
+// overrideTimer returns the TTL that an override sets for a finished pod, if that TTL has not passed.
+func (v *Decision) overrideTimer() (timer Rationale, isRunning bool) {
+	if v.Kind != facts.Pod || !v.IsFinished() || v.Override == nil {
+		return Rationale{}, false
+	}
+	timer = v.settingsTimer(v.startInFamily())
+	timer.Relative = v
+	return timer, isUnexpired(timer) && v.IsOverridden(timer.Key)
+}
+
+// An override that keeps OOMKilled pods for a week would be useless if they were deleted with their owner after a day.
+func dependentWithinOverride(v *Decision) []Rationale {
+	var timers []Rationale
+	if v.overriddenDependent != nil {
+		timer, _ := v.overriddenDependent.overrideTimer()
+		timers = append(timers, timer)
+	}
+	if v.Kind == facts.Job && v.IsFinished() && !v.Orphans {
+		for _, pod := range v.dependents {
+			// An entry that also sets the TTL of the Job has said how long both are kept.
+			setsBoth := pod.Override == v.Override && v.IsOverridden(TTLKeys[facts.Job][v.Outcome])
+			if timer, isRunning := pod.overrideTimer(); isRunning && !setsBoth {
+				timers = append(timers, timer)
+			}
+		}
+	}
+	if timers == nil {
 		return nil
 	}
-	var longest []Rationale
-	for _, pod := range job.dependents {
-		if pod.Kind != facts.Pod || !pod.IsFinished() || pod.Override == nil {
-			continue
-		}
-		timer := pod.settingsTimer(pod.startInFamily())
-		setsBoth := pod.Override == job.Override && job.IsOverridden(TTLKeys[facts.Job][job.Outcome])
-		if isUnexpired(timer) && pod.IsOverridden(timer.Key) && !setsBoth && (longest == nil || outlasts(timer, longest[0])) {
-			timer.Relative = pod
-			longest = []Rationale{timer}
-		}
-	}
-	return longest
+	return []Rationale{slices.MinFunc(timers, longestFirst)}
 }
 
 func isUnexpired(timer Rationale) bool { return timer.Reason == Waiting || timer.Reason == NeverDue }
 
-// outlasts reports whether one running clock ends after another.
+// outlasts reports whether one unexpired timer expires after another.
 func outlasts(a, b Rationale) bool {
 	return b.Reason != NeverDue && (a.Reason == NeverDue || a.ExpiresAt.After(b.ExpiresAt))
+}
+
+// longestFirst orders unexpired timers.
+func longestFirst(a, b Rationale) int {
+	switch {
+	case outlasts(a, b):
+		return -1
+	case outlasts(b, a):
+		return 1
+	}
+	return 0
 }
 
 // awaitsInheritedTTL reports whether a finished object that sets no TTL of its own has not reached the one it inherits.

@@ -67,9 +67,8 @@ var protections = [policy.ProtectionCount]struct{ when, reasons string }{
 	policy.NoTTL:          {"It has no TTL, neither its own nor from its namespace or the settings.", "never"},
 
 	policy.WithinSettingsTTL: {"Its TTL from the settings has not passed.", "waiting"},
-	policy.DependentWithinOverride: {"It is a Job, and an entry of `overrides` sets a TTL for one of its pods " +
-		"that has not passed. " +
-		"This does not apply if the same entry matches the Job and sets its TTL.", "waiting never"},
+	policy.DependentWithinOverride: {"It owns a pod, and an entry of `overrides` gives that pod a TTL that has not " +
+		"passed. A Job does not wait for its own pods if the same entry also sets the Job's TTL.", "waiting never"},
 	policy.StaysWithWaitingJob: {"It is a pod that stays with its finished Job, and that Job sets no TTL of its own. " +
 		"Only a TTL from the settings, or its CronJob, keeps the Job.", "with-job"},
 

@@ -154,19 +154,24 @@ func (r reading) withinTTLFromSettings(o *object) bool {
 }
 
 func (r reading) podIsWithinTTLFromOverride(o *object) bool {
-	if o.job == nil || !o.finished() || o.orphans() {
+	isWithin := func(pod *object) bool {
+		if pod.pod == nil || !pod.finished() || r.override(pod)[pod.ttlSetting()] == "" {
+			return false
+		}
+		return r.usesSettings(pod.asDependent()) && r.settingsTTL(pod.asDependent()).isRunning()
+	}
+	for _, owner := range append(o.deletedWithIt(), o) {
+		if owner.pod != nil && !owner.orphans() && slices.ContainsFunc(owner.dependents, isWithin) {
+			return true
+		}
+	}
+	if !o.finished() || o.orphans() {
 		return false
 	}
 	return slices.ContainsFunc(o.pods(), func(pod *object) bool {
-		pod = pod.asDependent()
 		entry := r.override(pod)
-		if entry[pod.ttlSetting()] == "" {
-			return false
-		}
-		if entry["name"] == r.override(o)["name"] && entry[o.ttlSetting()] != "" {
-			return false
-		}
-		return r.usesSettings(pod) && r.settingsTTL(pod).isRunning()
+		setsBoth := entry["name"] == r.override(o)["name"] && entry[o.ttlSetting()] != ""
+		return isWithin(pod) && !setsBoth
 	})
 }
 
