@@ -99,7 +99,9 @@ func TestWhatTheValuesFileHas(t *testing.T) {
 				m.Add(driver)
 				m.Add(f.Pod("a", "executor", f.OOMKilled, f.Ago(2*f.Day), f.OwnedBy(driver)))
 			},
-			settings: []string{"OVERRIDES=[{name: oom, causes: [OOMKilled], pods: {failedTTL: 7d}}]"}},
+			settings: []string{"OVERRIDES=[{name: oom, causes: [OOMKilled], pods: {failedTTL: 7d}}]"},
+			// The driver then waits for the executor's TTL, so the file shortens nothing.
+			file: []string{"finishedOwners: [SparkApplication.sparkoperator.k8s.io]"}},
 		"many pods of Jobs with a long TTL": {
 			add: func(m *simulated.Cluster) {
 				for i := range 2*manyJobPods - 1 {

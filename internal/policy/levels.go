@@ -30,6 +30,7 @@ const (
 	HasPin
 	HasMistake
 	JobIsRunning
+	StaysWithExcludedJob
 	StaysWithJob
 	StaysWithWaitingJob
 	Needed
@@ -58,7 +59,14 @@ func (p Protection) MattersWhileRunning() bool {
 // The levels of the protections. Any other protection is absolute. make generate writes the tables in docs/rules.md
 // from these.
 var (
-	neededLevel  = setOf(JobIsRunning, Needed, WithinInheritedTTL, DependentWithinAnnotation, OwnsUnexpiredJob)
+	neededLevel = setOf(
+		JobIsRunning,
+		StaysWithExcludedJob,
+		Needed,
+		WithinInheritedTTL,
+		DependentWithinAnnotation,
+		OwnsUnexpiredJob,
+	)
 	historyLevel = setOf(StaysWithJob, CronJobHistory, NoTTL)
 	waitingLevel = setOf(WithinSettingsTTL, DependentWithinOverride, StaysWithWaitingJob)
 	// These three have no level. They only stop the rules that name them, which all delete before the TTL.

@@ -141,3 +141,17 @@ func TestABasicPodGroupIsNoGang(t *testing.T) {
 		},
 	}})
 }
+
+func TestThePodsOfAJobWithNoTTLWaitForTheJobsOwner(t *testing.T) {
+	flow := func(name string) edit { return owned("Workflow.argoproj.io", name, true) }
+	check(t, []scenario{{
+		name:     "the owner is in finishedOwners",
+		settings: awaitWorkflows,
+		owners:   map[string]facts.OwnerStatus{"running": {State: facts.OwnerNotFinished}, "done": ended(day)},
+		want: reasons{
+			job("a", Failed, year, flow("running")): Owned, pod("a-1", Failed, year, of("a")): WithJob,
+			job("b", Failed, year, flow("unread")): Owned, pod("b-1", Failed, year, of("b")): WithJob,
+			job("c", Failed, year, flow("done")): NeverDue, pod("c-1", Failed, year, of("c")): Expired,
+		},
+	}})
+}

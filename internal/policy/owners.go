@@ -36,7 +36,7 @@ func needed(v *Decision) (found []Rationale) {
 		}
 	}
 	found = append(found, when(v.Metadata.ManagedBy != "", Rationale{Reason: Owned, Text: v.Metadata.ManagedBy})...)
-	if until := v.startInFamily().Add(catalog.AirflowWaitsAtMost); v.Metadata.AirflowAwaits && until.After(v.plan.Now) {
+	if until := v.ownStart().Add(catalog.AirflowWaitsAtMost); v.Metadata.AirflowAwaits && until.After(v.plan.Now) {
 		found = append(found, Rationale{Reason: Owned, ExpiresAt: until})
 	}
 	for _, tool := range v.Metadata.DeployTools {

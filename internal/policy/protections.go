@@ -15,6 +15,7 @@ var finders = [ProtectionCount]func(*Decision) []Rationale{
 	HasPin:                    hasPin,
 	HasMistake:                hasMistake,
 	JobIsRunning:              jobIsRunning,
+	StaysWithExcludedJob:      staysWithExcludedJob,
 	StaysWithJob:              staysWithJob,
 	StaysWithWaitingJob:       staysWithWaitingJob,
 	Needed:                    needed,
@@ -40,7 +41,16 @@ func when(condition bool, rationale Rationale) []Rationale {
 	return nil
 }
 
-func leftOut(v *Decision) (found []Rationale) {
+// leftOut also applies to a pod whose labels contradict the -l of delete, so that the pod protects its Job.
+func leftOut(v *Decision) []Rationale {
+	found, request := leftOutBySettings(v), v.plan.Request
+	if request != nil && request.Labels != nil && contradicts(request.Labels, v.Metadata.Labels) {
+		found = append(found, Rationale{Reason: OutOfScope, Key: "-l"})
+	}
+	return found
+}
+
+func leftOutBySettings(v *Decision) (found []Rationale) {
 	for _, setting := range v.plan.Settings.LeavesOut(v.namespace, v.Record) {
 		found = append(found, Rationale{Reason: OutOfScope, Key: setting})
 	}
@@ -48,10 +58,6 @@ func leftOut(v *Decision) (found []Rationale) {
 		for _, setting := range scope.LeavesOut(v.namespace, v.Record) {
 			found = append(found, Rationale{Reason: OutOfScope, Key: setting, Text: scope.Release})
 		}
-	}
-	if request := v.plan.Request; request != nil && request.Labels != nil &&
-		contradicts(request.Labels, v.Metadata.Labels) {
-		found = append(found, Rationale{Reason: OutOfScope, Key: "-l"})
 	}
 	return found
 }
@@ -138,9 +144,18 @@ func (v *Decision) staysWith(job *Decision) bool {
 	return !job.isPermanent()
 }
 
-func staysWithJob(v *Decision) []Rationale {
-	return v.byJobs(WithJob, func(job *Decision) bool { return v.staysWith(job) && !v.jobsOnlyWait() })
+// A selector such as !retain is a way to keep a Job, and the Job's pods may not have its label.
+func staysWithExcludedJob(v *Decision) []Rationale {
+	return v.byJobs(WithJob, func(job *Decision) bool { return job.isExcluded() && v.staysWith(job) })
 }
+
+func staysWithJob(v *Decision) []Rationale {
+	return v.byJobs(WithJob, func(job *Decision) bool {
+		return !job.isExcluded() && v.staysWith(job) && !v.jobsOnlyWait()
+	})
+}
+
+func (v *Decision) isExcluded() bool { return v.Has(LeftOut) && leftOutBySettings(v) != nil }
 
 func staysWithWaitingJob(v *Decision) []Rationale {
 	return v.byJobs(WithJob, func(job *Decision) bool { return v.staysWith(job) && v.jobsOnlyWait() })
@@ -157,15 +172,18 @@ func (v *Decision) jobsOnlyWait() bool {
 	})
 }
 
-// isPermanent reports whether nothing will ever delete a finished Job, and it has not asked for its pods to stay.
-// Its pods then have a TTL of their own. That must not depend on the read of an owner, which may fail.
+// isPermanent reports whether nothing will ever delete a finished Job, and it does not ask for its pods to be kept.
+// The pod TTLs then apply to its pods. A Job is not permanent while it waits for an owner in finishedOwners, because
+// that owner may still read the pods.
 func (v *Decision) isPermanent() bool {
 	mayChange := v.Has(LeftOut, NotFinished, AwaitsFinalizers, HasPin, HasMistake)
 	if mayChange || v.CronJob() != nil || setsOwnTTL(v) || v.Has(WithinOwnTTL) {
 		return false
 	}
-	isPermanent := func(r Rationale) bool { return r.Owner == nil || !v.Retention.Awaits(r.Owner.Kind) }
-	never := func(r Rationale) bool { return r.Reason == NeverDue }
-	hasNoTTL := v.Has(NoTTL) || slices.ContainsFunc(v.namespaceTimers(v.FinishedAt), never)
-	return hasNoTTL || slices.ContainsFunc(needed(v), isPermanent)
+	if needs := needed(v); needs != nil {
+		neverEnds := func(r Rationale) bool { return r.Owner == nil || !v.Retention.Awaits(r.Owner.Kind) }
+		return slices.ContainsFunc(needs, neverEnds)
+	}
+	isNever := func(r Rationale) bool { return r.Reason == NeverDue }
+	return v.Has(NoTTL) || slices.ContainsFunc(v.namespaceTimers(v.FinishedAt), isNever)
 }

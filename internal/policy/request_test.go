@@ -37,6 +37,12 @@ func TestARequest(t *testing.T) {
 			pod("driver", Failed, day):                    HeldByPod,
 			pod("worker", unfinished, 0, under("driver")): Unfinished,
 		}},
+		{name: "a Job that a selector leaves out keeps its pods, unless they were disrupted", request: notOOM,
+			want: reasons{
+				job("retained", Failed, day, unselected):       OutOfScope,
+				pod("logs", Failed, day, of("retained")):       WithJob,
+				pod("evicted", Disrupted, day, of("retained")): Requested,
+			}},
 		{name: "each annotation must have passed", request: notOOM, namespace: Marks{FailedTTL: stated(day)}, want: reasons{
 			pod("passed", Failed, day, ttl(hour)):              Requested,
 			pod("own", Succeeded, hour, ttl(day)):              Waiting,

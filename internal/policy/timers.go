@@ -84,9 +84,9 @@ func (v *Decision) ownTimers() []Rationale {
 	case facts.NotFinished:
 		return nil
 	case facts.Pending:
-		return v.explicitTimers(v.Metadata.Annotations(v.Record), v.Unstarted.Since, FromObject)
+		return v.explicitTimers(v.Metadata.Annotations(v.Record), v.ownStart(), FromObject)
 	default:
-		return v.explicitTimers(v.OwnTTLs(), v.FinishedAt, FromObject)
+		return v.explicitTimers(v.OwnTTLs(), v.ownStart(), FromObject)
 	}
 }
 
@@ -243,16 +243,21 @@ func (v *Decision) Start() time.Time {
 // startInFamily is Start without the owners that have to be read. It is for protecting a pod or Job that owns this
 // object, which a failed read must not expose.
 func (v *Decision) startInFamily() time.Time {
-	start := v.FinishedAt
-	if v.Outcome == facts.Pending {
-		start = v.Unstarted.Since
-	}
+	start := v.ownStart()
 	for _, job := range v.jobs {
 		if v.Outcome != facts.Disrupted {
 			start = facts.Later(start, job.FinishedAt)
 		}
 	}
 	return start
+}
+
+// ownStart is when the object finished or, if it has never started, when it began to wait.
+func (v *Decision) ownStart() time.Time {
+	if v.Outcome == facts.Pending {
+		return v.Unstarted.Since
+	}
+	return v.FinishedAt
 }
 
 // lastTimer is the one that ran out last, of those that had to. It is what a deletion's record names.

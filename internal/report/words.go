@@ -23,6 +23,7 @@ var protectionWords = [policy.ProtectionCount]string{
 	policy.HasPin:                    "It is pinned. To allow deleting it, remove " + facts.KeepKey + " from $place. $text",
 	policy.HasMistake:                "A label or annotation on $place is invalid. Correct $text.",
 	policy.JobIsRunning:              "Its Job$name has not finished.",
+	policy.StaysWithExcludedJob:      "The settings leave out its Job$name, so it is kept with that Job.",
 	policy.StaysWithJob:              "It is kept for as long as its Job$name.",
 	policy.StaysWithWaitingJob:       "It is kept for as long as its Job$name.",
 	policy.Needed:                    "It is managed by $text.",

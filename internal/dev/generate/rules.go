@@ -48,7 +48,8 @@ var protections = [policy.ProtectionCount]struct{ when, reasons string }{
 	policy.OwnsProtected: {"It owns a pod or Job, directly or through others, that has one of the protections " +
 		"above, other than waiting for finalizers.", "held-by-pod"},
 
-	policy.JobIsRunning: {"Its Job has not finished, and the object itself was not disrupted.", "job-running"},
+	policy.JobIsRunning:         {"Its Job has not finished, and the object itself was not disrupted.", "job-running"},
+	policy.StaysWithExcludedJob: {"It is a pod that was not disrupted, and a selector leaves out its Job.", "with-job"},
 	policy.Needed: {"[A controller or a deploy tool](owners.md) needs it. " +
 		"pod-cleanup assumes that of every owner except a ReplicaSet, " +
 		"a ReplicationController, a Job, a Job's CronJob and the kinds that you allow.", "owner deploy-tool"},

@@ -26,8 +26,8 @@ func (r reading) protections(l level) []protection {
 		return []protection{r.outOfScope, r.hasNotFinished, r.waitsForFinalizers, r.pinned, r.badAnnotation,
 			r.withinOwnTTL, r.ownsProtectedDependent}
 	case needed:
-		return []protection{r.itsJobHasNotFinished, r.neededByControllerOrTool, r.withinInheritedAnnotation,
-			r.dependentIsWithinAnnotation, r.ownsJobWithinTTL}
+		return []protection{r.itsJobHasNotFinished, r.itsJobIsLeftOut, r.neededByControllerOrTool,
+			r.withinInheritedAnnotation, r.dependentIsWithinAnnotation, r.ownsJobWithinTTL}
 	case history:
 		return []protection{r.staysWithFinishedJob, r.inCronJobHistory, r.hasNoTTL}
 	default:
@@ -87,6 +87,10 @@ func (r reading) protected(o *object) bool {
 func (reading) itsJobHasNotFinished(o *object) bool {
 	isUnfinished := func(job *object) bool { return !job.finished() }
 	return slices.ContainsFunc(o.jobs(), isUnfinished) && o.outcome() != disrupted
+}
+
+func (r reading) itsJobIsLeftOut(o *object) bool {
+	return o.pod != nil && o.outcome() != disrupted && slices.ContainsFunc(o.jobs(), r.outOfScope)
 }
 
 func (r reading) neededByControllerOrTool(o *object) bool {
@@ -230,5 +234,5 @@ func (r reading) willNeverBeDeleted(job *object) bool {
 	if job.hasAny(r.waitsForFinalizers, r.pinned, r.badAnnotation) {
 		return false
 	}
-	return r.hasNoTTL(job) || r.neededPermanently(job)
+	return r.neededPermanently(job) || (r.hasNoTTL(job) && !r.neededForNow(job))
 }
