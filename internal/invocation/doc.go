@@ -11,7 +11,8 @@
 //	invocation.go   Resolve
 //	settings.go     how the sources of the settings are merged
 //	objects.go      which objects the arguments and filters select
-//	delete.go       the command lines that delete refuses
+//	delete.go       the defaults of delete, and the settings that it ignores
+//	lost.go         the command lines that delete refuses, because a script may have lost part of them
 //	releases.go     which release's settings a command uses
 //	protections.go  what the other releases protect
 //	comparison.go   the two sets of settings that diff compares
