@@ -53,7 +53,7 @@ func (k Keys) metadata(meta *metav1.ObjectMeta) Metadata {
 	m := Metadata{Keep: pins(meta.Labels) || pins(meta.Annotations)}
 	m.KeepMistake = cmp.Or(keepMistake(meta.Annotations[KeepKey]), keepMistake(meta.Labels[KeepKey]))
 	for key, value := range meta.Labels {
-		if k[key] || LabelMistake(key) != "" {
+		if k[key] || LabelMistake(key, value) != "" {
 			m.Labels = with(m.Labels, key, value)
 		}
 	}
@@ -76,7 +76,7 @@ func with(set map[string]string, key, value string) map[string]string {
 }
 
 func (m *Metadata) readAnnotation(key, text string) (mistake string) {
-	right := spelling(key)
+	right := intendedKey(key, text)
 	if right == "" || key == KeepKey {
 		return ""
 	}
@@ -94,8 +94,8 @@ func (m *Metadata) readAnnotation(key, text string) (mistake string) {
 }
 
 // LabelMistake says what is wrong with a label that is like one of our keys. It is empty for any other.
-func LabelMistake(key string) string {
-	right := spelling(key)
+func LabelMistake(key, value string) string {
+	right := intendedKey(key, value)
 	switch {
 	case right == "" || key == KeepKey:
 		return ""
@@ -105,20 +105,22 @@ func LabelMistake(key string) string {
 	return fmt.Sprintf("the label %.80q: expected %s", key, right)
 }
 
-// nearlyOurs matches any key with our prefix, and any key that has a variant of our name followed by one of our words.
-var nearlyOurs = regexp.MustCompile(`(?i)^(pod-cleanup/|pods?[-_.]?clean[-_.]?up.*[-_./](keep|(failed.?)?ttl)$)`)
+// nearlyOurs matches a key that ends with one of our words, and has something like our name before that, such as
+// podcleanup, pod-clenaup or pod-cleaner. It has no (?i), which would make it slow for the many keys that are not ours.
+var nearlyOurs = regexp.MustCompile(`pods?[-_.]?cl[aenpu]{2}.*[-_./](keep|pin|(failed.?)?ttl)$`)
 
-// spelling returns the key of ours that was most likely meant, or nothing where the key is not like ours.
-func spelling(key string) string {
-	if !nearlyOurs.MatchString(key) {
-		return ""
-	}
+// intendedKey returns the key of ours that was most likely meant. It is empty if the key is not like ours.
+func intendedKey(key, value string) string {
 	switch name := strings.ToLower(key); {
+	case name == "pod-cleanup" && strings.EqualFold(strings.TrimSpace(value), "keep"):
+		return KeepKey
+	case !strings.HasPrefix(name, "pod-cleanup/") && !nearlyOurs.MatchString(name):
+		return ""
 	case strings.Contains(name, "fail"):
 		return FailedTTLKey
 	case strings.Contains(name, "ttl"):
 		return TTLKey
-	case strings.Contains(name, "keep"):
+	case strings.Contains(name, "keep"), strings.HasSuffix(name, "pin"):
 		return KeepKey
 	}
 	return KeepKey + ", " + TTLKey + " or " + FailedTTLKey

@@ -26,10 +26,16 @@ func TestAKeyThatIsNearlyOursIsAMistake(t *testing.T) {
 		{annotation: "pod-cleanup/selected", want: "or pod-cleanup/failed-ttl"},
 		{annotation: "pod-cleanup/", want: "or pod-cleanup/failed-ttl"},
 		{label: KeepKey, annotation: TTLKey},
-		{label: "pod-cleanup", annotation: "my-pod-cleanup/ttl"},
+		{annotation: "pod-clenaup/keep", want: "expected " + KeepKey},
+		{annotation: "pod-cleaner/keep", want: "expected " + KeepKey},
+		{annotation: "pod-cleanup.io/pin", want: "expected " + KeepKey},
+		{label: "example.com/pod-cleanup-keep", want: "expected " + KeepKey},
+		{annotation: "my-pod-cleanup/ttl", want: "expected " + TTLKey},
+		{label: "pod-cleanup", annotation: "pod-claim/ttl"},
+		{label: "pod-cluster/keep", annotation: "pod-class.example.com/ttl"},
 	} {
 		marks := noKeys.metadata(&metav1.ObjectMeta{Annotations: map[string]string{c.annotation: "30d"}})
-		got := marks.Mistake + LabelMistake(c.label)
+		got := marks.Mistake + LabelMistake(c.label, "30d")
 		if (got == "") != (c.want == "") || !strings.HasSuffix(got, c.want) {
 			t.Errorf("%+v: the mistake is %q", c, got)
 		}
@@ -43,5 +49,15 @@ func TestOfSeveralMistakesTheSameOneIsNamed(t *testing.T) {
 			`the annotation "pod-cleanup/a"`) {
 			t.Fatal(got)
 		}
+	}
+}
+
+func TestTheNameOfAPinAsAValueIsAMistake(t *testing.T) {
+	set := map[string]string{"pod-cleanup": "Keep"}
+	if got := noKeys.metadata(&metav1.ObjectMeta{Annotations: set}).Mistake; !strings.HasSuffix(got, KeepKey) {
+		t.Errorf("as an annotation, the mistake is %q", got)
+	}
+	if got := noKeys.metadata(&metav1.ObjectMeta{Labels: set}).Labels; !got.Has("pod-cleanup") {
+		t.Errorf("as a label, the record has %v", got)
 	}
 }

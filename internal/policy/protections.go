@@ -107,7 +107,11 @@ func (s *Settings) labelMistake(m *facts.Metadata, source Source) string {
 			return slices.Contains(labelsIn(scope.LabelSelector), key)
 		}
 		isTTL := key == facts.TTLKey || key == facts.FailedTTLKey
-		if mistake := facts.LabelMistake(key); mistake != "" && (isTTL || !slices.ContainsFunc(s.Scopes(), namesIt)) {
+		if mistake := facts.LabelMistake(
+			key,
+			m.Labels[key],
+		); mistake != "" &&
+			(isTTL || !slices.ContainsFunc(s.Scopes(), namesIt)) {
 			return mistake
 		}
 	}

@@ -37,8 +37,10 @@ func (d dice) mark(meta *metav1.ObjectMeta, rarity int) {
 	case 0:
 		set(meta, keepKey, pick(d, "true", "", "7d", "false", "False"))
 	case 1:
-		set(meta, pick(d, "pod-cleanup/Keep", "pod-cleanup/failedTTL", "podcleanup/keep", "pod-cleanup.io/keep",
-			"pod-cleanup-keep", "pod_cleanup_ttl", ttlKey, groupKey, "my-pod-cleanup/keep"), pick(d, "true", "7days", "a"))
+		key := pick(d, "pod-cleanup/Keep", "pod-cleanup/failedTTL", "podcleanup/keep", "pod-cleanup.io/pin",
+			"pod-cleanup-keep", "pod_cleanup_ttl", ttlKey, groupKey, "my-pod-cleanup/keep", "pod-cleaner/keep",
+			"pod-cleanup", "pod-claim/ttl")
+		set(meta, key, pick(d, "true", "7days", "a", "keep"))
 	}
 }
 

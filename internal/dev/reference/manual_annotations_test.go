@@ -36,21 +36,25 @@ func hasPin(bearer metav1.Object) bool {
 }
 
 // nearlyOurs matches any key under our prefix, and such keys as podcleanup/keep and pod-cleanup.io/ttl.
-var nearlyOurs = regexp.MustCompile(`(?i)^pod-cleanup/|^pod.?cleanup.*(keep|ttl)$`)
+var nearlyOurs = regexp.MustCompile(`(?i)^pod-cleanup/|pod.?clean(up|er).*(keep|ttl|pin)$`)
+
+func isNearlyOurs(key, value string) bool {
+	return nearlyOurs.MatchString(key) || key+"="+value == "pod-cleanup=keep"
+}
 
 // hasMistake reports a misspelling or an invalid TTL.
 func (r reading) hasMistake(bearer metav1.Object) bool {
 	for key, value := range bearer.GetAnnotations() {
 		_, valid := parseTTL(value)
 		right := key == keepKey || (valid && (key == ttlKey || key == failedTTLKey))
-		if nearlyOurs.MatchString(key) && !right {
+		if isNearlyOurs(key, value) && !right {
 			return true
 		}
 	}
 	// A TTL as a label is a misspelling too, but a label that a selector in the settings names is not.
 	_, isNamespace := bearer.(*corev1.Namespace)
-	for key := range bearer.GetLabels() {
-		if nearlyOurs.MatchString(key) && key != keepKey && !r.selectsBy(key, isNamespace) {
+	for key, value := range bearer.GetLabels() {
+		if isNearlyOurs(key, value) && key != keepKey && !r.selectsBy(key, isNamespace) {
 			return true
 		}
 	}

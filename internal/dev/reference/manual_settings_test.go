@@ -62,7 +62,8 @@ func (s settings) selectsBy(key string, ofNamespace bool) bool {
 		setting = "namespaceSelector"
 	}
 	return slices.ContainsFunc(append([]values{s.values}, s.overrides...), func(v values) bool {
-		return strings.Contains(v[setting], key)
+		requirements, _ := parsedSelector(v[setting]).Requirements()
+		return slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return r.Key() == key })
 	})
 }
 
