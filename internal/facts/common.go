@@ -13,7 +13,7 @@ import (
 // maxText bounds free text from the cluster, in bytes, so that records stay small.
 const maxText = 200
 
-// Keys are the labels and pod fields that selectors name. A record keeps no others, which saves memory.
+// Keys has the labels and pod fields that selectors name. A record keeps no others, which saves memory.
 type Keys map[string]bool
 
 // Namespace converts a Kubernetes Namespace into the facts that we keep about it.
@@ -80,7 +80,7 @@ func Earlier(a, b time.Time) time.Time {
 // lastSecond is in the year 9000, so that a time and any TTL still fit the four digits of RFC 3339.
 const lastSecond = 221_845_392_000
 
-// timeOf is zero where nobody wrote a time: a container that never ran has null or 1970.
+// timeOf returns the zero time if no time was set. A container that never ran has null or the year 1970.
 func timeOf(t *metav1.Time) time.Time {
 	if t == nil || t.Unix() <= 0 {
 		return time.Time{}
@@ -88,8 +88,8 @@ func timeOf(t *metav1.Time) time.Time {
 	return time.Unix(min(t.Unix(), lastSecond), 0).UTC()
 }
 
-// lastWrite stands in for a missing finish time. The last status write came
-// no earlier than the end, whereas the creation time alone may be a month before.
+// lastWrite is used in place of a missing finish time. The last write to the status came no earlier than the finish,
+// whereas the creation may have been a month before.
 func lastWrite(meta *metav1.ObjectMeta, start *metav1.Time) time.Time {
 	at := Later(timeOf(&meta.CreationTimestamp), timeOf(start))
 	for _, entry := range meta.ManagedFields {

@@ -21,8 +21,8 @@ func deployTools(kind Kind, meta *metav1.ObjectMeta) (names, hookOf []string) {
 	}
 	for _, tool := range catalog.DeployTools {
 		managed := func(entry metav1.ManagedFieldsEntry) bool { return catalog.Matches(tool.Managers, entry.Manager) }
-		marked := slices.ContainsFunc(tool.Labels, labelled) || slices.ContainsFunc(tool.Annotations, annotated)
-		if !marked && !slices.ContainsFunc(meta.ManagedFields, managed) {
+		hasKey := slices.ContainsFunc(tool.Labels, labelled) || slices.ContainsFunc(tool.Annotations, annotated)
+		if !hasKey && !slices.ContainsFunc(meta.ManagedFields, managed) {
 			continue
 		}
 		names = append(names, tool.ID())
@@ -54,7 +54,8 @@ func madeBy(meta *metav1.ObjectMeta) string {
 	return Text(strings.Join(slices.Compact(managers), " and "))
 }
 
-// appliedBy leaves out kubectl, which applies an object only when someone runs it.
+// appliedBy names the field manager that manages the object by server-side apply. It ignores kubectl, which applies an
+// object only when someone runs it.
 func appliedBy(meta *metav1.ObjectMeta) string {
 	for _, entry := range meta.ManagedFields {
 		isKubectl := entry.Manager == "kubectl" || strings.HasPrefix(entry.Manager, "kubectl-")

@@ -20,24 +20,25 @@ const (
 // SpecTTLField is the field in which a Job sets a TTL for Kubernetes' own controller.
 const SpecTTLField = "spec.ttlSecondsAfterFinished"
 
-// Metadata are the labels, annotations and fields with which people, tools and controllers say how long an object is
+// Metadata has the labels, annotations and fields with which people, tools and controllers say how long an object is
 // needed.
 type Metadata struct {
 	Keep                    bool
 	TTL, FailedTTL, SpecTTL ExplicitTTL
 	// Mistake says which of our annotations is wrong, and what would be right.
 	Mistake string
-	// KeepMistake is set if a pin's value seems meant to do something else. The object is still pinned.
+	// KeepMistake is set if a pin has a value such as 7d, which suggests that something else was meant. The object is
+	// still pinned.
 	KeepMistake string
 	// Labels has the labels that a selector names, and those that resemble our keys: see LabelMistake.
 	Labels labels.Set
 	// Finalizers lists what a deletion that has begun is waiting for. It is empty until one has begun.
 	Finalizers string
-	// ManagedBy is a controller that manages the object without owning it.
+	// ManagedBy names a controller that manages the object without owning it.
 	ManagedBy string
-	// AirflowAwaits is true of a pod whose result a task of Airflow has not read yet.
+	// AirflowAwaits is true if an Airflow task has not read the pod's result yet.
 	AirflowAwaits bool
-	// DeployTools are those that applied an object with no owner, by their IDs in the catalog.
+	// DeployTools has the catalog's IDs of the tools that applied the object. It is empty if the object has an owner.
 	DeployTools []string
 	// HookOf has those of the tools that ran the object as a hook.
 	HookOf []string
@@ -59,8 +60,9 @@ func (k Keys) metadata(meta *metav1.ObjectMeta) Metadata {
 	}
 	for key, text := range meta.Annotations {
 		mistake := m.readAnnotation(key, text)
-		if mistake != "" {
-			m.Mistake = min(cmp.Or(m.Mistake, mistake), mistake) // the same one in each run
+		// A map has no order, so choose the first mistake in alphabetical order. Each run then names the same one.
+		if mistake != "" && (m.Mistake == "" || mistake < m.Mistake) {
+			m.Mistake = mistake
 		}
 	}
 	return m
@@ -93,7 +95,7 @@ func (m *Metadata) readAnnotation(key, text string) (mistake string) {
 	return ""
 }
 
-// LabelMistake says what is wrong with a label that is like one of our keys. It is empty for any other.
+// LabelMistake says what is wrong with a label that looks like one of our keys. It is empty for any other label.
 func LabelMistake(key, value string) string {
 	right := intendedKey(key, value)
 	switch {
@@ -131,7 +133,7 @@ func pins(set map[string]string) bool {
 	return ok && !strings.EqualFold(strings.TrimSpace(value), "false")
 }
 
-// notForever matches the values of a pin that read as a duration, a date or a no.
+// notForever matches the values of a pin that look like a duration, a date or a "no".
 var notForever = regexp.MustCompile(`(?i)^(\d.+|[02-9]|p(t?\d+[a-z])+|no|off)$`)
 
 func keepMistake(value string) string {

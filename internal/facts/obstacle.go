@@ -68,14 +68,20 @@ func podObstacle(pod *corev1.Pod, r *Record) *Obstacle {
 	switch {
 	case r.Outcome == NotFinished && waitsForNode:
 		message := "The node " + pod.Spec.NodeName + " has not confirmed that it stopped"
-		return obstacle(NodeSilent, timeOf(pod.DeletionTimestamp), message, "") // that is the end of the grace period
+		return obstacle(NodeSilent, timeOf(pod.DeletionTimestamp), message, "") // That is when its grace period ends.
 	case r.Outcome != NotFinished || r.Deleting:
 		return finalizing(&pod.ObjectMeta, r.FinishedAt)
 	case pod.Spec.NodeName == "" && pod.Status.Phase == corev1.PodPending:
 		return unscheduled(pod)
 	}
-	since := cmp.Or(lastChange(pod), timeOf(&pod.CreationTimestamp)) // a waiting state has no time of its own
-	return cmp.Or(notStarting(pod, since), crashLoop(pod, r), leftRunning(pod, since))
+	since := cmp.Or(lastChange(pod), timeOf(&pod.CreationTimestamp)) // A waiting state has no time of its own.
+	if found := notStarting(pod, since); found != nil {
+		return found
+	}
+	if found := crashLoop(pod, r); found != nil {
+		return found
+	}
+	return leftRunning(pod, since)
 }
 
 func notStarting(pod *corev1.Pod, since time.Time) *Obstacle {
@@ -92,7 +98,7 @@ func notStarting(pod *corev1.Pod, since time.Time) *Obstacle {
 			message = cmp.Or(message, waiting.Message)
 		}
 	}
-	// A fault of creation may show only after an init container has run.
+	// An error in creating a container may appear only after an init container has run.
 	if pod.Status.Phase != corev1.PodPending || (everStarted(pod) && creationError == "") {
 		return nil
 	}
@@ -102,7 +108,8 @@ func notStarting(pod *corev1.Pod, since time.Time) *Obstacle {
 // NotConsidered ends the message for a pod that no scheduler has tried to place.
 const NotConsidered = "has not considered it"
 
-// unscheduled also covers a pod that is queued on purpose. Only its Job can tell, so the caller has to ask policy.
+// unscheduled also returns an obstacle for a pod that is queued on purpose. That depends on the pod's Job, so the
+// caller has to ask policy.
 func unscheduled(pod *corev1.Pod) *Obstacle {
 	c := condition(pod, corev1.PodScheduled, corev1.ConditionFalse)
 	if c.Type == "" { // A pod with a missing ResourceClaim or a misspelt schedulerName never gets that condition.
@@ -113,7 +120,8 @@ func unscheduled(pod *corev1.Pod) *Obstacle {
 	return obstacle(Unschedulable, since, cmp.Or(c.Message, c.Reason), onlyNode(&pod.Spec))
 }
 
-// onlyNode names the node to which a pod is tied, if it is. The scheduler's message doesn't.
+// onlyNode names the one node that a pod can run on, if its spec allows only one. The scheduler's message doesn't name
+// it.
 func onlyNode(spec *corev1.PodSpec) string {
 	if name := spec.NodeSelector[corev1.LabelHostname]; name != "" {
 		return name

@@ -24,11 +24,11 @@ type OwnerRef struct {
 // the more informative one.
 type OwnerState uint8
 
-// The states. Every state except OwnerFinished protects the owner's dependents.
+// The states. In every state except OwnerFinished, the owner protects its dependents.
 const (
 	NotRead OwnerState = iota
 	Unreadable
-	Missing // or replaced under the same name
+	Missing // It was deleted, or replaced under the same name.
 	OwnerNotFinished
 	OwnerFinished
 )
@@ -39,15 +39,16 @@ func (s OwnerState) WasRead() bool { return s != NotRead && s != Unreadable }
 // HistoryLimits are the numbers of finished Jobs that a CronJob keeps.
 type HistoryLimits struct{ Successful, Failed int32 }
 
-// OwnerStatus is all that a command keeps of an owner.
+// OwnerStatus has everything that a command needs to know about an owner that it has read.
 type OwnerStatus struct {
 	State      OwnerState
 	FinishedAt time.Time
-	// Parent is its own controller, if it has one. No rule reads it: it is for the filter --owner.
+	// Parent is the owner's own controller, if it has one. Only the filter --owner uses it.
 	Parent *Owner
 }
 
-// owner has what can show an owner's end. Times are text, since a kind that we don't know may have anything there.
+// owner has the fields that can show that an owner has finished. Times are strings, because an unknown kind may have
+// anything there.
 type owner struct {
 	Metadata struct {
 		UID             UID
@@ -85,11 +86,11 @@ func (m members) at(path string) string {
 		return strings.Trim(string(m[key]), `"`)
 	}
 	var inner members
-	_ = json.Unmarshal(m[key], &inner) // what is no object has nothing at the path
+	_ = json.Unmarshal(m[key], &inner) // If it is not an object, inner stays empty.
 	return inner.at(rest)
 }
 
-// finishTime returns when the owner finished, or the zero time if its status does not match all of the ending.
+// finishTime returns when the owner finished. It returns the zero time unless the status matches every part of ending.
 func (o *owner) finishTime(ending catalog.FinishedStatus) time.Time {
 	if ending.State != "" && !slices.Contains(ending.Final, o.Status.at(ending.State)) {
 		return time.Time{}
@@ -106,13 +107,13 @@ func (o *owner) finishTime(ending catalog.FinishedStatus) time.Time {
 	return o.lastWrite()
 }
 
-// conditionTimes returns when each of the wanted conditions came about.
+// conditionTimes returns the lastTransitionTime of each wanted condition that the owner has.
 func (o *owner) conditionTimes(wanted []catalog.Condition) (times []time.Time) {
 	var conditions []struct {
 		catalog.Condition
 		LastTransitionTime string
 	}
-	_ = json.Unmarshal(o.Status["conditions"], &conditions) // what has another type stays empty
+	_ = json.Unmarshal(o.Status["conditions"], &conditions) // A field of another type stays empty.
 	for _, c := range conditions {
 		if slices.Contains(wanted, c.Condition) {
 			times = append(times, cmp.Or(parseTime(c.LastTransitionTime), o.lastWrite()))
@@ -121,7 +122,7 @@ func (o *owner) conditionTimes(wanted []catalog.Condition) (times []time.Time) {
 	return times
 }
 
-// lastWrite stands in for a missing time, since it came no earlier than the end.
+// lastWrite is used in place of a missing finish time, because the last write came no earlier than the finish.
 func (o *owner) lastWrite() (at time.Time) {
 	for _, write := range o.Metadata.ManagedFields {
 		at = Later(at, parseTime(write.Time))

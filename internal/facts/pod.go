@@ -84,7 +84,7 @@ func restartsForever(spec *corev1.PodSpec) bool {
 		!slices.ContainsFunc(spec.InitContainers, overrides) && !slices.ContainsFunc(spec.Containers, overrides)
 }
 
-// condition is empty where the pod has none of that type and status.
+// condition returns the pod's condition of that type and status, or the zero value.
 func condition(pod *corev1.Pod, kind corev1.PodConditionType, status corev1.ConditionStatus) corev1.PodCondition {
 	for _, c := range pod.Status.Conditions {
 		if c.Type == kind && c.Status == status {
@@ -105,7 +105,7 @@ func exitTime(state corev1.ContainerState) time.Time {
 	return timeOf(&state.Terminated.FinishedAt)
 }
 
-// lastChange is when a container last ended or a condition last changed.
+// lastChange returns when a container last exited or a condition last changed.
 func lastChange(pod *corev1.Pod) (at time.Time) {
 	for _, c := range pod.Status.Conditions {
 		at = Later(at, timeOf(&c.LastTransitionTime))
@@ -136,7 +136,7 @@ func podEvidence(pod *corev1.Pod) (e Evidence) {
 		if i == 0 {
 			e.TerminationMessage = Text(strings.TrimSpace(exit.Message))
 			e.Container, e.Image, e.ExitCode = Text(c.Name), imageOf(pod, c.Name), exit.ExitCode
-			if exit.Reason == "ContainerStatusUnknown" { // its message is the kubelet's own
+			if exit.Reason == "ContainerStatusUnknown" { // The kubelet wrote this message, not the container.
 				e.Message, e.TerminationMessage = cmp.Or(e.Message, e.TerminationMessage), ""
 			}
 		}

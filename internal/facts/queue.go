@@ -25,7 +25,7 @@ const (
 
 // queueOf says what a pod waits for on purpose.
 func queueOf(pod *corev1.Pod) Queue {
-	// The condition outlasts the gate by a moment.
+	// The condition remains for a moment after the gate is removed.
 	isGated := func(c corev1.PodCondition) bool { return c.Reason == corev1.PodReasonSchedulingGated }
 	hasKey := func(key string) bool {
 		return metav1.HasLabel(pod.ObjectMeta, key) || metav1.HasAnnotation(pod.ObjectMeta, key)

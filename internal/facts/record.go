@@ -2,8 +2,8 @@
 // about it. It does no I/O, reads no clock and uses no setting. The package policy decides what a record means for
 // deletion.
 //
-// pod.go and job.go say how and when an object ended, metadata.go reads our annotations, and unstarted.go says what has
-// never started. obstacle.go and running.go decide nothing: they are for overview and explain.
+// pod.go and job.go say how and when an object finished, metadata.go reads our annotations, and unstarted.go says
+// whether an object has ever started. obstacle.go and running.go are only for overview and explain.
 package facts
 
 import (
@@ -55,10 +55,10 @@ func (o Outcome) String() string {
 	}[o]
 }
 
-// UID tells an object from a later one of the same name.
+// UID distinguishes an object from a later one of the same name.
 type UID string
 
-// Version is one version of one object, and all that its DELETE needs.
+// Version identifies one version of one object. It has everything that a DELETE needs.
 type Version struct {
 	Kind            Kind
 	Namespace, Name string
@@ -68,17 +68,17 @@ type Version struct {
 	Deleting bool
 	// Orphans is true if the object has the finalizer orphan, so its dependents are not deleted with it.
 	Orphans bool
-	// Foreground is true where it has the finalizer foregroundDeletion.
+	// Foreground is true if the object has the finalizer foregroundDeletion.
 	Foreground bool
 }
 
-// Record is all that a command keeps of a Pod or a Job.
+// A Record has everything that a command needs to know about a Pod or a Job.
 type Record struct {
 	Version
 	Outcome Outcome
 	// Failure is true of a failed Job, and of a pod that is in phase Failed or was OOMKilled, even if it was disrupted.
 	Failure bool
-	// CountsLivePods is true of a Job that has ended, and still counts active or terminating pods.
+	// CountsLivePods is true of a finished Job that still counts active or terminating pods.
 	CountsLivePods bool
 	// BasicPodGroup is true of a Job whose pods are not a gang, even if they have spec.schedulingGroup.
 	BasicPodGroup bool
@@ -89,16 +89,16 @@ type Record struct {
 	Metadata              Metadata
 	// Fields has those of a pod's fields that a selector names, in lower case.
 	Fields    fields.Set
-	Unstarted *Unstarted // nil where something in it has started, or may have
-	Obstacle  *Obstacle  // nil where nothing holds it up
+	Unstarted *Unstarted // It is nil if a container has started, or may have.
+	Obstacle  *Obstacle  // It is nil unless the object may be stuck.
 	Evidence  Evidence
 }
 
 // IsFinished reports whether the object has finished.
 func (r *Record) IsFinished() bool { return r.Outcome.IsFinished() }
 
-// Evidence says why an object ended, or why it has not started. It goes into the log.
-// An override can match its causes, and a filter its causes and its node.
+// Evidence says why an object finished, or why it has not started. It is written to the log. Overrides and filters can
+// match its causes, and filters also its node.
 type Evidence struct {
 	// Causes has the most informative cause first. A pod can have several, such as Evicted and OOMKilled.
 	Causes                          []string
@@ -115,13 +115,13 @@ type Evidence struct {
 	AppliedBy string
 }
 
-// Cause is the first of an object's causes. One that has ended with none is Completed or Unknown.
+// Cause returns the first of an object's causes. For a finished object with no cause, it returns Completed or Unknown.
 func (r *Record) Cause() string {
 	switch cause := cmp.Or(r.Evidence.Causes...); {
 	case cause != "" || !r.IsFinished():
 		return cause
 	case r.Failure:
-		return "Unknown" // as a filter, Failed would choose every failure
+		return "Unknown" // As a filter, "Failed" would select every failure.
 	}
 	return "Completed"
 }
@@ -144,6 +144,6 @@ type Namespace struct {
 	Name     string
 	Metadata Metadata
 	Quotas   []Quota
-	// QuotasUnread is true where its quotas were needed, and could not be read.
+	// QuotasUnread is true if the namespace's quotas were needed, and could not be read.
 	QuotasUnread bool
 }

@@ -14,17 +14,18 @@ import (
 
 // This file finds the obstacles of a pod whose phase is Running, although it does no more work.
 
-// crashLoop is for a Job's pod that restarts in place, and is down just now. Other pods are meant to restart for ever.
+// crashLoop finds a container of a Job's pod that keeps restarting in place, and is not running now. Other pods are
+// meant to keep restarting.
 func crashLoop(pod *corev1.Pod, r *Record) *Obstacle {
-	const againAndAgain = 3
+	const minRestarts = 3
 	statuses := pod.Status.InitContainerStatuses
-	if pod.Status.Phase == corev1.PodRunning { // an init container that restarts now is a sidecar, and ends with the rest
+	if pod.Status.Phase == corev1.PodRunning { // An init container that restarts now is a sidecar, which stops last.
 		statuses = pod.Status.ContainerStatuses
 	}
 	for _, c := range statuses {
 		exit := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
 		isDown := c.State.Running == nil && exit != nil && exit.ExitCode != 0
-		if isDown && c.RestartCount >= againAndAgain && slices.ContainsFunc(r.Owners, Owner.IsJob) {
+		if isDown && c.RestartCount >= minRestarts && slices.ContainsFunc(r.Owners, Owner.IsJob) {
 			message := fmt.Sprintf("%s keeps restarting, last after %s with exit code %d", c.Name, exit.Reason, exit.ExitCode)
 			return obstacle(CrashLoop, timeOf(pod.Status.StartTime), message, "")
 		}
@@ -32,7 +33,7 @@ func crashLoop(pod *corev1.Pod, r *Record) *Obstacle {
 	return nil
 }
 
-// leftRunning is the obstacle of a pod whose work has ended, and that can't end because of other containers.
+// leftRunning finds a pod that has done its work, but can't finish because other containers still run.
 func leftRunning(pod *corev1.Pod, since time.Time) *Obstacle {
 	var running, ended []string
 	var first *Obstacle

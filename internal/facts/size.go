@@ -5,7 +5,7 @@ package facts
 const (
 	recordSize = 720
 	partSize   = 80
-	ownerSize  = 200 // with its link to the owner's verdict
+	ownerSize  = 200 // with its link to the owner's decision
 	mapSize    = 340
 )
 

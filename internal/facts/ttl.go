@@ -9,10 +9,10 @@ import (
 	"time"
 )
 
-// TTL is how long an object stays after it has finished.
+// TTL is how long an object is kept after it has finished.
 type TTL time.Duration
 
-// Never is the TTL that does not run out.
+// Never is the TTL that does not expire.
 const Never TTL = math.MaxInt64
 
 const day = 24 * time.Hour
@@ -25,7 +25,7 @@ var (
 	ttlUnits  = map[string]time.Duration{"w": 7 * day, "d": day, "h": time.Hour, "m": time.Minute, "s": time.Second}
 )
 
-// ParseTTL reads a TTL as settings and annotations write it.
+// ParseTTL parses a TTL from a setting or an annotation.
 func ParseTTL(text string) (TTL, error) {
 	text = strings.TrimSpace(text)
 	switch {
@@ -52,7 +52,7 @@ func ParseTTL(text string) (TTL, error) {
 	return TTL(sum), nil
 }
 
-// Duration is the same length of time.
+// Duration converts the TTL to a time.Duration.
 func (t TTL) Duration() time.Duration { return time.Duration(t) }
 
 // String writes the TTL as ParseTTL reads it.

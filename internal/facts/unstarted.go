@@ -51,7 +51,7 @@ func unstartedPod(pod *corev1.Pod) *Unstarted {
 func waitingEvidence(pod *corev1.Pod) (e Evidence) {
 	unscheduled := condition(pod, corev1.PodScheduled, corev1.ConditionFalse)
 	cause, message := unscheduled.Reason, unscheduled.Message
-	// The containers after the one that is held up only say that they wait for it.
+	// The containers after the blocked one only say that they are waiting for it.
 	for _, c := range containerStatuses(pod) {
 		w := ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{})
 		saysMore := message == "" && w.Message != ""
@@ -68,7 +68,7 @@ func waitingEvidence(pod *corev1.Pod) (e Evidence) {
 	return e
 }
 
-// unstartedJob says what the Job's own status shows. Whether its pods have started is for policy to see.
+// unstartedJob looks only at the Job's own status. The package policy checks whether its pods have started.
 func unstartedJob(job *batchv1.Job) *Unstarted {
 	spec, status := &job.Spec, &job.Status
 	uncounted := ptr.Deref(status.UncountedTerminatedPods, batchv1.UncountedTerminatedPods{})

@@ -82,7 +82,8 @@ func (inv *Invocation) installedSide() (old Side, err error) {
 	return old, nil
 }
 
-// readableValues lets no flag take the place of a value in a Secret, because that would hide a change.
+// readableValues returns a release's settings. Unlike in other commands, a flag can't replace a value that is in a
+// Secret, because that would hide a change.
 func readableValues(r *Release) (config.Values, error) {
 	if r == nil {
 		return config.Values{}, nil

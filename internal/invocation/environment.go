@@ -10,7 +10,7 @@ const (
 	ReleaseVariable = "POD_CLEANUP_RELEASE"
 )
 
-// Environment is everything besides the command line and the releases that bears on a command.
+// Environment has the inputs of a command other than its command line and the releases.
 type Environment struct {
 	// Settings has the CLEANUP_ environment variables.
 	Settings config.Values

@@ -157,7 +157,8 @@ func (inv *Invocation) resolveValues() error {
 	return nil
 }
 
-// resolveSettings has even the settings that no other command takes from a release, such as dryRun.
+// resolveSettings is for the command settings. It includes the settings that no other command takes from a release,
+// such as dryRun.
 func (inv *Invocation) resolveSettings() error {
 	inv.Values = inv.given
 	named, err := inv.namedRelease()
@@ -196,7 +197,7 @@ func settingsOf(r *Release) string {
 	return "the settings of the release " + r.String()
 }
 
-// changes names the flags and environment variables that bear on a decision.
+// changes names the flags and environment variables that affect a decision.
 func (inv *Invocation) changes() string {
 	var origins []string
 	for _, v := range inv.given.Of(config.Decides).Given() {

@@ -140,7 +140,7 @@ func (r *Release) namespaces() policy.Globs {
 	return c.Namespaces
 }
 
-// config parses the settings with which the release decides.
+// config parses those of the release's settings that affect decisions.
 func (r *Release) config() (*config.Config, error) {
 	values, err := r.values(config.Values{})
 	if err != nil {

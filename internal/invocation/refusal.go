@@ -16,7 +16,7 @@ type Correction struct {
 
 func (r *Refusal) Error() string { return r.Problem }
 
-// refuse leaves out any correction that would itself be refused.
+// refuse returns a Refusal. It leaves out any correction that would itself be refused.
 func (inv *Invocation) refuse(problem string, corrections ...Correction) error {
 	refusal := &Refusal{Problem: problem}
 	for _, c := range corrections {

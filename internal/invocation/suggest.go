@@ -76,7 +76,7 @@ func (inv *Invocation) DeleteAll(kind facts.Kind, ns *facts.Namespace) (*Invocat
 // MayMissReleases reports whether the person who runs a printed command may see releases that this command can't.
 func (inv *Invocation) MayMissReleases() bool { return inv.env.InPod }
 
-// settingsForDelete keeps the flags that bear on the decisions of delete.
+// settingsForDelete keeps the flags that affect the decisions of delete.
 func settingsForDelete(flags config.Values) config.Values {
 	flags = flags.Of(config.Decides)
 	for _, v := range flags.Given() {

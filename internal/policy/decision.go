@@ -37,7 +37,7 @@ const (
 	Requested    Reason = "requested"
 )
 
-// Source is where the pin, annotation or TTL behind a ruling was found.
+// Source says where a pin, an annotation or a TTL was found.
 type Source uint8
 
 // The sources.
@@ -51,76 +51,80 @@ const (
 // IsInherited reports whether the source is the object's Job or its namespace.
 func (s Source) IsInherited() bool { return s == FromJob || s == FromNamespace }
 
-// Rationale is what a protection or a deletion rule has found. It has only the details that bear on it.
+// A Rationale says why one protection or one deletion rule applies to an object. Only the fields that are relevant to
+// it are set.
 type Rationale struct {
-	Protection Protection // not for a deletion rule
+	Protection Protection // It is not set for a deletion rule.
 	Reason     Reason
 	Source     Source
 	Key        Key
-	// TTL and Due are set if a TTL is running. Capped is true if maxTTL has shortened the TTL that Key sets.
+	// TTL and ExpiresAt are set if it depends on a TTL. Capped is true if maxTTL has shortened the TTL that Key sets.
 	TTL       facts.TTL
 	ExpiresAt time.Time
 	Capped    bool
-	// Text is a mistake, a list of finalizers, or the name of a manager or a deploy tool.
+	// Text describes a wrong annotation, lists finalizers, or names a controller, a deploy tool or a release.
 	Text string
-	// Owner is one that may need the object, and Relative its Job or something that it owns.
+	// Owner is an owner that may need the object. Relative is the pod or Job that protects it, which is one of its
+	// owners or dependents.
 	Owner    *facts.Owner
 	Relative *Decision
 }
 
-// Decision is what becomes of one object.
+// A Decision says whether one object is deleted or kept, and why.
 type Decision struct {
 	*facts.Record
-	// Ruling is that of the rule that has made it due, or else of the protection that says most about why it stays.
+	// Rationale comes from the rule that deletes the object, or else from its most informative protection.
 	Rationale
 	Job              *Decision // its controller, or else the first of the Jobs that own it
 	DeletedWithOwner *Decision // the owner whose deletion also deletes this object
-	// Retention are those that apply to it, and Override the entry that has changed them, if one has.
+	// Retention has the settings that apply to the object. Override is the entry of overrides that matches it, or nil.
 	Retention *Retention
 	Override  *Override
-	// Superseded is the clock of jobs.supersededTTL, for a Job that only that clock keeps from the rule superseded.
+	// Superseded is the timer of jobs.supersededTTL. It is set for a failed Job that will be deleted when that timer
+	// expires.
 	Superseded *Rationale
 
-	dueAt       *time.Time // nil until DueTime is called
+	dueAt       *time.Time // nil until DueAt is called
 	plan        *Plan
 	namespace   *facts.Namespace
 	protections ProtectionSet
 	rule        *DeletionRule // nil unless it has been made due
 
-	// The pods and Jobs of the plan that own it, the Jobs among those, and what it owns.
+	// linkedOwners are the pods and Jobs in the plan that own the object, and jobs are the Jobs among those.
 	linkedOwners, jobs, dependents []*Decision
-	// hasOutsideOwner is true where it has an owner that is not in the plan, and so stays.
+	// hasOutsideOwner is true if the object also has an owner that is not in the plan, and so is not deleted.
 	hasOutsideOwner bool
 
 	// Each of these is a direct or indirect dependent that protects the object, or nil.
 	protectedDependent  *Decision // It has an absolute protection.
 	unexpiredJob        *Decision // It is a Job whose TTL has not passed, or another controller manages it.
 	annotatedDependent  *Decision // It is within a TTL annotation on its Job or its namespace.
-	overriddenDependent *Decision // It is a pod's pod, and within a TTL that an override sets.
+	overriddenDependent *Decision // It is a pod that a pod owns, and is within a TTL that an override sets.
 }
 
 // IsDue reports whether the object gets a DELETE. An object that is deleted with its owner needs none.
-func (v *Decision) IsDue() bool { return v.rule != nil && v.DeletedWithOwner == nil }
+func (d *Decision) IsDue() bool { return d.rule != nil && d.DeletedWithOwner == nil }
 
-// IsKept reports whether the object outlives the run.
-func (v *Decision) IsKept() bool { return v.rule == nil && v.DeletedWithOwner == nil }
+// IsKept reports whether the object still exists after the run.
+func (d *Decision) IsKept() bool { return d.rule == nil && d.DeletedWithOwner == nil }
 
 // Has reports whether the object has any of those protections, whether or not a rule overrides it.
-func (v *Decision) Has(some ...Protection) bool { return v.protections&setOf(some...) != 0 }
+func (d *Decision) Has(some ...Protection) bool { return d.protections&setOf(some...) != 0 }
 
-// Blockers lists every protection that the object's usual rule does not override, and first the one that says most.
-func (v *Decision) Blockers() (blockers []Rationale) {
-	blocking := v.protections & v.usualRule().BlockedBy
+// Blockers lists every protection that the object's usual rule does not override. The most informative is first.
+func (d *Decision) Blockers() (blockers []Rationale) {
+	blocking := d.protections & d.usualRule().BlockedBy
 	for p, find := range finders {
 		if !blocking.Has(Protection(p)) {
 			continue
 		}
-		for _, rationale := range find(v) {
+		for _, rationale := range find(d) {
 			rationale.Protection = Protection(p)
 			blockers = append(blockers, rationale)
 		}
 	}
-	// The clocks are next to each other in the order of the protections. Of those, the longest says most.
+	// The timed protections are next to each other in the order of the protections. Of those, the one that lasts
+	// longest is the most informative.
 	slices.SortStableFunc(blockers, func(a, b Rationale) int {
 		if timedProtections.Has(a.Protection) && timedProtections.Has(b.Protection) {
 			return longestFirst(a, b)
@@ -131,40 +135,40 @@ func (v *Decision) Blockers() (blockers []Rationale) {
 }
 
 // Jobs returns the Jobs that own the object.
-func (v *Decision) Jobs() []*Decision { return v.jobs }
+func (d *Decision) Jobs() []*Decision { return d.jobs }
 
 // JobOrSelf returns the Job of a pod that has one, and otherwise the object itself.
-func (v *Decision) JobOrSelf() *Decision {
-	if v.Kind == facts.Pod && v.Job != nil {
-		return v.Job
+func (d *Decision) JobOrSelf() *Decision {
+	if d.Kind == facts.Pod && d.Job != nil {
+		return d.Job
 	}
-	return v
+	return d
 }
 
 // IsOverridden reports whether an entry of overrides gives the object that setting.
-func (v *Decision) IsOverridden(key Key) bool { return v.Override != nil && v.Override.Has(key) }
+func (d *Decision) IsOverridden(key Key) bool { return d.Override != nil && d.Override.Has(key) }
 
 // Pods returns the pods that the object owns.
-func (v *Decision) Pods() []*Decision {
+func (d *Decision) Pods() []*Decision {
 	isNotPod := func(dependent *Decision) bool { return dependent.Kind != facts.Pod }
-	return slices.DeleteFunc(slices.Clone(v.dependents), isNotPod)
+	return slices.DeleteFunc(slices.Clone(d.dependents), isNotPod)
 }
 
 // JobPods returns the pods of a Job, and nothing for a pod.
-func (v *Decision) JobPods() []*Decision {
-	if v.Kind != facts.Job {
+func (d *Decision) JobPods() []*Decision {
+	if d.Kind != facts.Job {
 		return nil
 	}
-	return v.Pods()
+	return d.Pods()
 }
 
-// Descendants returns what the object owns, directly or through others, whatever other owners those have.
-// It stops at an owner that leaves its dependents behind.
-func (v *Decision) Descendants() []*Decision {
-	if len(v.dependents) == 0 {
+// Descendants returns the object's direct and indirect dependents, even those that have other owners too. It stops at
+// an owner with the finalizer orphan.
+func (d *Decision) Descendants() []*Decision {
+	if len(d.dependents) == 0 {
 		return nil
 	}
-	family, seen := []*Decision{v}, map[*Decision]bool{v: true}
+	family, seen := []*Decision{d}, map[*Decision]bool{d: true}
 	for i := 0; i < len(family); i++ {
 		for _, dependent := range family[i].dependents {
 			if !family[i].Orphans && !seen[dependent] {
@@ -176,8 +180,8 @@ func (v *Decision) Descendants() []*Decision {
 }
 
 // DeletedWith returns the direct and indirect dependents that are deleted with the object.
-func (v *Decision) DeletedWith() []*Decision {
-	family := []*Decision{v}
+func (d *Decision) DeletedWith() []*Decision {
+	family := []*Decision{d}
 	for i := 0; i < len(family); i++ {
 		for _, dependent := range family[i].dependents {
 			if dependent.DeletedWithOwner == family[i] {

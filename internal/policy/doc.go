@@ -1,5 +1,5 @@
-// Package policy decides what is deleted. It takes records, settings and a time, and returns a verdict for each record.
-// It does no I/O, reads no clock and has no sentences, and no other package makes an object due.
+// Package policy decides what is deleted. It takes records, settings and a time, and returns a decision for each
+// record. It does no I/O, reads no clock and has no text for users. No other package makes an object due.
 //
 // A protection is a reason to keep an object, and it has one of four levels. A deletion rule is a reason to delete an
 // object, and it overrides the protections up to some level. An object is due, and gets a DELETE, only if a rule
@@ -12,7 +12,8 @@
 //
 //	levels.go       the protections and their levels
 //	rules.go        the table of deletion rules, and the one function that makes an object due
-//	protections.go  the protections that come from the scope, from pins and from Jobs
+//	protections.go  the protections that come from the scope and from pins
+//	jobpods.go      the protections that a pod gets from its Job
 //	timers.go       the protections that come from a TTL
 //	owners.go       the protections that come from owners and deploy tools
 //	family.go       the protections that come from what an object owns, and what is deleted with it
@@ -20,5 +21,5 @@
 //	pending.go      what counts as never having started
 //	early.go        which objects are chosen by the three settings that delete early
 //
-// settings.go and scope.go have the inputs, and decision.go has the outputs.
+// settings.go and scope.go have the inputs, and decision.go and forecast.go have the outputs.
 package policy

@@ -16,7 +16,7 @@ type Shortfall struct {
 	Excess    int    // how many more objects would have to be deleted
 }
 
-// earlyDeletion looks at the verdicts together, and chooses what to delete before its TTL.
+// earlyDeletion compares the objects with each other, and chooses which to delete before their TTL.
 type earlyDeletion struct {
 	*Plan
 	// uncertain has the objects that a run with complete information might have deleted, with their families. They are
@@ -28,11 +28,11 @@ type earlyDeletion struct {
 func deleteEarly(p *Plan, all []*Decision) {
 	e := earlyDeletion{p, map[*Decision]bool{}}
 	var byKind [2][]*Decision
-	for _, v := range all {
-		byKind[v.Kind] = append(byKind[v.Kind], v)
-		for _, owner := range v.AwaitedOwners() {
+	for _, d := range all {
+		byKind[d.Kind] = append(byKind[d.Kind], d)
+		for _, owner := range d.AwaitedOwners() {
 			if !p.OwnerStatuses[owner].State.WasRead() {
-				v.addFamilyTo(e.uncertain)
+				d.addFamilyTo(e.uncertain)
 			}
 		}
 	}
@@ -49,7 +49,8 @@ func deleteEarly(p *Plan, all []*Decision) {
 // later.
 func (e earlyDeletion) supersede(jobs []*Decision) {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *Decision) bool { return job.CronJob() == nil })
-	// With the latest start first, and a success first at a tie, each Job follows all that could supersede it.
+	// Sort by the latest start first, and put a success first at a tie. Each failed Job then comes after every Job that
+	// could supersede it.
 	slices.SortStableFunc(jobs, func(a, b *Decision) int {
 		return cmp.Or(b.StartedAt.Compare(a.StartedAt), cmp.Compare(a.Outcome, b.Outcome))
 	})
@@ -57,7 +58,7 @@ func (e earlyDeletion) supersede(jobs []*Decision) {
 	for _, job := range jobs {
 		cronJob := [2]string{job.Namespace, string(job.CronJob().UID)}
 		switch {
-		case job.Outcome == facts.Succeeded && !job.FinishedAt.After(e.Now): // a time in the future may be wrong
+		case job.Outcome == facts.Succeeded && !job.FinishedAt.After(e.Now): // A time in the future may be wrong.
 			lastSuccess[cronJob] = facts.Later(lastSuccess[cronJob], job.FinishedAt)
 		case lastSuccess[cronJob].After(job.FinishedAt):
 			timer := job.supersededTimer()
@@ -71,14 +72,14 @@ func (e earlyDeletion) supersede(jobs []*Decision) {
 	}
 }
 
-// apply is DeletionRule.apply. Where only a dependent stands in the way, that becomes the reason for which the object
-// stays.
-func (e earlyDeletion) apply(rule *DeletionRule, v *Decision, rationale Rationale) bool {
-	blocking := v.protections & rule.BlockedBy &^ setOf(OwnsOthers, DependentWithinAnnotation, OwnsUnexpiredJob)
-	if v.IsKept() && rule.matches(v) && blocking == setOf(OwnsProtected) {
-		v.Rationale = Rationale{Protection: OwnsProtected, Reason: HeldByPod, Relative: v.protectedDependent}
+// apply calls DeletionRule.apply. If only a protected dependent blocks the rule, that becomes the reason for which the
+// object is kept.
+func (e earlyDeletion) apply(rule *DeletionRule, d *Decision, rationale Rationale) bool {
+	blocking := d.protections & rule.BlockedBy &^ setOf(OwnsOthers, DependentWithinAnnotation, OwnsUnexpiredJob)
+	if d.IsKept() && rule.matches(d) && blocking == setOf(OwnsProtected) {
+		d.Rationale = Rationale{Protection: OwnsProtected, Reason: HeldByPod, Relative: d.protectedDependent}
 	}
-	return rule.apply(v, rationale)
+	return rule.apply(d, rationale)
 }
 
 // freeQuota counts the Jobs that were listed, because a quota's own count lags.
@@ -88,24 +89,27 @@ func (e earlyDeletion) freeQuota(jobs []*Decision) {
 		byNamespace[job.Namespace] = append(byNamespace[job.Namespace], job)
 	}
 	for _, name := range slices.Sorted(maps.Keys(byNamespace)) {
-		staying, limit := e.counted(byNamespace[name]), jobLimit(e.Namespaces[name])
-		if limit > 0 { // no deletion makes room in a quota of 0
-			excess := Shortfall{"quotaHeadroom", name, len(staying) - limit*(100-e.Settings.QuotaHeadroom)/100}
-			e.trim(&ByQuota, &excess, staying, facts.Succeeded)
-			e.trim(&ByQuota, &excess, staying, facts.Failed)
+		namespace := e.Namespaces[name]
+		remaining, limit := e.counted(byNamespace[name]), jobLimit(namespace)
+		if limit > 0 { // No deletion makes room in a quota of 0.
+			allowed := limit * (100 - e.Settings.QuotaHeadroom) / 100
+			excess := Shortfall{"quotaHeadroom", name, len(remaining) - allowed}
+			e.trim(&ByQuota, &excess, remaining, facts.Succeeded)
+			e.trim(&ByQuota, &excess, remaining, facts.Failed)
 			e.report(excess)
 		}
 		// The threshold must not delete other pods in place of those whose Jobs the quota might have deleted.
 		countedTooFew := e.Partial[name] || slices.ContainsFunc(byNamespace[name], e.isUncertain)
-		for _, job := range staying {
-			if (e.Namespaces[name].QuotasUnread || (limit > 0 && countedTooFew)) && ByQuota.allows(job) {
+		mightDeleteMore := namespace.QuotasUnread || (limit > 0 && countedTooFew)
+		for _, job := range remaining {
+			if mightDeleteMore && ByQuota.allows(job) {
 				job.addFamilyTo(e.uncertain)
 			}
 		}
 	}
 }
 
-// jobLimit is the tightest of a namespace's quotas on Jobs, or 0.
+// jobLimit returns the lowest of a namespace's quotas on Jobs, or 0 if it has none.
 func jobLimit(ns *facts.Namespace) int {
 	var limits []int
 	for _, quota := range ns.Quotas {
@@ -119,42 +123,50 @@ func jobLimit(ns *facts.Namespace) int {
 	return slices.Min(limits)
 }
 
-func (e earlyDeletion) isUncertain(v *Decision) bool { return e.uncertain[v] }
+func (e earlyDeletion) isUncertain(d *Decision) bool { return e.uncertain[d] }
 
-// counted returns those that are sure to stay, unless they are chosen now.
+// counted returns the objects that are certain to remain, unless the quota or the threshold deletes them.
 func (e earlyDeletion) counted(all []*Decision) []*Decision {
-	return slices.DeleteFunc(slices.Clone(all), func(v *Decision) bool { return !v.IsKept() || e.uncertain[v] })
+	return slices.DeleteFunc(slices.Clone(all), func(d *Decision) bool { return !d.IsKept() || e.uncertain[d] })
 }
 
 // keepUnderThreshold deletes disrupted and succeeded pods until the threshold is met. It never deletes a failed pod to
 // make room for those, or for protected pods: a failed pod is deleted only if at least threshold newer failed pods
 // remain.
 func (e earlyDeletion) keepUnderThreshold(pods []*Decision) {
-	staying := slices.DeleteFunc(e.counted(pods), func(pod *Decision) bool { return pod.Has(LeftOut, NotFinished) })
-	excess := Shortfall{"pods.threshold", "", len(staying) - e.Settings.Threshold}
+	remaining := slices.DeleteFunc(e.counted(pods), func(pod *Decision) bool { return pod.Has(LeftOut, NotFinished) })
+	excess := Shortfall{"pods.threshold", "", len(remaining) - e.Settings.Threshold}
 	// A pod whose Job is deleted without it in this run is evaluated by the next run.
-	staying = slices.DeleteFunc(staying, func(pod *Decision) bool {
+	remaining = slices.DeleteFunc(remaining, func(pod *Decision) bool {
 		return pod.Has(StaysWithWaitingJob) &&
 			slices.ContainsFunc(pod.jobs, func(job *Decision) bool { return !job.IsKept() })
 	})
-	e.trim(&ByThreshold, &excess, staying, facts.Disrupted)
-	e.trim(&ByThreshold, &excess, staying, facts.Succeeded)
+	e.trim(&ByThreshold, &excess, remaining, facts.Disrupted)
+	e.trim(&ByThreshold, &excess, remaining, facts.Succeeded)
+	e.trim(&ByThreshold, &excess, e.withoutNewestFailures(remaining), facts.Failed)
+	e.report(excess)
+}
 
-	for newer := 0; newer < e.Settings.Threshold && len(staying) > 0; staying = staying[:len(staying)-1] {
-		pod := staying[len(staying)-1]
-		unprotected := pod.protections&ByThreshold.BlockedBy&^setOf(JustFinished) == 0
-		if pod.Outcome == facts.Failed && unprotected && !pod.FinishedAt.After(e.Now) {
+// withoutNewestFailures returns the pods that are older than the newest threshold failed pods. A protected pod does not
+// count as one of those, and neither does a pod whose finish time is in the future.
+func (e earlyDeletion) withoutNewestFailures(oldestFirst []*Decision) []*Decision {
+	newer := 0
+	for i, pod := range slices.Backward(oldestFirst) {
+		isUnprotected := pod.protections&ByThreshold.BlockedBy&^setOf(JustFinished) == 0
+		if pod.Outcome == facts.Failed && isUnprotected && !pod.FinishedAt.After(e.Now) {
 			newer++
 		}
+		if newer == e.Settings.Threshold {
+			return oldestFirst[:i]
+		}
 	}
-	e.trim(&ByThreshold, &excess, staying, facts.Failed)
-	e.report(excess)
+	return nil
 }
 
 // trim deletes objects of one outcome, the oldest first, until there is no excess.
 func (e earlyDeletion) trim(rule *DeletionRule, excess *Shortfall, oldestFirst []*Decision, outcome facts.Outcome) {
-	for _, v := range oldestFirst {
-		if excess.Excess > 0 && v.Outcome == outcome && e.apply(rule, v, Rationale{Key: excess.Setting}) {
+	for _, d := range oldestFirst {
+		if excess.Excess > 0 && d.Outcome == outcome && e.apply(rule, d, Rationale{Key: excess.Setting}) {
 			excess.Excess--
 		}
 	}

@@ -13,86 +13,90 @@ import (
 // link matches objects to their owners by UID, since a name can be used again.
 func link(all []*Decision) {
 	byUID := make(map[facts.UID]*Decision, len(all))
-	for _, v := range all {
-		byUID[v.UID] = v
+	for _, d := range all {
+		byUID[d.UID] = d
 	}
-	for _, v := range all {
-		for _, o := range v.Owners {
-			v.linkTo(o, byUID[o.UID])
+	for _, d := range all {
+		for _, o := range d.Owners {
+			d.linkTo(o, byUID[o.UID])
 		}
-		// The order of the references means nothing.
-		slices.SortFunc(v.jobs, func(a, b *Decision) int { return cmp.Compare(a.UID, b.UID) })
-		for _, job := range v.jobs {
-			if v.Job == nil || (v.MainOwner().Controller && v.MainOwner().UID == job.UID) {
-				v.Job = job
+		// Sort the Jobs, so that the order of the ownerReferences makes no difference.
+		slices.SortFunc(d.jobs, func(a, b *Decision) int { return cmp.Compare(a.UID, b.UID) })
+		for _, job := range d.jobs {
+			if d.Job == nil || (d.MainOwner().Controller && d.MainOwner().UID == job.UID) {
+				d.Job = job
 			}
 		}
 	}
 }
 
-func (v *Decision) linkTo(reference facts.Owner, owner *Decision) {
+func (d *Decision) linkTo(reference facts.Owner, owner *Decision) {
 	switch {
-	case v.isBookkeepingOwner(reference): // The controller owns that owner too, so they are deleted together.
-	case owner == nil || owner.Namespace != v.Namespace || !reference.IsFamily():
-		// Every Job is listed, so one that is not found is gone.
-		v.hasOutsideOwner = v.hasOutsideOwner || !reference.IsJob()
-	case !slices.Contains(v.linkedOwners, owner):
-		v.linkedOwners = append(v.linkedOwners, owner)
-		owner.dependents = append(owner.dependents, v)
+	case d.isBookkeepingOwner(reference): // The controller owns that owner too, so they are deleted together.
+	case owner == nil || owner.Namespace != d.Namespace || !reference.IsFamily():
+		// A command lists every Job, so a Job that is not in the plan no longer exists.
+		d.hasOutsideOwner = d.hasOutsideOwner || !reference.IsJob()
+	case !slices.Contains(d.linkedOwners, owner):
+		d.linkedOwners = append(d.linkedOwners, owner)
+		owner.dependents = append(owner.dependents, d)
 		if owner.Kind == facts.Job {
-			v.jobs = append(v.jobs, owner)
+			d.jobs = append(d.jobs, owner)
 		}
 	}
 }
 
-// linkedOwner is nil unless that owner is one of the plan's pods and Jobs.
-func (v *Decision) linkedOwner(uid facts.UID) *Decision {
-	if i := slices.IndexFunc(v.linkedOwners, func(owner *Decision) bool { return owner.UID == uid }); i >= 0 {
-		return v.linkedOwners[i]
+// linkedOwner returns the owner with that UID, or nil if it is not one of the plan's pods and Jobs.
+func (d *Decision) linkedOwner(uid facts.UID) *Decision {
+	if i := slices.IndexFunc(d.linkedOwners, func(owner *Decision) bool { return owner.UID == uid }); i >= 0 {
+		return d.linkedOwners[i]
 	}
 	return nil
 }
 
-// addFamilyTo adds the object, and all that is linked to it in either direction.
-func (v *Decision) addFamilyTo(set map[*Decision]bool) {
-	for queue := []*Decision{v}; len(queue) > 0; queue = queue[1:] {
-		if v := queue[0]; !set[v] {
-			set[v] = true
-			queue = append(append(queue, v.dependents...), v.linkedOwners...)
+// addFamilyTo adds the object to a set, with every pod and Job that ownerReferences connect it to.
+func (d *Decision) addFamilyTo(set map[*Decision]bool) {
+	for queue := []*Decision{d}; len(queue) > 0; queue = queue[1:] {
+		if d := queue[0]; !set[d] {
+			set[d] = true
+			queue = append(append(queue, d.dependents...), d.linkedOwners...)
 		}
 	}
 }
 
-// protectsOwners reports whether the object's owners must stay too, because deleting them would delete it.
-// The garbage collector ignores protections, so this is what protects the objects that are deleted with an owner.
-func (v *Decision) protectsOwners() bool {
-	// A Job that ended after the run began may have had more pods than were listed.
-	liveJob := v.Kind == facts.Job && (!v.IsFinished() || v.FinishedAt.After(v.plan.Now))
-	livePod := v.Kind == facts.Pod && !v.IsFinished() && !v.Deleting
-	return liveJob || livePod || v.isProtected()
+// protectsOwners reports whether the object's owners must be kept too, because deleting them would delete it. The
+// garbage collector knows nothing of our protections, so only keeping the owners can protect the object.
+func (d *Decision) protectsOwners() bool {
+	// A Job that finished after the run began may have had more pods than were listed.
+	liveJob := d.Kind == facts.Job && (!d.IsFinished() || d.FinishedAt.After(d.plan.Now))
+	livePod := d.Kind == facts.Pod && !d.IsFinished() && !d.Deleting
+	return liveJob || livePod || d.isProtected()
 }
 
-func (v *Decision) isProtected() bool {
-	timeless := v.IsFinished() && v.FinishedAt.IsZero() && len(v.OwnTTLs()) > 0
-	return timeless || len(leftOut(v))+len(hasPin(v))+len(hasMistake(v))+len(withinOwnTTL(v)) > 0
+// isProtected reports whether the settings, a pin, a misspelt annotation or the object's own TTL protect it.
+func (d *Decision) isProtected() bool {
+	lacksFinishTime := d.IsFinished() && d.FinishedAt.IsZero()
+	if lacksFinishTime && len(d.OwnTTLs()) > 0 { // Its TTL can't be shown to have passed.
+		return true
+	}
+	return len(leftOut(d)) > 0 || len(hasPin(d)) > 0 || len(hasMistake(d)) > 0 || len(withinOwnTTL(d)) > 0
 }
 
-// findDependents tells each object what protects it among the pods and Jobs that it owns, directly or through others.
+// findDependents finds the direct and indirect dependents that protect each object.
 func findDependents(all []*Decision) {
 	findOverriddenDependents(all)
-	for _, v := range all {
-		if len(v.linkedOwners) == 0 {
+	for _, d := range all {
+		if len(d.linkedOwners) == 0 {
 			continue
 		}
-		if v.protectsOwners() {
-			v.markOwners(v.protectedOwners(), func(owner *Decision) **Decision { return &owner.protectedDependent })
+		if d.protectsOwners() {
+			d.markOwners(d.protectedOwners(), func(owner *Decision) **Decision { return &owner.protectedDependent })
 		}
-		isManaged := v.Metadata.ManagedBy != "" && !hasEffectiveOwnTTL(v)
-		if isManaged || (v.Kind == facts.Job && v.awaitsInheritedTTL()) {
-			v.markOwners(slices.Clone(v.linkedOwners), func(owner *Decision) **Decision { return &owner.unexpiredJob })
+		isManaged := d.Metadata.ManagedBy != "" && !hasEffectiveOwnTTL(d)
+		if isManaged || (d.Kind == facts.Job && d.awaitsInheritedTTL()) {
+			d.markOwners(slices.Clone(d.linkedOwners), func(owner *Decision) **Decision { return &owner.unexpiredJob })
 		}
-		if len(unexpired(v.inheritedTimers(v.startInFamily()))) > 0 {
-			v.markOwners(slices.Clone(v.linkedOwners), func(owner *Decision) **Decision { return &owner.annotatedDependent })
+		if len(unexpired(d.inheritedTimers(d.startInFamily()))) > 0 {
+			d.markOwners(slices.Clone(d.linkedOwners), func(owner *Decision) **Decision { return &owner.annotatedDependent })
 		}
 	}
 }
@@ -101,8 +105,8 @@ func findDependents(all []*Decision) {
 // owner learns which of those pods an override keeps the longest.
 func findOverriddenDependents(all []*Decision) {
 	var timers []Rationale
-	for _, v := range all {
-		if timer, isRunning := v.overrideTimer(); isRunning && len(v.linkedOwners) > len(v.jobs) {
+	for _, d := range all {
+		if timer, isRunning := d.overrideTimer(); isRunning && len(d.linkedOwners) > len(d.jobs) {
 			timers = append(timers, timer)
 		}
 	}
@@ -115,49 +119,52 @@ func findOverriddenDependents(all []*Decision) {
 	}
 }
 
-// protectedOwners lists the direct owners that an object which must stay protects. An unfinished Job is deleted only if
-// it has never started, and then because of its pods. So a pod does not protect that Job just by being unfinished.
-func (v *Decision) protectedOwners() []*Decision {
-	owners := slices.Clone(v.linkedOwners)
-	if v.Kind == facts.Pod && v.Job != nil && !v.Job.IsFinished() && !v.isProtected() {
-		return slices.DeleteFunc(owners, func(owner *Decision) bool { return owner == v.Job })
+// protectedOwners lists the direct owners that the object protects. An unfinished Job is deleted only if none of its
+// pods has started. So a pod does not protect that Job just by being unfinished.
+func (d *Decision) protectedOwners() []*Decision {
+	owners := slices.Clone(d.linkedOwners)
+	isPodOfUnfinishedJob := d.Kind == facts.Pod && d.Job != nil && !d.Job.IsFinished()
+	if isPodOfUnfinishedJob && !d.isProtected() {
+		return slices.DeleteFunc(owners, func(owner *Decision) bool { return owner == d.Job })
 	}
 	return owners
 }
 
-// markOwners stores the object in an empty field of those owners, and of their own owners. That applies whatever other
-// owners the object has, but it stops at an owner that leaves its dependents behind.
-func (v *Decision) markOwners(owners []*Decision, field func(owner *Decision) **Decision) {
+// markOwners records the object as a protecting dependent of those owners, and of their owners in turn. The first
+// object to be recorded in a field stays there. It stops at an owner with the finalizer orphan.
+func (d *Decision) markOwners(owners []*Decision, field func(owner *Decision) **Decision) {
 	for i := 0; i < len(owners); i++ {
 		if owner := owners[i]; !owner.Orphans && *field(owner) == nil {
-			*field(owner) = v
+			*field(owner) = d
 			owners = append(owners, owner.linkedOwners...)
 		}
 	}
 }
 
-// A missing Job can run again, so the TTL that its owner inherits is no reason to delete it early.
-// The same is true of a pod or Job that another controller manages.
-func ownsUnexpiredJob(v *Decision) []Rationale {
-	return when(v.unexpiredJob != nil, Rationale{Reason: HeldByPod, Relative: v.unexpiredJob})
+// If a Job is deleted with its owner, something may run it again. So an owner waits for the TTL of its Jobs, and for
+// any pod or Job that another controller manages.
+func ownsUnexpiredJob(d *Decision) []Rationale {
+	return when(d.unexpiredJob != nil, Rationale{Reason: HeldByPod, Relative: d.unexpiredJob})
 }
 
-func ownsProtected(v *Decision) []Rationale {
-	protected := v.protectedDependent
-	for _, dependent := range v.dependents {
-		if protected == nil && v.Outcome == facts.Pending && dependent.Job == v && needed(dependent) != nil {
-			protected = dependent
+func ownsProtected(d *Decision) []Rationale {
+	protected := d.protectedDependent
+	if protected == nil && d.Outcome == facts.Pending {
+		// A Job that has never started is deleted because of its pods, so whatever needs them also needs the Job.
+		isNeeded := func(dependent *Decision) bool { return dependent.Job == d && needed(dependent) != nil }
+		if i := slices.IndexFunc(d.dependents, isNeeded); i >= 0 {
+			protected = d.dependents[i]
 		}
 	}
 	return when(protected != nil, Rationale{Reason: HeldByPod, Relative: protected})
 }
 
-// Deleting an object also deletes its dependents, possibly before their own TTL. A TTL accepts that. Early deletion and
-// the delete command accept it only for a Job's own pods.
-func ownsOthers(v *Decision) []Rationale {
-	for _, dependent := range v.dependents {
+// Deleting an object also deletes its dependents, possibly before their TTL has passed. The rules that delete an object
+// before its own TTL allow that only for a Job and its own pods.
+func ownsOthers(d *Decision) []Rationale {
+	for _, dependent := range d.dependents {
 		switch {
-		case v.Kind == facts.Pod || dependent.Kind == facts.Job:
+		case d.Kind == facts.Pod || dependent.Kind == facts.Job:
 			return []Rationale{{Reason: HeldByPod, Relative: dependent}}
 		case len(dependent.dependents) > 0:
 			return []Rationale{{Reason: HeldByPod, Relative: dependent.dependents[0]}}
@@ -168,24 +175,24 @@ func ownsOthers(v *Decision) []Rationale {
 
 // A Job's failed pod can inherit a failed-ttl from the Job or the namespace, even if the Job has succeeded. Only a TTL
 // that the Job itself sets overrides that.
-func dependentWithinAnnotation(v *Decision) []Rationale {
-	for _, dependent := range v.dependents {
+func dependentWithinAnnotation(d *Decision) []Rationale {
+	for _, dependent := range d.dependents {
 		// The finish times of the dependent's other owners are ignored. Otherwise a failed read of one would allow this
 		// object to be deleted.
-		start := facts.Later(dependent.FinishedAt, v.FinishedAt)
+		start := facts.Later(dependent.FinishedAt, d.FinishedAt)
 		if dependent.IsFinished() && len(unexpired(dependent.inheritedTimers(start))) > 0 {
 			return []Rationale{{Reason: HeldByPod, Relative: dependent}}
 		}
 	}
-	return when(v.annotatedDependent != nil, Rationale{Reason: HeldByPod, Relative: v.annotatedDependent})
+	return when(d.annotatedDependent != nil, Rationale{Reason: HeldByPod, Relative: d.annotatedDependent})
 }
 
 // deleteDependents records which objects the garbage collector will delete together with an object that has just become
 // due.
-func (v *Decision) deleteDependents() {
-	for queue := []*Decision{v}; len(queue) > 0; queue = queue[1:] {
+func (d *Decision) deleteDependents() {
+	for queue := []*Decision{d}; len(queue) > 0; queue = queue[1:] {
 		for _, dependent := range queue[0].dependents {
-			if dependent != v && dependent.DeletedWithOwner == nil && !dependent.outlivesItsOwners() {
+			if dependent != d && dependent.DeletedWithOwner == nil && !dependent.outlivesItsOwners() {
 				dependent.deleteWith(queue[0])
 				queue = append(queue, dependent)
 			}
@@ -193,21 +200,25 @@ func (v *Decision) deleteDependents() {
 	}
 }
 
-// outlivesItsOwners reports whether the garbage collector spares the object:
-// one of its owners will be left, or all of them leave it behind.
-func (v *Decision) outlivesItsOwners() bool {
-	deletesDependents := func(owner *Decision) bool { return !owner.Orphans }
-	return v.hasOutsideOwner || slices.ContainsFunc(v.linkedOwners, (*Decision).IsKept) ||
-		!slices.ContainsFunc(v.linkedOwners, deletesDependents)
+// outlivesItsOwners reports whether the garbage collector will leave the object. It does if one of the object's owners
+// is kept, or if all of them have the finalizer orphan.
+func (d *Decision) outlivesItsOwners() bool {
+	return !d.mayBeCollected() || slices.ContainsFunc(d.linkedOwners, (*Decision).IsKept)
 }
 
-func (v *Decision) deleteWith(owner *Decision) {
-	v.DeletedWithOwner = owner
+// mayBeCollected reports whether the garbage collector would delete the object if all its linked owners were deleted.
+func (d *Decision) mayBeCollected() bool {
+	deletesDependents := func(owner *Decision) bool { return !owner.Orphans }
+	return !d.hasOutsideOwner && slices.ContainsFunc(d.linkedOwners, deletesDependents)
+}
+
+func (d *Decision) deleteWith(owner *Decision) {
+	d.DeletedWithOwner = owner
 	switch {
-	case v.Reason == Terminating, v.Outcome == facts.NotFinished: // that says more
-	case v.Kind == facts.Pod && v.Job != nil:
-		v.Rationale = Rationale{Reason: WithJob}
+	case d.Reason == Terminating, d.Outcome == facts.NotFinished: // Its own reason is more informative.
+	case d.Kind == facts.Pod && d.Job != nil:
+		d.Rationale = Rationale{Reason: WithJob}
 	default:
-		v.Rationale = Rationale{Reason: WithOwner}
+		d.Rationale = Rationale{Reason: WithOwner}
 	}
 }

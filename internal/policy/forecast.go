@@ -9,7 +9,7 @@ import (
 
 // This file predicts when a kept object will be deleted. Nothing here decides what a run deletes.
 
-// Forecast is what one set of settings does with an object.
+// A Forecast says whether and when one set of settings deletes an object.
 type Forecast struct {
 	Deleted bool      `json:"-"`
 	Reason  Reason    `json:"reason"`
@@ -17,27 +17,28 @@ type Forecast struct {
 }
 
 // Forecast returns the reason and the time that explain shows.
-func (v *Decision) Forecast() Forecast { return Forecast{!v.IsKept(), v.Reason, v.DueAt()} }
+func (d *Decision) Forecast() Forecast { return Forecast{!d.IsKept(), d.Reason, d.DueAt()} }
 
-// DueAt is when the object becomes due, or is deleted with its owners. It is zero if no TTL will bring that about.
-func (v *Decision) DueAt() time.Time {
-	if !v.IsKept() {
-		return v.ExpiresAt
+// DueAt is when the object becomes due, or is deleted with its owners. It is zero if waiting will not delete it.
+func (d *Decision) DueAt() time.Time {
+	if !d.IsKept() {
+		return d.ExpiresAt
 	}
-	if v.dueAt == nil {
-		v.dueAt = new(time.Time) // It is zero for now, which ends the recursion where owners form a cycle.
-		*v.dueAt = facts.Earlier(v.endOfProtections(), v.DueWithOwners())
-		if v.Superseded != nil {
-			*v.dueAt = facts.Earlier(*v.dueAt, v.Superseded.ExpiresAt)
+	if d.dueAt == nil {
+		d.dueAt = new(time.Time) // It is zero for now, which ends the recursion where owners form a cycle.
+		*d.dueAt = facts.Earlier(d.endOfProtections(), d.DueWithOwners())
+		if d.Superseded != nil {
+			*d.dueAt = facts.Earlier(*d.dueAt, d.Superseded.ExpiresAt)
 		}
 	}
-	return *v.dueAt
+	return *d.dueAt
 }
 
-func (v *Decision) endOfProtections() (last time.Time) {
-	for _, blocker := range v.Blockers() {
+// endOfProtections is when the last of the blockers ends. It is zero if one of them does not end by itself.
+func (d *Decision) endOfProtections() (last time.Time) {
+	for _, blocker := range d.Blockers() {
 		end := blocker.ExpiresAt
-		if blocker.Reason != JobRunning && slices.Contains(v.linkedOwners, blocker.Relative) {
+		if blocker.Reason != JobRunning && slices.Contains(d.linkedOwners, blocker.Relative) {
 			end = blocker.Relative.DueAt()
 		}
 		if end.IsZero() {
@@ -49,12 +50,11 @@ func (v *Decision) endOfProtections() (last time.Time) {
 }
 
 // DueWithOwners is when the garbage collector will delete the object, because the last of its owners is deleted.
-func (v *Decision) DueWithOwners() (last time.Time) {
-	deletesDependents := func(owner *Decision) bool { return !owner.Orphans }
-	if v.hasOutsideOwner || !slices.ContainsFunc(v.linkedOwners, deletesDependents) {
+func (d *Decision) DueWithOwners() (last time.Time) {
+	if !d.mayBeCollected() {
 		return last
 	}
-	for _, owner := range v.linkedOwners {
+	for _, owner := range d.linkedOwners {
 		if owner.DueAt().IsZero() {
 			return time.Time{}
 		}
@@ -65,16 +65,16 @@ func (v *Decision) DueWithOwners() (last time.Time) {
 
 // IsCutShort reports whether the object is deleted with an owner, before a TTL that someone has chosen for it.
 // That is a TTL from an override, or one that is longer than its default.
-func (v *Decision) IsCutShort(defaults Retention) bool {
-	timer := v.settingsTimer(v.startInFamily())
-	isChosen := v.IsOverridden(timer.Key) || timer.TTL > defaults.TTL(timer.Key)
-	return isChosen && (timer.Reason == NeverDue || timer.ExpiresAt.After(facts.Later(v.DueAt(), v.plan.Now)))
+func (d *Decision) IsCutShort(defaults Retention) bool {
+	timer := d.settingsTimer(d.startInFamily())
+	isChosen := d.IsOverridden(timer.Key) || timer.TTL > defaults.TTL(timer.Key)
+	return isChosen && (timer.Reason == NeverDue || timer.ExpiresAt.After(facts.Later(d.DueAt(), d.plan.Now)))
 }
 
 // Effect is how a change of settings affects an object.
 type Effect string
 
-// The moves. An object that moves sooner or later is kept by both sets of settings for now.
+// The effects. With Sooner and Later, both sets of settings keep the object for now.
 const (
 	NoEffect   Effect = ""
 	NowDeleted Effect = "goes"
@@ -83,7 +83,7 @@ const (
 	Later      Effect = "later"
 )
 
-// EffectBetween compares the fates of one object. A different reason alone is no move.
+// EffectBetween compares two forecasts for one object. A different reason alone is no effect.
 func EffectBetween(from, to Forecast) Effect {
 	switch {
 	case to.Deleted && !from.Deleted:
@@ -99,4 +99,4 @@ func EffectBetween(from, to Forecast) Effect {
 }
 
 // DeletesMore reports whether the object is deleted now, or sooner than before.
-func (m Effect) DeletesMore() bool { return m == NowDeleted || m == Sooner }
+func (e Effect) DeletesMore() bool { return e == NowDeleted || e == Sooner }

@@ -69,7 +69,7 @@ var (
 	)
 	historyLevel = setOf(StaysWithJob, CronJobHistory, NoTTL)
 	waitingLevel = setOf(WithinSettingsTTL, DependentWithinOverride, StaysWithWaitingJob)
-	// These three have no level. They only stop the rules that name them, which all delete before the TTL.
+	// These three have no level. They block only the rules that name them, which all delete before the TTL.
 	earlyChecks = setOf(OwnsOthers, JustFinished, HasTTLAnnotation)
 )
 
@@ -88,7 +88,7 @@ func (l Level) Protections() ProtectionSet {
 	}
 }
 
-// ProtectionSet has some protections.
+// ProtectionSet is a set of protections, with one bit for each.
 type ProtectionSet uint32
 
 func setOf(all ...Protection) (set ProtectionSet) {

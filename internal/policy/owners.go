@@ -27,20 +27,21 @@ func (r Retention) inFinishedOwners(kind catalog.Kind) bool {
 	return r.Names(FinishedOwners, kind) && !slices.Contains(BuiltInOwners, kind) && kind != facts.CronJobOwner
 }
 
-// Any owner except a built-in one may read its finished dependents, or run them again. So may a manager or a deploy
-// tool.
-func needed(v *Decision) (found []Rationale) {
-	for i, o := range v.Owners {
-		if v.isNeededBy(o) {
-			found = append(found, Rationale{Reason: Owned, Owner: &v.Owners[i], Relative: v.linkedOwner(o.UID)})
+// Any owner except a built-in one may read its finished dependents, or run them again. So may a deploy tool, or a
+// controller that manages the object without owning it.
+func needed(d *Decision) (found []Rationale) {
+	for i, o := range d.Owners {
+		if d.isNeededBy(o) {
+			found = append(found, Rationale{Reason: Owned, Owner: &d.Owners[i], Relative: d.linkedOwner(o.UID)})
 		}
 	}
-	found = append(found, when(v.Metadata.ManagedBy != "", Rationale{Reason: Owned, Text: v.Metadata.ManagedBy})...)
-	if until := v.ownStart().Add(catalog.AirflowWaitsAtMost); v.Metadata.AirflowAwaits && until.After(v.plan.Now) {
+	found = append(found, when(d.Metadata.ManagedBy != "", Rationale{Reason: Owned, Text: d.Metadata.ManagedBy})...)
+	until := d.ownStart().Add(catalog.AirflowWaitsAtMost)
+	if d.Metadata.AirflowAwaits && until.After(d.plan.Now) {
 		found = append(found, Rationale{Reason: Owned, ExpiresAt: until})
 	}
-	for _, tool := range v.Metadata.DeployTools {
-		if !v.allowsTool(tool) {
+	for _, tool := range d.Metadata.DeployTools {
+		if !d.allowsTool(tool) {
 			found = append(found, Rationale{Reason: Deployed, Text: tool})
 		}
 	}
@@ -48,43 +49,49 @@ func needed(v *Decision) (found []Rationale) {
 }
 
 // allowsTool reports whether deployTools lets the object be deleted, although that tool has applied it.
-func (v *Decision) allowsTool(tool string) bool {
-	allowed := v.Retention.Lists[DeployTools]
-	isAllowedHook := slices.Contains(allowed, catalog.Hooks) && slices.Contains(v.Metadata.HookOf, tool)
+func (d *Decision) allowsTool(tool string) bool {
+	allowed := d.Retention.Lists[DeployTools]
+	isAllowedHook := slices.Contains(allowed, catalog.Hooks) && slices.Contains(d.Metadata.HookOf, tool)
 	return isAllowedHook || slices.Contains(allowed, tool)
 }
 
-func (v *Decision) isNeededBy(o facts.Owner) bool {
+func (d *Decision) isNeededBy(o facts.Owner) bool {
 	switch {
-	case v.Retention.Allows(o.Kind), v.isBookkeepingOwner(o):
+	case d.Retention.Allows(o.Kind), d.isBookkeepingOwner(o):
 		return false
-	case o.Kind == facts.CronJobOwner: // for a Job, see cronJobHistory
-		return v.Kind == facts.Pod && o.Controller
+	case o.Kind == facts.CronJobOwner: // For a Job, see cronJobHistory.
+		return d.Kind == facts.Pod && o.Controller
 	}
-	return !v.Retention.Awaits(o.Kind) || v.StatusOf(o).State != facts.OwnerFinished
+	return !d.Retention.Awaits(o.Kind) || d.StatusOf(o).State != facts.OwnerFinished
 }
 
 // A CronJob keeps the finished Jobs that it controls, up to its history limits.
-func cronJobHistory(v *Decision) []Rationale {
-	kept := v.Kind == facts.Job && v.IsFinished() && v.CronJob() != nil && !v.Retention.Allows(facts.CronJobOwner)
-	return when(kept, Rationale{Reason: Owned, Owner: v.CronJob()})
+func cronJobHistory(d *Decision) []Rationale {
+	isInHistory := d.Kind == facts.Job && d.IsFinished() && d.CronJob() != nil
+	return when(isInHistory && !d.Retention.Allows(facts.CronJobOwner), Rationale{Reason: Owned, Owner: d.CronJob()})
 }
 
-// isBookkeepingOwner reports whether an owner has no say, because another controls the object.
-func (v *Decision) isBookkeepingOwner(o facts.Owner) bool {
-	return !o.Controller && catalog.Find(o.Kind).Class == catalog.Bookkeeping && v.MainOwner().Controller
+// isBookkeepingOwner reports whether an owner only records membership, as a PodGroup does. Such an owner does not
+// protect an object that another owner controls.
+func (d *Decision) isBookkeepingOwner(o facts.Owner) bool {
+	return !o.Controller && catalog.Find(o.Kind).Class == catalog.Bookkeeping && d.MainOwner().Controller
 }
 
-// StatusOf is what the read of one of the object's owners has found.
-func (v *Decision) StatusOf(o facts.Owner) facts.OwnerStatus {
-	return v.plan.OwnerStatuses[facts.OwnerRef{Namespace: v.Namespace, Owner: o}]
+// StatusOf returns the result of reading one of the object's owners.
+func (d *Decision) StatusOf(o facts.Owner) facts.OwnerStatus {
+	return d.plan.OwnerStatuses[facts.OwnerRef{Namespace: d.Namespace, Owner: o}]
 }
 
-// AwaitedOwners lists the owners whose end bears on the object. Those have to be read.
-func (v *Decision) AwaitedOwners() (owners []facts.OwnerRef) {
-	for _, o := range v.Owners {
-		if v.Outcome != facts.NotFinished && v.Retention.Awaits(o.Kind) && !v.isBookkeepingOwner(o) && leftOut(v) == nil {
-			owners = append(owners, facts.OwnerRef{Namespace: v.Namespace, Owner: o})
+// AwaitedOwners lists the object's owners that are in finishedOwners. They have to be read, to see whether they have
+// finished.
+func (d *Decision) AwaitedOwners() (owners []facts.OwnerRef) {
+	if d.Outcome == facts.NotFinished {
+		return nil
+	}
+	for _, o := range d.Owners {
+		isAwaited := d.Retention.Awaits(o.Kind) && !d.isBookkeepingOwner(o)
+		if isAwaited && leftOut(d) == nil {
+			owners = append(owners, facts.OwnerRef{Namespace: d.Namespace, Owner: o})
 		}
 	}
 	return owners

@@ -7,45 +7,47 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// firstPodsWithin is how soon after its creation a Job has made its first pods.
+// firstPodsWithin is the time within which the Job controller creates a new Job's first pods. A later pod may be the
+// replacement of one that ran.
 const firstPodsWithin = time.Minute
 
-// markPending gives the outcome Pending to what has never started, where a pendingTTL applies to it.
+// markPending gives the outcome Pending to each object that has never started and has a pendingTTL, and to the pods of
+// such a Job.
 func markPending(all []*Decision) {
-	for _, v := range all {
-		timer := v.NeverStartedBy()
-		if timer == nil || v.Retention.TTL(TTLKeys[v.Kind][facts.Pending]) == facts.Never {
+	for _, d := range all {
+		pod := d.NeverStartedBy()
+		if pod == nil || d.Retention.TTL(TTLKeys[d.Kind][facts.Pending]) == facts.Never {
 			continue
 		}
-		for _, member := range append(v.JobPods(), v) {
-			member.Record = new(*member.Record) // a copy, since Decide changes none of its arguments
+		for _, member := range append(d.JobPods(), d) {
+			member.Record = new(*member.Record) // Copy it, because Decide changes none of its arguments.
 			member.Outcome = facts.Pending
 		}
-		v.Unstarted, v.Evidence = timer.Unstarted, timer.Evidence
+		d.Unstarted, d.Evidence = pod.Unstarted, pod.Evidence
 	}
 }
 
-func (v *Decision) isPendingPod() bool { return v.Kind == facts.Pod && v.Outcome == facts.Pending }
+func (d *Decision) isPendingPod() bool { return d.Kind == facts.Pod && d.Outcome == facts.Pending }
 
-// NeverStartedBy returns the pod by whose clock an object has never started: itself, or a Job's newest.
-// It is nil for an object that has started, or may have, and for a Job's pod.
-func (v *Decision) NeverStartedBy() *facts.Record {
+// NeverStartedBy returns the pod that says how long an object has waited to start: the pod itself, or a Job's newest
+// pod. It returns nil if the object has started or may have, and for a Job's pod.
+func (d *Decision) NeverStartedBy() *facts.Record {
 	switch {
-	case !v.waits(), v.Kind == facts.Pod && slices.ContainsFunc(v.Owners, facts.Owner.IsJob):
+	case !d.isStuckUnstarted(), d.Kind == facts.Pod && slices.ContainsFunc(d.Owners, facts.Owner.IsJob):
 		return nil
-	case v.Kind == facts.Pod:
-		return v.Record
+	case d.Kind == facts.Pod:
+		return d.Record
 	}
 	// A run may not have listed a running pod, but the Job's own count shows that there is one.
-	pods := v.JobPods()
-	if len(pods) < max(int(v.Unstarted.Active), 1) {
+	pods := d.JobPods()
+	if len(pods) < max(int(d.Unstarted.Active), 1) {
 		return nil
 	}
 	for _, pod := range pods {
-		if !pod.waits() || pod.Deleting || len(pod.jobs) > 1 {
+		if !pod.isStuckUnstarted() || pod.Deleting || len(pod.jobs) > 1 {
 			return nil
 		}
-		mayReplaceOneThatRan := v.Unstarted.MayHaveLostPod && pod.Unstarted.Created.Sub(v.Unstarted.Created) > firstPodsWithin
+		mayReplaceOneThatRan := d.Unstarted.MayHaveLostPod && pod.Unstarted.Created.Sub(d.Unstarted.Created) > firstPodsWithin
 		if mayReplaceOneThatRan {
 			return nil
 		}
@@ -53,16 +55,16 @@ func (v *Decision) NeverStartedBy() *facts.Record {
 	return slices.MaxFunc(pods, func(a, b *Decision) int { return a.Unstarted.Since.Compare(b.Unstarted.Since) }).Record
 }
 
-// waits reports whether nothing in the object has started, and that is not on purpose.
-func (v *Decision) waits() bool { return v.Unstarted != nil && !v.IsQueued() }
+// isStuckUnstarted reports whether nothing in the object has started, although it is not queued on purpose.
+func (d *Decision) isStuckUnstarted() bool { return d.Unstarted != nil && !d.IsQueued() }
 
 // IsQueued reports whether a pod waits on purpose, behind a scheduling gate or for its gang.
-func (v *Decision) IsQueued() bool {
-	if v.Unstarted == nil {
+func (d *Decision) IsQueued() bool {
+	if d.Unstarted == nil {
 		return false
 	}
-	if v.Unstarted.Queue == facts.InPodGroup {
-		return v.Job == nil || !v.Job.BasicPodGroup
+	if d.Unstarted.Queue == facts.InPodGroup {
+		return d.Job == nil || !d.Job.BasicPodGroup
 	}
-	return v.Unstarted.Queue != facts.NotQueued
+	return d.Unstarted.Queue != facts.NotQueued
 }

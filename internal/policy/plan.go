@@ -10,7 +10,8 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// Snapshot is what a command has read: whole families of pods and Jobs, and what bears on them.
+// A Snapshot is the input of Decide: whole families of pods and Jobs, with their namespaces and owners. A family is a
+// set of pods and Jobs that ownerReferences connect.
 type Snapshot struct {
 	// Now is the time at which the records are evaluated. It is before the first of them was read.
 	Now     time.Time
@@ -23,7 +24,7 @@ type Snapshot struct {
 	OwnerStatuses map[facts.OwnerRef]facts.OwnerStatus
 }
 
-// Request is what a person asks for with pod-cleanup delete: some finished objects, now.
+// A Request describes the objects that a person has selected with pod-cleanup delete.
 type Request struct {
 	Chosen    func(*facts.Record) bool
 	OlderThan facts.TTL
@@ -31,11 +32,11 @@ type Request struct {
 	Labels labels.Selector
 }
 
-// Plan is the verdict on every record. Every command works from it.
+// A Plan has the decision about every record. Every command works from one.
 type Plan struct {
 	Snapshot
 	Decisions  []*Decision // one for each record, in the records' order
-	ToDelete   []*Decision // what gets a DELETE: Jobs before pods, and the oldest first
+	ToDelete   []*Decision // the objects that get a DELETE: Jobs before pods, and the oldest first
 	Shortfalls []Shortfall
 
 	// Settings and Request are those that Decide was given. Request is nil for a run.
@@ -43,8 +44,8 @@ type Plan struct {
 	Request  *Request
 }
 
-// settleTime is how long after its end a Job's count of live pods is believed. Before Kubernetes
-// 1.31 a Job could fail while its pods were shutting down, and the count was then never updated.
+// settleTime is how long we trust a finished Job's count of active pods. Before Kubernetes 1.31, a Job could fail while
+// its pods were shutting down, and the count was then never updated.
 const settleTime = 10 * time.Minute
 
 // Decide evaluates every record: for the request, or for a run if request is nil. It changes none of its arguments.
@@ -58,32 +59,33 @@ func Decide(snapshot Snapshot, settings *Settings, request *Request) *Plan {
 		return cmp.Or(byAge, cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	findDependents(all)
-	for _, v := range all {
-		v.findProtections()
+	for _, d := range all {
+		d.findProtections()
 	}
-	for _, v := range all {
-		if rule := v.usualRule(); rule.allows(v) {
-			rule.apply(v, v.lastTimer())
+	for _, d := range all {
+		if rule := d.usualRule(); rule.allows(d) {
+			rule.apply(d, d.lastTimer())
 		}
 	}
 	if request == nil {
 		deleteEarly(p, all)
 	}
-	p.ToDelete = slices.DeleteFunc(all, func(v *Decision) bool { return !v.IsDue() })
+	p.ToDelete = slices.DeleteFunc(all, func(d *Decision) bool { return !d.IsDue() })
 	return p
 }
 
-// OwnersToRead lists, once each, the owners whose end bears on the families of the chosen records.
+// OwnersToRead lists the owners in finishedOwners that can affect the families of the chosen records. Each owner is
+// listed once.
 func (p *Plan) OwnersToRead(chosen func(*facts.Record) bool) (owners []facts.OwnerRef) {
 	relevant, listed := map[*Decision]bool{}, map[facts.OwnerRef]bool{}
-	for _, v := range p.Decisions {
-		if chosen(v.Record) {
-			v.addFamilyTo(relevant)
+	for _, d := range p.Decisions {
+		if chosen(d.Record) {
+			d.addFamilyTo(relevant)
 		}
 	}
-	for _, v := range p.Decisions {
-		for _, owner := range v.AwaitedOwners() {
-			if relevant[v] && !listed[owner] {
+	for _, d := range p.Decisions {
+		for _, owner := range d.AwaitedOwners() {
+			if relevant[d] && !listed[owner] {
 				listed[owner] = true
 				owners = append(owners, owner)
 			}
@@ -92,19 +94,19 @@ func (p *Plan) OwnersToRead(chosen func(*facts.Record) bool) (owners []facts.Own
 	return owners
 }
 
-func (v *Decision) findProtections() {
+func (d *Decision) findProtections() {
 	for p, find := range finders {
-		if len(find(v)) > 0 {
-			v.protections |= setOf(Protection(p))
+		if len(find(d)) > 0 {
+			d.protections |= setOf(Protection(p))
 		}
 	}
-	if blockers := v.Blockers(); len(blockers) > 0 {
-		v.Rationale = blockers[0]
+	if blockers := d.Blockers(); len(blockers) > 0 {
+		d.Rationale = blockers[0]
 	}
 }
 
-// Link is the first step of Decide: each record gets its rules, its family and its outcome, and no ruling yet.
-// That is enough to say which owners have to be read.
+// Link is the first step of Decide. It finds each record's settings, family and outcome, but decides nothing. That is
+// enough to say which owners have to be read.
 func Link(snapshot Snapshot, settings *Settings) *Plan {
 	p := &Plan{Snapshot: snapshot, Settings: settings}
 	overridden := make([]*Retention, len(settings.Overrides))
@@ -113,14 +115,14 @@ func Link(snapshot Snapshot, settings *Settings) *Plan {
 			r = new(*r)
 			r.Outcome, r.Failure, r.FinishedAt = facts.NotFinished, false, time.Time{}
 		}
-		v := &Decision{Record: r, Retention: &settings.Retention, plan: p, namespace: p.Namespaces[r.Namespace]}
-		if i := slices.IndexFunc(settings.Overrides, func(o Override) bool { return o.matches(r, v.namespace) }); i >= 0 {
+		d := &Decision{Record: r, Retention: &settings.Retention, plan: p, namespace: p.Namespaces[r.Namespace]}
+		if i := slices.IndexFunc(settings.Overrides, func(o Override) bool { return o.matches(r, d.namespace) }); i >= 0 {
 			if overridden[i] == nil {
 				overridden[i] = new(settings.With(settings.Overrides[i].Retention))
 			}
-			v.Retention, v.Override = overridden[i], &settings.Overrides[i]
+			d.Retention, d.Override = overridden[i], &settings.Overrides[i]
 		}
-		p.Decisions = append(p.Decisions, v)
+		p.Decisions = append(p.Decisions, d)
 	}
 	link(p.Decisions)
 	markPending(p.Decisions)

@@ -23,10 +23,11 @@ func blockedUpTo(weakest Level) (set ProtectionSet) {
 
 // The deletion rules. pod-cleanup delete uses only the last, and a run uses all the others.
 var (
-	// An object that sets its own TTL has told us what to do, whatever its owners need.
+	// The creator of an object that sets its own TTL has allowed its deletion, whatever its owners need.
 	ByOwnTTL = DeletionRule{Expired, blockedUpTo(LevelAbsolute), hasEffectiveOwnTTL}
 
-	// Nobody has said that the object may be deleted this early, so a controller or a deploy tool might run it again.
+	// If only maxTTL makes the TTL pass, the object's creator has not allowed this. A controller or a deploy tool might
+	// run the object again, so the level Needed still applies.
 	ByShortenedTTL = DeletionRule{Expired, blockedUpTo(LevelNeeded), setsOwnTTL}
 
 	// Any other finished object inherits its namespace's TTL, or else the TTL from the settings.
@@ -50,55 +51,55 @@ var (
 	ByRequest = DeletionRule{Requested, blockedUpTo(LevelNeeded) | setOf(OwnsOthers, JustFinished), isRequested}
 )
 
-func isPending(v *Decision) bool { return v.Outcome == facts.Pending }
+func isPending(d *Decision) bool { return d.Outcome == facts.Pending }
 
-func isOldFailedRun(v *Decision) bool {
-	isFailedRun := v.Kind == facts.Job && v.Outcome == facts.Failed && v.CronJob() != nil
-	return isFailedRun && v.supersededTimer().Reason == Expired
+func isOldFailedRun(d *Decision) bool {
+	isFailedRun := d.Kind == facts.Job && d.Outcome == facts.Failed && d.CronJob() != nil
+	return isFailedRun && d.supersededTimer().Reason == Expired
 }
 
-func countsForQuota(v *Decision) bool {
-	return v.Kind == facts.Job && v.plan.Settings.QuotaHeadroom > 0
+func countsForQuota(d *Decision) bool {
+	return d.Kind == facts.Job && d.plan.Settings.QuotaHeadroom > 0
 }
 
-func countsForThreshold(v *Decision) bool {
-	return v.Kind == facts.Pod && v.plan.Settings.Threshold > 0
+func countsForThreshold(d *Decision) bool {
+	return d.Kind == facts.Pod && d.plan.Settings.Threshold > 0
 }
 
-func isRequested(v *Decision) bool { return v.plan.Request != nil && v.plan.Request.Chosen(v.Record) }
+func isRequested(d *Decision) bool { return d.plan.Request != nil && d.plan.Request.Chosen(d.Record) }
 
 // allows reports whether the rule matches an object, and overrides all of its protections.
-func (r *DeletionRule) allows(v *Decision) bool {
-	return v.protections&r.BlockedBy == 0 && r.matches(v)
+func (r *DeletionRule) allows(d *Decision) bool {
+	return d.protections&r.BlockedBy == 0 && r.matches(d)
 }
 
 // apply is the only function that makes an object due. It reports whether it has done so.
-func (r *DeletionRule) apply(v *Decision, rationale Rationale) bool {
-	if !v.IsKept() || !r.allows(v) {
+func (r *DeletionRule) apply(d *Decision, rationale Rationale) bool {
+	if !d.IsKept() || !r.allows(d) {
 		return false
 	}
 	rationale.Reason = r.Reason
-	v.rule, v.Rationale = r, rationale
-	v.deleteDependents()
+	d.rule, d.Rationale = r, rationale
+	d.deleteDependents()
 	return true
 }
 
 // usualRule is the rule that would delete the object if nothing protected it, and no setting deleted it early.
-func (v *Decision) usualRule() *DeletionRule {
+func (d *Decision) usualRule() *DeletionRule {
 	switch {
-	case v.plan.Request != nil:
+	case d.plan.Request != nil:
 		return &ByRequest
-	case ByNeverStarting.matches(v):
+	case ByNeverStarting.matches(d):
 		return &ByNeverStarting
-	case ByOwnTTL.matches(v):
+	case ByOwnTTL.matches(d):
 		return &ByOwnTTL
-	case ByShortenedTTL.matches(v):
+	case ByShortenedTTL.matches(d):
 		return &ByShortenedTTL
 	}
 	return &ByInheritedTTL
 }
 
 // MayBeDeleted reports whether a run could delete the object, however many other objects there are.
-func (v *Decision) MayBeDeleted() bool {
-	return v.usualRule().allows(v) || BySuperseding.allows(v) || ByQuota.allows(v) || ByThreshold.allows(v)
+func (d *Decision) MayBeDeleted() bool {
+	return d.usualRule().allows(d) || BySuperseding.allows(d) || ByQuota.allows(d) || ByThreshold.allows(d)
 }

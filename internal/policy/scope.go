@@ -11,7 +11,7 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// Scope chooses namespaces and objects. The zero scope has all of them.
+// A Scope selects namespaces and objects. The zero value selects all of them.
 type Scope struct {
 	Namespaces, ExcludeNamespaces    Globs
 	NamespaceSelector, LabelSelector labels.Selector
@@ -45,7 +45,7 @@ func (s *Scope) LeavesOut(ns *facts.Namespace, r *facts.Record) (settings []Key)
 // A ReleaseScope protects the objects that an installed release leaves out. It can only keep more objects.
 type ReleaseScope struct {
 	Release string
-	// Within has the namespaces in which the release has a say. If it is empty, that is all of them.
+	// Within has the namespaces in which the release protects objects. If it is empty, that is all of them.
 	Within Globs
 	Scope
 	// Partners have the namespaces and exclusions of the releases that share the cluster with this one.
@@ -120,7 +120,7 @@ func (g Globs) Match(name string) bool {
 // Cover is like Match, but an empty list covers every name.
 func (g Globs) Cover(name string) bool { return len(g) == 0 || g.Match(name) }
 
-// Plain reports whether there is at least one entry, and all are names.
+// Plain reports whether there is at least one entry, and no entry has a wildcard.
 func (g Globs) Plain() bool { return len(g) > 0 && !strings.ContainsAny(strings.Join(g, ""), "*?[") }
 
 // IsOneName reports whether there is exactly one entry, and it is not a pattern.

@@ -9,10 +9,10 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// Key is the name of a setting, an annotation or a field: what a person edits to change a verdict.
+// Key is the name of the setting, annotation or field that a person would edit to change a decision.
 type Key string
 
-// The settings that are Rules.
+// The keys of the settings in a Retention.
 const (
 	PodsDisruptedTTL  Key = "pods.disruptedTTL"
 	PodsSucceededTTL  Key = "pods.succeededTTL"
@@ -29,7 +29,7 @@ const (
 	DeployTools       Key = "deployTools"
 )
 
-// IsList reports whether the setting is one of Rules.Lists.
+// IsList reports whether the setting is one of Retention.Lists.
 func (k Key) IsList() bool { return k == Owners || k == FinishedOwners || k == DeployTools }
 
 // TTLKeys names the setting for each kind and outcome.
@@ -41,7 +41,7 @@ var TTLKeys = [...][facts.OutcomeCount]Key{
 	},
 }
 
-// Settings are the choices that bear on a verdict.
+// Settings has every setting that affects a decision.
 type Settings struct {
 	Scope
 	Retention
@@ -52,7 +52,7 @@ type Settings struct {
 	Threshold, QuotaHeadroom int
 }
 
-// Retention are the settings that an override or a piece of advice can change.
+// Retention has the settings that say how long objects are kept. An override or a suggestion can change these.
 type Retention struct {
 	TTLs  map[Key]facts.TTL
 	Lists map[Key][]string
@@ -60,17 +60,17 @@ type Retention struct {
 	StayWithJob *bool
 }
 
-// PodsStayWithJob is true unless the rules say otherwise.
+// PodsStayWithJob returns pods.stayWithJob, which is true by default.
 func (r Retention) PodsStayWithJob() bool { return r.StayWithJob == nil || *r.StayWithJob }
 
-// Has reports whether the rules give a setting a value. An empty list is one.
+// Has reports whether a setting has a value. An empty list counts as a value.
 func (r Retention) Has(key Key) bool {
 	_, isTTL := r.TTLs[key]
 	_, isList := r.Lists[key]
 	return isTTL || isList || (key == PodsStayWithJob && r.StayWithJob != nil)
 }
 
-// TTL is never where the rules have none.
+// TTL returns the value of a TTL setting, or never if it has none.
 func (r Retention) TTL(key Key) facts.TTL {
 	if ttl, isSet := r.TTLs[key]; isSet {
 		return ttl
@@ -78,12 +78,12 @@ func (r Retention) TTL(key Key) facts.TTL {
 	return facts.Never
 }
 
-// Names reports whether a list has an entry, in any letter case.
+// Names reports whether a list contains a kind, in any letter case.
 func (r Retention) Names(key Key, entry catalog.Kind) bool {
 	return slices.ContainsFunc(r.Lists[key], func(item string) bool { return entry.Is(catalog.Kind(item)) })
 }
 
-// With returns a copy that has the others over these.
+// With returns a copy in which the values of others replace those of r.
 func (r Retention) With(others Retention) Retention {
 	all := Retention{map[Key]facts.TTL{}, map[Key][]string{}, cmp.Or(others.StayWithJob, r.StayWithJob)}
 	for _, rules := range []Retention{r, others} {
@@ -93,11 +93,11 @@ func (r Retention) With(others Retention) Retention {
 	return all
 }
 
-// Override is other rules for the objects that it matches. Only the first that matches applies.
+// An Override gives other settings to the objects that it matches. Only the first override that matches applies.
 type Override struct {
 	Name string
 	Scope
-	Causes []string // none: all
+	Causes []string // If this is empty, every cause matches.
 	Retention
 }
 
@@ -106,7 +106,7 @@ func (o *Override) matches(r *facts.Record, ns *facts.Namespace) bool {
 	return byCause && o.LeavesOut(ns, r) == nil
 }
 
-// RetentionIn returns the rules for the objects of a namespace that no override matches by label or cause.
+// RetentionIn returns the settings for those objects in a namespace that no override matches by label or cause.
 func (s *Settings) RetentionIn(ns *facts.Namespace) Retention {
 	for _, o := range s.Overrides {
 		if len(o.Causes) == 0 && o.LabelSelector == nil && o.LeavesOut(ns, nil) == nil {
@@ -133,7 +133,7 @@ func (s *Settings) AwaitsOwners() bool {
 // HasPendingTTL reports whether a pendingTTL is set anywhere.
 func (s *Settings) HasPendingTTL() bool { return s.Sets(PodsPendingTTL, JobsPendingTTL) }
 
-// Scopes lists that of the settings, and then those of their overrides.
+// Scopes lists the top-level scope, and then the scope of each override.
 func (s *Settings) Scopes() []Scope {
 	scopes := []Scope{s.Scope}
 	for _, o := range s.Overrides {

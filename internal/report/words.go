@@ -14,7 +14,7 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// This file has all the words for a verdict. phrase.word says what each $word stands for.
+// This file has the sentences that explain a decision. They are templates, and phrase.word fills in each $word.
 
 var protectionWords = [policy.ProtectionCount]string{
 	policy.LeftOut:                   "The setting $key leaves it out.",
@@ -28,11 +28,11 @@ var protectionWords = [policy.ProtectionCount]string{
 	policy.StaysWithWaitingJob:       "It is kept for as long as its Job$name.",
 	policy.Needed:                    "It is managed by $text.",
 	policy.CronJobHistory:            "Its CronJob$name keeps it, up to its history limit.",
-	policy.WithinOwnTTL:              "It is kept $stay, because of $clock.",
-	policy.WithinInheritedTTL:        "It is kept $stay, because of $clock.",
+	policy.WithinOwnTTL:              "It is kept $stay, because of $origin.",
+	policy.WithinInheritedTTL:        "It is kept $stay, because of $origin.",
 	policy.NoTTL:                     "It has no TTL.",
-	policy.WithinSettingsTTL:         "It is kept $stay, because of $clock.",
-	policy.DependentWithinOverride:   "Its pod$name would be deleted with it, and is kept $stay, because of $clock.",
+	policy.WithinSettingsTTL:         "It is kept $stay, because of $origin.",
+	policy.DependentWithinOverride:   "Its pod$name would be deleted with it, and is kept $stay, because of $origin.",
 	policy.OwnsUnexpiredJob:          "It owns a $noun$name that is not due, and that would be deleted with it.",
 	policy.JustFinished:              "It or its owner finished in the last $ttl.",
 	policy.HasTTLAnnotation:          "A TTL annotation covers it.",
@@ -41,7 +41,7 @@ var protectionWords = [policy.ProtectionCount]string{
 	policy.DependentWithinAnnotation: "It owns a $noun$name that a TTL annotation still keeps.",
 }
 
-// Of an owner that is in no list, by what the catalog knows of it.
+// classWords describe an owner that is in neither owners nor finishedOwners, by its class in the catalog.
 var classWords = [...]string{
 	catalog.Disposable:    "Its owner, the $kind$name, no longer needs it, but is not in the setting owners. $note",
 	catalog.UntilFinished: "Its owner, the $kind$name, needs it until that owner has finished. $note",
@@ -50,7 +50,7 @@ var classWords = [...]string{
 	catalog.Unknown:       "Its owner, the $kind$name, is of an unknown kind, and may create it again.",
 }
 
-// Of an owner in finishedOwners, by what its read has found.
+// stateWords describe an owner in finishedOwners, by the result of reading it.
 var stateWords = [...]string{
 	facts.NotRead:          "There was no time to read the owner: raise the rate or the timeout.",
 	facts.Unreadable:       "The owner can't be read: check that you have permission to get it.",
@@ -67,51 +67,52 @@ var queueWords = [...]string{
 }
 
 var ruleWords = map[policy.Reason]string{
-	policy.Expired:      "Its TTL of $ttl, from $clock, has passed.",
-	policy.NeverStarted: "It has never started, and its TTL of $ttl, from $clock, has passed.",
-	policy.Superseded:   "A later run of its CronJob has succeeded, and its TTL of $ttl, from $clock, has passed.",
-	policy.Quota:        "It is deleted early to keep room in the Job quota, because of $clock.",
-	policy.Threshold:    "It is deleted early, since more finished pods would remain than $clock allows.",
+	policy.Expired:      "Its TTL of $ttl, from $origin, has passed.",
+	policy.NeverStarted: "It has never started, and its TTL of $ttl, from $origin, has passed.",
+	policy.Superseded:   "A later run of its CronJob has succeeded, and its TTL of $ttl, from $origin, has passed.",
+	policy.Quota:        "It is deleted early to keep room in the Job quota, because of $origin.",
+	policy.Threshold:    "It is deleted early, since more finished pods would remain than $origin allows.",
 }
 
-// A phrase is one ruling on an object, to be put into words.
+// A phrase is one rationale for a decision, to be written as a sentence.
 type phrase struct {
-	v *policy.Decision
+	d *policy.Decision
 	policy.Rationale
-	// named is false where objects that are alike must get the same words.
+	// named is false if the sentence must name no object, so that similar objects get the same sentence.
 	named bool
 }
 
-// phrasesOf has the one reason for which an object goes, or else every hold that keeps it.
-func phrasesOf(v *policy.Decision, named bool) (all []phrase) {
-	if !v.IsKept() {
-		p := phrase{v, v.Rationale, named}
-		p.Owner, p.Relative = nil, v.DeletedWithOwner
+// phrasesOf returns the one reason for which an object is deleted, or else every protection that keeps it.
+func phrasesOf(d *policy.Decision, named bool) (all []phrase) {
+	if !d.IsKept() {
+		p := phrase{d, d.Rationale, named}
+		p.Owner, p.Relative = nil, d.DeletedWithOwner
 		return []phrase{p}
 	}
-	// Nothing would let a running object go, so its owners' needs are beside the point.
-	runs := v.Outcome == facts.NotFinished && v.JobOrSelf().NeverStartedBy() == nil
-	for _, blocker := range v.Blockers() {
+	// No setting deletes a running object, so it does not matter yet whether its owners need it.
+	runs := d.Outcome == facts.NotFinished && d.JobOrSelf().NeverStartedBy() == nil
+	for _, blocker := range d.Blockers() {
 		if !runs || blocker.Protection.MattersWhileRunning() {
-			all = append(all, phrase{v, blocker, named})
+			all = append(all, phrase{d, blocker, named})
 		}
 	}
 	return all
 }
 
-// why gives a decision in words that name no object.
-func why(v *policy.Decision) string { return strings.Join(paragraphs(v, phrasesOf(v, false)), " ") }
+// why explains a decision without naming any object.
+func why(d *policy.Decision) string { return strings.Join(paragraphs(d, phrasesOf(d, false)), " ") }
 
-// paragraphs leaves out a protection that will not last, because something else deletes the object first.
-func paragraphs(v *policy.Decision, phrases []phrase) (all []string) {
-	due := v.DueAt()
-	if v.IsKept() && v.Superseded != nil && v.Superseded.ExpiresAt.Equal(due) && !due.IsZero() {
-		return []string{phrase{v: v, Rationale: *v.Superseded}.fill(supersededWords)}
+// paragraphs writes the phrases. It leaves out a TTL that will never be reached, because the object is deleted with its
+// owner first.
+func paragraphs(d *policy.Decision, phrases []phrase) (all []string) {
+	due := d.DueAt()
+	if d.IsKept() && d.Superseded != nil && d.Superseded.ExpiresAt.Equal(due) && !due.IsZero() {
+		return []string{phrase{d: d, Rationale: *d.Superseded}.fill(supersededWords)}
 	}
 	isCutShort := false
 	for _, p := range phrases {
 		outlastsIt := p.Reason == policy.NeverDue || (p.Reason == policy.Waiting && p.ExpiresAt.After(due))
-		if v.IsKept() && !due.IsZero() && outlastsIt {
+		if d.IsKept() && !due.IsZero() && outlastsIt {
 			isCutShort = true
 		} else {
 			all = append(all, p.fill(p.template()))
@@ -123,7 +124,7 @@ func paragraphs(v *policy.Decision, phrases []phrase) (all []string) {
 	return slices.Compact(all)
 }
 
-const supersededWords = "A later run of its CronJob has succeeded, so it is kept $stay, because of $clock."
+const supersededWords = "A later run of its CronJob has succeeded, so it is kept $stay, because of $origin."
 
 func (p phrase) fill(template string) string {
 	return strings.TrimRight(os.Expand(template, p.word), ". ") + "."
@@ -134,13 +135,13 @@ func (p phrase) template() string {
 	if p.Reason == policy.Deployed {
 		tool = catalog.FindTool(p.Text)
 	}
-	switch v := p.v; {
-	case v.DeletedWithOwner != nil:
+	switch d := p.d; {
+	case d.DeletedWithOwner != nil:
 		return "It is deleted with the $noun$name that owns it. To keep both, annotate this one with " + facts.KeepKey + "."
-	case v.IsDue():
+	case d.IsDue():
 		return ruleWords[p.Reason]
 	case p.Protection == policy.NotFinished:
-		return unfinishedWords(v)
+		return unfinishedWords(d)
 	case p.Reason == policy.WithJob && !p.Relative.IsKept():
 		return "Its Job$name is deleted and leaves it behind. The next run evaluates it by itself."
 	case p.Protection == policy.LeftOut && p.Text != "":
@@ -155,22 +156,22 @@ func (p phrase) template() string {
 		return protectionWords[p.Protection]
 	case p.Relative != nil && p.Relative.IsFinished():
 		return "It is deleted with the $noun$name that owns it, or one run later if it has a second owner."
-	case v.Retention.Awaits(p.Owner.Kind):
-		return "It is kept until its owner, the $kind$name, has finished. " + stateWords[v.StatusOf(*p.Owner).State]
+	case d.Retention.Awaits(p.Owner.Kind):
+		return "It is kept until its owner, the $kind$name, has finished. " + stateWords[d.StatusOf(*p.Owner).State]
 	}
 	return classWords[catalog.Find(p.Owner.Kind).Class]
 }
 
-func unfinishedWords(v *policy.Decision) string {
-	if v.Obstacle != nil && v.Obstacle.Kind == facts.NodeSilent {
+func unfinishedWords(d *policy.Decision) string {
+	if d.Obstacle != nil && d.Obstacle.Kind == facts.NodeSilent {
 		return "It has not finished, but its deletion has begun. Its grace period lasts until $graceEnd."
 	}
-	for _, pod := range append(v.JobPods(), v) {
+	for _, pod := range append(d.JobPods(), d) {
 		if pod.IsQueued() {
 			return queueWords[pod.Unstarted.Queue]
 		}
 	}
-	if v.JobOrSelf().NeverStartedBy() != nil {
+	if d.JobOrSelf().NeverStartedBy() != nil {
 		return "It has never started."
 	}
 	return protectionWords[policy.NotFinished]
@@ -196,12 +197,12 @@ func (p phrase) word(name string) string {
 	case "kind":
 		return p.Owner.Kind.Short()
 	case "note":
-		return catalog.Find(p.Owner.Kind).NoteFor(p.v.Failure)
+		return catalog.Find(p.Owner.Kind).NoteFor(p.d.Failure)
 	case "name":
 		return p.name()
 	case "stay":
 		return p.stay()
-	case "clock":
+	case "origin":
 		return p.ttlOrigin()
 	case "graceEnd":
 		return p.graceEnd()
@@ -223,22 +224,22 @@ func (p phrase) graceEnd() string {
 	if !p.named {
 		return "its deletionTimestamp"
 	}
-	return p.v.Obstacle.Since.Format(time.RFC3339)
+	return p.d.Obstacle.Since.Format(time.RFC3339)
 }
 
-// subject is the object whose TTL a ruling is about.
+// subject returns the object whose TTL the phrase is about.
 func (p phrase) subject() *policy.Decision {
 	if p.Protection == policy.DependentWithinOverride {
 		return p.Relative
 	}
-	return p.v
+	return p.d
 }
 
 func (p phrase) stay() string {
 	switch ttl := p.TTL.String(); {
 	case p.TTL == facts.Never:
-		return "for ever"
-	case p.v.Outcome == facts.Pending:
+		return "permanently"
+	case p.subject().Outcome == facts.Pending:
 		return "until it has waited for " + ttl + " without starting"
 	case p.ExpiresAt.Sub(p.subject().FinishedAt) > p.TTL.Duration():
 		return "for " + ttl + " after its owner finished"
@@ -249,59 +250,61 @@ func (p phrase) stay() string {
 
 // ttlOrigin names the setting, annotation or field that has decided.
 func (p phrase) ttlOrigin() string {
-	stated := string(p.Key) + " on " + places[p.Source]
+	annotation := string(p.Key) + " on " + places[p.Source]
 	switch {
 	case p.Source == policy.FromSettings:
 		return p.setting(p.Key)
 	case p.Capped:
-		return p.setting(policy.MaxTTL) + ", which shortens " + stated
+		return p.setting(policy.MaxTTL) + ", which shortens " + annotation
 	}
-	return stated
+	return annotation
 }
 
 func (p phrase) setting(key policy.Key) string {
-	if v := p.subject(); v.IsOverridden(key) {
-		return string(key) + " in the override " + v.Override.Name
+	if d := p.subject(); d.IsOverridden(key) {
+		return string(key) + " in the override " + d.Override.Name
 	}
 	return "the setting " + string(key)
 }
 
 // howToDeleteWords says how a run could be made to delete a kept object, if it could.
-func howToDeleteWords(v *policy.Decision, suggestion *Suggestion) string {
+func howToDeleteWords(d *policy.Decision, suggestion *Suggestion) string {
 	isAbsolute := func(blocker policy.Rationale) bool { return policy.LevelAbsolute.Protections().Has(blocker.Protection) }
 	runsAgain := func(owner facts.Owner) bool { return catalog.Find(owner.Kind).Class == catalog.RunsAgain }
 	switch {
-	case suggestion != nil && v.Evidence.AppliedBy != "":
-		return suggestion.sentence + " " + appliedWords(v.Record)
+	case suggestion != nil && d.Evidence.AppliedBy != "":
+		return suggestion.sentence + " " + appliedWords(d.Record)
 	case suggestion != nil:
 		return suggestion.sentence
-	case !v.IsKept() || !v.DueAt().IsZero() || slices.ContainsFunc(v.Blockers(), isAbsolute):
+	case !d.IsKept() || !d.DueAt().IsZero() || slices.ContainsFunc(d.Blockers(), isAbsolute):
 		return ""
-	case v.IsShortened():
-		return "maxTTL does not override that, so it is kept until its own TTL of " + v.OwnTTLs()[0].TTL.String() +
+	case d.IsShortened():
+		return "maxTTL does not override that, so it is kept until its own TTL of " + d.OwnTTLs()[0].TTL.String() +
 			" has passed."
-	case len(v.OwnTTLs()) == 0 && v.IsFinished() && !slices.ContainsFunc(v.Owners, runsAgain):
+	case len(d.OwnTTLs()) == 0 && d.IsFinished() && !slices.ContainsFunc(d.Owners, runsAgain):
 		return "To let a run delete it anyway, give it the annotation " + facts.TTLKey + "."
 	}
 	return ""
 }
 
-// warning says where Kubernetes itself will delete what we keep, since our annotations don't bind it.
-func warning(v *policy.Decision) string {
-	job := cmp.Or(v.Job, v)
-	if v.Reason == policy.WithJob {
-		v = job // it is kept for as long as its Job is
+// warning says if Kubernetes itself will delete an object that we keep. Kubernetes ignores our annotations.
+func warning(d *policy.Decision) string {
+	job := cmp.Or(d.Job, d)
+	if d.Reason == policy.WithJob {
+		d = job // The pod is kept for as long as its Job is.
 	}
-	weKeepIt := v.IsFinished() && v.IsKept() && job.IsKept() && v.Reason != policy.Terminating &&
-		v.Reason != policy.JobRunning
+	bothAreKept := d.IsKept() && job.IsKept()
+	isTooEarlyToSay := !d.IsFinished() || d.Reason == policy.JobRunning
+	if job.Kind != facts.Job || !bothAreKept || isTooEarlyToSay || d.Reason == policy.Terminating {
+		return ""
+	}
 	spec := job.Metadata.SpecTTL
-	outlastsSpec := v.Reason != policy.Waiting ||
-		(job.IsFinished() && v.ExpiresAt.Sub(job.FinishedAt) > spec.TTL.Duration())
+	waitsLonger := job.IsFinished() && d.ExpiresAt.Sub(job.FinishedAt) > spec.TTL.Duration()
+	outlastsSpec := d.Reason != policy.Waiting || waitsLonger
 	switch {
-	case job.Kind != facts.Job || !weKeepIt:
 	case spec.Key != "" && outlastsSpec:
 		return fmt.Sprintf("WARNING: Kubernetes will delete it, once the Job's %s of %s has passed.", spec.Key, spec.TTL)
-	case job.CronJob() != nil && v.Protection != policy.CronJobHistory:
+	case job.CronJob() != nil && d.Protection != policy.CronJobHistory:
 		return "WARNING: Kubernetes will delete it, once the CronJob's history limit is passed."
 	}
 	return ""

@@ -28,53 +28,53 @@ const (
 	Week = 7 * day
 )
 
-// stepsFor returns those that remove the object's protections. It returns none if no setting can.
-func (s *Suggester) stepsFor(v *policy.Decision, plan *policy.Plan) (steps []Step) {
-	if v.Superseded != nil && v.Superseded.Reason == policy.NeverDue {
+// stepsFor returns the steps that remove the object's protections. It returns none if no setting can remove them all.
+func stepsFor(d *policy.Decision, plan *policy.Plan) (steps []Step) {
+	if d.Superseded != nil && d.Superseded.Reason == policy.NeverDue {
 		return []Step{{policy.JobsSupersededTTL, hour.String(), true}}
 	}
-	for _, blocker := range v.Blockers() {
-		step := s.stepFor(v, blocker, plan)
+	for _, blocker := range d.Blockers() {
+		step := stepFor(d, blocker, plan)
 		if step == nil && policy.LevelAbsolute.Protections().Has(blocker.Protection) && blocker.ExpiresAt.IsZero() {
 			return nil
 		}
 		if step != nil && !slices.Contains(steps, *step) {
-			step.Overrules = step.Overrules || v.IsOverridden(step.Key)
+			step.Overrules = step.Overrules || d.IsOverridden(step.Key)
 			steps = append(steps, *step)
 		}
 	}
 	return steps
 }
 
-func (s *Suggester) stepFor(v *policy.Decision, blocker policy.Rationale, plan *policy.Plan) *Step {
+func stepFor(d *policy.Decision, blocker policy.Rationale, plan *policy.Plan) *Step {
 	switch blocker.Protection {
 	case policy.NotFinished:
-		return pendingStep(v, plan)
+		return pendingStep(d, plan)
 	case policy.StaysWithJob, policy.StaysWithWaitingJob:
-		waitsForSettings := blocker.Protection == policy.StaysWithWaitingJob && !v.DueAt().IsZero()
-		if v.IsFinished() && !waitsForSettings {
+		waitsForSettings := blocker.Protection == policy.StaysWithWaitingJob && !d.DueAt().IsZero()
+		if d.IsFinished() && !waitsForSettings {
 			return &Step{policy.PodsStayWithJob, "false", true}
 		}
 	case policy.NoTTL:
-		return ttlStep(v, blocker.Key, plan.Settings)
+		return ttlStep(d, blocker.Key, plan.Settings)
 	case policy.WithinOwnTTL, policy.WithinInheritedTTL:
-		return maxTTLStep(v, blocker, plan)
+		return maxTTLStep(d, blocker, plan)
 	case policy.JustFinished:
 		return &Step{policy.OlderThan, "0", true}
 	case policy.CronJobHistory:
 		return &Step{policy.Owners, string(facts.CronJobOwner), true}
 	case policy.Needed:
 		if blocker.Reason == policy.Deployed {
-			return toolStep(v, blocker.Text)
+			return toolStep(d, blocker.Text)
 		}
-		return ownerStep(v, blocker)
+		return ownerStep(d, blocker)
 	default:
 	}
 	return nil
 }
 
-func pendingStep(v *policy.Decision, plan *policy.Plan) *Step {
-	switch waiting := v.JobOrSelf(); {
+func pendingStep(d *policy.Decision, plan *policy.Plan) *Step {
+	switch waiting := d.JobOrSelf(); {
 	case plan.Request != nil || waiting.NeverStartedBy() == nil:
 		return nil
 	case waiting.Kind == facts.Job:
@@ -83,23 +83,23 @@ func pendingStep(v *policy.Decision, plan *policy.Plan) *Step {
 	return &Step{policy.PodsPendingTTL, day.String(), true}
 }
 
-// ttlStep gives a Job the top-level TTL of its pods, so that those last about as long as they do now.
-// It is never shorter than the default, because people who delete pods at once may still want to see how a Job ended.
-func ttlStep(v *policy.Decision, key policy.Key, settings *policy.Settings) *Step {
-	podKey := policy.TTLKeys[facts.Pod][v.Outcome]
+// ttlStep gives a Job the top-level TTL of its pods, so that the pods are kept about as long as they are now. It is
+// never shorter than the default, because people who delete pods at once may still want to see how a Job finished.
+func ttlStep(d *policy.Decision, key policy.Key, settings *policy.Settings) *Step {
+	podKey := policy.TTLKeys[facts.Pod][d.Outcome]
 	ttl := max(settings.TTL(podKey), config.Defaults().TTL(podKey))
-	if v.Kind == facts.Pod || ttl == facts.Never {
+	if d.Kind == facts.Pod || ttl == facts.Never {
 		return &Step{key, Week.String(), true}
 	}
 	return &Step{key, ttl.String(), false}
 }
 
 // maxTTLStep chooses the longest of a few round values that would delete the object now.
-func maxTTLStep(v *policy.Decision, blocker policy.Rationale, plan *policy.Plan) *Step {
+func maxTTLStep(d *policy.Decision, blocker policy.Rationale, plan *policy.Plan) *Step {
 	if plan.Request != nil { // The flag affects only the objects that this command selects.
 		return &Step{policy.MaxTTL, "0", true}
 	}
-	age := facts.TTL(plan.Now.Sub(v.Start()))
+	age := facts.TTL(plan.Now.Sub(d.Start()))
 	for _, limit := range []facts.TTL{Week, day, hour} {
 		if limit < blocker.TTL && (limit <= age || limit == hour) {
 			return &Step{policy.MaxTTL, limit.String(), true}
@@ -109,9 +109,9 @@ func maxTTLStep(v *policy.Decision, blocker policy.Rationale, plan *policy.Plan)
 }
 
 // toolStep suggests nothing for a tool that would create the object again at once.
-func toolStep(v *policy.Decision, tool string) *Step {
+func toolStep(d *policy.Decision, tool string) *Step {
 	switch {
-	case slices.Contains(v.Metadata.HookOf, tool):
+	case slices.Contains(d.Metadata.HookOf, tool):
 		return &Step{policy.DeployTools, catalog.Hooks, true}
 	case catalog.FindTool(tool).OnDemand:
 		return &Step{policy.DeployTools, tool, true}
@@ -119,12 +119,12 @@ func toolStep(v *policy.Decision, tool string) *Step {
 	return nil
 }
 
-func ownerStep(v *policy.Decision, blocker policy.Rationale) *Step {
+func ownerStep(d *policy.Decision, blocker policy.Rationale) *Step {
 	deletedWithOwner := blocker.Relative != nil && blocker.Relative.IsFinished()
-	if blocker.Owner == nil || deletedWithOwner || v.Retention.Awaits(blocker.Owner.Kind) {
+	if blocker.Owner == nil || deletedWithOwner || d.Retention.Awaits(blocker.Owner.Kind) {
 		return nil
 	}
-	kind, state := blocker.Owner.Kind, v.StatusOf(*blocker.Owner).State
+	kind, state := blocker.Owner.Kind, d.StatusOf(*blocker.Owner).State
 	step := &Step{Key: policy.Owners, Value: string(kind)}
 	switch catalog.Find(kind).Class {
 	case catalog.Disposable:
@@ -135,7 +135,7 @@ func ownerStep(v *policy.Decision, blocker policy.Rationale) *Step {
 		step.Overrules = true
 		if state == facts.OwnerFinished {
 			step.Key = policy.FinishedOwners
-		} else if mayShowEnd(kind) && !state.WasRead() {
+		} else if mayFinish(kind) && !state.WasRead() {
 			return nil
 		}
 	default:
@@ -148,7 +148,8 @@ func ownerStep(v *policy.Decision, blocker policy.Rationale) *Step {
 	return step
 }
 
-// mayShowEnd is false for Kubernetes' own kinds, such as ConfigMap and ClusterRole.
-func mayShowEnd(kind catalog.Kind) bool {
+// mayFinish is false for Kubernetes' own kinds, such as ConfigMap and ClusterRole, which have no status that says
+// "finished".
+func mayFinish(kind catalog.Kind) bool {
 	return kind.Group() != "" && !strings.HasSuffix(kind.Group(), ".k8s.io")
 }

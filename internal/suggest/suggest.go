@@ -34,7 +34,7 @@ func (s *Suggestion) Has(key policy.Key) bool {
 // ID is the same for suggestions that differ only in the namespaces of a new override.
 func (s *Suggestion) ID() string { return fmt.Sprint(s.Steps, s.Override) }
 
-// Suggester holds what is the same for all the batches of one command.
+// A Suggester has the state that all the batches of one command share.
 type Suggester struct {
 	// ReadsLeft bounds the owners that are read. Any other owner is assumed to have finished.
 	ReadsLeft int
@@ -44,14 +44,14 @@ type Suggester struct {
 
 // Suggest returns a suggestion or nil for each of the plan's objects, in their order.
 func (s *Suggester) Suggest(batch survey.Batch, plan *policy.Plan, wanted func(*policy.Decision) bool) []*Suggestion {
-	isWanted := func(v *policy.Decision) bool { return v.IsKept() && wanted(v) }
+	isWanted := func(d *policy.Decision) bool { return d.IsKept() && wanted(d) }
 	s.readOwners(batch, plan, isWanted)
 	found := make([]*Suggestion, len(plan.Decisions))
 	for from, to := 0, 0; from < len(plan.Decisions); from = to {
 		for to < len(plan.Decisions) && plan.Decisions[to].Namespace == plan.Decisions[from].Namespace {
 			to++
 		}
-		search := search{Suggester: s, plan: plan, before: plan.Decisions[from:to], found: found[from:to]}
+		search := search{plan: plan, before: plan.Decisions[from:to], found: found[from:to]}
 		search.run(plan.Records[from:to], isWanted)
 	}
 	return found
@@ -59,16 +59,19 @@ func (s *Suggester) Suggest(batch survey.Batch, plan *policy.Plan, wanted func(*
 
 func (s *Suggester) readOwners(batch survey.Batch, plan *policy.Plan, wanted func(*policy.Decision) bool) {
 	var owners []facts.OwnerRef
-	for _, v := range plan.Decisions {
-		isRunning := !v.IsFinished() && v.JobOrSelf().NeverStartedBy() == nil
-		if !v.Has(policy.Needed) || !wanted(v) || isRunning {
+	for _, d := range plan.Decisions {
+		if s.ReadsLeft == 0 || !d.Has(policy.Needed) || !wanted(d) {
 			continue
 		}
-		for _, owner := range v.Owners {
-			ref, class := facts.OwnerRef{Namespace: v.Namespace, Owner: owner}, catalog.Find(owner.Kind).Class
-			isUnknown := class == catalog.Unknown && s.ReadsUnknownKinds && mayShowEnd(owner.Kind)
-			isUnread := v.StatusOf(owner).State == facts.NotRead && !v.Retention.Awaits(owner.Kind) && !owner.IsFamily()
-			if (class == catalog.UntilFinished || isUnknown) && isUnread && s.ReadsLeft > 0 && !slices.Contains(owners, ref) {
+		if !d.IsFinished() && d.JobOrSelf().NeverStartedBy() == nil { // It is running.
+			continue
+		}
+		for _, owner := range d.Owners {
+			ref, class := facts.OwnerRef{Namespace: d.Namespace, Owner: owner}, catalog.Find(owner.Kind).Class
+			isUnknown := class == catalog.Unknown && s.ReadsUnknownKinds && mayFinish(owner.Kind)
+			isUnread := d.StatusOf(owner).State == facts.NotRead && !d.Retention.Awaits(owner.Kind) && !owner.IsFamily()
+			isWorthReading := (class == catalog.UntilFinished || isUnknown) && isUnread
+			if isWorthReading && s.ReadsLeft > 0 && !slices.Contains(owners, ref) {
 				owners = append(owners, ref)
 				s.ReadsLeft--
 			}
@@ -77,25 +80,24 @@ func (s *Suggester) readOwners(batch survey.Batch, plan *policy.Plan, wanted fun
 	batch.ReadOwners(owners)
 }
 
-// A search is for the objects of one namespace.
+// A search finds the suggestions for the objects of one namespace.
 type search struct {
-	*Suggester
 	plan   *policy.Plan
 	before []*policy.Decision
 	found  []*Suggestion
 	trials map[string]*trial
 }
 
-// A trial is a suggestion that has not been evaluated yet, and the places of the objects that it is for.
+// A trial is a suggestion that has not been evaluated yet, with the indexes of the objects that it is for.
 type trial struct {
 	*Suggestion
 	objects []int
 }
 
 func (s *search) run(records []*facts.Record, wanted func(*policy.Decision) bool) {
-	for i, v := range s.before {
-		if wanted(v) {
-			s.propose(i, nil, s.stepsFor(v, s.plan))
+	for i, d := range s.before {
+		if wanted(d) {
+			s.propose(i, nil, stepsFor(d, s.plan))
 		}
 	}
 	snapshot := s.plan.Snapshot
@@ -107,11 +109,11 @@ func (s *search) run(records []*facts.Record, wanted func(*policy.Decision) bool
 			continue
 		}
 		for _, i := range t.objects {
-			v := after.Decisions[i]
-			if s.succeeds(s.before[i], v) {
+			d := after.Decisions[i]
+			if s.succeeds(s.before[i], d) {
 				s.found[i] = t.Suggestion
-			} else { // One protection can hide another. For example, a Job whose never has ended may have no TTL.
-				s.propose(i, t.Steps, s.stepsFor(v, after))
+			} else { // One protection can hide another. For example, a Job may have no TTL once maxTTL has ended its never.
+				s.propose(i, t.Steps, stepsFor(d, after))
 			}
 		}
 	}
@@ -124,7 +126,7 @@ func (s *search) succeeds(before, after *policy.Decision) bool {
 	return policy.EffectBetween(before.Forecast(), after.Forecast()).DeletesMore()
 }
 
-// propose does nothing unless there are more steps than before.
+// propose adds a trial for an object, unless the further steps only repeat the earlier ones.
 func (s *search) propose(i int, earlier, further []Step) {
 	isRepeat := func(step Step) bool {
 		sameSetting := func(other Step) bool { return other.Key == step.Key && (!step.Key.IsList() || other == step) }
@@ -133,30 +135,30 @@ func (s *search) propose(i int, earlier, further []Step) {
 	if further = slices.DeleteFunc(further, isRepeat); len(further) == 0 {
 		return
 	}
-	v := s.before[i]
+	d := s.before[i]
 	suggestion := &Suggestion{Steps: slices.Concat(earlier, further)}
 	overrules := slices.ContainsFunc(suggestion.Steps, func(step Step) bool { return step.Overrules })
 	switch {
 	case !overrules || s.plan.Request != nil: // The flags of delete affect only what it selects.
-	case v.Override != nil:
-		suggestion.Override = v.Override.Name
+	case d.Override != nil:
+		suggestion.Override = d.Override.Name
 	default:
-		suggestion.Namespaces = []string{v.Namespace}
+		suggestion.Namespaces = []string{d.Namespace}
 	}
 	id := suggestion.ID()
 	if s.trials == nil {
 		s.trials = map[string]*trial{}
 	}
 	if s.trials[id] == nil {
-		suggestion.Settings = s.settingsOf(suggestion, v)
+		suggestion.Settings = s.settingsOf(suggestion, d)
 		s.trials[id] = &trial{Suggestion: suggestion}
 	}
 	s.trials[id].objects = append(s.trials[id].objects, i)
 }
 
 // settingsOf repeats the items of each list, because a new value replaces the whole list.
-func (s *search) settingsOf(suggestion *Suggestion, v *policy.Decision) config.Entry {
-	rules, settings := *v.Retention, config.Entry{}
+func (s *search) settingsOf(suggestion *Suggestion, d *policy.Decision) config.Entry {
+	rules, settings := *d.Retention, config.Entry{}
 	if suggestion.IsTopLevel() {
 		rules = s.plan.Settings.Retention
 	}

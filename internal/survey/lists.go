@@ -87,10 +87,10 @@ func (s *surveyor) add(t task, r *facts.Record, outOfScope func(*facts.Record)) 
 // matters reports whether a record must be stored: the user asked about it, it can affect a decision, or it may be
 // stuck.
 func (s *surveyor) matters(r *facts.Record) bool {
-	bearsOnOthers := r.Kind == facts.Job || r.IsFinished() || slices.ContainsFunc(r.Owners, facts.Owner.IsFamily)
+	affectsOthers := r.Kind == facts.Job || r.IsFinished() || slices.ContainsFunc(r.Owners, facts.Owner.IsFamily)
 	keepsRunning := s.RunningPods || len(s.Selection.Names) > 0
 	isAskedAbout := keepsRunning && s.Selection.Includes(r.Kind, r.Namespace, r.Name)
-	return bearsOnOthers || isAskedAbout || r.Unstarted != nil || r.Obstacle != nil
+	return affectsOthers || isAskedAbout || r.Unstarted != nil || r.Obstacle != nil
 }
 
 // listQuotas reads the ResourceQuotas. A quota can only make more Jobs due, so if this fails the other decisions are

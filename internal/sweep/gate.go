@@ -82,7 +82,8 @@ func (g *gate) recordFindings(found survey.Findings) {
 	g.journal.Read(found)
 }
 
-// deleteAll stops when ctx ends. It returns an error only where the server or the file can't be used any more.
+// deleteAll deletes the queued objects until none is left or ctx ends. It returns an error only if the API server or
+// the temporary file can't be used any more.
 func (g *gate) deleteAll(ctx context.Context) error {
 	workers := maxWorkers
 	if g.Config.DryRun {

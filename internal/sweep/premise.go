@@ -58,7 +58,7 @@ func premisesOf(due *policy.Decision) (premises []premise) {
 			continue
 		}
 		for _, pod := range pods {
-			if pod.IsFinished() { // any other is being deleted already
+			if pod.IsFinished() { // An unfinished one is already being deleted.
 				premises = append(premises, objectPremise(pod))
 			}
 		}

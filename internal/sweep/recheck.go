@@ -22,7 +22,7 @@ const (
 )
 
 // errChanged means that something has changed since the object was evaluated, so the object is skipped.
-var errChanged = errors.New("changed since it was judged")
+var errChanged = errors.New("changed since it was evaluated")
 
 // A reading is one read of some subjects. Workers that need it while it is in progress wait for it.
 type reading struct {
@@ -113,7 +113,7 @@ func (g *gate) checkAllCached(d *deletion) error {
 
 // checkCached checks a premise against a recent reading, if there is one.
 func (g *gate) checkCached(p premise) (known bool, err error) {
-	if time.Since(g.began) <= readingLife { // the survey itself is that recent
+	if time.Since(g.began) <= readingLife { // The survey itself is recent enough.
 		return true, nil
 	}
 	g.readings.mu.Lock()
@@ -138,7 +138,7 @@ func (g *gate) reread(ctx context.Context, p premise) error {
 	} else {
 		began := time.Now()
 		<-r.done
-		kube.CountWait(ctx, began) // the wait for another worker makes no namespace slow
+		kube.CountWait(ctx, began) // Waiting for another worker does not make a namespace count as slow.
 	}
 	if errors.Is(r.err, errClusterListFailed) {
 		return g.reread(ctx, p)
@@ -171,7 +171,7 @@ func (g *gate) performLookup(ctx context.Context, request *lookup, r *reading) {
 	r.fingerprints, r.err = g.fetch(ctx, request)
 	r.expires = facts.Later(began.Add(readingLife), time.Now().Add(deleteTime))
 	switch {
-	case r.err == nil, errors.Is(r.err, kube.ErrUnusable): // that ends the command
+	case r.err == nil, errors.Is(r.err, kube.ErrUnusable): // ErrUnusable ends the command.
 	case errors.Is(r.err, kube.ErrNoTime):
 		r.err = kube.ErrNotSent
 	case request.kind != aNamespace && request.where.Namespace == kube.AllNamespaces:

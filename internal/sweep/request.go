@@ -16,7 +16,7 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-// DeleteOptions is what a person has asked pod-cleanup delete for.
+// DeleteOptions describe what a person has asked pod-cleanup delete to do.
 type DeleteOptions struct {
 	// Selection always has a kind.
 	Selection selection.Selection
@@ -42,7 +42,7 @@ const (
 	NotAsked
 )
 
-// Delete deletes the finished objects that the order chooses. It has the same gate and token bucket as a run.
+// Delete deletes the finished objects that the options select. It has the same gate and token bucket as a run.
 func (s Sweeper) Delete(ctx context.Context, options DeleteOptions) report.Summary {
 	s.Config.Pushgateway = nil // Only a release's runs push metrics.
 	if !options.hasProgressBar() {
