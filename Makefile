@@ -27,7 +27,7 @@ export GOFLAGS += -trimpath
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z0-9]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
 
-install: ## Push the image to REGISTRY, install a dry release in kubectl's context, and show what it would delete
+install: ## Push the image to REGISTRY, install a dry run in kubectl's context, and show what it would delete
 	@VERSION='$(VERSION)' internal/dev/scripts/install
 
 build: ## Build .build/pod-cleanup

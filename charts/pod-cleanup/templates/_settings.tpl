@@ -39,7 +39,7 @@
 {{- $_ := set $settings $name (include ($variable.list | ternary "pod-cleanup.items" "pod-cleanup.text") $value) }}
 {{- end }}
 {{- /* The chart's default is false and the binary's is true, so an empty value could mean either. */}}
-{{- $dryRun := trim $settings.DRY_RUN | required "dryRun is empty: want true or false" | lower }}
+{{- $dryRun := trim $settings.DRY_RUN | required "dryRun is empty: expected true or false" | lower }}
 {{- $_ := set $settings "DRY_RUN" (has $dryRun (list "false" "f" "0") | ternary "false" "true") }}
 {{- $_ = set $settings "NAMESPACES" (include "pod-cleanup.namespaces" .) }}
 {{- $_ = set $settings "OVERRIDES" (empty .Values.overrides | ternary "" (toRawJson .Values.overrides)) }}
@@ -58,7 +58,7 @@
 {{- $scale := get (dict "" 1 "k" 1e3 "M" 1e6 "G" 1e9 "T" 1e12 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776) $unit }}
 {{- $mebibytes := divf (mulf (trimSuffix $unit $quantity) $scale 0.75) 1048576 | floor | int64 }}
 {{- if lt $mebibytes 15 }}
-{{- fail (printf "resources.limits.memory is %q: want 20Mi or more, such as 100Mi" $quantity) }}
+{{- fail (printf "resources.limits.memory is %q: expected 20Mi or more, such as 100Mi" $quantity) }}
 {{- end }}
 {{- $mebibytes }}MiB
 {{- end }}

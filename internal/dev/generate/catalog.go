@@ -24,7 +24,7 @@ func withCatalog(page string) (string, error) {
 	}
 	prose := catalogList.Split(page, -1)
 	if found := len(prose) - 1; found != len(lists) {
-		return "", fmt.Errorf("%s has %d lists after <!-- catalog -->: want %d", ownersFile, found, len(lists))
+		return "", fmt.Errorf("%s has %d lists after <!-- catalog -->: expected %d", ownersFile, found, len(lists))
 	}
 	var text strings.Builder
 	for i, list := range lists {
