@@ -30,20 +30,19 @@ type Owner struct {
 	// Alike lists other kinds in the same group to which the row applies, separated by spaces.
 	Alike string
 	Class Class
-	// Finished is how the owner shows that it has ended, where it does.
+	// Finished describes how the owner shows that it has finished. It is nil if the owner does not show that.
 	Finished *FinishedStatus
 	// Note is a sentence that is shown to the user. FailedNote is shown only for a dependent that has failed.
 	Note, FailedNote string
 }
 
 // FinishedStatus describes how an owner's status shows that it has finished. Every field that is set must match,
-// because an owner
-// that is being retried may still have some of its old status.
+// because an owner that is being retried may still have some of its old status.
 type FinishedStatus struct {
 	// State is a path in the status, such as state.phase, whose value must be one of Final.
 	State string
 	Final []string
-	// One of the Conditions must be there.
+	// If Conditions is set, the status must have one of them.
 	Conditions []Condition
 	// Time is the path of the finish time. If it is empty, the time of the condition is used, or else that of the
 	// owner's last write.
@@ -90,7 +89,7 @@ func Find(kind Kind) Owner {
 	return Owner{Kind: kind}
 }
 
-// FinishedStatus is the row's End or, where it has none, what the conventions of Kubernetes' API lead one to expect.
+// FinishedStatus returns o.Finished or, if that is nil, the conditions that Kubernetes' API conventions suggest.
 func (o Owner) FinishedStatus() FinishedStatus {
 	if o.Finished != nil {
 		return *o.Finished

@@ -1,6 +1,6 @@
 package catalog
 
-// These have no more use for a finished pod or Job.
+// These owners don't need their finished pods and Jobs.
 var disposable = []Owner{{
 	Kind: "CronJob.batch",
 	// Read in kubernetes/kubernetes at 003e86297d: syncCronJob.
@@ -36,7 +36,7 @@ var disposable = []Owner{{
 	// Read in kuberhealthy/kuberhealthy at e73a82d797: scheduleChecks.
 }}
 
-// These only keep books on a pod that another owner controls.
+// These owners only track a pod that another owner controls.
 var bookkeeping = []Owner{{
 	Kind: "PodGroup.scheduling.k8s.io",
 	// Read in kubernetes/kubernetes at 07a2404005: manageJob.

@@ -1,10 +1,11 @@
 package catalog
 
-// A job that fails by an exit code that is not retried never gets a completionTime. No condition changes after Failed.
+// A training job that fails with a non-retryable exit code never gets a completionTime, so the conditions are used. No
+// condition changes after Failed.
 var trainingFinished = &FinishedStatus{Conditions: anyTrue("Succeeded", "Failed")}
 
-// These read a finished pod or Job, or create a missing one again, until they have ended.
-// internal/dev/fixture has a running and an ended sample of each.
+// Until they have finished, these owners read their finished pods or Jobs, or create a missing one again.
+// internal/dev/fixture has a running and a finished sample of each.
 var untilFinished = []Owner{{
 	Kind: "Workflow.argoproj.io",
 	Finished: &FinishedStatus{
@@ -73,7 +74,8 @@ var untilFinished = []Owner{{
 	Finished: trainingFinished,
 	// Read in kubeflow/training-operator at v1.8.1: ReconcileJobs.
 }, {
-	// An evicted worker makes Failed true while the launcher still runs, so only the time shows its end.
+	// An evicted worker sets Failed to true while the launcher still runs, so only completionTime shows
+	// that it finished.
 	Kind:     "MPIJob.kubeflow.org",
 	Finished: &FinishedStatus{Time: "completionTime"},
 	// Read in kubeflow/mpi-operator at caa3c47: syncHandler.
@@ -169,7 +171,7 @@ var untilFinished = []Owner{{
 	Finished: &FinishedStatus{State: "state", Final: values("Succeeded", "Failed", "Error")},
 	// Read in percona/percona-server-mysql-operator at 9adfefaaca: createBackupJob.
 }, {
-	// After the state Error it tries again.
+	// The state Error is not final, because the operator retries.
 	Kind:     "PerconaServerMySQLRestore.ps.percona.com",
 	Finished: &FinishedStatus{State: "state", Final: values("Succeeded", "Failed")},
 	// Read in percona/percona-server-mysql-operator at 9adfefaaca: psrestore.Reconcile.
@@ -178,7 +180,7 @@ var untilFinished = []Owner{{
 	Finished: &FinishedStatus{State: "engineStatus", Final: values("completed", "stopped")},
 	// Read in litmuschaos/chaos-operator at 1fb3089bd1: engineRunnerPod.
 }, {
-	// It takes a missing Job for one that has succeeded.
+	// The operator treats a missing Job as one that has succeeded.
 	Kind:     "Scan.execution.securecodebox.io",
 	Finished: &FinishedStatus{State: "state", Final: values("Done", "Errored")},
 	// Read in secureCodeBox/secureCodeBox at 456d732934: checkIfAllJobsCompleted.

@@ -1,6 +1,6 @@
 package catalog
 
-// These create a missing pod or Job again, whatever their status says. Each note says what to do instead.
+// These owners create a missing pod or Job again, regardless of their status. Each note says what to do instead.
 var runAgain = []Owner{{
 	Kind: "StatefulSet.apps",
 	Note: "It replaces a finished pod by itself.",

@@ -2,15 +2,16 @@ package catalog
 
 import "strings"
 
-// Sidecar is a container by which we can tell that a pod's work has ended, though the pod runs on.
+// Sidecar describes a container from which we can tell that a pod's work has finished, although the pod
+// is still running.
 type Sidecar struct {
-	Containers []string // one that ends in * is a prefix
-	// DoesTheWork turns it around: once this container has ended, it is all the others that are left over.
+	Containers []string // A name that ends in * is a prefix.
+	// DoesTheWork is true if this is the main container instead. Once it has finished, all the others are sidecars.
 	DoesTheWork bool
 	Fix         string
 }
 
-// Matches reports whether a name is one of the patterns, or begins as one that ends in * does.
+// Matches reports whether a name equals one of the patterns. A pattern that ends in * matches by prefix.
 func Matches(patterns []string, name string) bool {
 	for _, pattern := range patterns {
 		prefix, isPrefix := strings.CutSuffix(pattern, "*")
@@ -31,7 +32,7 @@ func FindSidecar(container string) *Sidecar {
 	return nil
 }
 
-// Sidecars lists those that we know by name.
+// Sidecars lists the containers that we know by name.
 var Sidecars = []Sidecar{{
 	Containers: values("istio-proxy"),
 	Fix:        "Make it a native sidecar, with the annotation sidecar.istio.io/nativeSidecar.",
@@ -73,5 +74,5 @@ var Sidecars = []Sidecar{{
 	// Read in jenkinsci/kubernetes-plugin at a82d78a0: garbageCollect.
 }}
 
-// HandWritten are names that people give to a proxy of their own, so there is no project to read.
+// HandWritten lists common names for a proxy that users configure themselves, so there is no project to cite.
 var HandWritten = values("envoy", "envoy-sidecar")

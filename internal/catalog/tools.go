@@ -6,24 +6,25 @@ import (
 	"time"
 )
 
-// DeployTool is a tool that would create a deleted pod or Job again, or expects to find it.
-// Any one of its labels, annotations and field managers marks an object as the tool's.
+// DeployTool is a tool that would create a deleted pod or Job again, or expects to find it. An object belongs to the
+// tool if it has any of the tool's labels, annotations or field managers.
 //
-// What templates or controllers copy everywhere is no mark. That rules out app.kubernetes.io/managed-by and
-// app.kubernetes.io/instance, and the labels of kapp, Gardener, KubeVela and Spinnaker.
+// Labels that templates or controllers copy to other objects don't identify a tool. That rules out
+// app.kubernetes.io/managed-by and app.kubernetes.io/instance, and the labels of kapp, Gardener, KubeVela
+// and Spinnaker.
 type DeployTool struct {
 	Name                string
 	Labels, Annotations []string
-	Managers            []string // one that ends in * is a prefix
+	Managers            []string // A name that ends in * is a prefix.
 	// Hooks are the annotations that make the tool run an object as a hook, instead of keeping it in the cluster.
 	Hooks []string
-	// OnDemand is true of a tool that creates nothing until someone runs it again.
+	// OnDemand is true if the tool creates nothing until someone runs it again.
 	OnDemand bool
-	// Note is a sentence that a person needs.
+	// Note is a sentence that is shown to the user.
 	Note string
 }
 
-// Neither of these is a mark on a pod whose hooks are only tests, since nothing misses an earlier test's pod.
+// These two keys are ignored on a pod whose only hooks are tests, since no tool needs the pod of an earlier test.
 const (
 	HelmHook    = "helm.sh/hook"
 	FluxRelease = "helm.toolkit.fluxcd.io/name"
@@ -47,13 +48,13 @@ func ToolIDs() []string {
 	return slices.Compact(ids)
 }
 
-// These hold a pod without owning it.
+// Kueue and Airflow can need a pod without owning it.
 const (
-	// Kueue counts the ownerless pods of a group, which have this finalizer, until the group ends.
+	// Kueue counts the ownerless pods of a group, which have this finalizer, until the group finishes.
 	KueueFinalizer = "kueue.x-k8s.io/managed"
 	// A deferred task of Airflow's KubernetesPodOperator reads its pod only once it gets a worker again, and fails if
-	// that is gone. It then marks a pod that it leaves, unless it dies first. Read in apache/airflow at f161dda5de19,
-	// in patch_already_checked and trigger_reentry.
+	// the pod has been deleted. The task then labels a pod that it leaves behind, unless it crashes first. Read in
+	// apache/airflow at f161dda5de19, in patch_already_checked and trigger_reentry.
 	AirflowPod         = "kubernetes_pod_operator"
 	AirflowHasRead     = "already_checked"
 	AirflowWaitsAtMost = 24 * time.Hour
@@ -62,7 +63,7 @@ const (
 // ID is the tool's name in the setting deployTools.
 func (t DeployTool) ID() string { return strings.ToLower(strings.ReplaceAll(t.Name, " ", "")) }
 
-// FindTool returns the first row with that ID, or an empty one.
+// FindTool returns the first row with the ID, or an empty row if there is none.
 func FindTool(id string) DeployTool {
 	for _, tool := range DeployTools {
 		if tool.ID() == id {
@@ -72,7 +73,7 @@ func FindTool(id string) DeployTool {
 	return DeployTool{}
 }
 
-// DeployTools has a tool that builds on another before that one, since the first that fits names the object.
+// DeployTools lists the known tools. The first match is used, so a tool comes before any tool that it builds on.
 var DeployTools = []DeployTool{{
 	Name:   "Flux",
 	Labels: values("kustomize.toolkit.fluxcd.io/name", "resourceset.fluxcd.controlplane.io/name"),

@@ -34,18 +34,19 @@ const (
 // app collects a command line, and passes it to the runner.
 type app struct {
 	runner *command.Runner
-	// carryOut executes the command line of each command that talks to a cluster.
+	// runLine executes the command line of each command that talks to a cluster.
 	carryOut func(context.Context, invocation.CommandLine) error
 	line     invocation.CommandLine
-	// commonFlags are those that each command's help lists. They include accessFlags, which are kubectl's.
+	// commonFlags are listed in the help of every command. They include accessFlags, which are kubectl's
+	// connection flags.
 	commonFlags, accessFlags *pflag.FlagSet
 }
 
-// Main runs the command that args name. The first of them is the program.
+// Main runs the command that args specify. args[0] is the name of the program.
 func Main(ctx context.Context, version string, args []string, stdin, stdout, stderr *os.File) ExitCode {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	// The log is the only record of a deletion, so whatever can't be written ends the command.
+	// The log is the only record of a deletion, so a failed write stops the command.
 	out := &output{file: stream{stdout}, failed: stop, spare: io.Discard}
 	a := &app{runner: &command.Runner{
 		Version: version,
@@ -112,7 +113,8 @@ func (a *app) execute(ctx context.Context, args []string) error {
 		return noArguments(root, unknown)
 	}
 	args = args[1:]
-	if slices.Contains(args, "--help") || slices.Contains(args, "-h") { // whatever else is wrong
+	// Show the help even if other arguments are invalid.
+	if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
 		cmd, _, _ := root.Find(args)
 		a.help(cmd, nil)
 		return nil
@@ -136,7 +138,7 @@ func (a *app) printVersion(*cobra.Command, []string) {
 
 func noArguments(cmd *cobra.Command, args []string) error {
 	if cmd.ArgsLenAtDash() >= 0 {
-		args = append([]string{"--"}, args...) // a wrapper's -- "$@" with nothing to pass must not start a run
+		args = append([]string{"--"}, args...) // A wrapper's -- "$@" with no arguments must not start a run.
 	}
 	if len(args) == 0 {
 		return nil
@@ -144,7 +146,7 @@ func noArguments(cmd *cobra.Command, args []string) error {
 	return fmt.Errorf("unknown arguments %.200q: %s", strings.Join(args, " "), hintFor(cmd, args[0]))
 }
 
-// hintFor never answers a typing mistake with a command that deletes.
+// hintFor returns a hint for an unknown argument. It never suggests a command that deletes.
 func hintFor(cmd *cobra.Command, word string) string {
 	cmd.SuggestionsMinimumDistance = 2
 	near := slices.DeleteFunc(

@@ -28,7 +28,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 		return errors.New("name a shell: bash, zsh, fish or powershell")
 	}
 
-	// These fail only where a command lacks the flag.
+	// These calls fail only if a command does not have the flag.
 	_ = root.MarkPersistentFlagFilename("kubeconfig")
 	_ = root.RegisterFlagCompletionFunc("namespace", a.completeNamespaces)
 	_ = root.RegisterFlagCompletionFunc("output",

@@ -73,7 +73,8 @@ func (s setting) Type() string {
 	return strings.ToLower(s.variable.Type)
 }
 
-// Set adds to a list, because a second --exclude-namespaces must not undo the first.
+// Set replaces the value or, for a list or a selector, appends to it: a second --exclude-namespaces must
+// not undo the first.
 func (s setting) Set(text string) error {
 	if s.Type() == repeatable {
 		text = config.Join(s.value.Text, text)

@@ -16,7 +16,7 @@ import (
 
 const helpWidth = 80
 
-// exitCodes says what 0, 1 and 3 mean for each command. 2 is always the same.
+// exitCodes says what the exit codes 0, 1 and 3 mean for each command. Exit code 2 means the same for all commands.
 var exitCodes = map[invocation.Command][3]string{
 	invocation.Run: {
 		"Nothing went wrong. maxDeletions or the timeout may have left work for the next run.",
@@ -73,7 +73,7 @@ var unusedFlags = map[invocation.Command][]string{
 	invocation.Status:  {"selector", "field-selector", "defaults", "installed", "all-namespaces", "namespace"},
 }
 
-// help leads with examples.
+// help prints the help of a command, with the examples first.
 func (a *app) help(cmd *cobra.Command, _ []string) {
 	w := cmd.OutOrStdout()
 	switch {

@@ -8,12 +8,12 @@ import (
 	"pod-cleanup/internal/report"
 )
 
-// output is standard output, and notices when that can't be written.
+// output wraps standard output, and detects write errors.
 type output struct {
 	file stream
 	// failed is called with the first write error, before that Write returns.
 	failed func(error)
-	// spare receives the output that could not be written, and all later output.
+	// fallback receives the output that could not be written, and all later output.
 	spare io.Writer
 
 	mu  sync.Mutex

@@ -37,7 +37,7 @@ type console struct {
 
 func (c console) CanAsk() bool { return c.stdin.IsTerminal() && c.stderr.IsTerminal() }
 
-// Ask accepts only a whole line as a yes, and only one that was typed after the question.
+// Ask prints a question and reads the answer. It accepts only a whole line that was typed after the question appeared.
 func (c console) Ask(ctx context.Context, question string) (bool, error) {
 	if err := discardTyped(c.stdin.File); err != nil {
 		return false, err
@@ -65,7 +65,7 @@ func (c console) ReadFile(ctx context.Context, path string, limit int64) ([]byte
 	})
 }
 
-// untilStopped gives up on a read of standard input, which can't be cancelled, once a signal has come.
+// readUntilCancelled calls read, but returns early if ctx is cancelled. A read of standard input can't be interrupted.
 func untilStopped(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
 	var text []byte
 	done := make(chan error, 1)
@@ -90,7 +90,7 @@ func (c console) StartBar(total int) (advance func()) {
 		progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionThrottle(100*time.Millisecond),
 	)
-	return func() { _ = bar.Add(1) } // Standard output notes its own failures.
+	return func() { _ = bar.Add(1) } // Standard output records its own write errors.
 }
 
 // KeepRecords makes a closed pipe fail a write instead of killing the process. The records then go to standard error.

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// discardTyped drops what has been typed and not yet read, even half a line.
+// discardTyped discards terminal input that has not been read yet, including an incomplete line.
 func discardTyped(terminal *os.File) error {
 	return unix.IoctlSetPointerInt(int(terminal.Fd()), unix.TIOCFLUSH, unix.TCIFLUSH)
 }

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// discardTyped drops what has been typed and not yet read, even half a line.
+// discardTyped discards terminal input that has not been read yet, including an incomplete line.
 func discardTyped(terminal *os.File) error {
 	return windows.FlushConsoleInputBuffer(windows.Handle(terminal.Fd()))
 }

@@ -6,10 +6,11 @@ import (
 	"strings"
 )
 
-// For a commit with no tag, Go makes up a version that ends in the commit's time and hash.
+// For a commit with no tag, Go generates a pseudo-version that ends in the commit's time and hash.
 var untagged = regexp.MustCompile(`\d{14}-([0-9a-f]{7})[0-9a-f]{5}(\+dirty)?$`)
 
-// CheckoutVersion is the tag of the commit that was built or, where it has none, the chart's version and that commit.
+// CheckoutVersion returns the tag of the commit that was built. If the commit has no tag, it returns the chart's
+// version and the commit's hash.
 func CheckoutVersion(chart string) string {
 	var module string
 	if info, ok := debug.ReadBuildInfo(); ok {

@@ -1,5 +1,5 @@
-// Package command carries out a command line. It finds the releases, lets the package invocation resolve the line, and
-// connects the result to the packages that read, delete and report.
+// Package command executes a command line. It finds the releases, has the package invocation resolve the line, and
+// passes the result to the packages that read, delete and report.
 package command
 
 import (
@@ -14,12 +14,13 @@ import (
 	"pod-cleanup/internal/kube"
 )
 
-// Failure is an error that came after the command line was accepted. If it has no cause, the log has reported it.
+// Failure is an error that occurred after the command line was accepted. If Cause is nil, the error has
+// already been logged.
 type Failure struct{ Cause error }
 
 func (f Failure) Error() string { return fmt.Sprint(f.Cause) }
 
-// ErrChanges is the result of diff --exit-code.
+// ErrChanges is returned by "diff --exit-code" if a change is not known to be safe.
 var ErrChanges = errors.New("the new settings delete more, or cause a warning")
 
 // Stream is standard output or standard error.
@@ -30,21 +31,21 @@ type Stream interface {
 	Width() int
 }
 
-// Console is how a command deals with the person who started it.
+// Console lets a command interact with the user.
 type Console interface {
 	// CanAsk reports whether there is a terminal for Ask.
 	CanAsk() bool
-	// Ask returns true only if the person answers yes.
+	// Ask returns true only if the user answers yes.
 	Ask(ctx context.Context, question string) (bool, error)
 	// ReadFile reads up to limit bytes of a file, or of standard input if the path is "-".
 	ReadFile(ctx context.Context, path string, limit int64) ([]byte, error)
 	// StartBar shows a progress bar, and returns the function that advances it.
 	StartBar(total int) (advance func())
-	// KeepRecords makes sure that a closed standard output does not lose the records of the deletions in flight.
+	// KeepRecords ensures that the log records of deletions in flight are not lost if standard output is closed.
 	KeepRecords()
 }
 
-// Runner has what every command needs.
+// Runner has the dependencies that every command needs.
 type Runner struct {
 	Version        string
 	Access         *kube.Access
@@ -52,7 +53,8 @@ type Runner struct {
 	Console
 }
 
-// Execute carries out a command line. Any error but a Failure, ErrChanges and ErrUnwell is a refusal of the line.
+// Execute runs a command line. Any error other than a Failure, ErrChanges or ErrUnhealthy means that the
+// command line was rejected.
 func (r *Runner) Execute(ctx context.Context, line invocation.CommandLine) error {
 	if line.Command == invocation.Status {
 		return r.status(ctx, line)
@@ -81,7 +83,7 @@ func (r *Runner) Execute(ctx context.Context, line invocation.CommandLine) error
 	}
 }
 
-// Settings returns the settings that a command line has. It needs a cluster only if the line names a release.
+// Settings returns the effective settings of a command line. It needs a cluster only if the line names a release.
 func (r *Runner) Settings(ctx context.Context, line invocation.CommandLine) (config.Values, error) {
 	inv, _, err := r.resolve(ctx, line)
 	if err != nil {
@@ -107,7 +109,7 @@ func (r *Runner) resolve(ctx context.Context, line invocation.CommandLine) (*inv
 	return inv, found, classify(err)
 }
 
-// classify makes a release that does not exist a failure, as a pod that does not exist is.
+// classify turns the error for a missing release into a Failure, so that it has the same exit code as a missing pod.
 func classify(err error) error {
 	if _, notFound := errors.AsType[invocation.NotFoundError](err); notFound {
 		return Failure{err}

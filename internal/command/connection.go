@@ -25,7 +25,7 @@ type connection struct {
 	reader   survey.Reader
 }
 
-// connect sends no request.
+// connect creates the client for an invocation. It sends no request.
 func (r *Runner) connect(inv *invocation.Invocation, found *releases) (connection, error) {
 	client, err := r.newClient(inv.Line, inv.Config)
 	if err != nil {
@@ -51,11 +51,12 @@ func (r *Runner) newClient(line invocation.CommandLine, settings *config.Config)
 		AutoRate:  settings.AutoRate,
 		Burst:     settings.Burst,
 		PageSize:  settings.PageSize,
-		Logger:    r.newLogger(line, settings, slog.LevelInfo), // client-go's debug lines would bury ours
+		Logger:    r.newLogger(line, settings, slog.LevelInfo), // client-go's debug lines would hide ours.
 	})
 }
 
-// newLogger writes to standard output for a command that deletes, because the log is then the result.
+// newLogger returns the command's logger. A command that deletes logs to standard output, because the log
+// is its result.
 func (r *Runner) newLogger(line invocation.CommandLine, settings *config.Config, lowest slog.Level) *slog.Logger {
 	out := r.Stderr
 	if line.Command.Deletes() {

@@ -30,7 +30,7 @@ func (c connection) delete(ctx context.Context) error {
 	return c.checkNamesExist(d.missingNames)
 }
 
-// A dialogue is what delete shows and asks.
+// A prompt shows the preview of "delete", asks for confirmation, and shows the progress bar.
 type prompt struct {
 	connection
 	preview      *inspect.Preview
@@ -101,7 +101,7 @@ func (d *prompt) ask(ctx context.Context, question string) sweep.Answer {
 	return sweep.No
 }
 
-// showsBar is false if the user has asked for the records themselves, with a dry run or with JSON.
+// showsBar reports whether a progress bar replaces the log records. With a dry run or JSON, the user wants the records.
 func (d *prompt) showsBar() bool { return d.Stdout.IsTerminal() && !d.DryRun && !d.LogJSON }
 
 func (d *prompt) endBar() {

@@ -34,7 +34,7 @@ func (c connection) diff(ctx context.Context) error {
 	default:
 		fmt.Fprint(c.Stdout, d.Text(c.Stdout.Width()))
 	}
-	// A review must not pass on part of the answer.
+	// Fail if the result is incomplete, so that a check in CI can't pass on a partial comparison.
 	if err := c.conclude(ctx, found, found.Complete()); err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func (c connection) explain(ctx context.Context) error {
 	return Failure{}
 }
 
-// sayNoRecord is for an object that neither the cluster nor the history has.
+// sayNoRecord prints the note for a named object that is neither in the cluster nor in the history.
 func (c connection) sayNoRecord(past *history.History, unread error) {
 	if unread != nil {
 		c.say("The history may say where it went, but " + unread.Error() + ".")
@@ -69,7 +69,7 @@ func (c connection) sayNoRecord(past *history.History, unread error) {
 	c.say(inspect.Question{Selection: c.Selection}.Answer(past, time.Now()).NoRecordWords())
 }
 
-// foundTarget reports whether the user can see the objects that they have named, or else the namespace.
+// foundTarget reports whether any named object was found or, if no object was named, whether the namespace was found.
 func (c connection) foundTarget(e inspect.Explained) bool {
 	if len(c.Selection.Names) > 0 {
 		return e.Rows > 0 || len(e.Gone) > 0
@@ -83,7 +83,7 @@ func (c connection) lacksNamespace(e inspect.Explained) bool {
 	return namespaces.IsOneName() && e.Namespaces.Covered[namespaces[0]] == nil
 }
 
-// explainAbsence says why there is no row, unless the findings will.
+// explainAbsence says why there are no rows. It leaves failed reads and unmatched filters to reportFindings.
 func (c connection) explainAbsence(e *inspect.Explained) error {
 	selected := c.Selection
 	if len(c.Line.Namespaces) == 0 && !c.Line.AllNamespaces && (c.lacksNamespace(*e) || selected.Kind != nil) {
@@ -111,7 +111,7 @@ func (c connection) explainAbsence(e *inspect.Explained) error {
 	return nil
 }
 
-// A rowWriter prints explain's rows in one format.
+// A rowWriter prints the rows of "explain" in one output format.
 type rowWriter struct {
 	add func(report.Row)
 	end func(inspect.Explained)
@@ -122,7 +122,7 @@ func (c connection) newRowWriter() rowWriter {
 	case invocation.JSON:
 		list := &report.JSONList[report.Row]{Out: c.Stdout}
 		return rowWriter{list.Add, func(e inspect.Explained) { endJSON(list, e.Gone, e.Rows > 0 || !e.Failed()) }}
-	case invocation.Names: // kubectl accepts each line after -n.
+	case invocation.Names: // Each line can be appended to "kubectl logs -n".
 		add := func(r report.Row) { fmt.Fprintln(c.Stdout, r.Namespace, r.KindAndName()) }
 		return rowWriter{add, func(inspect.Explained) {}}
 	default:
@@ -135,7 +135,8 @@ func (c connection) newRowWriter() rowWriter {
 	}
 }
 
-// endJSON prints no empty list after a failed read, because a script would take that for an answer.
+// endJSON finishes the JSON list. It prints no empty list after a failed read, because a script would
+// treat that as a valid result.
 func endJSON(list *report.JSONList[report.Row], gone []history.Object, hasAnswer bool) {
 	for _, o := range gone {
 		list.Add(report.Row{Object: o})

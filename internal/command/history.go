@@ -37,7 +37,7 @@ func (c connection) history(ctx context.Context) error {
 
 const grantHistory = "The chart's value history.readers grants that permission to a group"
 
-// readHistory reads the history of a release or, if that is nil, the one that the environment names.
+// readHistory reads the history of a release. If release is nil, it reads the history that the environment names.
 func (c connection) readHistory(ctx context.Context, release *invocation.Release) (*history.History, error) {
 	name := c.HistoryConfigMap
 	if release != nil {

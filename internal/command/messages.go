@@ -12,14 +12,15 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-// This file has the output that the commands for a person share: the first line, progress and the end.
+// This file has the output that the interactive commands have in common: the first line, progress and final messages.
 
-// say writes a sentence beside the answer.
+// printNote prints a sentence on standard error, because it is not part of the command's result.
 func (c connection) say(sentence string) {
 	fmt.Fprintln(c.Stderr, report.Sanitize(strings.TrimSpace(sentence)))
 }
 
-// answer writes a sentence that is part of the answer, unless a program reads the answer.
+// printResult prints a sentence that is part of the command's result. If the output format is for programs, the
+// sentence is printed on standard error instead.
 func (c connection) answer(sentence string) {
 	if c.Output == invocation.Text {
 		fmt.Fprint(c.Stdout, report.Wrap(sentence, "", c.Stdout.Width()))
@@ -57,7 +58,8 @@ func (c connection) readerWithProgress() survey.Reader {
 
 func (c connection) screen() report.Screen { return report.Screen{Width: c.Stdout.Width(), Top: c.Top} }
 
-// conclude reports what a survey has found. It returns an error unless the command has done its work.
+// reportFindings logs the findings of a survey. It returns an error if done is false, if the command was interrupted,
+// or if a named object does not exist.
 func (c connection) conclude(ctx context.Context, found survey.Findings, done bool) error {
 	report.LogFindings(c.reader.Logger, found)
 	c.sayMisses(found)

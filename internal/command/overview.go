@@ -37,7 +37,8 @@ func (c connection) overview(ctx context.Context) error {
 	return c.conclude(ctx, found, !found.Failed())
 }
 
-// printValues reads the cluster again, so that its totals are those that diff will show.
+// printValues prints the suggestions as Helm values. It reads the cluster again, so that its totals match
+// those of "diff".
 func (c connection) printValues(ctx context.Context, advice []*report.OverviewSuggestion) error {
 	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
@@ -49,7 +50,7 @@ func (c connection) printValues(ctx context.Context, advice []*report.OverviewSu
 			file = file.LeaveOutSmallest()
 			continue
 		}
-		if found.Complete() { // Someone may apply the file unread.
+		if found.Complete() { // Print no partial file, because a user may apply it without reading it.
 			fmt.Fprint(c.Stdout, file.Text(c.Source(), c.Values, d))
 		}
 		return c.conclude(ctx, found, found.Complete())

@@ -11,7 +11,7 @@ import (
 	"pod-cleanup/internal/release"
 )
 
-// releases has what a search has found, and the CronJob behind each of those releases.
+// releases has the result of a search for releases, and the CronJob of each.
 type releases struct {
 	invocation.Releases
 	cronJobs map[*invocation.Release]*release.Release
@@ -26,7 +26,8 @@ func (found *releases) add(cronJob *release.Release) *invocation.Release {
 	return described
 }
 
-// findReleases sends no request if the search asks for nothing, as that of the chart's run does.
+// findReleases reads the releases that a search asks for. It sends no request if the search is empty, as
+// it is for a scheduled run.
 func (r *Runner) findReleases(
 	ctx context.Context, line invocation.CommandLine, search invocation.Search,
 ) (*releases, error) {

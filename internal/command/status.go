@@ -11,7 +11,7 @@ import (
 	"pod-cleanup/internal/report"
 )
 
-// ErrUnhealthy is the result of status if a release does not work.
+// ErrUnhealthy is returned by "status" if a release does not work.
 var ErrUnhealthy = errors.New("a release does not work")
 
 // status prints a row even if the cluster can't be read, so that a loop over a fleet has one for each cluster.
@@ -85,7 +85,7 @@ func (c connection) printStatus(ctx context.Context, unreachable error) error {
 	return nil
 }
 
-// health takes the release's history, or nil.
+// health returns the health of a release. past is its history, and may be nil.
 func (c connection) health(ctx context.Context, release *invocation.Release, past *history.History) *report.Release {
 	cronJob := c.releases.cronJobs[release]
 	health := cronJob.Health(time.Now(), past)
@@ -95,7 +95,8 @@ func (c connection) health(ctx context.Context, release *invocation.Release, pas
 	return health
 }
 
-// sayHealth mentions a release that does not work. It returns nil if the command is not about one release.
+// sayHealth returns the health of a release, and prints a sentence if it does not work. It returns nil if
+// release is nil.
 func (c connection) sayHealth(ctx context.Context, release *invocation.Release, past *history.History) *report.Release {
 	if release == nil {
 		return nil

@@ -14,19 +14,20 @@ import (
 type Change struct {
 	// Settings has the whole new value of each setting that changes.
 	Settings Entry
-	// Override names an existing entry to edit.
+	// Override is the name of an existing entry to edit.
 	Override string
-	// Namespaces are those of a new entry. It comes last, because only the first matching entry applies.
+	// Namespaces are the namespaces of a new entry. The entry is added last, because only the first
+	// matching entry applies.
 	Namespaces []string
 }
 
-// IsTopLevel is false for a change of overrides.
+// IsTopLevel reports whether the change is to the top-level settings, and not to an entry of overrides.
 func (c Change) IsTopLevel() bool { return c.Override == "" && len(c.Namespaces) == 0 }
 
 // Keys lists the settings that an entry has, with those of one group together.
 func (e Entry) Keys() []policy.Key { return slices.Sorted(maps.Keys(e)) }
 
-// Add merges another entry's values into this one. A list gains the items that it lacks.
+// Add merges another entry into this one. It adds missing items to a list, and replaces any other value.
 func (e Entry) Add(other Entry) {
 	for key, value := range other {
 		if !key.IsList() {
@@ -41,7 +42,7 @@ func (e Entry) Add(other Entry) {
 	}
 }
 
-// ApplyTo returns the changed settings. The error is for a change that a run would refuse.
+// ApplyTo returns the changed settings. It returns an error if a run would reject them.
 func (c Change) ApplyTo(settings policy.Settings) (*policy.Settings, error) {
 	changed, err := c.Settings.parse()
 	settings.Overrides = slices.Clone(settings.Overrides)
@@ -82,7 +83,7 @@ func unusedName(wanted string, entries []Entry) string {
 	return name
 }
 
-// Flags returns the change as arguments, for a command that has the base settings.
+// Flags returns the change as command-line arguments for a command that already has the base settings.
 func (c Change) Flags(base Values) (args []string) {
 	if !c.IsTopLevel() {
 		return []string{"--overrides", flowText(listNode(c.overrides(base)))}
@@ -98,8 +99,9 @@ type ValuesLine struct{ Key, Text string }
 
 // Lines returns the change as a values file for a release that has the base settings.
 //
-// Each line repeats what the release already sets under its key. So a person can remove any line, or append the file
-// to their own values. An empty "jobs:" would make Helm drop the stored values, and a second one replaces the first.
+// Each line repeats the values that the release already sets under its key, so that a user can remove any line, or
+// append the file to their own values. An empty "jobs:" would make Helm drop the stored values, and a second "jobs:"
+// replaces the first.
 func (c Change) Lines(base Values) (lines []ValuesLine) {
 	if !c.IsTopLevel() {
 		return []ValuesLine{{"overrides", "overrides: " + flowText(listNode(c.overrides(base)))}}
@@ -117,7 +119,7 @@ func (c Change) Lines(base Values) (lines []ValuesLine) {
 	return lines
 }
 
-// JSON has the same values as Lines.
+// JSON returns the same values as Lines, as one JSON object.
 func (c Change) JSON(base Values) json.RawMessage {
 	var file strings.Builder
 	for _, line := range c.Lines(base) {

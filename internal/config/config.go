@@ -1,4 +1,5 @@
-// Package config has all parsing: it turns flags, variables and a CronJob's variables into checked settings.
+// Package config parses and validates the settings. They come from flags, from the environment, or from the environment
+// variables of a release's CronJob.
 package config
 
 import (
@@ -16,11 +17,11 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// Config is checked settings. Values says what each means.
+// Config contains the parsed and validated settings. See Values for the meaning of each.
 type Config struct {
 	policy.Settings
 	DryRun bool
-	// With AutoRate, Rate is the rate to start with.
+	// If AutoRate is true, Rate is only the initial rate.
 	Rate                                      float64
 	AutoRate                                  bool
 	Burst, PageSize, MaxDeletions, MaxObjects int
@@ -32,15 +33,15 @@ type Config struct {
 	PushgatewayJob                            string
 }
 
-// WithTimeout ends a context at the setting timeout.
+// WithTimeout returns a context that is cancelled when the configured timeout has passed.
 func (c *Config) WithTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, c.Timeout, ErrTimeout)
 }
 
-// ErrTimeout is the cause with which that context ends.
+// ErrTimeout is the cancellation cause of a context from WithTimeout.
 var ErrTimeout = errors.New("the timeout was reached")
 
-// newConfig has no setting, not even a default.
+// newConfig returns an empty Config, without the defaults.
 func newConfig() *Config {
 	c := &Config{}
 	c.Retention = c.With(policy.Retention{})
@@ -63,7 +64,7 @@ func (values Values) Parse() (*Config, error) {
 		case err == nil:
 		case v.IsSecret():
 			return c, fmt.Errorf("%s (not shown, as it may hold a password): %w", origin, err)
-		case v.IsYAML(): // it is too long to show
+		case v.IsYAML(): // The value is too long to show.
 			return c, fmt.Errorf("%s: %w", origin, err)
 		default:
 			return c, fmt.Errorf("%s=%.200q: %w", origin, text, err)
@@ -83,7 +84,7 @@ func (values Values) Load() (*Config, error) {
 	return c, err
 }
 
-// set parses one setting. An empty text leaves it as it is.
+// set parses one setting into c. An empty text leaves the setting unchanged.
 func (c *Config) set(v Variable, text string) (err error) {
 	if text == "" {
 		return nil
@@ -144,7 +145,7 @@ func (c *Config) set(v Variable, text string) (err error) {
 	return err
 }
 
-// Same reports whether two texts mean the same for the setting, however they were typed.
+// Same reports whether two texts are equivalent values for the setting, such as 60m and 1h.
 func (v Variable) Same(a, b string) bool {
 	if v.Key == policy.Owners || v.Key == policy.FinishedOwners {
 		return reflect.DeepEqual(Items(a), Items(b))

@@ -11,7 +11,7 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// Items splits a list at its commas, sorts it, and drops case, spaces, empty items and repeats.
+// Items splits a comma-separated list into sorted, lower-case items. It removes spaces, empty items and duplicates.
 func Items(text string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(itemsAsTyped(strings.ToLower(text)))))
 }
@@ -30,7 +30,8 @@ var (
 	namespaceName = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
 )
 
-// parseNamespaces refuses a glob that no name can match, because as an exclusion it would exclude nothing.
+// parseNamespaces parses a list of names and globs. It rejects a glob that no valid name can match, because such an
+// exclusion would silently exclude nothing.
 func parseNamespaces(text string) (policy.Globs, error) {
 	globs := Items(text)
 	for _, glob := range globs {
@@ -44,7 +45,8 @@ func parseNamespaces(text string) (policy.Globs, error) {
 	return globs, nil
 }
 
-// characterMatching returns a character of a name that the wildcard matches, or else the wildcard.
+// characterMatching returns a character that is valid in a namespace name and that the wildcard matches. If there is
+// none, it returns the wildcard.
 func characterMatching(wildcard string) string {
 	for _, c := range "abcdefghijklmnopqrstuvwxyz0123456789-" {
 		if matches, _ := policy.MatchGlob(wildcard, string(c)); matches {
@@ -54,8 +56,8 @@ func characterMatching(wildcard string) string {
 	return wildcard
 }
 
-// ParseIncluded reads the namespaces to include. It refuses bare commas, because "$A,$B" with both
-// variables unset was meant to narrow the command.
+// ParseIncluded parses the namespaces to include. It rejects a value that has only commas: that is the result of
+// "$A,$B" when both shell variables are unset, and the user meant to narrow the command.
 func ParseIncluded(text string) (policy.Globs, error) {
 	if len(Items(text)) == 0 {
 		return nil, errors.New("there are commas but no names: expected names or globs such as prod,ci-*, " +
@@ -64,10 +66,11 @@ func ParseIncluded(text string) (policy.Globs, error) {
 	return parseNamespaces(text)
 }
 
-// ErrEmpty is for what an unset shell variable gives. That must not widen a command, or send it to another cluster.
+// ErrEmpty is returned for an empty value, which usually comes from an unset shell variable. Ignoring the value could
+// make a command select more objects, or use another cluster.
 var ErrEmpty = errors.New("it is empty: give it a value, or leave it out")
 
-// A cause is one word, so "Evicted OOMKilled" lacks its comma.
+// A cause is one word. A value such as "Evicted OOMKilled" is rejected, because a comma is missing.
 var causeSyntax = regexp.MustCompile(`^[^\s*?]+$`)
 
 // ParseCauses reads the value of --cause, or the causes of an override.
@@ -91,7 +94,7 @@ var CoreKinds = strings.Fields(`configmap namespace node persistentvolume persis
 
 var kindDotGroup = regexp.MustCompile(`^[a-z][a-z0-9]*(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)+$`)
 
-// ParseKinds parses owners or finishedOwners. It refuses a kind without a group, which would silently match nothing.
+// ParseKinds parses owners or finishedOwners. It rejects a kind without a group, which would silently match nothing.
 // Only owners accepts kinds of the core group: none of them ever finishes, and for finishedOwners the chart would grant
 // permission to read Secrets.
 func ParseKinds(setting policy.Key, text string) ([]string, error) {
@@ -111,7 +114,7 @@ func ParseKinds(setting policy.Key, text string) ([]string, error) {
 	return itemsAsTyped(text), nil
 }
 
-// parseTools also takes a name as people write it, such as Argo CD or argo-cd.
+// parseTools parses deployTools. It also accepts the usual spellings of a name, such as Argo CD or argo-cd.
 func parseTools(text string) ([]string, error) {
 	known := catalog.ToolIDs()
 	ids := Items(strings.NewReplacer(" ", "", "-", "").Replace(text))

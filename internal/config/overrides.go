@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	// MaxOverridesBytes is just under what Linux allows one variable. It also bounds what aliases expand to.
+	// MaxOverridesBytes is just under Linux's size limit for one environment variable. It also limits the size after
+	// YAML aliases are expanded.
 	MaxOverridesBytes = 128_000
 	maxOverrides      = 200
-	// maxNameLength bounds an entry's name, which is in every log record.
+	// maxNameLength limits the length of an entry's name, because the name is in every log record.
 	maxNameLength = 63
 )
 
@@ -25,7 +26,7 @@ const wantOneList = "expected one list of entries in YAML or JSON, such as [{nam
 
 var errTooManyOverrides = fmt.Errorf("there are too many entries: expected at most %d", maxOverrides)
 
-// matchers are the keys by which an entry chooses its objects.
+// matcherKeys are the keys with which an entry selects its objects.
 var matchers = []policy.Key{"namespaces", "namespaceSelector", "labelSelector", "causes"}
 
 // InOverrides reports whether an entry of overrides may have the setting.
@@ -34,7 +35,7 @@ func (v Variable) InOverrides() bool {
 	return isRule || slices.Contains(matchers, v.Key)
 }
 
-// node is a YAML value, with each scalar as it was typed. The zero node is null.
+// yamlValue is a YAML value that keeps each scalar as it was typed. The zero value is null.
 type node struct {
 	text  string
 	items []node
@@ -44,7 +45,7 @@ type node struct {
 func (n *node) UnmarshalYAML(value *yaml.Node) (err error) {
 	switch value.Kind {
 	case yaml.SequenceNode:
-		n.items = make([]node, len(value.Content)) // Decode would drop an item that is null
+		n.items = make([]node, len(value.Content)) // Decoding the whole list would drop null items.
 		for i, item := range value.Content {
 			if itemErr := item.Decode(&n.items[i]); err == nil {
 				err = itemErr
@@ -59,11 +60,11 @@ func (n *node) UnmarshalYAML(value *yaml.Node) (err error) {
 	}
 }
 
-// An Entry is one of overrides, as it was typed. Its keys are such as pods.failedTTL, and a list has commas.
-// An empty value is left out, and an empty list is a comma.
+// An Entry is one entry of overrides, with its values as they were typed. Its keys are paths such as pods.failedTTL,
+// and lists are comma-separated. An empty value is omitted, and an empty list is stored as a single comma.
 type Entry map[policy.Key]string
 
-// Entries reads the setting overrides, and checks no value. JSON is YAML too.
+// Entries parses the setting overrides, which is YAML or JSON. It does not validate the values.
 func Entries(text string) (entries []Entry, err error) {
 	document, err := parseYAML(text)
 	if err != nil {
@@ -129,7 +130,7 @@ func (e Entry) addValue(key policy.Key, value node) error {
 		text += item.text + ","
 	}
 	if value.items != nil && text == "" && !slices.Contains(matchers, key) {
-		text = "," // an empty list replaces the top level's
+		text = "," // An empty list replaces the top-level list.
 	}
 	if text != "" {
 		e[key] = text
@@ -160,7 +161,7 @@ func parseOverrides(text string) (overrides []policy.Override, err error) {
 	return overrides, err
 }
 
-// parse reads each value as the top level reads that setting.
+// parse converts the entry into an Override. Each value is parsed like the top-level setting of the same name.
 func (e Entry) parse() (o policy.Override, err error) {
 	o.Name = e["name"]
 	c := newConfig()

@@ -10,8 +10,8 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// CannotDeleteMore reports whether the change of one setting is known to be safe on every cluster.
-// Any change that is not listed here may delete more, or sooner.
+// CannotDeleteMore reports whether the change of one setting is known to be safe on every cluster. Any change that is
+// not listed here may delete more objects, or delete them sooner.
 func (v Variable) CannotDeleteMore(from, to *Config) bool {
 	switch {
 	case v.Key == "dryRun":
@@ -40,7 +40,8 @@ func OverrideCannotDeleteMore(name string, key policy.Key, from, to *Config) boo
 	return !to.makesUpNumbers() && isLonger(key, from.With(old.Retention), next.Retention)
 }
 
-// makesUpNumbers is true if keeping some objects for longer can make a run delete others early.
+// mayDeleteEarly reports whether a run may delete objects before their TTL to reach a target number. Keeping some
+// objects for longer can then cause others to be deleted instead.
 func (c *Config) makesUpNumbers() bool { return c.Threshold > 0 || c.QuotaHeadroom > 0 }
 
 func findOverride(c *Config, name string) *policy.Override {
@@ -50,7 +51,8 @@ func findOverride(c *Config, name string) *policy.Override {
 	return nil
 }
 
-// A Job TTL must stay finite, because the pods of a Job with no TTL are deleted by the pod TTLs, which may be shorter.
+// isTTLKeptOrRaised reports whether the key is a TTL that is at least as long as before. A Job TTL must also stay
+// finite, because the pods of a Job with no TTL are deleted by the pod TTLs, which may be shorter.
 func isLonger(key policy.Key, from, to policy.Retention) bool {
 	ttl, isTTL := to.TTLs[key]
 	switch TopLevelKey(key) {

@@ -17,7 +17,7 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// want returns nil if the value is good, and otherwise an error that says what would be valid.
+// expect returns nil if the value is valid, and otherwise an error that describes the valid values.
 func want(good bool, right string) error {
 	if good {
 		return nil
@@ -30,13 +30,13 @@ func parseBool(text string) (bool, error) {
 	return value, want(err == nil, "true or false")
 }
 
-// parseInt reads base 10 only: envconfig would take 010 for 8.
+// parseInt accepts only base 10. envconfig would parse 010 as octal.
 func parseInt(text string, low, high int) (int, error) {
 	n, err := strconv.Atoi(text)
 	return n, want(err == nil && low <= n && n <= high, fmt.Sprintf("a whole number from %d to %d", low, high))
 }
 
-// ParseCount reads a number that may be 0.
+// ParseCount parses a whole number that is 0 or more.
 func ParseCount(text string) (int, error) { return parseInt(strings.TrimSpace(text), 0, math.MaxInt32) }
 
 // AutoRate is the value of the setting rate that adapts to the API server. It starts at firstAutoRate.
@@ -65,9 +65,9 @@ func parseTTL(v Variable, text string) (facts.TTL, error) {
 	return ttl, err
 }
 
-// ParseAge reads a TTL that is not never.
+// ParseAge parses a finite duration in the syntax of a TTL.
 func ParseAge(text string) (facts.TTL, error) {
-	age, _ := facts.ParseTTL(text) // never, where it can't be read
+	age, _ := facts.ParseTTL(text) // ParseTTL returns Never for an invalid text.
 	return age, want(age != facts.Never, "0, or a whole number with a unit, such as 90s, 15m, 36h or 7d")
 }
 
@@ -76,12 +76,12 @@ func parseTimeout(text string) (time.Duration, error) {
 	return time.Duration(age), want(err == nil && age > 0, "a whole number above 0 with a unit, such as 90s, 10m or 1h")
 }
 
-// A smaller size is more likely a missing unit, or an m that was meant as M.
+// A size below minSize is probably a mistake: a missing unit, or an m that was meant as M.
 const minSize = 1 << 20
 
 func parseSize(text string) (int64, error) {
 	quantity, err := resource.ParseQuantity(text)
-	hasNumber := strings.ContainsAny(text, "0123456789") // a bare Mi would be read as 0
+	hasNumber := strings.ContainsAny(text, "0123456789") // A bare Mi would be parsed as 0.
 	largeEnough := quantity.IsZero() || quantity.Value() >= minSize
 	return quantity.Value(),
 		want(err == nil && hasNumber && largeEnough, "a size of 1Mi or more, such as 512Mi or 2Gi, or 0")
@@ -113,7 +113,8 @@ func ParseName(text string) (types.NamespacedName, error) {
 func parseURL(text string) (*url.URL, error) {
 	parsed, err := url.Parse(text)
 	isHTTP := err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != ""
-	// An @ in the path ends a password with a slash in it, which would be logged as part of the address.
+	// An @ in the path means that the password contains a slash. Part of the password would then be
+	// logged as the address.
 	good := isHTTP && !strings.ContainsAny(text, "?#") && !strings.Contains(parsed.Path, "@")
 	return parsed, want(good,
 		"a URL with no query, such as http://pushgateway:9091, and any password in it percent-encoded")

@@ -17,7 +17,7 @@ import (
 
 // ParseLabelSelector reads a label selector. It ignores a trailing comma.
 func ParseLabelSelector(text string) (labels.Selector, error) {
-	// Bare commas are left to fail, so that they don't select everything.
+	// A value that has only commas is not trimmed, so that it fails instead of selecting everything.
 	selector, err := labels.Parse(cmp.Or(strings.TrimRight(text, ", \t\r\n"), text))
 	if err != nil {
 		return nil, fmt.Errorf("expected a label selector such as team=data,tier!=db (%w)", err)
@@ -25,7 +25,8 @@ func ParseLabelSelector(text string) (labels.Selector, error) {
 	return selector, nil
 }
 
-// fieldValues has the values of the fields that have few. After != a value that no pod can have would select every pod.
+// fieldValues lists the valid values of the fields that are enumerations. They are checked because != with a misspelt
+// value would select every pod.
 var fieldValues = map[string][]string{
 	"spec.hostNetwork":   {"true", "false"},
 	"spec.restartPolicy": {"always", "onfailure", "never"},
@@ -34,7 +35,8 @@ var fieldValues = map[string][]string{
 
 var plainValue = regexp.MustCompile(`^[\w.:-]*$`)
 
-// ParseFieldSelector puts the values in lower case: no two values of one field differ by case alone.
+// ParseFieldSelector parses a field selector for pods. It converts the values to lower case, which is safe because no
+// two values of one field differ only by case.
 func ParseFieldSelector(text string) (fields.Selector, error) {
 	parsed, err := fields.ParseSelector(strings.Join(Items(text), ","))
 	if err != nil || parsed.Empty() {

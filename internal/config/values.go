@@ -8,15 +8,17 @@ import (
 	"github.com/kelseyhightower/envconfig"
 )
 
-// Prefix begins the name of each variable.
+// Prefix is the prefix of all our environment variables.
 const Prefix = "CLEANUP_"
 
-// Values declares every setting, as it was typed. A field's path is its chart value, and gives its variable and its
-// flag: Pods.FailedTTL is pods.failedTTL, CLEANUP_PODS_FAILED_TTL and --pods-failed-ttl. The help follows from the
-// tags. So do the comments in values.yaml, the chart's schema and variables, and both tables, by make generate.
+// Values declares every setting, and contains each value as it was typed. A field's path is its chart value, and
+// determines its environment variable and its flag: Pods.FailedTTL is pods.failedTTL, CLEANUP_PODS_FAILED_TTL and
+// --pods-failed-ttl. The help is built from the tags. "make generate" also uses them for the comments in values.yaml,
+// the chart's schema and environment variables, and both tables of settings.
 //
-// The tag usual is the default. It is not envconfig's own tag, because a variable that is not set must leave a
-// release's value in place. No field has an envconfig tag, which would also read the name without the prefix.
+// The tag "usual" has the default. We don't use envconfig's "default" tag, because an unset environment variable must
+// not replace a release's value. No field has an "envconfig" tag, because envconfig would then also read the name
+// without the prefix.
 //
 // A later source replaces a setting, unless the setting has the tag merge:"add". See Merge.
 type Values struct {
@@ -67,7 +69,7 @@ type Values struct {
 	}
 }
 
-// Value is a setting's text, and what to call it in an error. A blank text means the default.
+// Value is a setting's text and its origin, such as a flag, which errors name. A blank text means the default.
 type Value struct{ Text, Origin string }
 
 // Decode implements envconfig.Decoder.
@@ -76,11 +78,11 @@ func (v *Value) Decode(text string) error {
 	return nil
 }
 
-// IsGiven reports whether a flag, a variable or a release has set the value.
+// IsGiven reports whether a flag, an environment variable or a release has set the value.
 func (v Value) IsGiven() bool { return v.Origin != "" }
 
-// FromEnvironment reads our variables, and takes an empty one as not given. It refuses those that
-// it doesn't know, because a misspelt exclusion must not widen a run.
+// FromEnvironment reads our environment variables, and treats an empty one as unset. It rejects an unknown name that
+// has our prefix, because ignoring a misspelt exclusion would make a run delete more.
 func FromEnvironment() (values Values, err error) {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
@@ -99,7 +101,7 @@ func FromEnvironment() (values Values, err error) {
 	return values, err
 }
 
-// With returns a copy in which each setting that the others give is replaced.
+// With returns a copy in which every setting that is set in others is replaced.
 func (values Values) With(others Values) Values {
 	for _, v := range others.Given() {
 		*v.In(&values) = *v.In(&others)
@@ -107,8 +109,8 @@ func (values Values) With(others Values) Values {
 	return values
 }
 
-// Merge returns a copy with a later source applied. That source replaces most settings. But exclusions and selectors
-// add up, so that a flag which leaves out one namespace does not bring back another.
+// Merge returns a copy with a later source applied. The later source replaces most settings. Exclusions and selectors
+// are combined instead, so that a flag which excludes one namespace does not cancel another exclusion.
 func (values Values) Merge(later Values) Values {
 	for _, v := range later.Given() {
 		earlier, value := *v.In(&values), *v.In(&later)
@@ -120,7 +122,7 @@ func (values Values) Merge(later Values) Values {
 	return values
 }
 
-// Join adds to a list with commas, which may be empty.
+// Join appends to a comma-separated list, which may be empty.
 func Join(list, more string) string {
 	if len(Items(list)) == 0 {
 		return more
@@ -128,7 +130,7 @@ func Join(list, more string) string {
 	return strings.Trim(list, ", \t\r\n") + "," + more
 }
 
-// Given lists the settings that are given.
+// Given lists the settings that a flag, an environment variable or a release has set.
 func (values Values) Given() []Variable {
 	return slices.DeleteFunc(slices.Clone(Variables()), func(v Variable) bool { return !v.In(&values).IsGiven() })
 }

@@ -17,16 +17,16 @@ import (
 // Variable describes one setting.
 type Variable struct {
 	Name string
-	// Key is its value in the chart. The chart works out timeout itself.
+	// Key is the setting's path in the chart's values. The exception is timeout, which the chart calculates.
 	Key              policy.Key
 	Default, Meaning string
-	// Type names the form of its text, and its definition in the chart's schema.
+	// Type names the syntax of the value, and its definition in the chart's schema.
 	Type string
 	Role Role
 	// AddsUp is true if a later source adds to the setting, and false if it replaces it.
 	AddsUp bool
 
-	field []int // its place in Values
+	field []int // the index path of the field in Values
 }
 
 // Role says how a command uses a setting that it reads from a release.
@@ -34,29 +34,30 @@ type Role string
 
 // The roles.
 const (
-	// Decides is for what bears on what is deleted, so it must be read.
+	// Decides marks a setting that affects which objects are deleted. A command must be able to read it
+	// from the release.
 	Decides Role = ""
-	// Pace is for what is taken if it can be read.
+	// Pace marks a setting that affects only speed. A command uses the release's value if it can read it.
 	Pace Role = "pace"
-	// Own is for what is never taken from a release.
+	// Own marks a setting that a command never copies from a release.
 	Own Role = "own"
 )
 
-// In returns the setting's place among some values.
+// In returns a pointer to this setting's field in values.
 func (v Variable) In(values *Values) *Value {
 	return reflect.ValueOf(values).Elem().FieldByIndex(v.field).Addr().Interface().(*Value)
 }
 
-// Text is the setting's value without the space around it, or else its default.
+// Text returns the setting's value without surrounding space, or its default if the value is blank.
 func (v Variable) Text(values Values) string {
 	typed := v.In(&values).Text
 	if v.IsYAML() {
-		return strings.TrimRight(typed, " \t\r\n") // the first line's indentation counts
+		return strings.TrimRight(typed, " \t\r\n") // The first line's indentation is significant.
 	}
 	return cmp.Or(strings.TrimSpace(typed), v.Default)
 }
 
-// Shown is Text, made inert, and with no password.
+// Shown returns Text in a form that is safe to print. It removes control characters and hides a secret.
 func (v Variable) Shown(values Values) string {
 	text := v.Text(values)
 	if v.IsSecret() && text != "" {
@@ -73,7 +74,7 @@ func FlagOf(key policy.Key) string {
 	return strings.ToLower(wordBreak.ReplaceAllString(string(key), "$1-$2"))
 }
 
-// IsList reports whether the setting is names with commas between them.
+// IsList reports whether the setting is a comma-separated list of names.
 func (v Variable) IsList() bool {
 	return v.Key.IsList() || v.Type == "Included" || v.Type == "Globs"
 }
@@ -84,14 +85,14 @@ func (v Variable) IsSelector() bool { return strings.HasSuffix(v.Type, "Selector
 // IsBool reports whether the setting is true or false.
 func (v Variable) IsBool() bool { return v.Type == "Bool" }
 
-// IsYAML reports whether the setting is a document, in which indentation counts.
+// IsYAML reports whether the setting is a YAML document, in which indentation is significant.
 func (v Variable) IsYAML() bool { return v.Type == "Overrides" }
 
-// IsSecret reports whether the setting may hold a password, and so is never shown.
+// IsSecret reports whether the setting may contain a password, and so must never be shown.
 func (v Variable) IsSecret() bool { return v.Type == "URL" }
 
-// Variables lists the fields of Values, in their order. envconfig's own listing uses
-// text/template, which makes the linker keep every method: 3 MB more.
+// Variables lists the fields of Values, in their order. We don't use envconfig's own listing, because it needs
+// text/template. That makes the linker keep every method, which adds 3 MB to the binary.
 var Variables = sync.OnceValue(func() []Variable { return variablesOf(reflect.TypeFor[Values](), "", nil) })
 
 var (
@@ -141,7 +142,7 @@ func Lookup(name string) (*Variable, error) {
 	return nil, fmt.Errorf("%.200q is not a setting: did you mean %s? See help settings for all", name, nearest.Name)
 }
 
-// Likeness is the part of their three-letter runs that two names share, from 0 to 1.
+// Likeness returns the fraction of three-letter sequences that two names have in common, from 0 to 1.
 func Likeness(known, typed string) float64 {
 	known, typed = strings.ToLower(known), strings.ToLower(typed)
 	shared := 0

@@ -10,7 +10,7 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// The problems that an entry can have.
+// The problems that an entry can have. These texts are released log messages.
 const (
 	mayRunAgain     = "that owner may run a deleted pod again"
 	showsNoEnd      = "that owner shows no end"
@@ -27,7 +27,7 @@ type Warning struct {
 	Hint    string     `json:"hint"`
 }
 
-// SeenKinds has the kinds of owner that a cluster has, each with the furthest state that a read of one has found.
+// SeenKinds maps each kind of owner in the cluster to the most advanced state that was read from an owner of that kind.
 type SeenKinds map[catalog.Kind]facts.OwnerState
 
 // Warnings checks owners and finishedOwners against the catalog, and against the kinds that the cluster has.
@@ -58,7 +58,7 @@ func UnmatchedGlobs(s *policy.Settings, names []string) (warnings []Warning) {
 		}
 	}
 	check("namespaces", s.Namespaces)
-	if !s.Namespaces.Plain() { // otherwise those were not read
+	if !s.Namespaces.Plain() { // With only plain names, the other namespaces were not read.
 		check("excludeNamespaces", s.ExcludeNamespaces)
 	}
 	for _, o := range s.Overrides {
@@ -100,7 +100,7 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 	return misspelling(setting, entry, seen)
 }
 
-// misspelling is for an entry that is no kind that we know or have seen.
+// checkSpelling suggests a correction for an entry that is neither in the catalog nor a kind seen in the cluster.
 func misspelling(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem, hint string) {
 	for child, parents := range catalog.Parents {
 		if slices.ContainsFunc(parents, func(parent string) bool { return entry.Resembles(catalog.Kind(parent)) }) {
@@ -109,7 +109,8 @@ func misspelling(setting policy.Key, entry catalog.Kind, seen SeenKinds) (proble
 	}
 	var candidates []catalog.Kind
 	for _, known := range catalog.Owners {
-		// Another group may well have a Workflow of its own. The longest part of a group tends to name its maker.
+		// Another project may have its own kind called Workflow, so the group must be similar too. The longest part of
+		// a group is usually the project's name.
 		maker := slices.MaxFunc(strings.Split(known.Kind.Group(), "."), func(a, b string) int { return len(a) - len(b) })
 		if maker != "" && strings.Contains(string(entry), "."+maker) {
 			candidates = append(candidates, known.Kind)

@@ -22,7 +22,7 @@ func listNode(entries []Entry) *yaml.Node {
 	return list
 }
 
-// node has the name first, then the matchers, and then the other settings in their groups.
+// node converts the entry into a YAML mapping: first the name, then the matcher keys, then the other settings by group.
 func (e Entry) node() *yaml.Node {
 	keys := slices.Concat([]policy.Key{"name"}, matchers)
 	for _, key := range e.Keys() {
@@ -65,12 +65,12 @@ func valueNode(key policy.Key, text string) *yaml.Node {
 	return textNode(text)
 }
 
-// textNode is quoted wherever YAML would read it as something other than text, such as a namespace called no.
+// textNode returns a string node. It is quoted if YAML would read it as another type, such as a namespace called "no".
 func textNode(text string) *yaml.Node {
 	node := &yaml.Node{}
 	_ = node.Encode(text) // Any string can be encoded.
 	if node.Style != 0 {
-		node.Style = yaml.DoubleQuotedStyle // That is the one style which fits any text on one line.
+		node.Style = yaml.DoubleQuotedStyle // Only this style can write any text on one line.
 	}
 	return node
 }
@@ -78,7 +78,7 @@ func textNode(text string) *yaml.Node {
 // flowText writes a list or a mapping on one line.
 func flowText(node *yaml.Node) string {
 	node.Style = yaml.FlowStyle
-	text, _ := yaml.Marshal(node) // These nodes hold only text.
+	text, _ := yaml.Marshal(node) // These nodes contain only text, so this can't fail.
 	return strings.TrimSpace(string(text))
 }
 

@@ -11,19 +11,20 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxDepth is far more than any entry needs. Each level takes stack while it is decoded.
+// maxDepth is far more than any entry needs. It is limited because decoding uses stack space for each level.
 const maxDepth = 1000
 
 var (
-	// The parser would copy this directive's prefix into each tag, before we could count it.
+	// tagDirective is rejected before parsing. The parser would copy the directive's prefix into each tag before we
+	// could check the size.
 	tagDirective = regexp.MustCompile(`%TAG[ \t]+!`)
-	// tagged matches a value that begins with a tag, other than YAML's own such as !!str.
-	// The text must say so, since a node shows no trace of the tag in "! retain".
+	// tagged matches a value that begins with a tag, other than YAML's own tags such as !!str. It is matched against
+	// the source text, because the parsed node does not show the tag in "! retain".
 	tagged    = regexp.MustCompile(`^(&\S+\s+)?!([^!]|$)`)
 	lineBreak = regexp.MustCompile("\r\n|[\r\n\u0085\u2028\u2029]")
 )
 
-// parseYAML reads the one document of the setting overrides, and expands no alias.
+// parseYAML parses the setting overrides, which must be a single document. It does not expand aliases.
 func parseYAML(text string) (document yaml.Node, err error) {
 	switch {
 	case len(text) > MaxOverridesBytes:
@@ -49,8 +50,8 @@ func parseYAML(text string) (document yaml.Node, err error) {
 	return document, refuseTags(&document, lines)
 }
 
-// CheckAliases refuses a file that its aliases would make more than twice as large, and over 4 MiB.
-// It leaves any other fault to whoever reads the file.
+// CheckAliases rejects a file that would be more than twice as large, and over 4 MiB, with its aliases expanded. It
+// ignores other errors, which the caller finds when it parses the file.
 func CheckAliases(file []byte) (err error) {
 	decoder, room := yaml.NewDecoder(bytes.NewReader(file)), max(2*len(file), 4<<20)
 	for document := new(yaml.Node); err == nil && decoder.Decode(document) == nil; {
@@ -59,8 +60,9 @@ func CheckAliases(file []byte) (err error) {
 	return err
 }
 
-// checkExpanded counts each key and value, with a byte to set it apart, as often as aliases repeat it.
-// It stops where no room is left, so nested aliases cost no more than a text of that size.
+// checkExpanded subtracts the expanded size of n from bytesLeft. Each key and value counts with one byte
+// for a separator, as often as aliases repeat it. It stops when no bytes are left, so nested aliases cost
+// no more than a text of that size.
 func checkExpanded(n *yaml.Node, room *int, depth int) error {
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
@@ -80,7 +82,8 @@ func checkExpanded(n *yaml.Node, room *int, depth int) error {
 	return nil
 }
 
-// refuseTags is for an unquoted !retain. YAML would drop that from a selector, which would then match more.
+// refuseTags rejects a YAML tag such as an unquoted !retain. YAML would drop it from a selector, which
+// would then match more objects.
 func refuseTags(n *yaml.Node, lines [][]rune) error {
 	if n.Line > 0 && n.Line <= len(lines) {
 		line := lines[n.Line-1]

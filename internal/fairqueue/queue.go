@@ -13,7 +13,7 @@ import (
 	"pod-cleanup/internal/kube"
 )
 
-// ProgressInterval is how often a log says how far some work has come.
+// ProgressInterval is how often progress is logged.
 const ProgressInterval = 10 * time.Second
 
 // ByNamespace groups items by their namespace, and keeps their order.
@@ -38,20 +38,20 @@ type Lane[T any] struct {
 
 // Queue passes the work of several namespaces to workers, in the order that the scheduler chooses.
 type Queue[T any] struct {
-	// Limit is the most items that may count, such as successful deletions. Only that many are admitted at first, and
-	// one more for each item that turns out not to count. So if all items count, the same ones are processed however
-	// fast each namespace is.
+	// Limit is the maximum number of items that may count, such as successful deletions. Only that many are admitted at
+	// first, and one more for each item that turns out not to count. So if all items count, the same items are
+	// processed regardless of how fast each namespace is.
 	Limit int
 	// No item is started while the total weight of the items in progress is above MaxWeight.
 	Weigh     func(T) int
 	MaxWeight int
-	// Progress is told every ten seconds how far the work has come.
+	// Progress is called once per ProgressInterval while items remain.
 	Progress func(done, total int, elapsed time.Duration)
 
 	mu        sync.Mutex
 	changed   *sync.Cond
 	sources   map[*lane]*source[T]
-	tickets   []*ticket[T] // those in progress
+	tickets   []*ticket[T] // the items in progress
 	backlog   []*lane      // the lanes with items that have not been admitted yet
 	scheduler scheduler
 	closed    bool
@@ -93,7 +93,7 @@ func (q *Queue[T]) Add(lanes []Lane[T]) {
 	})
 }
 
-// Close says that no more will be added.
+// Close signals that no more lanes will be added.
 func (q *Queue[T]) Close() { q.update(func() { q.closed = true }) }
 
 // ReachedLimit reports whether Limit items have counted.
@@ -114,7 +114,7 @@ func (q *Queue[T]) admit() {
 	}
 }
 
-// Work calls do for each item, on several workers. It returns when the queue is closed and empty, ctx has ended, or do
+// Work calls do for each item, on several workers. It returns when the queue is closed and empty, ctx is done, or do
 // has returned an error.
 func (q *Queue[T]) Work(ctx context.Context, workers int, do func(context.Context, T) (counts bool, err error)) error {
 	defer Every(ProgressInterval, q.showProgress)()

@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	// A namespace is slow if its last request took over a second, and four times as long as is usual.
-	// The wait for the token bucket is not counted.
+	// A namespace is slow if its last request took longer than slowRequest, and slowFactor times longer than usual. The
+	// wait for the token bucket is not counted.
 	slowRequest = time.Second
 	slowFactor  = 4
 	// maxSlow is how many requests the slow namespaces may have in flight together, while others have work.
@@ -24,13 +24,14 @@ type lane struct {
 // take turns. So a namespace whose requests hang can't occupy all the workers, and it gets few once it is known to be
 // slow.
 type scheduler struct {
-	quick, slow  []*lane // those with something waiting
+	quick, slow  []*lane // the lanes that have items waiting
 	slowInFlight int
-	// usual is how long a quick request takes. It falls at once and rises slowly, so that slow ones don't set it.
+	// usual is the duration of a quick request. It falls immediately and rises slowly, so that slow
+	// requests barely affect it.
 	usual time.Duration
 }
 
-// A turn is one request.
+// A turn is one request that the scheduler has started.
 type turn struct {
 	lane  *lane
 	slow  bool

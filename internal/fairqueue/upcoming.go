@@ -9,7 +9,7 @@ type source[T any] struct {
 	err   error
 }
 
-// peek returns an item without taking it. Place 0 is the next item.
+// peek returns an item without removing it. Index 0 is the next item.
 func (s *source[T]) peek(place int) (item T, err error) {
 	for len(s.ahead) <= place && s.err == nil {
 		if item, s.err = s.next(); s.err == nil {
@@ -30,8 +30,8 @@ func (s *source[T]) take() (T, error) {
 	return item, err
 }
 
-// Upcoming returns the items in progress, and then up to n of those that are likely to come next.
-// Those weigh no more than MaxWeight together, because they stay in memory until their turns come.
+// Upcoming returns the items in progress, followed by up to n items that are likely to be next. The total weight of the
+// latter is limited by MaxWeight, because they stay in memory until they are processed.
 func (q *Queue[T]) Upcoming(n int) (items []T) {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -13,10 +13,10 @@ import (
 
 const key = "history.jsonl.gz"
 
-// ConfigMap is a history's ConfigMap. The zero place is none.
+// ConfigMap identifies the ConfigMap that stores a history. The zero value means that there is no history.
 type ConfigMap struct{ Namespace, Name string }
 
-// Read returns the history that is stored there.
+// Read returns the history that is stored in the ConfigMap.
 func (p ConfigMap) Read(ctx context.Context, reader *kube.Reader) (*History, error) {
 	h, _, err := p.read(ctx, reader)
 	return h, err
@@ -43,10 +43,10 @@ func (p ConfigMap) read(ctx context.Context, reader *kube.Reader) (*History, *co
 	return h, stored, nil
 }
 
-// retryPause comes after a request has used up its own attempts.
+// retryPause is the wait before Append tries again, after a request has used up its own retries.
 const retryPause = 2 * time.Second
 
-// Append adds a run and what it has deleted. It keeps trying through conflicts and outages until ctx ends.
+// Append adds a run and its deletions to the history. It retries after conflicts and outages until ctx is done.
 func (p ConfigMap) Append(ctx context.Context, client *kube.Client, run Run, deleted *History) error {
 	deleted.Runs = []Run{run}
 	for {

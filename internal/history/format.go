@@ -12,18 +12,20 @@ import (
 	"time"
 )
 
-// A history is stored as gzipped JSON lines. The first has the format. A later release may add keys within a format.
+// A history is stored as gzipped JSON lines. The first line has the format's version. A later release may add keys
+// without changing that version.
 const (
 	format   = 1
 	maxBytes = 512 << 10
 
-	// A history that unpacks past these limits is refused, so that it can't get a run killed for its memory.
+	// A history that exceeds these limits when unpacked is rejected, so that it can't make a run exceed
+	// its memory limit.
 	maxUnpacked  = 8 << 20
 	maxLines     = 20_000
 	maxLineBytes = 64 << 10
 )
 
-// The first line has Format and Began, and each other line has one of the remaining fields.
+// line is one stored line. The first line has Format and Began, and each other line has one of the remaining fields.
 type line struct {
 	Format int       `json:"format,omitempty"`
 	Began  time.Time `json:"began,omitzero"`
@@ -50,7 +52,7 @@ func decode(data []byte) (*History, error) {
 	}
 	limited := &io.LimitedReader{R: unpacked, N: maxUnpacked + 1}
 	for decoder, n := json.NewDecoder(limited), 0; ; n++ {
-		var text json.RawMessage // It is measured first, because a list takes far more memory once it is decoded.
+		var text json.RawMessage // Check the size before decoding, because a decoded list needs far more memory.
 		switch err := decoder.Decode(&text); {
 		case limited.N == 0 || n > maxLines || len(text) > maxLineBytes:
 			return nil, errors.New("it unpacks to more than 8 MiB, 20,000 lines, or 64 KiB in one line")
@@ -89,7 +91,8 @@ func (h *History) readLine(text []byte, place int) error {
 	return nil
 }
 
-// A packer compresses lines. No line can fail to be encoded, and a buffer can't fail to be written.
+// A compressor compresses lines. It ignores errors, because every line can be encoded and a buffer can
+// always be written.
 type packer struct {
 	packed   bytes.Buffer
 	unpacked int
@@ -100,7 +103,7 @@ type packer struct {
 func newPacker() *packer {
 	p := &packer{}
 	p.gzip, p.json = gzip.NewWriter(&p.packed), json.NewEncoder(p)
-	p.json.SetEscapeHTML(false) // That would make six bytes of each &.
+	p.json.SetEscapeHTML(false) // Escaping would turn each & into six bytes.
 	return p
 }
 
@@ -111,7 +114,7 @@ func (p *packer) Write(text []byte) (int, error) {
 
 func (p *packer) add(l line) { _ = p.json.Encode(l) }
 
-// byPlace returns the records in the order that compresses best.
+// sortedByName returns the records by namespace and name, which is the order that compresses best.
 func (h *History) byPlace() []*Object {
 	objects := make([]*Object, len(h.Objects))
 	for i := range h.Objects {
@@ -140,7 +143,7 @@ func (h *History) encode() (data []byte, fits bool) {
 	return p.packed.Bytes(), p.packed.Len() <= maxBytes && p.unpacked <= maxUnpacked
 }
 
-// packing returns the compressed size of each namespace's records, as a part of their plain size.
+// compressionRatios returns, for each namespace, the compressed size of its records divided by their plain size.
 func (h *History) packing() map[string]float64 {
 	ratios, p, objects := map[string]float64{}, newPacker(), h.byPlace()
 	for i, size := 0, 0; i < len(objects); i++ {

@@ -1,5 +1,5 @@
-// Package history records what a release has deleted, and why. It owns the stored format, and decides which records
-// give way when that is full.
+// Package history records what a release has deleted, and why. It owns the stored format, and decides which records are
+// dropped when the history is full.
 package history
 
 import (
@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// Span is how far back a history goes.
+	// MaxAge is how long the history keeps a record.
 	Span = 14 * OneDay
 	// OneDay is the period of a count. Days begin at midnight UTC.
 	OneDay = 24 * time.Hour
@@ -22,13 +22,13 @@ const (
 	maxLosses  = 1000
 	maxObjects = 10_000
 
-	// Others stands for the namespaces that had no room in the counts or in the list of losses.
+	// Others replaces the names of the namespaces that do not fit in the counts or in the list of losses.
 	Others = "(others)"
 )
 
-// Run says how a run has ended.
+// Run is the result of one run.
 type Run struct {
-	// ID tells whether a write whose answer was lost has been carried out.
+	// ID lets a retry detect that an earlier write succeeded, although its response was lost.
 	ID        string    `json:"id"`
 	Time      time.Time `json:"time"`
 	Version   string    `json:"version"`
@@ -47,30 +47,32 @@ type Day struct {
 	Namespace string `json:"namespace"`
 }
 
-// DayOf returns the day that counts a deletion.
+// DayOf returns the Day under which a deletion is counted.
 func DayOf(namespace string, at time.Time) Day { return Day{at.UTC().Format(time.DateOnly), namespace} }
 
-// Count counts every deleted object, whether or not it has a record. Failed counts those that had failed.
+// Count has the totals of one Day. Deleted counts every deleted object, even if it has no record. Failed counts the
+// deleted objects whose outcome was "failed".
 type Count struct {
 	Day
 	Deleted int `json:"went"`
 	Failed  int `json:"failed"`
 }
 
-// History is empty as its zero value. The newest run is the last.
+// History contains runs, daily counts and records of deleted objects. The zero value is an empty history.
+// The newest run is last.
 type History struct {
-	// Began is the time from which it has counted every deletion.
+	// Began is the time since which every deletion has been counted.
 	Began   time.Time
 	Runs    []Run
 	Counts  map[Day]Count
 	Objects []Object
-	// Lost has, for each namespace that has lost records, the time of the newest of those.
+	// Lost has, for each namespace with missing records, the time of the newest missing record.
 	Lost map[string]time.Time
 
 	addedBytes int // since the last trim
 }
 
-// Add takes an object that has been deleted. Its memory is bounded, however many it takes.
+// Add records a deleted object. It drops records when there are too many, so that memory use stays bounded.
 func (h *History) Add(o Object) {
 	o.clip()
 	h.count(o.asCount())
@@ -105,9 +107,9 @@ func (h *History) lose(namespace string, at time.Time) {
 	h.Lost[namespace] = facts.Later(h.Lost[namespace], at)
 }
 
-// merge adds a later history, and drops what is too old by then.
+// merge adds a later history, and drops everything that is older than MaxAge.
 func (h *History) merge(later *History, now time.Time) {
-	oldest := now.Add(-Span).Truncate(OneDay) // Counts are by the day, and records must last as long.
+	oldest := now.Add(-Span).Truncate(OneDay) // Counts cover whole days, so records must too.
 	h.Began = facts.Later(cmp.Or(h.Began, later.Began, now), oldest)
 	h.Runs = slices.DeleteFunc(append(h.Runs, later.Runs...), func(r Run) bool { return r.Time.Before(oldest) })
 	h.Runs = h.Runs[max(len(h.Runs)-maxRuns, 0):]
@@ -140,8 +142,8 @@ func (h *History) Recorded() map[Day]Count {
 	return recorded.Counts
 }
 
-// Totals returns the daily counts. A namespace that had no room for a count gets the number of its records, which is
-// taken out of Others.
+// Totals returns the daily counts. If a namespace's count was merged into Others, the namespace gets the number of its
+// records instead, and that number is subtracted from Others.
 func (h *History) Totals() map[Day]Count {
 	totals := &History{Counts: maps.Clone(h.Counts)}
 	for day, recorded := range h.Recorded() {
@@ -155,8 +157,8 @@ func (h *History) Totals() map[Day]Count {
 	return totals.Counts
 }
 
-// inferCoverage is for a history that does not say when it began or what it has lost, as one that 1.3 wrote does not.
-// It errs towards claiming less.
+// inferCoverage estimates Began and Lost for a history that lacks them, such as one that version 1.3 wrote. If in
+// doubt, it treats records as missing.
 func (h *History) inferCoverage() {
 	var last time.Time
 	for _, run := range h.Runs {

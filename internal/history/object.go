@@ -7,9 +7,10 @@ import (
 	"time"
 )
 
-// Object is what a log record and the history say of a pod or Job. Once that is deleted, nothing else is left of it.
+// Object describes a pod or Job in a log record and in the history. After the deletion, it is the only
+// information left.
 type Object struct {
-	// Time is when it went, and Version that of the program that deleted it.
+	// Time is when the object was deleted, and Version is the version of pod-cleanup that deleted it.
 	Time      time.Time `json:"time,omitzero"`
 	Version   string    `json:"version,omitempty"`
 	Kind      string    `json:"kind"`
@@ -28,17 +29,17 @@ type Object struct {
 	Message   string    `json:"message,omitempty"`
 	Container string    `json:"container,omitempty"`
 	Image     string    `json:"image,omitempty"`
-	// ExitCode is that of a container that failed, so it is never 0.
+	// ExitCode is the exit code of a failed container. It is 0, and omitted, if no container failed.
 	ExitCode int32 `json:"exitCode,omitempty"`
-	// Pods counts those that went with it.
+	// Pods counts the pods that were deleted with the object.
 	Pods int `json:"pods,omitempty"`
-	// Causes has each word by which --cause finds it.
+	// Causes lists the values of --cause that match the object.
 	Causes []string `json:"causes,omitempty"`
 
-	depth float64 // see stack
+	depth float64 // see setCumulativeSizes
 }
 
-// KindAndName is the object as kubectl takes it.
+// KindAndName returns the name in kubectl's syntax, such as pod/web-1.
 func (o Object) KindAndName() string { return strings.ToLower(o.Kind) + "/" + o.Name }
 
 // ByName orders objects by namespace, name and kind.
@@ -56,7 +57,7 @@ func (o *Object) asCount() Count {
 	return count
 }
 
-// These bound a record. The longest real text is an owner, which has a kind and a name.
+// These limit the size of a record. The longest valid text is an owner, which has a kind and a name.
 const (
 	maxTextBytes = 512
 	maxCauses    = 16
@@ -73,7 +74,7 @@ func (o *Object) texts() []*string {
 	return texts
 }
 
-// clip copies what it shortens, so that the rest can be freed.
+// clip shortens the texts that are too long. It copies them, so that the memory of the originals can be freed.
 func (o *Object) clip() {
 	o.Causes = slices.Clone(o.Causes[:min(len(o.Causes), maxCauses)])
 	for _, text := range o.texts() {
@@ -83,7 +84,7 @@ func (o *Object) clip() {
 	}
 }
 
-// size estimates the bytes of the record's line.
+// size estimates the length of the record's JSON line, in bytes.
 func (o *Object) size() int {
 	size := 250 // for the keys and the times
 	for _, text := range o.texts() {

@@ -7,10 +7,10 @@ import (
 	"time"
 )
 
-// This file decides which records give way when a history is full.
+// This file decides which records are dropped when a history is full.
 
-// rank sorts the records so that any first part of them is the best choice for its size. The namespace with the most
-// bytes gives way first. packing says how well the records of each namespace compress, and may be nil.
+// sortByPriority sorts the records so that those to drop first are at the end. The namespace that uses the most bytes
+// loses records first. ratios has the compression ratio of each namespace, and may be nil.
 func (h *History) rank(now time.Time, packing map[string]float64) {
 	slices.SortStableFunc(h.Objects, func(a, b Object) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), b.priority()-a.priority(), b.Time.Compare(a.Time))
@@ -32,8 +32,9 @@ func (o *Object) priority() int {
 	return 0
 }
 
-// stack gives each record of one namespace its depth: the bytes of it and of the records that are kept before it.
-// They come in the order of their worth, but the recent ones get up to half of any depth.
+// setCumulativeSizes sets cumulativeSize for the records of one namespace. That is the compressed size of a record and
+// of all the records that are kept in preference to it. The records must be sorted by priority. They are kept in that
+// order, except that up to half of the bytes are reserved for recent records.
 func stack(records []Object, recentSince time.Time, packing float64) {
 	var byWorth, recent []*Object
 	for i := range records {
@@ -71,7 +72,7 @@ func (h *History) mostThatFitMemory() int {
 	return len(h.Objects)
 }
 
-// keep drops all records but the first n, and notes the losses.
+// keepFirst drops all records except the first n, and records the losses.
 func (h *History) keep(n int) {
 	for _, o := range h.Objects[n:] {
 		h.lose(o.Namespace, o.Time)
@@ -79,7 +80,7 @@ func (h *History) keep(n int) {
 	h.Objects = slices.Delete(h.Objects, n, len(h.Objects))
 }
 
-// boundLosses merges the oldest losses into Others, which applies to every namespace.
+// limitLosses merges the oldest losses into Others, which applies to every namespace.
 func (h *History) boundLosses() {
 	newestFirst := slices.SortedFunc(maps.Keys(h.Lost), func(a, b string) int { return h.Lost[b].Compare(h.Lost[a]) })
 	for _, namespace := range newestFirst[min(len(newestFirst), maxLosses):] {
@@ -89,7 +90,7 @@ func (h *History) boundLosses() {
 	}
 }
 
-// fit returns the stored form of as many records as fit.
+// encodeToFit returns the stored form of the history, with as many records as fit.
 func (h *History) fit(now time.Time) []byte {
 	h.rank(now, h.packing())
 	h.keep(h.mostThatFitMemory())
@@ -97,7 +98,7 @@ func (h *History) fit(now time.Time) []byte {
 	if fits {
 		return data
 	}
-	// Each try compresses megabytes, so the search ends within one percent of the best.
+	// Each attempt compresses megabytes, so the binary search stops within one percent of the best result.
 	enough, tooMany := 0, len(h.Objects)
 	for tooMany-enough > 1+tooMany/100 {
 		middle := (enough + tooMany) / 2

@@ -11,8 +11,8 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-// Diff reads once, and judges each batch by the old settings and by the inspector's. It compares only the namespaces
-// that the globs match, unless there are none, and tells changed of each object whose fate differs.
+// Diff reads the cluster once, and evaluates each batch with the old settings and with the inspector's. If only is not
+// empty, Diff compares just the namespaces that match it. It calls changed for each object whose forecast differs.
 func (in Inspector) Diff(
 	ctx context.Context, old *policy.Settings, only policy.Globs, changed func(report.Change),
 ) (*report.Diff, survey.Findings) {
@@ -30,7 +30,7 @@ func (in Inspector) Diff(
 	}
 	moving := map[string]sources{}
 	found := survey.Survey(ctx, in.Reader, query, func(batch survey.Batch) {
-		// Only the fates are kept of the first plan, so that two plans are never held at once.
+		// Keep only the forecasts of the first plan, so that two plans are never in memory at once.
 		var before []policy.Forecast
 		for _, v := range policy.Decide(batch.Snapshot, old, nil).Decisions {
 			before = append(before, v.Forecast())

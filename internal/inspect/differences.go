@@ -24,7 +24,7 @@ func (d *differences) add(name, from, to string, safe bool) {
 	}
 }
 
-// Differences lists the settings that differ in their declared order, and then what only a CronJob has.
+// Differences lists the settings that differ, in their declared order, and then the fields of the CronJobs that differ.
 func Differences(old, next invocation.Side) []report.SettingChange {
 	d := differences{}
 	for _, v := range config.Variables() {
@@ -75,7 +75,7 @@ type field struct {
 
 func fieldsOf(values config.Values) (order string, fields map[field]string) {
 	fields = map[field]string{}
-	entries, _ := config.Entries(values.Overrides.Text) // A run refuses what can't be read, and diff says so.
+	entries, _ := config.Entries(values.Overrides.Text) // Invalid overrides are reported elsewhere.
 	for _, entry := range entries {
 		order = config.Join(order, entry["name"])
 		for key, value := range entry {

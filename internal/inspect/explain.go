@@ -13,17 +13,17 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-// Explained is what explain has found besides its rows.
+// Explained is the result of Explain, apart from the rows.
 type Explained struct {
 	survey.Findings
 	Rows int
-	// Gone has the history's newest record of each object that was named and no longer exists.
+	// Deleted has the history's newest record of each named object that no longer exists.
 	Gone []history.Object
-	// ThresholdUnread is true where pods.threshold counts pods that the user may not read.
+	// ThresholdUnread is true if pods.threshold counts pods that the user has no permission to read.
 	ThresholdUnread bool
 }
 
-// Explain evaluates the selected objects as a run would, and passes on a row for each.
+// Explain evaluates the selected objects as a run would, and calls add with a row for each.
 func (in Inspector) Explain(ctx context.Context, past *history.History, add func(report.Row)) Explained {
 	if len(in.Selection.Names) == 0 {
 		return in.explainAll(ctx, add)
@@ -57,7 +57,7 @@ func (in Inspector) explainAll(ctx context.Context, add func(report.Row)) Explai
 	if in.Settings.Threshold == 0 {
 		return in.explain(ctx, add, here)
 	}
-	e := in.explain(ctx, add, here, in.Settings.Scope) // the threshold counts across namespaces
+	e := in.explain(ctx, add, here, in.Settings.Scope) // The threshold counts across namespaces.
 	if e.Refused() && e.Rows == 0 && len(namespaces) > 0 {
 		e = in.explain(ctx, add, here)
 		e.ThresholdUnread = true
@@ -73,7 +73,8 @@ func (in Inspector) explainAll(ctx context.Context, add func(report.Row)) Explai
 func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...policy.Scope) (e Explained) {
 	query, stuck := in.query(where...), in.newStuck(ctx)
 	query.RunningPods = true
-	// That saves reading thousands of owners to explain one object. But these two settings count everything.
+	// Read only the owners of the selected objects, so that explaining one object does not read thousands of owners.
+	// That is not possible with pods.threshold or quotaHeadroom, which depend on the decisions about all objects.
 	query.OwnersOfChosen = in.Settings.Threshold == 0 && in.Settings.QuotaHeadroom == 0
 	suggester := newSuggester()
 	e.Findings = survey.Survey(ctx, in.Reader, query, func(batch survey.Batch) {
@@ -84,7 +85,7 @@ func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...
 			if !batch.Chosen(v.Record) {
 				continue
 			}
-			if v.Namespace != namespace { // Each suggestion is for one namespace, and can have a long list of overrides.
+			if v.Namespace != namespace { // Free the cache: each suggestion is for one namespace, and can be large.
 				namespace = v.Namespace
 				clear(worded)
 			}

@@ -13,13 +13,13 @@ import (
 	"pod-cleanup/internal/selection"
 )
 
-// Question says what to show of a history. Its zero value asks for all.
+// HistoryQuery selects records from a history. Its zero value selects all of them.
 type Question struct {
 	selection.Selection
 	Since time.Time
 }
 
-// Answer has the newest records first.
+// Answer returns the matching records, newest first, and their totals.
 func (q Question) Answer(h *history.History, now time.Time) *report.HistoryAnswer {
 	answer := &report.HistoryAnswer{Time: now, Deleted: report.Counts{}, Failed: report.Counts{}}
 	answer.Runs = append([]history.Run{}, h.Runs...) // JSON would write nil as null.
@@ -59,7 +59,7 @@ func (q Question) Answer(h *history.History, now time.Time) *report.HistoryAnswe
 	return answer
 }
 
-// matches also finds the pods of a Job by that Job's name.
+// matches reports whether the query selects a record. The name of a Job also selects that Job's pods.
 func (q Question) matches(record history.Object) bool {
 	if record.Time.Before(q.Since) {
 		return false
@@ -73,8 +73,8 @@ func (q Question) matches(record history.Object) bool {
 	return ofJob && len(q.Names) > 0 && q.Matches(o)
 }
 
-// A record has only the nearest owner.
-// But Kubernetes names a ReplicaSet after its Deployment, and a Job after its CronJob.
+// indirectOwners infers an indirect owner from the name of the direct owner, which is the only one that a record has.
+// Kubernetes names a ReplicaSet after its Deployment, and a Job after its CronJob.
 var indirectOwners = map[catalog.Kind]*regexp.Regexp{
 	"Deployment": regexp.MustCompile(`^ReplicaSet/(.+)-[a-z0-9]+$`),
 	"CronJob":    regexp.MustCompile(`^Job/(.+)-\d{8,}$`),

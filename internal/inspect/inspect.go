@@ -1,5 +1,5 @@
-// Package inspect is the commands that only look: overview, explain and diff. They judge with a run's own code.
-// Their view of the cluster, survey.Reader, has no Delete.
+// Package inspect implements the read-only commands "overview", "explain" and "diff". They evaluate objects with the
+// same code as a run. They reach the cluster through survey.Reader, which has no Delete method.
 package inspect
 
 import (
@@ -10,13 +10,13 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-// Inspector holds what the commands need.
+// Inspector contains the reader, the settings and the selection that the commands use.
 type Inspector struct {
 	survey.Reader
 	Settings *policy.Settings
-	// Values has the same settings as they were typed, for a suggestion to repeat.
+	// Values has the same settings as they were typed, so that a suggestion can repeat them.
 	Values config.Values
-	// Selection chooses what overview and explain show. It changes no verdict.
+	// Selection chooses the objects that "overview" and "explain" show. It does not affect any decision.
 	Selection selection.Selection
 }
 
@@ -24,7 +24,7 @@ func (in Inspector) query(where ...policy.Scope) survey.Query {
 	return survey.Query{Where: where, Settings: []*policy.Settings{in.Settings}, Selection: in.Selection}
 }
 
-// newSuggester reads only a few owners, because a person is waiting for an answer about some objects.
+// newSuggester returns a Suggester that reads only a few owners, because a user is waiting for the result.
 func newSuggester() *suggest.Suggester {
 	return &suggest.Suggester{ReadsLeft: 25, ReadsUnknownKinds: true}
 }

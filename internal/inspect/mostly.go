@@ -10,7 +10,7 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// A maker is the owner by which people know an object. The zero maker is none.
+// A workload is the owner by which users know an object. The zero value means that the object has no owner.
 type maker struct{ kind, name string }
 
 func (m maker) String() string {
@@ -23,7 +23,8 @@ func (m maker) String() string {
 // varyingEnd matches a name from its first part with a digit in it, or else its last part.
 var varyingEnd = regexp.MustCompile(`-([^-]*\d.*|[^-]*)$`)
 
-// makerOf is the object's owner or, for a Job's pod, that Job's. Jobs with no owner go by how their names begin.
+// workloadOf returns the object's owner or, for a Job's pod, the owner of that Job. Jobs that have no owner are grouped
+// by the prefix of their names.
 func makerOf(v *policy.Decision) maker {
 	whole := cmp.Or(v.Job, v)
 	switch owner := whole.MainOwner(); {
@@ -35,13 +36,14 @@ func makerOf(v *policy.Decision) maker {
 	return maker{}
 }
 
-// maxSources bounds what is counted for one row's MOSTLY, since a cause can be any text.
+// maxCauseGroups limits the groups that are counted for one row's MOSTLY column, since a cause can be any text.
 const maxSources = 64
 
-// sources count objects by how they ended and what kind of owner made them, in words.
+// causeGroups counts objects by cause and kind of owner. A key is a phrase such as "Evicted, from ReplicaSet".
 type sources map[string]*vote
 
-// vote finds the owner that made most of them, by a majority vote that needs no list of owners.
+// A causeGroup counts objects, and finds the owner that most of them have. It uses the Boyer-Moore majority vote, which
+// needs no list of owners.
 type vote struct {
 	count, lead int
 	leader      string
@@ -66,7 +68,8 @@ func (s sources) add(v *policy.Decision) {
 	}
 }
 
-// mostly names the most common way that objects ended, and who made those.
+// mostly returns the text of the MOSTLY column: the most common cause and kind of owner, and the owner's name if it has
+// a clear majority.
 func (s sources) mostly() string {
 	if len(s) == 0 {
 		return ""

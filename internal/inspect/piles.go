@@ -11,17 +11,17 @@ import (
 	"pod-cleanup/internal/suggest"
 )
 
-// This file chooses the suggestions that overview makes unasked. explain makes one for any object.
+// This file chooses which suggestions "overview" shows. In contrast, "explain" shows a suggestion for any object.
 
 const (
-	// A CronJob that keeps no more than longHistory Jobs is tidy enough.
+	// A CronJob that keeps at most longHistory Jobs needs no suggestion.
 	longHistory = 10
-	// manyJobPods is the number of pods in a namespace from which they are worth deleting before their Jobs.
+	// manyJobPods is the least number of pods in a namespace for which we suggest deleting pods before their Jobs.
 	manyJobPods = 100
 )
 
-// pilesOf groups the places of the plan's objects by the ID of their suggestion, and then by namespace, the largest
-// first.
+// groupCandidates returns the indexes of the decisions whose suggestion is worth showing. They are grouped by the ID of
+// the suggestion and then by namespace, with the largest namespace first.
 func pilesOf(plan *policy.Plan, suggestions []*suggest.Suggestion) map[string][][]int {
 	histories := map[facts.UID]int{}
 	for _, v := range plan.Decisions {

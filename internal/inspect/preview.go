@@ -11,11 +11,11 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-// Preview adds up what pod-cleanup delete shows before it asks.
+// Preview collects the totals that "delete" shows before it asks for confirmation.
 type Preview struct {
 	report.Preview
 	due tallies // by namespace
-	// named is true if the user has named objects. The first of those that are kept then get a sentence each.
+	// named is true if the user has named objects. The first few that are kept are then explained one by one.
 	named     bool
 	suggester *suggest.Suggester
 }
@@ -25,7 +25,7 @@ func NewPreview(s selection.Selection) *Preview {
 	return &Preview{report.Preview{Kind: *s.Kind, Kept: report.Counts{}}, tallies{}, s.NamesObjects(), newSuggester()}
 }
 
-// Add takes the decisions about one batch. A Job can match even if the command is for pods.
+// Add counts the decisions of one batch. A Job can match even if the command is for pods.
 func (p *Preview) Add(batch survey.Batch, plan *policy.Plan) {
 	suggestions := p.suggester.Suggest(batch, plan, func(v *policy.Decision) bool { return plan.Request.Chosen(v.Record) })
 	for i, v := range plan.Decisions {
@@ -67,7 +67,7 @@ func (p *Preview) addKept(v *policy.Decision, suggestion *suggest.Suggestion, no
 	p.KeptByName = append(p.KeptByName, report.KeptByDelete(v, suggestion, stuck))
 }
 
-// Report returns the sums.
+// Report returns the totals.
 func (p *Preview) Report(now time.Time) report.Preview {
 	p.Namespaces, p.Now = p.due.rows(), now
 	return p.Preview

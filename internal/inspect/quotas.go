@@ -12,7 +12,7 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-// nearlyFullPercent is the use of a quota from which overview shows it.
+// "overview" shows a quota if at least nearlyFullPercent of it is used.
 const nearlyFullPercent = 80
 
 func isNearlyFull(q facts.Quota) bool {
@@ -31,9 +31,9 @@ type quotas struct {
 	relief map[kindInNamespace]*relief
 }
 
-// A relief is the delete command for one kind in one namespace, and what it would do.
+// A quotaCleanup is the delete command for one kind in one namespace, and the result that it would have.
 type relief struct {
-	// command is nil if delete would refuse to run. err then says why.
+	// command is nil if "delete" would refuse to run. err then has the reason.
 	command           *invocation.Invocation
 	err               error
 	finished, deleted int
@@ -88,7 +88,7 @@ func (r *relief) evaluate(snapshot policy.Snapshot, kind facts.Kind) {
 	}
 }
 
-// rows has the fullest quota first.
+// rows returns the quotas that are nearly full, starting with the one that has the least room left.
 func (q quotas) rows(namespaces map[string]*facts.Namespace) []*report.Quota {
 	rows := []*report.Quota{}
 	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
@@ -102,7 +102,7 @@ func (q quotas) rows(namespaces map[string]*facts.Namespace) []*report.Quota {
 	return rows
 }
 
-// row can be called on nil, which stands for a namespace with no finished object.
+// row returns the report for one quota. The receiver is nil for a namespace that has no finished objects.
 func (r *relief) row(quota facts.Quota) *report.Quota {
 	row := &report.Quota{Quota: quota}
 	if r == nil {

@@ -10,11 +10,11 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-// maxEventReads bounds how many stuck objects have their events looked up.
+// maxEventReads limits the number of stuck objects whose events are read.
 const maxEventReads = 25
 
-// stuckBy returns the object whose obstacle has held v up for long enough, or nil. That is v itself or,
-// for a Job all of whose unfinished pods are stuck, the newest of those.
+// obstacleSource returns the object whose obstacle has blocked v for long enough to count as stuck, or nil. That is v
+// itself or, for a Job whose unfinished pods are all stuck, the newest of those pods.
 func stuckBy(v *policy.Decision, now time.Time) *facts.Record {
 	var newest *facts.Record
 	for _, pod := range v.JobPods() {
@@ -33,28 +33,29 @@ func stuckBy(v *policy.Decision, now time.Time) *facts.Record {
 		return newest
 	case v.Obstacle == nil, v.IsQueued(), now.Sub(v.Obstacle.Since) < v.Obstacle.Patience:
 		return nil
-	case v.Obstacle.Kind == facts.NoPods && len(v.JobPods()) > 0: // it has a pod that it has not counted yet
+	case v.Obstacle.Kind == facts.NoPods && len(v.JobPods()) > 0: // The Job's status does not count its pod yet.
 		return nil
 	}
 	return v.Record
 }
 
-// stuck describes and groups what is stuck.
+// stuckTracker describes stuck objects and groups them.
 type stuck struct {
 	lastWarning func(*facts.Record) string
 	groups      map[stuckKey]*report.StuckGroup
-	// jobs remembers which of the batch's Jobs are stuck, since a Job can have thousands of pods.
+	// jobs caches whether each Job of the batch is stuck, since a Job can have thousands of pods.
 	jobs map[facts.UID]bool
 }
 
-// stuckKey groups by owner, and objects that have none by their message.
+// stuckKey identifies a group. Objects are grouped by owner or, if they have none, by message.
 type stuckKey struct {
 	namespace, owner, message string
 	kind                      facts.Kind
 	obstacle                  facts.ObstacleKind
 }
 
-// Only an event says why a Job has no pods. That is a detail, so a failure only ends the looking.
+// newStuckTracker returns a tracker that reads events, because only an event says why a Job has no pods. Events only
+// add detail, so after a failed read the tracker stops reading them and reports no error.
 func (in Inspector) newStuck(ctx context.Context) *stuck {
 	left := maxEventReads
 	lastWarning := func(r *facts.Record) string {
@@ -71,7 +72,7 @@ func (in Inspector) newStuck(ctx context.Context) *stuck {
 	return &stuck{lastWarning, map[stuckKey]*report.StuckGroup{}, map[facts.UID]bool{}}
 }
 
-// describe is for an object and what stuckBy has returned for it.
+// describe returns why r is stuck, or nil if it is not. source is the result of obstacleSource for r.
 func (s *stuck) describe(r, shownBy *facts.Record) *report.Stuck {
 	if shownBy == nil {
 		return nil
@@ -83,10 +84,11 @@ func (s *stuck) describe(r, shownBy *facts.Record) *report.Stuck {
 	return report.StuckOf(r, obstacle)
 }
 
-// add counts a stuck Job, and not its unfinished pods as well. It reports whether it has counted the object.
+// add counts an object if it is stuck, and reports whether it did. The unfinished pods of a stuck Job are not counted
+// in addition to the Job.
 func (s *stuck) add(v *policy.Decision, batch survey.Batch) bool {
 	shownBy := stuckBy(v, batch.Now)
-	// podFieldSelector chooses what a run may delete, so it hides no pod that is stuck.
+	// podFieldSelector only limits what a run may delete, so a stuck pod is shown even if it does not match.
 	leftOut := v.Reason == policy.OutOfScope && (v.IsFinished() || v.Key != "podFieldSelector")
 	if shownBy == nil || leftOut || (!v.IsFinished() && s.countsJobOf(v, batch)) {
 		return false
@@ -96,7 +98,7 @@ func (s *stuck) add(v *policy.Decision, batch survey.Batch) bool {
 	if key.owner == "" {
 		key.message = obstacle.Message
 	}
-	if obstacle.Kind == facts.Unschedulable { // each node has its own cure
+	if obstacle.Kind == facts.Unschedulable { // The suggested fix names the node, so group by node.
 		key.message += obstacle.Subject
 	}
 	if s.groups[key] == nil {

@@ -15,17 +15,18 @@ import (
 )
 
 const (
-	// maxOwnerReads bounds the owners that overview reads only to count what finishedOwners would delete.
+	// maxOwnerReads limits the owners that "overview" reads only to count what finishedOwners would delete.
 	maxOwnerReads = 250
-	// maxNamespaces bounds those of a suggested override.
+	// maxNamespaces limits the namespaces in a suggested override.
 	maxNamespaces = 20
 )
 
-// An adviser adds up the suggestions for single objects, and counts all that each of them would do.
+// An overviewSuggester combines the suggestions for single objects into groups, and counts the effects of each group.
 type overviewSuggester struct {
 	suggester suggest.Suggester
 	groups    map[string]*report.SuggestionGroup // by the ID of the suggestion
-	// appliedJobs has one Job for each namespace that a TTL would delete, and that an unknown program may create again.
+	// appliedJobs has, for each namespace, one Job that a TTL would delete and that an unknown program
+	// may create again.
 	appliedJobs map[string]*facts.Record
 }
 
@@ -37,8 +38,8 @@ func newOverviewSuggester() *overviewSuggester {
 	}
 }
 
-// add takes one batch, and its plan under the settings as they are.
-// A filter chooses which suggestions are made, but the count is still all that following one does.
+// add collects the suggestions for one batch. before is the batch's plan under the current settings. A filter limits
+// which suggestions are made, but each count includes every object that the suggestion would affect.
 func (a *overviewSuggester) add(batch survey.Batch, before *policy.Plan) {
 	for _, v := range before.Decisions {
 		if mayBeAppliedAgain(v) && a.appliedJobs[v.Namespace] == nil {
@@ -68,7 +69,7 @@ func mayBeAppliedAgain(v *policy.Decision) bool {
 	return !v.IsFinished() || (v.Has(policy.NoTTL) && !v.IsOverridden(policy.TTLKeys[facts.Job][v.Outcome]))
 }
 
-// addPile counts the objects of one namespace, for which the group's suggestion is made.
+// addObjects adds objects of one namespace to the group. indexes are their positions in before.Decisions.
 func addPile(group *report.SuggestionGroup, suggestion *suggest.Suggestion, before *policy.Plan, pile []int) {
 	if len(suggestion.Namespaces) > 0 && !slices.Contains(group.Namespaces, suggestion.Namespaces[0]) {
 		if len(group.Namespaces) == maxNamespaces {
@@ -85,10 +86,10 @@ func addPile(group *report.SuggestionGroup, suggestion *suggest.Suggestion, befo
 }
 
 func countEffects(group *report.SuggestionGroup, before *policy.Plan) {
-	after, assumed, _ := group.Try(before, before.Snapshot) // It has been tried in each of its namespaces.
+	after, assumed, _ := group.Try(before, before.Snapshot) // It has already been tried in each namespace.
 	group.AtMost = group.AtMost || assumed
 	for i, v := range after.Decisions {
-		if !v.IsFinished() && v.Job != nil { // A Job that has never started is counted, and not its pods.
+		if !v.IsFinished() && v.Job != nil { // Count a Job that has never started, but not its pods.
 			continue
 		}
 		switch effect := policy.EffectBetween(before.Decisions[i].Forecast(), v.Forecast()); {
@@ -101,7 +102,7 @@ func countEffects(group *report.SuggestionGroup, before *policy.Plan) {
 	}
 }
 
-// suggestions leaves out what would keep more than it deletes.
+// suggestions returns the suggestions that delete more objects than they keep for longer.
 func (a *overviewSuggester) suggestions(ctx context.Context, in Inspector) []*report.OverviewSuggestion {
 	advice := []*report.OverviewSuggestion{}
 	for _, group := range a.groups {

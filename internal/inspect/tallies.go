@@ -16,11 +16,11 @@ import (
 type tally struct {
 	*report.Tally
 	sources sources
-	// job is the name of the only Job that it has counted, or whose pods it has.
+	// job is set if all the counted objects are one Job or its pods. It is the name of that Job.
 	job string
 }
 
-// tallies count finished objects by a name.
+// tallies counts finished objects by the name of their namespace or group.
 type tallies map[string]*tally
 
 func (all tallies) of(name string) *tally {
@@ -41,7 +41,7 @@ func (t *tally) add(v *policy.Decision) {
 	}
 }
 
-// addBy counts the object under a word that the filter of that dimension takes.
+// addBy counts the object in its group for --by. The group's name is a valid value for the filter of that dimension.
 func (all tallies) addBy(by selection.Dimension, v *policy.Decision) {
 	var name string
 	switch {
@@ -63,7 +63,8 @@ func (all tallies) addBy(by selection.Dimension, v *policy.Decision) {
 	group.add(v)
 }
 
-// common is what all of a group have in common, once it has one more. It is empty where they differ.
+// sharedValue returns the value that all members of a group have, including a new member whose value is next. It
+// returns an empty string if they differ.
 func common(group *tally, soFar, next string) string {
 	if group.Finished > 0 && soFar != next {
 		return ""
@@ -71,10 +72,10 @@ func common(group *tally, soFar, next string) string {
 	return next
 }
 
-// maxGroups bounds the groups that are counted apart, since each of a million pods can have an owner of its own.
+// maxGroups limits the groups that are counted separately, since each of a million pods can have a different owner.
 const maxGroups = 10_000
 
-// makeRoom joins the smaller half of the groups into one, once there are maxGroups.
+// mergeSmallest merges the smaller half of the groups into one, once there are maxGroups of them.
 func (all tallies) makeRoom() {
 	if len(all) < maxGroups {
 		return
@@ -90,7 +91,8 @@ func (all tallies) makeRoom() {
 	all[others] = joined
 }
 
-// rows has the largest first. Like each list of an overview it is never nil, which JSON would write as null.
+// rows returns the tallies, largest first. Like every list in an overview, the result is never nil, because JSON would
+// write nil as null.
 func (all tallies) rows() []*report.Tally {
 	rows := []*report.Tally{}
 	for _, t := range all {

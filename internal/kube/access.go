@@ -19,7 +19,7 @@ type Access struct {
 	overrides  clientcmd.ConfigOverrides
 }
 
-// Flags returns kubectl's flags for reaching a cluster. Only the common ones show in the help.
+// Flags returns kubectl's connection flags. Only the common ones are shown in the help.
 func (a *Access) Flags() *pflag.FlagSet {
 	flags, names := pflag.NewFlagSet("cluster", pflag.ContinueOnError), clientcmd.RecommendedConfigOverrideFlags("")
 	names.ContextOverrideFlags.Namespace.LongName = "" // We have our own --namespace, which can be repeated.
@@ -37,15 +37,15 @@ func (a *Access) loader() clientcmd.ClientConfig {
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &a.overrides)
 }
 
-// Contexts returns the context in use, which is empty in a pod, and all that the kubeconfig has.
+// Contexts returns the current context, which is empty in a pod, and all the contexts in the kubeconfig.
 func (a *Access) Contexts() (current string, all []string) {
-	file, _ := a.loader().RawConfig() // Connect reports what is wrong with it
+	file, _ := a.loader().RawConfig() // Config reports an invalid kubeconfig.
 	return cmp.Or(a.overrides.CurrentContext, file.CurrentContext), slices.Sorted(maps.Keys(file.Contexts))
 }
 
 // Namespace returns the namespace of the context or of the pod, or else "default".
 func (a *Access) Namespace() string {
-	namespace, _, _ := a.loader().Namespace() // Connect reports what is wrong
+	namespace, _, _ := a.loader().Namespace() // Config reports an invalid kubeconfig.
 	return cmp.Or(namespace, "default")
 }
 
@@ -65,7 +65,7 @@ func (a *Access) Server() string {
 // InPod reports whether neither a kubeconfig nor --server names a cluster. client-go then uses the pod's service
 // account.
 func (a *Access) InPod() bool {
-	file, _ := a.loader().RawConfig() // Config reports what is wrong with it.
+	file, _ := a.loader().RawConfig() // Config reports an invalid kubeconfig.
 	return len(file.Clusters) == 0 && a.overrides.ClusterInfo.Server == ""
 }
 
@@ -79,7 +79,7 @@ func (a *Access) Config() (*rest.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load kubeconfig: %w", err)
 	}
-	if as := a.overrides.AuthInfo; as.Impersonate != "" { // client-go drops it in a pod, and without TLS
+	if as := a.overrides.AuthInfo; as.Impersonate != "" { // client-go ignores --as in a pod, and without TLS.
 		config.Impersonate.UserName = as.Impersonate
 		config.Impersonate.UID = as.ImpersonateUID
 		config.Impersonate.Groups = as.ImpersonateGroups

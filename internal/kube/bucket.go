@@ -8,14 +8,14 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// bucket is the token bucket that every request passes. It halves its rate when
-// the server says 429. A fixed rate then regains a tenth of itself each second, and an automatic one asks its pacer.
+// bucket is the token bucket that limits every request. It halves its rate when the server answers 429. A fixed rate
+// then recovers by a tenth of its configured value each second. An automatic rate is set by the pacer.
 type bucket struct {
 	limiter *rate.Limiter
 	full    rate.Limit
 	burst   int
 
-	// queue lets one request at a time hold a reservation, so that a new rate applies at once.
+	// queue allows only one request at a time to reserve a token, so that a new rate applies immediately.
 	queue chan struct{}
 
 	mu              sync.Mutex
@@ -30,13 +30,13 @@ func newBucket(perSecond float64, burst int) *bucket {
 
 // makeAutomatic lets a pacer adjust the rate, starting from the current one.
 func (b *bucket) makeAutomatic() {
-	// A burst of a twentieth of a second makes up for late timers, and can't build a long queue.
+	// A burst of 50 ms worth of tokens compensates for late timers, and is too small to build a long queue.
 	b.full, b.burst, b.pacer = maxAutoRate, maxAutoRate/20, &pacer{}
 }
 
 type urgentKey struct{}
 
-// urgently returns a context whose requests still take tokens, but don't wait behind other requests for them.
+// urgently returns a context whose requests still need tokens, but don't wait behind other requests for them.
 func urgently(ctx context.Context) context.Context { return context.WithValue(ctx, urgentKey{}, true) }
 
 func (b *bucket) take(ctx context.Context) error {
@@ -46,12 +46,12 @@ func (b *bucket) take(ctx context.Context) error {
 		defer func() { <-b.queue }()
 	}
 	if b.limiter.Wait(ctx) != nil {
-		<-ctx.Done() // Wait gives up early when the token would come after the deadline
+		<-ctx.Done() // Wait returns early if the token would arrive after the deadline.
 	}
 	return context.Cause(ctx)
 }
 
-// slowDown halves the rate at most once a second, since all the workers hear of one overload.
+// slowDown halves the rate. It does so at most once a second, because one overload gives every worker a 429.
 func (b *bucket) slowDown(now time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -88,7 +88,7 @@ func (b *bucket) answered(now time.Time, took time.Duration) {
 	}
 }
 
-// set scales the burst with the rate, or tokens saved during a pause would undo the slowdown.
+// set changes the rate, and scales the burst with it. Otherwise tokens saved during a pause would undo a slowdown.
 func (b *bucket) set(now time.Time, limit rate.Limit) {
 	limit = min(limit, b.full)
 	b.changed = now

@@ -34,7 +34,7 @@ type Reader struct {
 	bucket   *bucket
 	headers  headers
 	pageSize int
-	// failing holds the namespaces in which retries have not helped since the last success.
+	// failing contains the namespaces in which retries have not helped since the last success.
 	failing sync.Map
 }
 
@@ -53,8 +53,8 @@ func Connect(config *rest.Config, o Options) (c *Client, err error) {
 	config.ContentType = runtime.ContentTypeProtobuf
 	config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 	config.UserAgent = o.UserAgent
-	config.QPS = -1                  // the bucket is the only limiter
-	config.DisableCompression = true // inside a cluster, gzip only costs the server time
+	config.QPS = -1                  // The bucket is the only rate limiter.
+	config.DisableCompression = true // Inside a cluster, gzip only costs the server time.
 	config.Wrap(c.headers.wrap)
 	c.rest, err = rest.RESTClientFor(config)
 	if err != nil {

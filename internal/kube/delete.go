@@ -17,15 +17,15 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// deleteGrace is how long a DELETE in flight may take once the run has stopped, so that it gets its record.
+// deleteGrace is how long a DELETE in flight may continue after the run has stopped, so that its result is recorded.
 const deleteGrace = 5 * time.Second
 
 // Delete deletes an object, provided that its UID and resourceVersion are unchanged. If check returns an error, Delete
 // returns it and sends no further DELETE.
 func (c *Client) Delete(ctx context.Context, r facts.Version, check Check) error {
-	// Without a propagation policy a Job's pods are orphaned, and with Foreground the Job counts against its quota
-	// until they are gone. So we use Background, unless a finalizer asks for another policy: Background would then get
-	// a 409.
+	// Without a propagation policy, a Job's pods are orphaned. With Foreground, the Job counts against
+	// its quota until its pods are deleted. So we use Background, unless a finalizer asks for another
+	// policy: Background would then get a 409.
 	propagation := metav1.DeletePropagationBackground
 	if r.Orphans {
 		propagation = metav1.DeletePropagationOrphan
@@ -38,8 +38,8 @@ func (c *Client) Delete(ctx context.Context, r facts.Version, check Check) error
 	}
 	resource := [...]path{facts.Job: Jobs.path, facts.Pod: Pods.path}[r.Kind]
 	if r.Deleting {
-		// The server removes a finished pod at once, unless a grace period began while it ran.
-		// Then it answers 200 and goes on waiting for a kubelet that may be gone.
+		// The server removes a finished pod immediately, unless a grace period began while the pod was running. In that
+		// case it answers 200 and keeps waiting for a kubelet that may no longer exist.
 		options.GracePeriodSeconds = new(int64(0))
 	}
 	call := &call{
@@ -78,7 +78,7 @@ func (c *Client) confirm(ctx context.Context, r facts.Version, failure error) er
 	case err == nil && !stillExists:
 		return nil
 	case err == nil && errors.Is(failure, ErrConflict) && apierrors.IsConflict(failure):
-		return failure // it has another version now, so that attempt can't still succeed
+		return failure // The object has changed, so the unanswered attempt can no longer succeed.
 	}
 	return fmt.Errorf("%w: %w", ErrUnconfirmed, failure)
 }

@@ -9,13 +9,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
-// The kinds of failure that callers tell apart, with errors.Is.
+// These errors classify failures. Callers test for them with errors.Is.
 var (
 	// ErrNotFound means that the API server answered 404: the object does not exist.
 	ErrNotFound = errors.New("gone or changed")
 	// ErrConflict means that the API server answered 409: the object was changed or replaced since it was read.
 	ErrConflict = errors.New("gone or changed")
-	// ErrRefused means that RBAC or admission said no, and would say so again.
+	// ErrRefused means that RBAC or admission control denied the request, and would deny it again.
 	ErrRefused = errors.New("refused")
 	// ErrUnusable means that no other request would succeed either.
 	ErrUnusable = errors.New("can't use the API server")
@@ -24,7 +24,7 @@ var (
 
 	// ErrUnconfirmed means that a DELETE may have been carried out, and that we could not find out.
 	ErrUnconfirmed = errors.New("it may have been deleted")
-	// ErrNoTime means that the run stopped during a request, and that no attempt at it had failed.
+	// ErrNoTime means that the run stopped during a request, before any attempt had failed.
 	ErrNoTime = errors.New("cut short")
 
 	errRejected  = fmt.Errorf("%w: it rejects our credentials (401 Unauthorized)", ErrUnusable)
@@ -32,7 +32,7 @@ var (
 	errTemporary = errors.New("the request failed")
 )
 
-// IsTemporary reports whether a request has failed in a way that may end by itself, such as an outage.
+// IsTemporary reports whether a request failed for a reason that may resolve itself, such as an outage.
 func IsTemporary(err error) bool { return errors.Is(err, errTemporary) || errors.Is(err, errThrottled) }
 
 // IsNotFoundOrConflict reports whether the object that a request names is missing, or is no longer that version.

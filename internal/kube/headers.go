@@ -10,12 +10,12 @@ import (
 	"time"
 )
 
-// maxStatus bounds the body of an answer that is no success, in bytes.
+// maxErrorBody limits how much of an error response is read, in bytes.
 const maxStatus = 1 << 20
 
-// exchange is what the transport notes of one attempt. It travels in the request's context.
+// attemptInfo is the information that the transport records about one attempt. It is passed in the request's context.
 type exchange struct {
-	sent       bool // the request had its credentials, and went out
+	sent       bool // true once the request has its credentials and is being sent
 	retryAfter time.Duration
 	// denied is true if admission control denied the request, whatever the status code is. webhookFailed is true if the
 	// API server got no answer from a webhook.
@@ -24,19 +24,20 @@ type exchange struct {
 
 type exchangeKey struct{}
 
-// These match the API server's messages for those two cases. The status code is no guide, because a webhook chooses the
-// code of its denial.
+// These match the API server's messages for those two cases. The status code can't be used, because a webhook chooses
+// the code of its denial.
 var (
 	denial        = regexp.MustCompile(`admission webhook \S+ denied the request|AdmissionPolicy .* denied request`)
 	webhookFailed = regexp.MustCompile(`failed calling webhook`)
 )
 
-// headers reads the headers that client-go drops: a call's Retry-After, and the first Date.
+// transport is an http.RoundTripper that records details which client-go discards, such as each Retry-After header and
+// the first Date header.
 type headers struct {
 	next      http.RoundTripper
 	firstDate atomic.Pointer[time.Time]
-	rejecting atomic.Bool  // the last answer was 401
-	outage    atomic.Int64 // when the server was last out of reach, in Unix seconds
+	rejecting atomic.Bool  // true if the last response was 401
+	outage    atomic.Int64 // when the server was last unreachable, in Unix seconds
 }
 
 func (h *headers) wrap(next http.RoundTripper) http.RoundTripper {
@@ -64,7 +65,7 @@ func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
 	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // 0 if there is none
 	noted.retryAfter = time.Duration(seconds) * time.Second
 	if response.StatusCode >= http.StatusMultipleChoices {
-		// Were client-go to find this body cut short, it would log an error, although we retry.
+		// Read the body here. If client-go found it truncated, it would log an error even though we retry.
 		defer response.Body.Close()
 		status, err := io.ReadAll(io.LimitReader(response.Body, maxStatus))
 		if err != nil {
@@ -76,7 +77,7 @@ func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
 			response.StatusCode = http.StatusForbidden
 		}
 	}
-	// client-go runs a credential plugin for each 401 that it sees, so it sees only the first of a row.
+	// client-go runs a credential plugin for each 401 that it sees, so pass on only the first of consecutive 401s.
 	rejected := response.StatusCode == http.StatusUnauthorized
 	if wasRejected := h.rejecting.Swap(rejected); wasRejected && rejected {
 		return nil, errRejected
@@ -84,14 +85,14 @@ func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// mayBeStarting reports whether the server was out of reach a moment ago.
-// One that has just started refuses everything, until it has read the roles again.
+// mayBeStarting reports whether the server was unreachable a moment ago. A server that has just started refuses every
+// request until it has loaded its RBAC roles.
 func (h *headers) mayBeStarting() bool {
 	const seconds = 15
 	return time.Now().Unix()-h.outage.Load() < seconds
 }
 
-// FirstAnswer is the time of the server's first answer, by its own clock. It is zero where the server didn't say.
+// FirstAnswer returns the time of the first response, by the server's clock. It is zero if there was no Date header.
 func (c *Reader) FirstAnswer() time.Time {
 	if date := c.headers.firstDate.Load(); date != nil {
 		return *date

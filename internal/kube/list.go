@@ -20,7 +20,7 @@ import (
 // AllNamespaces in place of a namespace makes a list cluster-wide.
 const AllNamespaces = ""
 
-// maxExpiries bounds how often in a row a continue token may be replaced.
+// maxExpiries limits how many times in a row an expired continue token is replaced.
 const maxExpiries = 5
 
 // Resource is a built-in kind.
@@ -63,7 +63,8 @@ type Where struct {
 	// Version, if set, lists the objects as they were at that resourceVersion. The server keeps old versions for about
 	// five minutes. Such a list is not retried after a temporary failure.
 	Version string
-	// OnlyMetadata costs the server much less. Each object then has an empty spec and status.
+	// OnlyMetadata lists only metadata, which costs the server much less. Each object then has an empty
+	// spec and status.
 	OnlyMetadata bool
 }
 
@@ -71,7 +72,8 @@ type Where struct {
 const acceptMetadata = runtime.ContentTypeProtobuf + ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," +
 	runtime.ContentTypeJSON
 
-// page leaves resourceVersion unset unless it is exact, because with "0" the server may ignore the limit.
+// page sets the parameters for one page. It sets resourceVersion only for an exact version, because with "0" the server
+// may ignore the limit.
 func (w Where) page(request *rest.Request, size int, token string) *rest.Request {
 	params := map[string]string{"limit": strconv.Itoa(size), "fieldSelector": w.Fields, "labelSelector": w.Labels,
 		"continue": token}
@@ -89,11 +91,11 @@ func (w Where) page(request *rest.Request, size int, token string) *rest.Request
 	return request
 }
 
-// List visits each object once, although a page that fails half way is read again.
-// It returns the version at which it began.
+// List calls visit once for each object, even if a page fails partway and is read again. It returns the resourceVersion
+// at which the list began.
 func (r Resource[O, P]) List(ctx context.Context, c *Reader, w Where, visit func(P)) (version string, err error) {
-	var done []types.UID            // in the current attempt
-	repeats := map[types.UID]bool{} // done in an attempt that failed
+	var done []types.UID            // visited in the current attempt
+	repeats := map[types.UID]bool{} // visited in an attempt that failed
 	once := func(item P) {
 		if uid := item.GetObjectMeta().GetUID(); !repeats[uid] {
 			done = append(done, uid)
@@ -124,7 +126,7 @@ func (r Resource[O, P]) List(ctx context.Context, c *Reader, w Where, visit func
 		if err != nil {
 			return "", fmt.Errorf("list %s: %w", r.name, err)
 		}
-		// A page may be short or empty and still have a successor.
+		// A page may be short or empty even if more pages follow.
 		version, token, expiries = cmp.Or(version, page.ResourceVersion), page.Continue, 0
 		if token == "" {
 			return version, nil
@@ -132,7 +134,7 @@ func (r Resource[O, P]) List(ctx context.Context, c *Reader, w Where, visit func
 	}
 }
 
-// freshToken returns the token that comes with "410 Expired", which goes on from the same key.
+// freshToken returns the new continue token in a "410 Expired" response. That token continues from the same key.
 func freshToken(err error) string {
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsResourceExpired(status) {
 		return status.ErrStatus.Continue

@@ -15,13 +15,13 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// OwnerStatus reads an owner, and keeps only whether and when it has ended, and what owns it.
+// OwnerStatus reads an owner, and returns only whether and when it finished, and its own owner.
 func (c *Reader) OwnerStatus(ctx context.Context, ref facts.OwnerRef) (end facts.OwnerStatus, err error) {
 	group := strings.ToLower(ref.Kind.Group())
-	// The chart grants permission for the same guess.
+	// The chart guesses the resource name in the same way when it grants permission.
 	guess, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: ref.Kind.Short()})
 	plural := guess.Resource
-	// A tenant can write anything into a reference, and it must not choose another path.
+	// A tenant can write anything into an owner reference, and must not be able to make us request another path.
 	for _, part := range []string{group, ref.Version, plural, ref.Name} {
 		if len(validation.IsDNS1123Subdomain(part)) > 0 {
 			return facts.OwnerStatus{State: facts.Missing}, nil

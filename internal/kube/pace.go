@@ -7,23 +7,25 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// This file finds the rate for rate: auto. Members of system:masters never get a 429, so it also gives way when answers
-// become slower, as LEDBAT (RFC 6817) does.
+// This file adjusts the rate for the setting "rate: auto". Members of system:masters never get a 429, so the rate is
+// also reduced when responses become slower, as in LEDBAT (RFC 6817).
 const (
 	maxAutoRate = 2000
-	// minAutoRate is the floor for slow answers, which a webhook can cause whatever the rate is. A 429 can go lower.
+	// minAutoRate is the lowest rate that slow responses can cause, since a webhook can be slow at any rate. A 429 can
+	// reduce the rate further.
 	minAutoRate = 10
 	// An answer is slow if it takes slowBy longer than the quickest one of the last one or two periods.
 	slowBy = 50 * time.Millisecond
 	period = 10 * time.Second
-	// slowStreak is more answers than there are requests in flight, so one pause of the server is not enough.
+	// slowStreak is larger than the number of requests in flight, so that one pause of the server does
+	// not reduce the rate.
 	slowStreak = 24
 	// Each quick answer adds this much to the rate. So the rate doubles in a seventh of a second at first, and in two
 	// seconds once it has had to slow down.
 	firstGrowth, laterGrowth = 5, 0.35
 )
 
-// A pacer is not safe for concurrent use.
+// A pacer calculates the automatic rate from response times. It is not safe for concurrent use.
 type pacer struct {
 	hasShrunk bool
 	// quickest has the time of the quickest answer in this period and in the one before it.
@@ -52,7 +54,8 @@ func (p *pacer) next(limit rate.Limit, now time.Time, took time.Duration, isLimi
 	if p.slowAnswers <= slowStreak {
 		return limit
 	}
-	// Go below what the server has managed, so that its queue drains. But a passing stall should not cost much.
+	// Drop below the rate that the server achieved, so that its queue drains. But at most halve the rate, so that a
+	// brief stall does not cost much.
 	managed := rate.Limit(slowStreak / now.Sub(p.firstSlow).Seconds())
 	p.hasShrunk, p.slowAnswers = true, 0
 	reduced := max(0.8*min(limit, managed), limit/2)

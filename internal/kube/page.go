@@ -11,10 +11,10 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// client-go holds a page three times over while it decodes it, which for large
-// pods is more than our memory limit. Here only one object is held at a time.
+// client-go keeps three copies of a page in memory while it decodes it, which for large pods exceeds our memory limit.
+// This file decodes one object at a time instead.
 
-// In protobuf, the fields of a list are its metadata and each item.
+// These are the protobuf field numbers of a list's metadata and items.
 const (
 	metadataField = 1
 	itemField     = 2
@@ -68,7 +68,7 @@ func readPage[O any, P object[O]](body io.Reader, visit func(P)) (metav1.ListMet
 		})
 	})
 	if err == nil && meta == nil {
-		// Taken for an empty list, this would make every Job look deleted.
+		// Treating this as an empty list would make every Job look deleted.
 		err = errors.New("the answer is not a list")
 	}
 	return ptr.Deref(meta, metav1.ListMeta{}), err

@@ -15,21 +15,21 @@ import (
 )
 
 const (
-	// maxFaults attempts span about 12 s, which outlasts the restart of an API server.
+	// maxFailures attempts take about 12 s, which is longer than the restart of an API server.
 	maxFaults = 8
-	// A server that throttles is alive, so it gets more patience.
+	// A server that throttles is still running, so a throttled request gets more attempts.
 	maxThrottles = 30
 	firstBackoff = 100 * time.Millisecond
 	maxBackoff   = 4 * time.Second
-	// The server gives up on a request after a minute, and says so.
+	// attemptTimeout is longer than the server's own timeout of one minute, after which the server returns an error.
 	attemptTimeout = 70 * time.Second
 )
 
 // A Check runs before each attempt at a request, and stops the request by returning an error. It runs after the wait
-// for a token, which can be long. Reads that it makes with its context get the next tokens.
+// for a token, which can be long. Reads that use its context get tokens before other requests.
 type Check func(context.Context) error
 
-// call is one request, over all its attempts.
+// call is the state of one request across all its attempts.
 type call struct {
 	request   *rest.Request
 	namespace string
@@ -40,12 +40,12 @@ type call struct {
 	isList    bool
 
 	last       exchange
-	unanswered bool // an attempt may have taken effect without our hearing of it
+	unanswered bool // true if an attempt may have taken effect without a response
 }
 
-// send makes attempts until one gets a final answer, too many have failed, or ctx ends.
+// send makes attempts until one gets a final response, too many have failed, or ctx is done.
 func (c *Reader) send(ctx context.Context, call *call) error {
-	var failure error // of the last attempt that failed by itself
+	var failure error // the error of the last attempt that was not interrupted
 	backoff, faults, throttles, rejected := firstBackoff, 0, 0, false
 	for c.bucket.take(ctx) == nil {
 		if call.check != nil {
@@ -57,7 +57,7 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 		err := call.attempt(ctx)
 		switch {
 		case errors.Is(err, errRejected) && !rejected:
-			rejected = true // client-go has now asked for new credentials, but leaves it to us to try them
+			rejected = true // client-go has now refreshed the credentials, but does not retry by itself.
 		case apierrors.IsForbidden(err) && !call.last.denied && c.headers.mayBeStarting():
 			// A server that has just started refuses requests until it has loaded its RBAC roles, so try again.
 		case errors.Is(err, errThrottled):
@@ -76,7 +76,7 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 				}
 				return fmt.Errorf("%w: %w", context.Cause(ctx), failure)
 			}
-			// A broken webhook fails a whole namespace, and retries there would tie up every worker.
+			// A broken webhook fails every request in a namespace, and retries there would occupy every worker.
 			_, failing := c.failing.Load(call.namespace)
 			failedBefore := failing && faults == 0
 			if call.noRetry || failedBefore {
@@ -128,7 +128,7 @@ func (call *call) attempt(run context.Context) error {
 	_, failed := errors.AsType[*url.Error](err)
 	failedBeforeSending := failed && !call.last.sent && ctx.Err() == nil
 	if failedBeforeSending {
-		return fmt.Errorf("%w: %w", ErrUnusable, err) // a credential plugin failed, and it may prompt or be slow
+		return fmt.Errorf("%w: %w", ErrUnusable, err) // A credential plugin failed. It may prompt or be slow, so don't retry.
 	}
 	if call.last.denied {
 		return fmt.Errorf("%w: %w", ErrRefused, err)
@@ -140,6 +140,6 @@ func (call *call) attempt(run context.Context) error {
 	if call.read != nil {
 		err = call.read(body)
 	}
-	_, _ = io.Copy(io.Discard, body) // only so that the connection can be used again
+	_, _ = io.Copy(io.Discard, body) // Drain the body, so that the connection can be reused.
 	return classify(err)
 }

@@ -9,14 +9,14 @@ import (
 	"io"
 )
 
-// A protobuf answer is the magic number and then an envelope, whose payload is the object.
+// A protobuf response is the magic number followed by an envelope, whose payload is the object.
 const (
 	protobufMagic = "k8s\x00"
 	payloadField  = 2
 	bytesWireType = 2
 )
 
-// decode hands an answer to the function for its encoding.
+// decode detects the encoding of a response, and passes the body to the function for that encoding.
 func decode(body io.Reader, fromJSON func(*json.Decoder) error, fromProtobuf func(payload *bufio.Reader) error) error {
 	r := bufio.NewReader(body)
 	if magic, _ := r.Peek(len(protobufMagic)); string(magic) != protobufMagic {
@@ -37,7 +37,7 @@ func decode(body io.Reader, fromJSON func(*json.Decoder) error, fromProtobuf fun
 	return err
 }
 
-// eachField visits the fields of a protobuf message. A field that is cut short is an error.
+// eachField visits the fields of a protobuf message. A truncated field is an error.
 func eachField(r *bufio.Reader, visit func(number uint64, value *io.LimitedReader) error) error {
 	for {
 		tag, err := binary.ReadUvarint(r)
@@ -61,7 +61,7 @@ func eachField(r *bufio.Reader, visit func(number uint64, value *io.LimitedReade
 	}
 }
 
-// eachMember gives each key of a JSON object to a function that must read its value.
+// eachMember calls read for each key of a JSON object. read must consume the key's value.
 func eachMember(d *json.Decoder, read func(key json.Token) error) error {
 	return eachElement(d, '{', func() error {
 		key, err := d.Token()
@@ -72,7 +72,8 @@ func eachMember(d *json.Decoder, read func(key json.Token) error) error {
 	})
 }
 
-// eachElement calls a function that must read one element of a JSON array or object, until all are read. Null has none.
+// eachElement calls read for each element of a JSON array or object. read must consume the element. A
+// null value has no elements.
 func eachElement(d *json.Decoder, bracket json.Delim, read func() error) error {
 	open, err := d.Token()
 	if err != nil || open == nil {
@@ -86,6 +87,6 @@ func eachElement(d *json.Decoder, bracket json.Delim, read func() error) error {
 			return err
 		}
 	}
-	_, err = d.Token() // an error where the answer was cut short
+	_, err = d.Token() // This fails if the response was truncated.
 	return err
 }

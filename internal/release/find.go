@@ -27,8 +27,8 @@ func Get(ctx context.Context, reader *kube.Reader, name types.NamespacedName) (*
 	return (*Release)(cronJob), err
 }
 
-// Find lists the releases of the whole cluster. If the user may not do that, the result is incomplete: it has the
-// releases that they can see in the given namespaces, and the one that the README installs.
+// Find lists the releases in the whole cluster. If the user has no permission for that, the result is incomplete. It
+// then has the releases that the user can read in the given namespaces, and the release that the README installs.
 func Find(
 	ctx context.Context,
 	reader *kube.Reader,
@@ -61,7 +61,8 @@ func Find(
 	return all, true, nil
 }
 
-// isFault is false for a lack of permission, which only means that the user can't see those releases.
+// isUnexpected reports whether err is an error other than a lack of permission. A lack of permission only means that
+// the user can't see those releases.
 func isFault(err error) bool { return err != nil && !errors.Is(err, kube.ErrRefused) }
 
 func list(ctx context.Context, reader *kube.Reader, namespace string) (releases []*Release, err error) {
@@ -73,7 +74,7 @@ func list(ctx context.Context, reader *kube.Reader, namespace string) (releases 
 	return releases, err
 }
 
-// expand replaces each glob with the namespaces that match it, if the user may list namespaces.
+// expandGlobs replaces each glob with the namespaces that match it, if the user has permission to list namespaces.
 func expand(ctx context.Context, reader *kube.Reader, globs policy.Globs) (names []string, err error) {
 	for _, glob := range globs {
 		if (policy.Globs{glob}).Plain() {

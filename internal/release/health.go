@@ -20,7 +20,7 @@ import (
 // IsSuspended reports whether the CronJob starts no runs.
 func (r *Release) IsSuspended() bool { return ptr.Deref(r.Spec.Suspend, false) }
 
-// Health says whether the release works. The history may be nil. For a failing release, see also Problem.
+// Health reports whether the release works. past may be nil. For a failing release, Problem finds the cause.
 func (r *Release) Health(now time.Time, past *history.History) *report.Release {
 	health := &report.Release{
 		Namespace: r.Namespace,
@@ -90,7 +90,8 @@ func deletedOn(now time.Time, past *history.History) (deleted int) {
 	return deleted
 }
 
-// checkSettings returns the error with which each run exits. It can't check settings that come from elsewhere.
+// checkSettings returns the error with which every run would exit, or nil. It can't check settings that come from a
+// Secret, a ConfigMap or arguments.
 func (r *Release) checkSettings() error {
 	if _, err := r.container(); err != nil {
 		return nil //nolint:nilerr // Its settings are unknown, and so may be valid.
@@ -107,8 +108,8 @@ func (r *Release) checkSettings() error {
 	return err
 }
 
-// isOverdue reports whether the first run after the last success should have ended by now.
-// That also shows runs that are not started at all, of which the status says nothing.
+// isOverdue reports whether the first run after the last success should have finished by now. This also detects runs
+// that never start, which the CronJob's status does not show.
 func (r *Release) isOverdue(succeeded, now time.Time) bool {
 	const timeToStart, usualDeadline = 5 * 60, 15 * 60 // in seconds
 	spec := r.Spec.Schedule

@@ -16,7 +16,7 @@ import (
 	"pod-cleanup/internal/config"
 )
 
-// MaxManifests bounds a file of manifests, in bytes.
+// MaxManifests is the size limit for a file of manifests, in bytes.
 const MaxManifests = 64 << 20
 
 const (
@@ -29,7 +29,7 @@ const (
 // installer is a kind of object with which a GitOps tool installs a chart.
 type installer struct {
 	description, group, kind string
-	// valuesPath is where the object holds the chart's values, in the syntax of yq.
+	// valuesPath is the path of the chart's values in the object, in the syntax of yq.
 	valuesPath string
 }
 
@@ -38,7 +38,7 @@ var installers = []installer{
 	{"an Argo CD Application", "argoproj.io", "Application", ".spec.source.helm.valuesObject"},
 }
 
-// manifests is what a file holds.
+// manifests collects the relevant objects in a file.
 type manifests struct {
 	releases []*Release
 	// hasObjects is true once a document or item has a kind.
@@ -47,13 +47,14 @@ type manifests struct {
 	installer *installer
 }
 
-// FromManifests returns the one release in a file of YAML or JSON, in one document or several. It looks into lists.
+// FromManifests returns the only release in a YAML or JSON file. The file may have several documents, and lists.
 func FromManifests(file []byte) (*Release, error) {
 	if len(file) > MaxManifests {
 		return nil, errors.New("it has more than 64 MiB: pass only the manifests of the pod-cleanup chart")
 	}
 	// A redirection in Windows PowerShell writes UTF-16.
-	file, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), file) // what can't be decoded is replaced
+	// Invalid bytes are replaced, so this can't fail.
+	file, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), file)
 	if err := config.CheckAliases(file); err != nil {
 		return nil, err
 	}
@@ -83,13 +84,14 @@ func FromManifests(file []byte) (*Release, error) {
 	return nil, errors.New("it has no manifests, and is empty or a values file" + render)
 }
 
-// add takes one document. The items of a CronJobList may leave their kind to the list.
+// add processes one document or list item. The items of a CronJobList may omit their kind, so listKind is the kind of
+// the enclosing list, if there is one.
 func (m *manifests) add(document json.RawMessage, listKind string) (err error) {
 	var head struct {
 		APIVersion, Kind string
 		Items            []json.RawMessage
 	}
-	_ = json.Unmarshal(document, &head) // what is no object has no kind
+	_ = json.Unmarshal(document, &head) // A document that is not an object has no kind, and is ignored.
 	kind := cmp.Or(head.Kind, strings.TrimSuffix(listKind, "List"))
 	m.hasObjects = m.hasObjects || kind != ""
 	for _, known := range installers {

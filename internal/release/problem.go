@@ -14,7 +14,7 @@ import (
 	"pod-cleanup/internal/report"
 )
 
-// Problem says why the runs of a failing release do not succeed. Its reads only add detail, so they may fail.
+// Problem says why the runs of a failing release do not succeed. It ignores failed reads, which only add detail.
 func (r *Release) Problem(ctx context.Context, reader *kube.Reader) string {
 	hasStartedRun := len(r.Status.Active) > 0 || r.lastRunFailed()
 	if hasStartedRun {

@@ -20,8 +20,8 @@ func (r *Release) containers() []corev1.Container {
 	return r.Spec.JobTemplate.Spec.Template.Spec.Containers
 }
 
-// isOurs recognises our CronJob by what every version of the chart sets, whatever its values. The prefix CLEANUP_ is
-// not enough, because another program's environment variables may have it too.
+// isOurs recognises our CronJob by the fields that every version of the chart sets, with any values. The prefix
+// CLEANUP_ is not enough, because another program's environment variables may have it too.
 func (r *Release) isOurs() bool {
 	return slices.ContainsFunc(r.containers(), func(c corev1.Container) bool {
 		named := c.Name == "pod-cleanup" || strings.Contains(c.Image, "pod-cleanup")

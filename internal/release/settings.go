@@ -75,8 +75,8 @@ func (r *Release) container() (corev1.Container, error) {
 	)
 }
 
-// history returns the ConfigMap with the release's history. It is always in the CronJob's own namespace, because
-// whoever creates a CronJob must not be able to make us read another one.
+// history returns the ConfigMap with the release's history. It must be in the CronJob's own namespace, so that the
+// author of a CronJob can't make us read a ConfigMap in another namespace.
 func (r *Release) history() (configMap types.NamespacedName) {
 	c, _ := r.container()
 	for _, v := range c.Env {

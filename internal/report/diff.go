@@ -15,7 +15,7 @@ import (
 
 var effects = []policy.Effect{policy.NowDeleted, policy.NowKept, policy.Sooner, policy.Later}
 
-// Change is an object that moves.
+// Change describes an object that the old and the new settings treat differently.
 type Change struct {
 	Kind      string          `json:"kind"`
 	Namespace string          `json:"namespace"`
@@ -25,50 +25,53 @@ type Change struct {
 	To        policy.Forecast `json:"to"`
 }
 
-// SettingChange is a setting that differs, by the chart's name for it.
+// SettingChange is a setting that differs. Name is its path in the chart's values.
 type SettingChange struct {
 	Name string `json:"name"`
 	From string `json:"from"`
 	To   string `json:"to"`
-	// Safe is true if the change is known to delete nothing more or sooner, on any cluster.
+	// Safe is true if the change is known not to delete more objects, or to delete any sooner, on any cluster.
 	Safe bool `json:"safe"`
 }
 
-// Diff is what diff has found, besides each object.
+// Diff is the result of the command "diff", apart from the list of changed objects.
 type Diff struct {
 	Context  string          `json:"context"`
 	Time     time.Time       `json:"time"`
 	Settings []SettingChange `json:"settings"`
-	// Warnings are those that the new settings earn.
+	// Warnings are the warnings about the new settings.
 	Warnings   []config.Warning `json:"warnings"`
 	NewWarning bool             `json:"-"`
-	// Due counts all that goes now under the new settings, changed or not.
+	// Due counts all the objects that the new settings would delete now, including those that the old
+	// settings delete too.
 	Due      int  `json:"due"`
 	Complete bool `json:"complete"`
 
 	Total       map[policy.Effect]int            `json:"-"`
 	ByNamespace map[string]map[policy.Effect]int `json:"-"`
-	// Mostly says, by namespace, how most of what moves there has ended, and what made it.
+	// Mostly has, for each namespace, the most common cause and owner of the changed objects.
 	Mostly map[string]string `json:"-"`
-	// Only has the namespaces that were compared, unless all were.
+	// Only lists the namespaces that were compared. It is empty if all were compared.
 	Only []string `json:"-"`
-	// CutsShort is true if a dependent would now be deleted before a TTL that someone has chosen for it.
+	// CutsShort is true if a dependent would now be deleted before a TTL that a user has chosen for it.
 	CutsShort bool `json:"-"`
-	// Begins is true where the old release was dry, suspended or capped, and the new one is less so.
+	// StartsDeleting is true if the old release was a dry run, suspended or limited by maxDeletions, and the new
+	// release is less restricted.
 	Begins bool `json:"-"`
 }
 
-// EndJSON writes the other members, after the objects with which the document has begun.
+// EndJSON finishes the JSON document. The list of objects has already been written, and the other fields follow it.
 func (d *Diff) EndJSON(objects *JSONList[Change]) {
 	rest, _ := json.MarshalIndent(d, "", "  ")
 	objects.End("," + string(rest[1:]))
 }
 
-// Text has the settings that differ, and then what moves.
+// Text lists the settings that differ, and then their effects on the objects.
 func (d *Diff) Text(width int) string {
 	text := "No setting differs.\n\n"
 	if len(d.Settings) > 0 {
-		rows := [][]string{{"SETTING", "FROM", "TO", ""}} // so that no value is cut: the change may lie at its end
+		// The empty last column keeps table from truncating a value, whose end may be the part that changed.
+		rows := [][]string{{"SETTING", "FROM", "TO", ""}}
 		for _, s := range d.Settings {
 			rows = append(rows, []string{s.Name, cmp.Or(s.From, `""`), cmp.Or(s.To, `""`), ""})
 		}
@@ -87,7 +90,7 @@ func (d *Diff) Text(width int) string {
 	return text
 }
 
-// RiskySettings names those whose change is not known to be safe.
+// RiskySettings returns the names of the settings whose change is not known to be safe.
 func (d *Diff) RiskySettings() (names []string) {
 	for _, s := range d.Settings {
 		if !s.Safe {
@@ -97,7 +100,7 @@ func (d *Diff) RiskySettings() (names []string) {
 	return names
 }
 
-// table has every namespace, and first those in which the most goes.
+// table lists every namespace with a change, starting with the one that has the most new deletions.
 func (d *Diff) table(width int) string {
 	rows := [][]string{{"NAMESPACE", "GOES", "STAYS", "SOONER", "LATER", "MOSTLY"}}
 	names := slices.SortedFunc(maps.Keys(d.ByNamespace), func(a, b string) int {
@@ -120,7 +123,7 @@ var effectWords = map[policy.Effect]string{
 	policy.Later:      "%s would be kept for longer than today. ",
 }
 
-// Sentence has the totals.
+// Sentence describes the totals.
 func (d *Diff) Sentence() (text string) {
 	for _, effect := range effects {
 		if d.Total[effect] > 0 {

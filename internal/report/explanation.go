@@ -13,37 +13,37 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// Row is what explain says of one object. Its message says why it is stuck, or else how it ended.
+// Row is the output of "explain" for one object. Its message says why the object is stuck, or else how it finished.
 type Row struct {
 	history.Object
-	// Decision and Why are empty for an object that only the history knows.
+	// Decision and Why are empty for an object that exists only in the history.
 	Decision string `json:"verdict,omitempty"`
 	Why      string `json:"why,omitempty"`
-	// Protections has the reason of each hold that keeps it.
+	// Protections has the reason of each protection that keeps the object.
 	Protections []policy.Reason `json:"holds,omitempty"`
 	DueAt       time.Time       `json:"due,omitzero"`
 	Stuck       string          `json:"stuck,omitempty"`
 	Fix         string          `json:"remedy,omitempty"`
 	Warning     string          `json:"warning,omitempty"`
-	// Suggestion is a change of settings that would delete it.
+	// Suggestion is a change of settings that would delete the object.
 	Suggestion *Suggestion `json:"suggestion,omitempty"`
 
 	Attempts     int32  `json:"failedAttempts,omitempty"`
 	BackoffLimit *int32 `json:"backoffLimit,omitempty"`
-	// DeletedDependents has the history's records of what it owned.
+	// DeletedDependents has the history's records of the object's dependents.
 	DeletedDependents []history.Object `json:"gone,omitempty"`
 
 	Started time.Time `json:"-"`
 	now     time.Time
-	// likeness is all of its words but names and times.
+	// groupKey is the row's text without names and times. Similar rows have the same key.
 	likeness string
 	dueIn    string
 	details  []string
-	reasons  int // how many of the details say why it is kept
-	folded   int // how many more it stands for
+	reasons  int // how many of the details explain the decision
+	folded   int // how many similar rows are hidden behind this one
 }
 
-// RowOf takes a decision, and the suggestion and the obstacle of its object, either of which may be nil.
+// RowOf converts a decision into a Row. suggestion and stuck may be nil.
 func RowOf(v *policy.Decision, suggestion *Suggestion, stuck *Stuck, now time.Time) Row {
 	phrases := phrasesOf(v, true)
 	r := Row{Object: ObjectOf(v), Decision: "delete", DueAt: v.DueAt(), Warning: warning(v), dueIn: "now"}
@@ -91,13 +91,14 @@ func RowOf(v *policy.Decision, suggestion *Suggestion, stuck *Stuck, now time.Ti
 }
 
 const (
-	// A table of more than manyRows shows only the soonest due of those that differ only in names and times.
+	// A table with more than manyRows rows groups the rows that differ only in names and times. It shows the row of
+	// each group that is due soonest.
 	manyRows = 20
-	// Past maxKinds of rows, the same reason is enough to be folded.
+	// Once there are maxRowGroups groups, further rows are grouped by their reason alone.
 	maxKinds = 200
 )
 
-// Explanation is explain's table.
+// Explanation is the table that "explain" prints.
 type Explanation struct {
 	// ManyNamespaces puts each row's namespace before its name.
 	ManyNamespaces bool
@@ -107,7 +108,7 @@ type Explanation struct {
 	total int
 }
 
-// Add takes one row.
+// Add adds one row to the table.
 func (e *Explanation) Add(r Row) {
 	e.total++
 	if e.total <= manyRows {
@@ -130,7 +131,7 @@ func (e *Explanation) Add(r Row) {
 	e.alike[key] = &r
 }
 
-// Text is the table.
+// Text formats the table for the given width.
 func (e *Explanation) Text(width int) (text string) {
 	rows, rest := e.first, ""
 	if e.total > manyRows {

@@ -14,7 +14,7 @@ import (
 	"pod-cleanup/internal/survey"
 )
 
-// Read records what a survey has found besides its batches.
+// Read logs and counts the findings of a survey, such as failed reads.
 func (j *Journal) Read(found survey.Findings) {
 	LogFindings(j.logger, found)
 	j.count(func(s *Summary) {
@@ -28,7 +28,7 @@ func (j *Journal) Read(found survey.Findings) {
 	})
 }
 
-// LogFindings logs each gap, and each entry of the settings that is probably a mistake.
+// LogFindings logs everything that a survey could not read or evaluate, and each setting that is probably a mistake.
 func LogFindings(logger *slog.Logger, found survey.Findings) {
 	for _, f := range found.Failures {
 		var hint string
@@ -63,7 +63,7 @@ func LogFindings(logger *slog.Logger, found survey.Findings) {
 	}
 }
 
-// MissWords say why a filter has chosen nothing.
+// MissWords explains why a filter matched no object.
 func MissWords(miss selection.Miss) string {
 	switch {
 	case miss.Flag == "":
@@ -75,14 +75,14 @@ func MissWords(miss selection.Miss) string {
 	return fmt.Sprintf(words, miss.Flag, miss.Pattern, strings.Join(miss.Nearest, ", "))
 }
 
-// MissingWords say which of the names in a selection do not exist.
+// MissingWords returns the message for named objects that do not exist.
 func MissingWords(s selection.Selection, names []string) string {
 	var quoted []string
 	for _, name := range names {
 		quoted = append(quoted, strconv.Quote(name))
 	}
 	words := "there is no " + s.Noun() + " " + strings.Join(quoted, " or ") + " in " + placeOf(s)
-	// These are the values of a flag that was written with a space, which pflag reads as an argument.
+	// pflag reads the value in "--dry-run client" as an argument, so such a value arrives here as a name.
 	if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(switchValues, name) }) {
 		words += ". If that is the value of a flag, put = before it, as in --dry-run=client"
 	}
@@ -91,7 +91,7 @@ func MissingWords(s selection.Selection, names []string) string {
 
 var switchValues = []string{"true", "false", "client", "server", "none"}
 
-// NothingWords say that a selection with no filter has found no object.
+// NothingWords returns the message for a selection that has no filter and found no object.
 func NothingWords(s selection.Selection) string {
 	switch {
 	case len(s.Names) > 0:

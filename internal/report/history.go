@@ -8,15 +8,15 @@ import (
 	"pod-cleanup/internal/history"
 )
 
-// HistoryAnswer is what pod-cleanup history has found.
+// HistoryAnswer is the result of the command "history".
 type HistoryAnswer struct {
 	Context string    `json:"context"`
 	Time    time.Time `json:"time"`
 	// Since is the beginning of the period that the answer covers. It is zero if no run has been recorded.
 	Since time.Time `json:"since,omitzero"`
-	// Total counts what matches. With no name or filter, that includes the objects that have no record.
+	// Total counts the matching deletions. With no name or filter, it includes the objects that have no record.
 	Total int `json:"total"`
-	// Complete is false if records of that period are missing. None is missing from CompleteSince on.
+	// Complete is false if records from that period are missing. No record after CompleteSince is missing.
 	Complete      bool             `json:"complete"`
 	CompleteSince time.Time        `json:"completeSince,omitzero"`
 	Runs          []history.Run    `json:"runs"`
@@ -25,7 +25,7 @@ type HistoryAnswer struct {
 	Deleted, Failed Counts `json:"-"` // by namespace
 }
 
-// Text has the last run, and then each record or else a table.
+// Text describes the last run. It then lists the records if eachRecord is true, and otherwise the totals by namespace.
 func (h *HistoryAnswer) Text(s Screen, eachRecord bool) (text string) {
 	text = "No run is recorded yet.\n\n"
 	if len(h.Runs) > 0 {
@@ -88,7 +88,7 @@ func runWords(run history.Run, now time.Time) string {
 	return words + "."
 }
 
-// DeletionWords say when an object went, why, and how it had ended.
+// DeletionWords says when and why an object was deleted, and how it had finished.
 func DeletionWords(o history.Object, now time.Time) string {
 	words := "It is gone: pod-cleanup deleted it " + age(o.Time, now) + " ago"
 	if !o.Finished.IsZero() {

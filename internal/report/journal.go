@@ -14,7 +14,7 @@ import (
 
 // Journal logs and counts each event of a run. It is safe for concurrent use.
 type Journal struct {
-	// Done, if set, is called for each object that is deleted or skipped, and stands in for their records.
+	// Done, if set, is called for each object that is deleted or skipped. Deletions are then not logged one by one.
 	Done func()
 
 	// Deletions, if set, collects each deleted object for the history.
@@ -22,7 +22,7 @@ type Journal struct {
 
 	logger *slog.Logger
 	began  time.Time
-	warned sync.Map // what has had the one record that it gets
+	warned sync.Map // the warnings that are logged only once, and have been logged
 
 	mu      sync.Mutex
 	summary Summary
@@ -40,7 +40,7 @@ func NewJournal(logger *slog.Logger, version string, dryRun bool) *Journal {
 	}}
 }
 
-// Planned records what stays, of the objects that count, and how much is due.
+// Planned records a plan: the number of objects that are due, and each kept object for which counts returns true.
 func (j *Journal) Planned(plan *policy.Plan, counts func(*policy.Decision) bool) {
 	for _, v := range plan.Decisions {
 		if counts(v) && v.IsKept() {
@@ -51,7 +51,7 @@ func (j *Journal) Planned(plan *policy.Plan, counts func(*policy.Decision) bool)
 		}
 	}
 	for _, s := range plan.Shortfalls {
-		if j.first("shortfall", s.Namespace) { // and not again for each share
+		if j.first("shortfall", s.Namespace) { // Warn once, and not for each batch.
 			j.logger.Warn("too little can go",
 				"setting", string(s.Setting), optional("namespace", s.Namespace), "excess", s.Excess,
 				"hint", "the rest is protected, or finished in the last five minutes; pod-cleanup overview says what keeps it")
@@ -83,15 +83,16 @@ func (j *Journal) kept(v *policy.Decision) {
 	}
 }
 
-// warnsOf reports whether a wrong label or annotation gets its warning with this object.
+// shouldWarn reports whether to log the warning about an invalid label or annotation with this object. A mistake on a
+// namespace is logged only once.
 func (j *Journal) warnsOf(v *policy.Decision) bool {
 	if v.Source == policy.FromNamespace {
 		return j.first("mistake", v.Namespace)
 	}
-	return v.Source != policy.FromJob || v.Reason != policy.Pinned // the Job has its own
+	return v.Source != policy.FromJob || v.Reason != policy.Pinned // The Job gets its own warning.
 }
 
-// Deleted records a deletion, and what goes with it.
+// Deleted records the deletion of an object, and of the dependents that are deleted with it.
 func (j *Journal) Deleted(o history.Object, dependents iter.Seq[*history.Object]) {
 	j.count(func(s *Summary) {
 		s.Deleted[DeletedKey{o.Namespace, o.Kind, o.Outcome}]++
@@ -120,7 +121,8 @@ func (j *Journal) recordDeleted(o history.Object) {
 			j.Deletions.Add(o)
 		}
 	})
-	// Its Job's record counts a pod that has nothing to tell.
+	// A pod that is deleted with its Job is logged only if it failed or was disrupted. The Job's record
+	// counts the others.
 	saysNothing := o.Reason == string(policy.WithJob) && o.Outcome != "failed" && o.Outcome != "disrupted"
 	if j.Done == nil && !saysNothing {
 		j.log(slog.LevelInfo, message, o, evidence(o)...)
@@ -139,7 +141,7 @@ func (j *Journal) Unconfirmed(o history.Object, err error) {
 	j.log(slog.LevelError, "unconfirmed", o, append(evidence(o), slog.Any("error", err))...)
 }
 
-// Skipped records an object that was gone or had changed when its turn came.
+// Skipped records an object that no longer existed, or had changed, by the time it was to be deleted.
 func (j *Journal) Skipped(o history.Object) {
 	j.count(func(s *Summary) { s.Skipped++; s.Remaining-- })
 	j.log(slog.LevelDebug, "skipped", o)
@@ -148,20 +150,21 @@ func (j *Journal) Skipped(o history.Object) {
 	}
 }
 
-// Changed warns, once for each namespace, that a second read has kept something there.
+// Changed warns, once for each namespace, that objects are skipped because of the last check before their DELETE.
 func (j *Journal) Changed(message, namespace string) {
 	if j.first(message, namespace) {
 		j.logger.Warn(message, "namespace", namespace, "hint", "what may no longer be due there is skipped")
 	}
 }
 
-// DeleteFailed records a DELETE that failed for good.
+// DeleteFailed records a DELETE that failed permanently.
 func (j *Journal) DeleteFailed(o history.Object, err error) {
 	j.fail(err)
 	j.log(slog.LevelError, "delete failed", o, slog.Any("error", err))
 }
 
-// Refused counts every refusal, but logs one for each namespace: some refuse everything.
+// Refused records a DELETE that was refused. It logs only the first in each namespace, because some
+// namespaces refuse every DELETE.
 func (j *Journal) Refused(o history.Object, err error) {
 	j.fail(err)
 	if j.first("refusal", o.Namespace) {
@@ -171,13 +174,13 @@ func (j *Journal) Refused(o history.Object, err error) {
 	}
 }
 
-// Error records a fault that is about no one object.
+// Error records an error that is not about a single object.
 func (j *Journal) Error(message string, err error) {
 	j.count(func(s *Summary) { s.recordError(err) })
 	j.logger.Error(message, "error", err)
 }
 
-// Progress says how many of the deletions to be tried are done, and how long the rest should take.
+// Progress logs how many of the planned deletions are done, and how long the rest should take.
 func (j *Journal) Progress(done, total int, elapsed time.Duration) {
 	if j.Done == nil {
 		left := elapsed / time.Duration(max(done, 1)) * time.Duration(total-done)
@@ -213,7 +216,7 @@ func (j *Journal) fail(err error) {
 	})
 }
 
-// first reports whether that has not happened in the namespace before.
+// isFirstTime records an event in a namespace, and reports whether this is its first occurrence there.
 func (j *Journal) first(event, namespace string) bool {
 	_, seen := j.warned.LoadOrStore([2]string{event, namespace}, true)
 	return !seen

@@ -15,10 +15,11 @@ const (
 	ellipsis  = "..."
 )
 
-// cells is the width of a text on a terminal. A Chinese character or an emoji takes two, and an accent none.
+// displayWidth returns the number of terminal columns that a text needs. A Chinese character or an emoji needs two, and
+// a combining accent needs none.
 var cells = uniseg.StringWidth
 
-// clip shortens text to a width. It never parts a letter from its accent, or an emoji.
+// clip shortens text to a width. It never splits an emoji, or a letter from its accent.
 func clip(text string, width int) string {
 	room := width - len(ellipsis)
 	for characters := uniseg.NewGraphemes(text); cells(text) > width && characters.Next(); {
@@ -30,7 +31,8 @@ func clip(text string, width int) string {
 	return text
 }
 
-// Wrap breaks text into inert, indented lines. It breaks no word, since people copy names into commands.
+// Wrap removes control characters from text, and breaks it into indented lines. It never splits a word, because users
+// copy names into commands.
 func Wrap(text, indent string, width int) string {
 	var lines []string
 	for word := range strings.FieldsSeq(facts.Sanitize(text, math.MaxInt)) {
@@ -43,7 +45,8 @@ func Wrap(text, indent string, width int) string {
 	return strings.Join(append(lines, ""), "\n")
 }
 
-// Command prints a shell command, indented. It never wraps or shortens it, because that could change what it deletes.
+// Command formats a shell command with an indent. It never wraps or shortens the command, because that could change
+// what it deletes.
 func Command(command string) string {
 	var lines []string
 	for line := range strings.SplitSeq(command, "\n") { // A quoted value can have several lines.
@@ -52,7 +55,8 @@ func Command(command string) string {
 	return "  " + strings.Join(lines, "\n") + "\n"
 }
 
-// align makes an inert line of each row, with the fields in columns. It cuts only the last, to fit the width.
+// align formats each row as one line, with the fields in columns and control characters removed. It shortens only the
+// last column to fit the width.
 func align(rows [][]string, width int) []string {
 	lines := make([]string, len(rows))
 	for column := range len(rows[0]) - 1 {
@@ -75,14 +79,14 @@ func align(rows [][]string, width int) []string {
 
 func table(rows [][]string, width int) string { return strings.Join(align(rows, width), "") }
 
-// Screen is the room for a text.
+// Screen describes the space that is available for output.
 type Screen struct {
 	Width int
-	// Top is the most rows that a list has.
+	// Top is the maximum number of rows in a list.
 	Top int
 }
 
-// top returns the first items of a list, and a line that counts the others.
+// firstItems returns the first s.Top items of a list, and a line that counts the others.
 func top[T any](s Screen, all []T) (shown []T, more string) {
 	if len(all) <= s.Top {
 		return all, ""

@@ -1,4 +1,4 @@
-// Package report tells people and machines what was decided and done.
+// Package report formats decisions and results as log records, metrics, tables and JSON.
 package report
 
 import (
@@ -14,21 +14,21 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// maxValue bounds a logged value, in bytes. A webhook's refusal can be of any length.
+// maxValue limits the size of a logged value, in bytes. A webhook's denial message can be of any length.
 const maxValue = 1000
 
-// ErrNoOutput ends a command whose standard output has failed.
+// ErrNoOutput stops a command whose standard output can't be written.
 var ErrNoOutput = errors.New("stopped, because standard output can't be written")
 
 // LogOptions say how records are written.
 type LogOptions struct {
 	Level        slog.Level
 	JSON, Colour bool
-	// Terminal leaves the date out.
+	// Terminal omits the date from timestamps.
 	Terminal bool
 }
 
-// NewLogger returns a logger whose every value is one bounded, inert field.
+// NewLogger returns a logger that limits the length of every value and removes control characters from it.
 func NewLogger(w io.Writer, o LogOptions) *slog.Logger {
 	if o.JSON {
 		return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: o.Level, ReplaceAttr: sanitizeAttr}))
@@ -45,11 +45,12 @@ func NewLogger(w io.Writer, o LogOptions) *slog.Logger {
 	}))
 }
 
-// escapeFixer undoes a fault of tint. When it colours, tint quotes a text and then turns each \x1b into ESC,
-// also where the text only had those four letters. That leaves ESC after a backslash, where tint's own never are.
+// escapeFixer works around a bug in tint. With colour on, tint quotes a text and then replaces each \x1b with ESC, even
+// if the original text only contained those four characters. Such an ESC follows a backslash, which tint's own escape
+// sequences never do.
 type escapeFixer struct{ terminal io.Writer }
 
-// Write takes one whole record.
+// Write must be called with one whole record.
 func (k escapeFixer) Write(record []byte) (int, error) {
 	restored := bytes.ReplaceAll(record, []byte("\\\x1b"), []byte(`\\x1b`))
 	if _, err := k.terminal.Write(restored); err != nil {
@@ -58,7 +59,7 @@ func (k escapeFixer) Write(record []byte) (int, error) {
 	return len(record), nil
 }
 
-// sanitizeAttr covers keys and values of any type, because client-go logs what it likes.
+// sanitizeAttr handles keys and values of any type, because client-go can log anything.
 func sanitizeAttr(_ []string, attr slog.Attr) slog.Attr {
 	attr.Key = Sanitize(attr.Key)
 	switch attr.Value.Kind() {
@@ -83,6 +84,6 @@ func sanitizeValue(value any) slog.Value {
 	return slog.AnyValue(value)
 }
 
-// Sanitize bounds a text, and turns all that a terminal would act on into spaces.
-// Quoting is not enough: tint lets escape sequences through when it colours.
+// Sanitize limits the length of a text, and replaces terminal control characters with spaces. Quoting is not enough,
+// because tint lets escape sequences through when colour is on.
 func Sanitize(text string) string { return facts.Sanitize(text, maxValue) }

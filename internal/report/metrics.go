@@ -13,13 +13,13 @@ import (
 const (
 	pushAttempts = 3
 	pushPause    = 500 * time.Millisecond
-	// A run that was told to stop must still end within its pod's grace period.
+	// A run that has been told to stop must still exit within its pod's grace period.
 	pushTimeout = 8 * time.Second
 )
 
 // Push replaces the job's metrics at a Pushgateway with the summary.
 func (s Summary) Push(gateway url.URL, job string) (err error) {
-	// The pusher's errors quote its URL, so the credentials travel beside it.
+	// The pusher's errors include its URL, so the credentials are passed separately.
 	user := gateway.User
 	gateway.User = nil
 	pusher := push.New(gateway.String(), job).Collector(prometheus.CollectorFunc(s.collect))

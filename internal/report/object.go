@@ -10,7 +10,7 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// ObjectOf is what the log says of a verdict.
+// ObjectOf converts a decision into the record that the log and the history use.
 func ObjectOf(v *policy.Decision) history.Object {
 	e := &v.Evidence
 	o := history.Object{
@@ -54,7 +54,7 @@ func ttlSource(r policy.Rationale) string {
 	return string(r.Key)
 }
 
-// identity is what every record about an object has.
+// identityAttrs returns the attributes that every log record about an object has.
 func identity(o history.Object) []slog.Attr {
 	return []slog.Attr{
 		slog.String("kind", o.Kind), slog.String("namespace", o.Namespace), slog.String("name", o.Name),
@@ -62,12 +62,12 @@ func identity(o history.Object) []slog.Attr {
 	}
 }
 
-// ending says how and when an object ended, and whose it is.
+// outcomeAttrs returns the attributes for an object's outcome, finish time and owner.
 func ending(o history.Object) []slog.Attr {
 	return []slog.Attr{slog.String("outcome", o.Outcome), timestamp("finished", o.Finished), optional("owner", o.Owner)}
 }
 
-// evidence is what a deletion's record says of the object, since nothing else will be left.
+// deletionAttrs returns the details that are logged with a deletion, since they can't be looked up afterwards.
 func evidence(o history.Object) []slog.Attr {
 	return append(ending(o), optional("uid", o.UID), optional("node", o.Node), optional("cause", o.Cause),
 		optional("message", o.Message), optional("container", o.Container), optional("image", o.Image),
@@ -75,7 +75,7 @@ func evidence(o history.Object) []slog.Attr {
 		optional("version", o.Version))
 }
 
-// causeWords say how an object ended, unless it simply succeeded.
+// causeWords describes how an object finished. It returns an empty string if the object completed normally.
 func causeWords(o history.Object) string {
 	if o.Cause == "" || o.Cause == "Completed" {
 		return ""
@@ -97,7 +97,7 @@ func timestamp(key string, t time.Time) slog.Attr {
 	return slog.String(key, t.Format(time.RFC3339))
 }
 
-// optional is left out of its record where the value is empty.
+// optional returns an attribute that is omitted from the log record if the value is the zero value.
 func optional[T comparable](key string, value T) slog.Attr {
 	if value == *new(T) {
 		return slog.Attr{}

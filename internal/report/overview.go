@@ -6,11 +6,11 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// Overview is what overview has found. Each list has its largest entry first.
+// Overview is the result of the command "overview". Each list has its largest entry first.
 type Overview struct {
 	Context string    `json:"context"`
 	Time    time.Time `json:"time"`
-	// Release is nil where the settings are no release's.
+	// Release is nil if the settings don't come from a release.
 	Release    *Release `json:"release,omitempty"`
 	Namespaces []*Tally `json:"namespaces"`
 	// Groups is nil without --by.
@@ -18,16 +18,17 @@ type Overview struct {
 	Quotas      []*Quota              `json:"quotas"`
 	Suggestions []*OverviewSuggestion `json:"advice"`
 	Stuck       []*StuckGroup         `json:"stuck"`
-	// UnknownOwners are the kinds that keep objects, and that are neither in the catalog nor in the settings.
+	// UnknownOwners are the kinds of owner that protect objects, and that are neither in the catalog nor
+	// in the settings.
 	UnknownOwners []UnknownOwner `json:"unknownOwners,omitempty"`
-	// Complete is false where time ran out or a read failed, so that the counts are too low.
+	// Complete is false if the timeout was reached or a read failed. The counts are then too low.
 	Complete bool `json:"complete"`
 
 	By string `json:"-"`
-	// Filtered is true where a filter has chosen what is counted.
+	// Filtered is true if only the objects that match a filter were counted.
 	Filtered     bool `json:"-"`
 	MaxDeletions int  `json:"-"`
-	// WithOwner counts what goes without a DELETE of its own.
+	// WithOwner counts the objects that the garbage collector would delete with their owner.
 	WithOwner   int    `json:"-"`
 	KeptByOwner Counts `json:"-"`
 }
@@ -35,13 +36,14 @@ type Overview struct {
 // Tally counts the objects of one namespace, or of one group.
 type Tally struct {
 	Name string `json:"name"`
-	// Namespace is for a group that lies in only one.
+	// Namespace is set for a group whose objects are all in one namespace.
 	Namespace string `json:"namespace,omitempty"`
 	Finished  int    `json:"finished"`
 	Due       int    `json:"due"`
 	Kept      Counts `json:"kept"`
 	Stuck     int    `json:"stuck"`
-	// NeverStarted is what a pendingTTL makes due. It has not finished, so it is not in Due.
+	// NeverStarted counts the objects that are due because of a pendingTTL. They have not finished, so
+	// Due excludes them.
 	NeverStarted int       `json:"neverStarted"`
 	Oldest       time.Time `json:"oldest,omitzero"`
 	Mostly       string    `json:"mostly,omitempty"`
@@ -67,19 +69,19 @@ func Sum(name string, tallies ...*Tally) *Tally {
 type Quota struct {
 	facts.Quota
 	Finished int `json:"finished"`
-	// Command would make room by deleting that many objects. It is empty if it would delete none.
+	// Command is a command that would make room by deleting Deletes objects. It is empty if it would delete none.
 	Command string `json:"command,omitempty"`
 	Deletes int    `json:"deletes"`
-	// AtMost is true if a release that overview could not see may protect some of those.
+	// AtMost is true if Deletes is an upper bound, because a release that could not be read may protect some objects.
 	AtMost bool `json:"atMost,omitempty"`
 
-	// Kept counts the finished objects that the command keeps, by the reason in words.
+	// Kept counts the finished objects that the command keeps, by the sentence that explains why.
 	Kept Counts `json:"-"`
-	// Refusal says why delete would not run, if that is so.
+	// Refusal is set if "delete" would refuse to run, and has the reason.
 	Refusal error `json:"-"`
 }
 
-// UnknownOwner is a kind, and how many objects it keeps.
+// UnknownOwner is a kind of owner, and the number of objects that it protects.
 type UnknownOwner struct {
 	Kind  string `json:"kind"`
 	Count int    `json:"count"`

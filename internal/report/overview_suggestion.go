@@ -13,41 +13,43 @@ import (
 	"pod-cleanup/internal/suggest"
 )
 
-// OverviewSuggestion is one of overview's suggestions, and what it would do.
+// OverviewSuggestion is a suggestion that "overview" shows, with its effects.
 type OverviewSuggestion struct {
-	// Count is how many more objects are deleted, now or once their new TTL has passed. Longer is how many stay longer.
+	// Count is the number of additional objects that are deleted, now or once their new TTL has passed. Longer is the
+	// number of objects that are kept for longer.
 	Count  int    `json:"count"`
 	Longer int    `json:"longer"`
 	Text   string `json:"text"`
 	*Suggestion
-	// InValuesFile is true if overview -o values includes it.
+	// InValuesFile is true if "overview -o values" includes the suggestion.
 	InValuesFile bool `json:"inValuesFile"`
 	// AtMost is true if the count includes the dependents of owners that were not read.
 	AtMost bool `json:"atMost,omitempty"`
 
-	// Objects counts those that it is made for. No object is counted in two suggestions.
+	// Objects counts the objects for which the suggestion is made. No object is counted in two suggestions.
 	Objects int `json:"-"`
 	change  config.Change
-	// topic is the setting that it is mainly about, and summary describes its objects.
+	// mainSetting is the setting that best characterises the suggestion, and summary describes its objects.
 	topic   policy.Key
 	summary string
 }
 
-// SuggestionGroup is a suggestion, and what overview has found out about it.
+// SuggestionGroup is a suggestion, with the data that "overview" has collected about its objects.
 type SuggestionGroup struct {
 	suggest.Suggestion
-	// Objects counts by kind those that it is made for. Makers has their field managers, and Example is one of them.
+	// Objects counts, by kind, the objects for which the suggestion is made. FieldManagers counts their field managers,
+	// and Example is one of the objects.
 	Objects [2]int
 	Makers  Counts
 	Example *facts.Record
-	// Count, Longer and AtMost are as in Advice.
+	// Count, Longer and AtMost have the same meaning as in OverviewSuggestion.
 	Count, Longer int
 	AtMost        bool
-	// CutsShort is true if it would delete a dependent before a TTL that someone has chosen for that.
+	// CutsShort is true if the suggestion would delete a dependent before a TTL that a user has chosen for it.
 	CutsShort bool
 	// AppliedJob is set if the suggestion would delete a Job that an unknown program manages.
 	AppliedJob *facts.Record
-	// HistoryLimits are those of the example's CronJob, if they could be read.
+	// HistoryLimits are the limits of the example's CronJob, or nil if they could not be read.
 	HistoryLimits *facts.HistoryLimits
 }
 
@@ -65,7 +67,7 @@ var descriptions = map[policy.Key]string{
 	policy.FinishedOwners:    "whose $kind has finished",
 }
 
-// Describe puts the group into words. It takes the settings that the suggestion is applied to.
+// Describe converts the group into an OverviewSuggestion. base has the settings to which the suggestion applies.
 func (g *SuggestionGroup) Describe(base config.Values) *OverviewSuggestion {
 	a := &OverviewSuggestion{
 		Count:      g.Count,
@@ -129,7 +131,7 @@ func (g *SuggestionGroup) historyWords(name string) string {
 	return "The CronJob " + g.Example.Namespace + "/" + name + " keeps them by its " + limits + ". Lower those if you can."
 }
 
-// maxMakers bounds the field managers that are named.
+// maxFieldManagers limits the number of field managers that a suggestion names.
 const maxMakers = 3
 
 func (g *SuggestionGroup) caution(step suggest.Step) string {
@@ -148,7 +150,7 @@ func (g *SuggestionGroup) caution(step suggest.Step) string {
 
 const valuesHint = "For Helm values with the suggestions that override no existing setting, run overview -o values."
 
-// maxSuggestions bounds the suggestions in overview's text.
+// maxSuggestions limits the number of suggestions in the text output of "overview".
 const maxSuggestions = 3
 
 func (o *Overview) suggestionsText(s Screen) string {

@@ -9,7 +9,7 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// Text is the overview for a person. With --by it is only that table.
+// Text formats the overview for a terminal. With --by, it returns only the table of groups.
 func (o *Overview) Text(s Screen) (text string) {
 	if !o.Complete {
 		text = "Not everything could be read, so the true numbers are higher.\n"
@@ -26,7 +26,7 @@ func (o *Overview) Text(s Screen) (text string) {
 	return text + o.quotaText(s) + o.suggestionsText(s) + o.unknownText(s) + o.stuckText(s)
 }
 
-// table never cuts a name, since people paste those into a command.
+// table never shortens a name, because users paste names into commands.
 func (o *Overview) table(s Screen, by string, tallies []*Tally) string {
 	rows := [][]string{{"NAMESPACE", "FINISHED", "DUE", "KEPT", "STUCK", "OLDEST", "MOSTLY"}}
 	if by != "" {
@@ -76,7 +76,7 @@ var reasonWords = map[policy.Reason]string{
 	policy.HeldByPod:     "they own a pod or Job that is protected",
 }
 
-// maxOwnerKinds bounds the kinds that are named as keeping objects.
+// maxOwnerKinds limits the kinds of owner that are named as a reason for keeping objects.
 const maxOwnerKinds = 3
 
 func (o *Overview) keptText(s Screen) string {
@@ -95,7 +95,7 @@ func (o *Overview) keptText(s Screen) string {
 	return "The others are kept because:\n" + table(rows, s.Width)
 }
 
-// section is empty where the list is.
+// listSection formats a title and the first items of a list. It returns an empty string if the list is empty.
 func section[T any](s Screen, title string, list []T, lines func(T) string) (text string) {
 	shown, more := top(s, list)
 	for _, item := range shown {
@@ -107,7 +107,7 @@ func section[T any](s Screen, title string, list []T, lines func(T) string) (tex
 	return "\n" + Wrap(title, "", s.Width) + text + more
 }
 
-// maxQuotaReasons bounds the reasons that are given for the objects which stay in a quota.
+// maxQuotaReasons limits the reasons that are shown for the kept objects of a quota.
 const maxQuotaReasons = 3
 
 func (o *Overview) quotaText(s Screen) string {

@@ -13,29 +13,31 @@ import (
 	"pod-cleanup/internal/suggest"
 )
 
-// Preview is what pod-cleanup delete would delete, and what matches and stays.
+// Preview describes the objects that "delete" would delete, and the matching objects that it would keep.
 type Preview struct {
 	Kind       facts.Kind
 	Namespaces []*Tally
-	// KeptByName has a sentence for each of the first objects that were named and are kept. Staying counts the rest.
+	// KeptByName has a sentence for each of the first few named objects that are kept. Kept counts the
+	// other kept objects.
 	KeptByName []string
 	Kept       Counts
-	// OfCronJobs and FailedJobs count the Jobs to be deleted that people are most likely to miss.
+	// OfCronJobs and FailedJobs count the Jobs to be deleted that users are most likely to still want.
 	OfCronJobs, FailedJobs int
-	// OfJobs counts those that would go, and whose logs are a finished Job's.
+	// OfJobs counts the pods to be deleted that belong to a finished Job, and so have that Job's logs.
 	OfJobs int
-	// Pods counts those that would go with a Job, and Jobs those that match where only pods were asked for.
+	// Pods counts the pods that would be deleted with a Job. Jobs counts the matching Jobs if the command
+	// is only for pods.
 	Pods, Jobs int
 	Now        time.Time
 }
 
-// MaxReasons bounds the lines that say why objects are kept.
+// MaxReasons limits the number of lines that say why objects are kept.
 const MaxReasons = 12
 
 // Due is the number of objects that would get a DELETE.
 func (p Preview) Due() int { return Sum("", p.Namespaces...).Due }
 
-// Text has every namespace, however many there are: nobody should agree to what they have not seen.
+// Text formats the preview. It lists every namespace, so that a user never confirms a deletion without seeing it.
 func (p Preview) Text(width int) (text string) {
 	if len(p.Namespaces) > 0 {
 		rows := [][]string{{"NAMESPACE", strings.ToUpper(p.Kind.Noun()) + "S", "OLDEST", "MOSTLY"}}
@@ -60,7 +62,7 @@ func (p Preview) Text(width int) (text string) {
 	return text + keptText(p.Kept, MaxReasons, width)
 }
 
-// keptText has a line for each of the most common reasons.
+// keptText returns a line for each of the most common reasons.
 func keptText(kept Counts, limit, width int) (text string) {
 	reasons := kept.MostFirst()
 	for _, why := range reasons[:min(len(reasons), limit)] {
@@ -72,7 +74,7 @@ func keptText(kept Counts, limit, width int) (text string) {
 // HasKept reports whether an object matches and is kept.
 func (p Preview) HasKept() bool { return len(p.KeptByName) > 0 || len(p.Kept) > 0 }
 
-// What describes the objects to be deleted, as in "12 Jobs (3 that a CronJob keeps, 2 that failed)".
+// Description describes the objects to be deleted, as in "12 Jobs (3 that a CronJob keeps, 2 that failed)".
 func (p Preview) What() string {
 	what := Plural(p.Due(), p.Kind.Noun())
 	var groups []string
@@ -91,7 +93,7 @@ func (p Preview) What() string {
 	return what
 }
 
-// WhyDeleteKeeps says why delete keeps an object, in words that name no object.
+// WhyDeleteKeeps says why "delete" keeps an object. The text has no object names, so that callers can group by it.
 func WhyDeleteKeeps(v *policy.Decision, suggestion *suggest.Suggestion) string {
 	if !v.IsFinished() {
 		return "It has not finished, and delete removes only finished objects."
@@ -102,7 +104,7 @@ func WhyDeleteKeeps(v *policy.Decision, suggestion *suggest.Suggestion) string {
 	return why(v)
 }
 
-// KeptByDelete says that a named object exists, and why delete keeps it.
+// KeptByDelete says that a named object exists, and why "delete" keeps it.
 func KeptByDelete(v *policy.Decision, suggestion *suggest.Suggestion, stuck *Stuck) string {
 	text := ObjectOf(v).KindAndName() + " exists in " + v.Namespace + ", and is kept. " + WhyDeleteKeeps(v, suggestion)
 	if stuck != nil {
@@ -111,10 +113,11 @@ func KeptByDelete(v *policy.Decision, suggestion *suggest.Suggestion, stuck *Stu
 	return text
 }
 
-// Question asks for leave to delete some objects from the cluster. Both are named in words.
+// ConfirmationPrompt returns the question that "delete" asks. what describes the objects, and cluster
+// names the cluster.
 func Question(what string, requests int, cluster string, settings *config.Config) string {
 	question := fmt.Sprintf("Delete %s in %s?", what, Sanitize(cluster))
-	const longest = float64(1 << 33) // seconds that a Duration can hold
+	const longest = float64(1 << 33) // about the most seconds that fit in a Duration
 	dependents := time.Duration(min(float64(requests)/settings.Rate, longest)) * time.Second
 	if !settings.AutoRate && dependents >= 10*time.Second {
 		question += fmt.Sprintf(" That takes about %s at --rate %g.", duration.HumanDuration(dependents), settings.Rate)

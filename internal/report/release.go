@@ -11,7 +11,7 @@ import (
 // State says in one word whether a release works.
 type State string
 
-// The states. A release has the first that applies.
+// The possible states. A release is in the first state that applies to it.
 const (
 	Unreachable  State = "unreachable"
 	NotInstalled State = "not-installed"
@@ -30,13 +30,13 @@ type Release struct {
 	Name      string `json:"name"`
 	State     State  `json:"state"`
 	Schedule  string `json:"schedule"`
-	// DryRun is nil if it comes from a Secret or a ConfigMap.
+	// DryRun is nil if the setting comes from a Secret or a ConfigMap.
 	DryRun      *bool      `json:"dryRun"`
 	Suspended   bool       `json:"suspended"`
 	LastSuccess *time.Time `json:"lastSuccess"`
-	// Problem says what is wrong, in the states that do not say so themselves.
+	// Problem says what is wrong, if the state alone does not.
 	Problem string `json:"problem,omitempty"`
-	// LastRun and DeletedToday are nil if the history can't say.
+	// LastRun and DeletedToday are nil if they are not known from the history.
 	LastRun      *history.Run `json:"lastRun,omitempty"`
 	DeletedToday *int         `json:"deletedToday,omitempty"`
 

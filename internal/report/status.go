@@ -2,23 +2,23 @@ package report
 
 import "slices"
 
-// Status is the answer of the command status.
+// Status is the result of the command "status".
 type Status struct {
 	Releases []StatusRow `json:"releases"`
 }
 
-// StatusRow is one release. In the states unreachable and not-installed it has only its state and its problem.
+// StatusRow describes one release. If State is Unreachable or NotInstalled, only State and Problem are set.
 type StatusRow struct {
 	Context string `json:"context"`
 	*Release
 }
 
-// IsHealthy reports whether every release works, as far as one can tell yet.
+// IsHealthy reports whether every release works. A release that has not finished a run yet counts as healthy.
 func (s Status) IsHealthy() bool {
 	return !slices.ContainsFunc(s.Releases, func(r StatusRow) bool { return r.State != OK && r.State != New })
 }
 
-// Text is a table. It never cuts a problem, because its end often has the cause.
+// Text formats the releases as a table. It never shortens a problem, because the cause is often at its end.
 func (s Status) Text() string {
 	rows := [][]string{{"RELEASE", "STATE", "LAST SUCCESS", "DELETED TODAY", "PROBLEM", ""}}
 	for _, r := range s.Releases {

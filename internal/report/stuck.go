@@ -10,20 +10,21 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// Stuck is what holds one object up, and what a person can do about it.
+// Stuck describes why an object is stuck, and how a user can fix that.
 type Stuck struct {
 	facts.Obstacle
 	Fix string
 }
 
-// A remedy fits an obstacle whose subject or message has one of the phrases, or any if it has none.
+// A fix applies to an obstacle of its kind whose subject or message contains one of the phrases. A fix without phrases
+// applies to every obstacle of its kind.
 type fix struct {
 	kind    facts.ObstacleKind
 	phrases []string
 	words   string
 }
 
-// fixes has the first that fits. Where the cluster's message points nowhere that we know, it doesn't guess.
+// fixes is searched in order, and the first match is used. An unrecognised message gets a general fix, not a guess.
 var fixes = []fix{
 	{facts.Unschedulable, []string{facts.NotConsidered},
 		"Check that its schedulerName is right, that this scheduler runs, and that its ResourceClaims exist."},
@@ -55,7 +56,7 @@ var fixes = []fix{
 
 const missingInput = "Look for a missing Secret, ConfigMap or volume, with kubectl describe."
 
-// StuckOf adds the remedy to what holds an object up.
+// StuckOf returns an object's obstacle together with the suggested fix.
 func StuckOf(r *facts.Record, o facts.Obstacle) *Stuck {
 	said := strings.ToLower(o.Subject + " " + o.Message)
 	fits := func(r fix) bool {
@@ -79,7 +80,7 @@ func StuckOf(r *facts.Record, o facts.Obstacle) *Stuck {
 	return stuck
 }
 
-// StuckGroup is objects that are stuck in one way, and have one owner or one message.
+// StuckGroup is a group of objects that are stuck for the same reason, and have the same owner or the same message.
 type StuckGroup struct {
 	Namespace string    `json:"namespace"`
 	Kind      string    `json:"kind"`
@@ -92,13 +93,14 @@ type StuckGroup struct {
 	Fix       string    `json:"remedy"`
 }
 
-// LargestFirst is the order of the groups of stuck objects.
+// LargestFirst orders groups of stuck objects by size, and then by age.
 func LargestFirst(a, b *StuckGroup) int {
 	return cmp.Or(b.Count-a.Count, a.Since.Compare(b.Since),
 		cmp.Compare(a.Namespace+"/"+a.Example+a.Kind, b.Namespace+"/"+b.Example+b.Kind))
 }
 
-// stuckText joins the groups of one namespace that are stuck in one way. The largest gives the example.
+// stuckText formats the stuck objects. It merges the groups of a namespace that are stuck for the same reason, and uses
+// the example of the largest.
 func (o *Overview) stuckText(s Screen) string {
 	var joined []*StuckGroup
 	byWay := map[string]*StuckGroup{}

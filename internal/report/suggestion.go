@@ -15,7 +15,7 @@ import (
 	"pod-cleanup/internal/suggest"
 )
 
-// Suggestion is a change of settings, in the two forms in which a person can apply it.
+// Suggestion is a change of settings, both as flags and as Helm values.
 type Suggestion struct {
 	Flags  []string        `json:"flags"`
 	Values json.RawMessage `json:"values"`
@@ -26,7 +26,7 @@ type Suggestion struct {
 	sentence string
 }
 
-// SuggestionOf takes the settings that the suggestion is applied to.
+// SuggestionOf formats a suggestion. base has the settings to which it applies.
 func SuggestionOf(s *suggest.Suggestion, base config.Values) *Suggestion {
 	worded := &Suggestion{Flags: s.Arguments(base), Values: s.JSON(base)}
 	how := "use " + shellescape.QuoteCommand(worded.Flags) + " (in the chart, " + joinKeys(s.Settings.Keys()) + ")."
@@ -37,7 +37,7 @@ func SuggestionOf(s *suggest.Suggestion, base config.Values) *Suggestion {
 	return worded
 }
 
-// flagsSentence says which flags would make delete accept an object too.
+// flagsSentence says which flags would make "delete" include a kept object.
 func flagsSentence(s *suggest.Suggestion) string {
 	flags := shellescape.QuoteCommand(s.Arguments(config.Values{}))
 	// The flags affect only what the command selects, so most risks do not apply.
@@ -122,13 +122,13 @@ func riskOf(step suggest.Step) string {
 	return risks[step.Key]
 }
 
-// appliedWords warns of a Job that an unknown program manages.
+// appliedWords returns the warning about a Job that an unknown program manages.
 func appliedWords(job *facts.Record) string {
 	return "The field manager " + job.Evidence.AppliedBy + " manages the Job " + job.Namespace + "/" + job.Name +
 		" by server-side apply, so it may create that Job again if it is deleted."
 }
 
-// mainStep is the one that describes the objects best.
+// mainStep returns the step that describes the objects best. A Job TTL is chosen only if there is no other step.
 func mainStep(s *suggest.Suggestion) suggest.Step {
 	rank := func(step suggest.Step) int {
 		if step.Key == policy.JobsSucceededTTL || step.Key == policy.JobsFailedTTL {

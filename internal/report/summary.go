@@ -20,13 +20,14 @@ type Summary struct {
 	DryRun                     bool
 	Deleted                    map[DeletedKey]int
 	Kept                       map[KeptKey]int
-	Left                       map[string]int // the finished objects still there, by namespace
+	Left                       map[string]int // the finished objects that still exist, by namespace
 	Skipped, Failed, Remaining int
-	Unevaluated                int // listed, but in no share: for want of time or room, or in a family that is too large
-	// WithOwner counts what went with no DELETE of its own, and Unconfirmed those of the failed that may be gone.
+	Unevaluated                int // listed, but in no batch: time or space ran out, or the family is too large
+	// WithOwner counts the objects that were deleted with their owner, without a DELETE of their own. Unconfirmed
+	// counts the failed DELETEs that may have been carried out.
 	WithOwner, Unconfirmed int
 	Duration               time.Duration
-	// Success is whether nothing went wrong.
+	// Success is true if no error occurred.
 	Success    bool
 	firstError string
 }
@@ -36,7 +37,7 @@ type DeletedKey struct {
 	Namespace, Kind, Outcome string
 }
 
-// KeptKey groups the objects that stay.
+// KeptKey groups the objects that are kept.
 type KeptKey struct {
 	Kind   facts.Kind
 	Reason policy.Reason
@@ -60,14 +61,14 @@ func (s Summary) Log(logger *slog.Logger) {
 	record.Add("dryRun", s.DryRun, "deleted", s.Run().Deleted, "withOwner", s.WithOwner,
 		"skipped", s.Skipped, "failed", s.Failed, optional("unconfirmed", s.Unconfirmed),
 		"remaining", s.Remaining, "unjudged", s.Unevaluated, "kept", kept, "duration", s.Duration.Round(time.Millisecond))
-	_ = logger.Handler().Handle(context.Background(), record) // there is nowhere else to say it
+	_ = logger.Handler().Handle(context.Background(), record) // There is nowhere to report a failure to log.
 }
 
 func (s *Summary) recordError(err error) {
 	s.Success, s.firstError = false, cmp.Or(s.firstError, facts.Text(err.Error()))
 }
 
-// Run is the summary as the history has it.
+// Run converts the summary into the history's record of a run.
 func (s Summary) Run() history.Run {
 	run := history.Run{
 		ID: rand.Text()[:8], Time: time.Now().UTC().Truncate(time.Second), Version: s.Version, Success: s.Success,

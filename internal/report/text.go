@@ -17,7 +17,7 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// Number writes a count with commas.
+// Number formats a count with commas as thousands separators.
 func Number(n int) string {
 	if n < 1000 {
 		return strconv.Itoa(n)
@@ -25,7 +25,7 @@ func Number(n int) string {
 	return fmt.Sprintf("%s,%03d", Number(n/1000), n%1000)
 }
 
-// Plural writes a count and its noun.
+// Plural formats a count and its noun, as in "1 pod" or "2 pods".
 func Plural(n int, noun string) string {
 	if noun == "Pod" {
 		noun = "pod"
@@ -43,13 +43,13 @@ func age(since, now time.Time) string {
 	return duration.ShortHumanDuration(max(now.Sub(since), 0))
 }
 
-// Counts counts by a text.
+// Counts maps a text to the number of its occurrences.
 type Counts map[string]int
 
-// maxCounts bounds the texts, since the cluster can give any number of them.
+// maxCounts limits the number of different texts, since they come from the cluster and can all differ.
 const maxCounts = 1000
 
-// Add leaves out an empty text, and a new one for which there is no room.
+// Add counts a text. It ignores an empty text, and ignores a new text once there are maxCounts of them.
 func (c Counts) Add(text string) {
 	if text != "" && (c[text] > 0 || len(c) < maxCounts) {
 		c[text]++
@@ -61,7 +61,7 @@ func (c Counts) MostFirst() []string {
 	return slices.SortedFunc(maps.Keys(c), func(a, b string) int { return cmp.Or(c[b]-c[a], cmp.Compare(a, b)) })
 }
 
-// list names the most common, as in "Workflow (12), TaskRun (3)".
+// list formats the most common texts with their counts, as in "Workflow (12), TaskRun (3)".
 func (c Counts) list(top int) string {
 	var items []string
 	for i, name := range c.MostFirst() {
@@ -73,7 +73,8 @@ func (c Counts) list(top int) string {
 	return strings.Join(items, ", ")
 }
 
-// WriteJSON leaves it to the writer to note its own failures. None of our types can fail to be encoded.
+// WriteJSON writes a value as indented JSON. It returns no error, because w records its own write errors and all our
+// types can be encoded.
 func WriteJSON[T any](w io.Writer, value T) {
 	text, _ := json.MarshalIndent(value, "", "  ")
 	for line := range strings.SplitSeq(string(text), "\n") {
@@ -81,10 +82,10 @@ func WriteJSON[T any](w io.Writer, value T) {
 	}
 }
 
-// JSONList writes each item as it comes, since there can be millions.
+// JSONList writes a JSON array one item at a time, since there can be millions of items.
 type JSONList[T any] struct {
 	Out io.Writer
-	// Head comes before the list.
+	// Head is written before the array.
 	Head  string
 	begun bool
 }
@@ -99,7 +100,7 @@ func (l *JSONList[T]) Add(item T) {
 	fmt.Fprintf(l.Out, "%s\n  %s", before, facts.Sanitize(string(line), math.MaxInt))
 }
 
-// End closes the list, and writes what follows it.
+// End closes the array, and writes tail after it.
 func (l *JSONList[T]) End(tail string) {
 	if !l.begun {
 		fmt.Fprint(l.Out, l.Head+"[")

@@ -8,13 +8,13 @@ import (
 
 const commentWidth = 100
 
-// ValuesFile is the suggestions that overrule nobody, as one change.
+// ValuesFile combines the suggestions that override no existing setting into one change.
 type ValuesFile struct {
 	config.Change
 	suggestions []*OverviewSuggestion
 }
 
-// ValuesFileOf takes all of overview's suggestions.
+// ValuesFileOf returns the file for the suggestions that have InValuesFile set. It keeps the others for its comments.
 func ValuesFileOf(suggestions []*OverviewSuggestion) ValuesFile {
 	file := ValuesFile{config.Change{Settings: config.Entry{}}, suggestions}
 	for _, a := range suggestions {
@@ -25,7 +25,8 @@ func ValuesFileOf(suggestions []*OverviewSuggestion) ValuesFile {
 	return file
 }
 
-// LeaveOutSmallest is for suggestions that are each safe, but together cut a TTL short.
+// LeaveOutSmallest returns the file without its smallest suggestion. It is used if the suggestions are each safe, but
+// together would delete a dependent before its TTL.
 func (f ValuesFile) LeaveOutSmallest() ValuesFile {
 	for _, a := range slices.Backward(f.suggestions) {
 		if a.InValuesFile {
@@ -36,9 +37,10 @@ func (f ValuesFile) LeaveOutSmallest() ValuesFile {
 	return ValuesFileOf(f.suggestions)
 }
 
-// Text takes the settings that the file is for, in words and as values, and all that the file would change.
+// Text formats the file. base has the settings that the file adds to, source describes where they come from, and d has
+// the effects of the file.
 func (f ValuesFile) Text(source string, base config.Values, d *Diff) string {
-	// The space keeps this a comment where the file is appended to one that lacks its last newline.
+	// The leading space keeps this line a comment if it is appended to a file that has no final newline.
 	text := " # " + Sanitize("These values add to "+source+".") + "\n"
 	if len(f.Settings) == 0 {
 		text += comment("There are none, because no suggestion is left that overrules nobody.")

@@ -17,7 +17,7 @@ type block struct {
 }
 
 func compress(frames []byte) block {
-	return block{data: bytes.Clone(s2.Encode(nil, frames))} // without the spare room of the encoder
+	return block{data: bytes.Clone(s2.Encode(nil, frames))} // The clone drops the encoder's spare capacity.
 }
 
 // appendFrame appends one frame, which is a length followed by that many bytes.
@@ -30,8 +30,8 @@ func firstFrame(frames []byte) (frame, rest []byte) {
 	return frames[n:][:size], frames[n:][size:]
 }
 
-// A codec turns values into frames that can be decoded in any order, or skipped.
-// gob describes a type only once, so its decoder is shown that description first.
+// A codec turns values into frames that can be decoded in any order, or skipped. gob sends the description of a type
+// only with the first value, so newCodec passes one value through the decoder.
 type codec[T any] struct {
 	buffer  bytes.Buffer
 	encoder *gob.Encoder

@@ -6,7 +6,7 @@ type key = uint32
 // keys is the number of possible keys.
 const keys uint64 = 1 << 32
 
-// bytesPerLink is what an entry of familyIndex takes at most.
+// bytesPerLink is the most memory that an entry of familyIndex uses.
 const bytesPerLink = 24
 
 // familyIndex gives all the members of a family one key. Each record has an anchor: its first owner that is a pod or a
@@ -25,7 +25,7 @@ func (f familyIndex) root(k key) key {
 			return k
 		}
 		if grandparent, known := f[parent]; known {
-			f[k] = grandparent // which keeps the paths short
+			f[k] = grandparent // Path compression keeps later lookups short.
 		}
 		k = parent
 	}

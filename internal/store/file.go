@@ -16,7 +16,7 @@ const syncEvery = 4 << 20
 
 var errLimit = errors.New("the temporary file would pass spool.sizeLimit")
 
-// File is the temporary file. It is made at the first write, only grows, and is gone when the process ends.
+// File is the temporary file. It is created at the first write, only grows, and is removed when the process exits.
 type File struct {
 	Dir   string // empty means TMPDIR
 	Limit int64
@@ -27,7 +27,7 @@ type File struct {
 	err          error // the error that stopped further writes
 }
 
-// Size is how much has been written.
+// Size returns the number of bytes that have been written.
 func (f *File) Size() int64 {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -41,7 +41,7 @@ func (f *File) isFull() bool {
 	return f.file != nil && f.err != nil
 }
 
-// take moves a block out of memory, unless there is no room for it.
+// moveBlock moves a block from memory to the file. It returns an error if the block can't be written.
 func (f *File) take(b *block) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -57,7 +57,7 @@ func (f *File) take(b *block) error {
 }
 
 func (f *File) write(data []byte) (err error) {
-	// A pod whose emptyDir passes its limit is evicted, and the file system needs some room of its own.
+	// The kubelet evicts a pod whose emptyDir exceeds its limit, and the file system needs some space of its own.
 	usable := f.Limit - f.Limit/16
 	if f.size+int64(len(data)) > usable {
 		return errLimit

@@ -4,7 +4,7 @@ package store
 
 import "os"
 
-// createNameless makes a file that only its user can read, and that is gone when the process ends, however it does.
+// createNameless creates a file that only its user can read, and that is removed when the process exits or is killed.
 func createNameless(dir string) (*os.File, error) {
 	file, err := os.CreateTemp(dir, "pod-cleanup-")
 	if err != nil {

@@ -34,7 +34,7 @@ func NewLanes[T any](room Room) *Lanes[T] {
 	return &Lanes[T]{file: room.File, codec: newCodec[T](), memoryLeft: room.compressedBytes(), byName: map[string]*lane{}}
 }
 
-// Add appends n items to the lane of a namespace. An error means that there was no room for some.
+// Add appends n items to the lane of a namespace. An error means that some of them could not be stored.
 func (l *Lanes[T]) Add(namespace string, n int, item func(i int) *T) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -18,7 +18,8 @@ func (p Packed) Size() (size int) {
 	return size
 }
 
-// A Packer handles a long list without ever holding all of it uncompressed. It is safe for concurrent use.
+// A Packer compresses and decompresses a long list, and never has all of it in memory uncompressed. It is safe for
+// concurrent use.
 type Packer[T any] struct {
 	mu     sync.Mutex
 	codec  *codec[T]

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// usualLimit is the GOMEMLIMIT that the chart sets by default, and usualObjects its maxObjects.
+	// defaultMemoryLimit is the chart's default GOMEMLIMIT, and defaultMaxObjects is its default maxObjects.
 	usualLimit, usualObjects = 75 << 20, 100_000
-	// overhead is the heap of a run that holds no record.
+	// overhead is the heap size of a run without any records.
 	overhead = 8 << 20
 )
 
@@ -30,7 +30,7 @@ func NewRoom(maxObjects int, fileLimit int64) Room {
 		limit = max(usualLimit, usualLimit/usualObjects*int64(maxObjects))
 		debug.SetMemoryLimit(limit)
 	}
-	// The rest is for garbage. With less, the collector would run all the time.
+	// The remaining third is for garbage. With less, Go's garbage collector would run all the time.
 	bytes := int(max(limit-overhead, overhead) / 3 * 2)
 	return Room{Load{maxObjects, bytes}, &File{Limit: fileLimit}, rand.Uint64()}
 }

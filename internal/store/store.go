@@ -25,7 +25,7 @@ const (
 	bandSize = keys / bands
 )
 
-// Store is safe for concurrent use.
+// Store contains the records of one command. It is safe for concurrent use.
 type Store struct {
 	room Room
 
@@ -162,7 +162,7 @@ func (s *Store) isOverMemory() bool {
 	return tooMany || s.memory.Bytes > s.room.compressedBytes()
 }
 
-// spill moves all that is in memory to the file.
+// spill moves all the blocks in memory to the file.
 func (s *Store) spill() error {
 	s.sealAll()
 	for ; len(s.inMemory) > 0; s.inMemory = s.inMemory[1:] {
