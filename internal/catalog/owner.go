@@ -27,9 +27,9 @@ const (
 // Owner is one kind of owner.
 type Owner struct {
 	Kind Kind
-	// Alike lists other kinds in the same group to which the row applies, separated by spaces.
-	Alike string
-	Class Class
+	// OtherKinds lists other kinds in the same group to which the row applies, separated by spaces.
+	OtherKinds string
+	Class      Class
 	// Finished describes how the owner shows that it has finished. It is nil if the owner does not show that.
 	Finished *FinishedStatus
 	// Note is a sentence that is shown to the user. FailedNote is shown only for a dependent that has failed.
@@ -71,7 +71,7 @@ var Owners = slices.Concat(
 
 func rowsOf(class Class, rows []Owner) (all []Owner) {
 	for _, row := range rows {
-		for name := range strings.FieldsSeq(row.Kind.Short() + " " + row.Alike) {
+		for name := range strings.FieldsSeq(row.Kind.Short() + " " + row.OtherKinds) {
 			row.Kind, row.Class = Kind(strings.TrimSuffix(name+"."+row.Kind.Group(), ".")), class
 			all = append(all, row)
 		}

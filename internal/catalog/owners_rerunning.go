@@ -71,9 +71,9 @@ var runAgain = []Owner{{
 	FailedNote: "Deleting a failed restore Job runs the restore again.",
 	// Read in CrunchyData/postgres-operator at 0fbac3062: reconcileDataSource.
 }, {
-	Kind:  "ReplicationSource.volsync.backube",
-	Alike: "ReplicationDestination",
-	Note:  "VolSync removes its Jobs by itself, and deleting one repeats the sync.",
+	Kind:       "ReplicationSource.volsync.backube",
+	OtherKinds: "ReplicationDestination",
+	Note:       "VolSync removes its Jobs by itself, and deleting one repeats the sync.",
 	// Read in backube/volsync at 5ca54dab: ensureJob.
 }, {
 	Kind: "PersistentVolumeClaim",

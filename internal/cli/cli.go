@@ -35,8 +35,8 @@ const (
 type app struct {
 	runner *command.Runner
 	// runLine executes the command line of each command that talks to a cluster.
-	carryOut func(context.Context, invocation.CommandLine) error
-	line     invocation.CommandLine
+	runLine func(context.Context, invocation.CommandLine) error
+	line    invocation.CommandLine
 	// commonFlags are listed in the help of every command. They include accessFlags, which are kubectl's
 	// connection flags.
 	commonFlags, accessFlags *pflag.FlagSet
@@ -47,7 +47,7 @@ func Main(ctx context.Context, version string, args []string, stdin, stdout, std
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	// The log is the only record of a deletion, so a failed write stops the command.
-	out := &output{file: stream{stdout}, failed: stop, spare: io.Discard}
+	out := &output{file: stream{stdout}, failed: stop, fallback: io.Discard}
 	a := &app{runner: &command.Runner{
 		Version: version,
 		Access:  &kube.Access{},
@@ -55,7 +55,7 @@ func Main(ctx context.Context, version string, args []string, stdin, stdout, std
 		Stderr:  stream{stderr},
 		Console: console{stream{stdin}, stream{stderr}, out},
 	}}
-	a.carryOut = a.runner.Execute
+	a.runLine = a.runner.Execute
 	err := a.execute(ctx, args)
 	if out.err != nil {
 		err = command.Failure{Cause: out.err}

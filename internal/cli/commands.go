@@ -168,6 +168,6 @@ func (a *app) settingsCommand() *cobra.Command {
 
 func (a *app) executes(command invocation.Command) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		return a.carryOut(cmd.Context(), a.commandLine(command, cmd, args))
+		return a.runLine(cmd.Context(), a.commandLine(command, cmd, args))
 	}
 }

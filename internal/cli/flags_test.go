@@ -22,7 +22,7 @@ func collect(t *testing.T, text string) (line invocation.CommandLine, err error)
 		t.Fatalf("%s: %v", text, err)
 	}
 	a := &app{runner: &command.Runner{Access: &kube.Access{}, Stdout: stream{os.Stdout}, Stderr: stream{os.Stderr}}}
-	a.carryOut = func(_ context.Context, collected invocation.CommandLine) error {
+	a.runLine = func(_ context.Context, collected invocation.CommandLine) error {
 		line = collected
 		return nil
 	}

@@ -14,7 +14,7 @@ type output struct {
 	// failed is called with the first write error, before that Write returns.
 	failed func(error)
 	// fallback receives the output that could not be written, and all later output.
-	spare io.Writer
+	fallback io.Writer
 
 	mu  sync.Mutex
 	err error
@@ -31,7 +31,7 @@ func (o *output) Write(text []byte) (int, error) {
 		o.err = fmt.Errorf("%w: %w", report.ErrNoOutput, err)
 		o.failed(o.err)
 	}
-	return o.spare.Write(text)
+	return o.fallback.Write(text)
 }
 
 func (o *output) IsTerminal() bool { return o.file.IsTerminal() }

@@ -43,7 +43,7 @@ func (c console) Ask(ctx context.Context, question string) (bool, error) {
 		return false, err
 	}
 	fmt.Fprint(c.stderr, question)
-	line, err := untilStopped(ctx, func() ([]byte, error) { return bufio.NewReader(c.stdin).ReadBytes('\n') })
+	line, err := readUntilCancelled(ctx, func() ([]byte, error) { return bufio.NewReader(c.stdin).ReadBytes('\n') })
 	if err != nil {
 		fmt.Fprintln(c.stderr)
 		return false, nil //nolint:nilerr // Ctrl-C and Ctrl-D both mean no.
@@ -53,7 +53,7 @@ func (c console) Ask(ctx context.Context, question string) (bool, error) {
 }
 
 func (c console) ReadFile(ctx context.Context, path string, limit int64) ([]byte, error) {
-	return untilStopped(ctx, func() (text []byte, err error) {
+	return readUntilCancelled(ctx, func() (text []byte, err error) {
 		input := c.stdin.File
 		if path != "-" {
 			if input, err = os.Open(path); err != nil {
@@ -66,7 +66,7 @@ func (c console) ReadFile(ctx context.Context, path string, limit int64) ([]byte
 }
 
 // readUntilCancelled calls read, but returns early if ctx is cancelled. A read of standard input can't be interrupted.
-func untilStopped(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
+func readUntilCancelled(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
 	var text []byte
 	done := make(chan error, 1)
 	go func() {
@@ -95,6 +95,6 @@ func (c console) StartBar(total int) (advance func()) {
 
 // KeepRecords makes a closed pipe fail a write instead of killing the process. The records then go to standard error.
 func (c console) KeepRecords() {
-	c.stdout.spare = c.stderr
+	c.stdout.fallback = c.stderr
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 }

@@ -14,7 +14,7 @@ func (c connection) delete(ctx context.Context) error {
 	c.introduce()
 	c.reader = c.readerWithProgress()
 	d := &prompt{connection: c, preview: inspect.NewPreview(c.Selection)}
-	order := sweep.DeleteOptions{
+	options := sweep.DeleteOptions{
 		Selection: c.Selection,
 		OlderThan: c.OlderThan,
 		Show:      d.preview.Add,
@@ -22,9 +22,9 @@ func (c connection) delete(ctx context.Context) error {
 		Ended:     d.endBar,
 	}
 	if d.showsBar() {
-		order.Done = func() { d.advanceBar() }
+		options.Done = func() { d.advanceBar() }
 	}
-	if !c.sweeper().Delete(ctx, order).Success {
+	if !c.sweeper().Delete(ctx, options).Success {
 		return Failure{}
 	}
 	return c.checkNamesExist(d.missingNames)
@@ -43,32 +43,32 @@ func (d *prompt) confirm(ctx context.Context, found survey.Findings) sweep.Answe
 	preview := d.preview.Report(found.Now)
 	d.missingNames = found.MissingNames()
 	fmt.Fprint(d.Stderr, preview.Text(d.Stderr.Width()))
-	d.sayMisses(found)
+	d.printMisses(found)
 	if !found.Complete() {
-		d.say("Not everything could be read, so more may match than is shown. Only what is shown can be deleted.")
+		d.printNote("Not everything could be read, so more may match than is shown. Only what is shown can be deleted.")
 	}
-	due, what := preview.Due(), preview.What()
+	due, what := preview.Due(), preview.Description()
 	if due == 0 {
-		d.sayNothingIsDue(preview)
+		d.printNothingIsDue(preview)
 		return sweep.NotAsked
 	}
 	if d.MaxDeletions > 0 && due > d.MaxDeletions {
 		due = d.MaxDeletions
 		what = report.Number(due) + " of those " + what
-		d.say("The setting maxDeletions allows only " + report.Number(due) + ". To remove that limit, add --max-deletions 0.")
+		d.printNote("The setting maxDeletions allows only " + report.Number(due) + ". To remove that limit, add --max-deletions 0.")
 	}
 
 	answer := sweep.NotAsked
 	switch {
 	case d.DryRun:
-		d.say("This is a dry run, and a real one would delete " + what + ".")
+		d.printNote("This is a dry run, and a real one would delete " + what + ".")
 	case d.Line.Yes:
-		d.say("Deleting " + what + ".")
+		d.printNote("Deleting " + what + ".")
 	default:
 		if len(d.missingNames) > 0 { // The user may have typed a namespace where a name belongs.
-			d.say("WARNING: " + report.MissingWords(d.Selection, d.missingNames) + ".")
+			d.printNote("WARNING: " + report.MissingWords(d.Selection, d.missingNames) + ".")
 		}
-		answer = d.ask(ctx, report.Question(what, due, d.Cluster.String(), d.Config))
+		answer = d.ask(ctx, report.ConfirmationPrompt(what, due, d.Cluster.String(), d.Config))
 	}
 	if answer != sweep.No && d.showsBar() {
 		d.advanceBar = d.StartBar(due)
@@ -76,14 +76,14 @@ func (d *prompt) confirm(ctx context.Context, found survey.Findings) sweep.Answe
 	return answer
 }
 
-func (d *prompt) sayNothingIsDue(preview report.Preview) {
+func (d *prompt) printNothingIsDue(preview report.Preview) {
 	if preview.HasKept() {
-		d.say("Everything that matches is kept, so there is nothing to delete.")
+		d.printNote("Everything that matches is kept, so there is nothing to delete.")
 	} else {
-		d.say("No finished " + preview.Kind.Noun() + " matches.")
+		d.printNote("No finished " + preview.Kind.Noun() + " matches.")
 	}
 	if preview.Jobs > 0 {
-		d.say("The same flags match " + report.Plural(preview.Jobs, "finished Job") +
+		d.printNote("The same flags match " + report.Plural(preview.Jobs, "finished Job") +
 			". This command shows which can be deleted, and asks first:")
 		fmt.Fprint(d.Stderr, report.Command(d.SameForJobs().String()))
 	}
@@ -95,9 +95,9 @@ func (d *prompt) ask(ctx context.Context, question string) sweep.Answer {
 		return sweep.Yes
 	}
 	if err != nil {
-		d.say("The terminal can't be used for a question: " + err.Error())
+		d.printNote("The terminal can't be used for a question: " + err.Error())
 	}
-	d.say("Nothing was deleted.")
+	d.printNote("Nothing was deleted.")
 	return sweep.No
 }
 

@@ -24,7 +24,7 @@ func (c connection) diff(ctx context.Context) error {
 	d, found := c.inspector().Diff(timed, &c.Old.Settings, c.Selection.Namespaces, objects.Add)
 	d.Context = c.Cluster.Name
 	d.Settings = inspect.Differences(c.Old, c.New)
-	d.Begins = c.BeginsToDelete()
+	d.StartsDeleting = c.BeginsToDelete()
 	switch {
 	case found.NothingRead():
 	case c.comparesNothing(found):
@@ -35,7 +35,7 @@ func (c connection) diff(ctx context.Context) error {
 		fmt.Fprint(c.Stdout, d.Text(c.Stdout.Width()))
 	}
 	// Fail if the result is incomplete, so that a check in CI can't pass on a partial comparison.
-	if err := c.conclude(ctx, found, found.Complete()); err != nil {
+	if err := c.reportFindings(ctx, found, found.Complete()); err != nil {
 		return err
 	}
 	deletesMore := d.Total[policy.NowDeleted]+d.Total[policy.Sooner] > 0
@@ -60,11 +60,11 @@ func (c connection) comparesNothing(found survey.Findings) bool {
 func (c connection) introduceDiff(ctx context.Context) {
 	c.introduce()
 	if c.Old.Idle != "" {
-		c.answer(c.Old.Idle + ", so the old settings delete nothing.")
+		c.printResult(c.Old.Idle + ", so the old settings delete nothing.")
 	}
 	if c.Old.Release != nil && c.Line.Filename == "" {
-		c.sayHealth(ctx, c.Old.Release, nil)
+		c.printHealth(ctx, c.Old.Release, nil)
 	} else if c.New.IsPaused() {
-		c.say("The new release is a dry run or is suspended. This shows what it would do if it were not.")
+		c.printNote("The new release is a dry run or is suspended. This shows what it would do if it were not.")
 	}
 }

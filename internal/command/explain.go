@@ -22,7 +22,7 @@ func (c connection) explain(ctx context.Context) error {
 	defer cancel()
 	release := c.ReleaseInQuestion()
 	past, unreadHistory := c.readHistory(timed, release)
-	c.sayHealth(timed, release, past)
+	c.printHealth(timed, release, past)
 	past = cmp.Or(past, &history.History{})
 	rows := c.newRowWriter()
 	e := c.inspector().Explain(timed, past, rows.add)
@@ -38,41 +38,41 @@ func (c connection) explain(ctx context.Context) error {
 		}
 	}
 	if e.ThresholdUnread {
-		c.say("The setting pods.threshold counts pods in other namespaces too, which you may not read. " +
+		c.printNote("The setting pods.threshold counts pods in other namespaces too, which you may not read. " +
 			"It may delete a pod sooner than is shown here.")
 	}
-	if len(e.MissingNames()) > len(e.Gone) && (release != nil || c.releases.Incomplete) {
-		c.sayNoRecord(past, unreadHistory)
+	if len(e.MissingNames()) > len(e.Deleted) && (release != nil || c.releases.Incomplete) {
+		c.printNoRecord(past, unreadHistory)
 	}
-	if e.Rows == 0 && len(e.Gone) == 0 {
+	if e.Rows == 0 && len(e.Deleted) == 0 {
 		if err := c.explainAbsence(&e); err != nil {
 			return Failure{err}
 		}
 	}
 	rows.end(e)
-	for _, o := range e.Gone {
-		c.answer(o.KindAndName() + ": " + report.DeletionWords(o, time.Now()))
+	for _, o := range e.Deleted {
+		c.printResult(o.KindAndName() + ": " + report.DeletionWords(o, time.Now()))
 		e.Unseen = slices.DeleteFunc(e.Unseen, func(name string) bool { return name == o.Name })
 	}
-	if err := c.conclude(ctx, e.Findings, e.Complete()); err != nil || len(e.Gone) == 0 {
+	if err := c.reportFindings(ctx, e.Findings, e.Complete()); err != nil || len(e.Deleted) == 0 {
 		return err
 	}
 	return Failure{}
 }
 
-// sayNoRecord prints the note for a named object that is neither in the cluster nor in the history.
-func (c connection) sayNoRecord(past *history.History, unread error) {
+// printNoRecord prints the note for a named object that is neither in the cluster nor in the history.
+func (c connection) printNoRecord(past *history.History, unread error) {
 	if unread != nil {
-		c.say("The history may say where it went, but " + unread.Error() + ".")
+		c.printNote("The history may say where it went, but " + unread.Error() + ".")
 		return
 	}
-	c.say(inspect.Question{Selection: c.Selection}.Answer(past, time.Now()).NoRecordWords())
+	c.printNote(inspect.HistoryQuery{Selection: c.Selection}.Answer(past, time.Now()).NoRecordWords())
 }
 
 // foundTarget reports whether any named object was found or, if no object was named, whether the namespace was found.
 func (c connection) foundTarget(e inspect.Explained) bool {
 	if len(c.Selection.Names) > 0 {
-		return e.Rows > 0 || len(e.Gone) > 0
+		return e.Rows > 0 || len(e.Deleted) > 0
 	}
 	return !c.lacksNamespace(e)
 }
@@ -87,14 +87,14 @@ func (c connection) lacksNamespace(e inspect.Explained) bool {
 func (c connection) explainAbsence(e *inspect.Explained) error {
 	selected := c.Selection
 	if len(c.Line.Namespaces) == 0 && !c.Line.AllNamespaces && (c.lacksNamespace(*e) || selected.Kind != nil) {
-		c.say("For a pod or Job in another namespace, add -n NAMESPACE.")
+		c.printNote("For a pod or Job in another namespace, add -n NAMESPACE.")
 	}
 	// A release has no permissions in the namespaces that it does not clean.
 	if e.Refused() && selected.Namespaces.IsOneName() {
 		byName := policy.Scope{Namespaces: c.Config.Namespaces, ExcludeNamespaces: c.ExcludeNamespaces}
 		if settings := byName.LeavesOut(&facts.Namespace{Name: selected.Namespaces[0]}, nil); settings != nil {
 			const text = "The namespace %s is out of scope: the setting %s leaves it out, so a run deletes nothing there."
-			c.answer(fmt.Sprintf(text, selected.Namespaces[0], settings[0]))
+			c.printResult(fmt.Sprintf(text, selected.Namespaces[0], settings[0]))
 			e.Findings = survey.Findings{}
 			return nil
 		}
@@ -106,7 +106,7 @@ func (c connection) explainAbsence(e *inspect.Explained) error {
 	case len(e.MissingNames()) > 0:
 		return c.checkNamesExist(e.MissingNames())
 	case !selected.HasFilters():
-		c.answer(report.NothingWords(selected))
+		c.printResult(report.NothingWords(selected))
 	}
 	return nil
 }
@@ -121,7 +121,7 @@ func (c connection) newRowWriter() rowWriter {
 	switch c.Output {
 	case invocation.JSON:
 		list := &report.JSONList[report.Row]{Out: c.Stdout}
-		return rowWriter{list.Add, func(e inspect.Explained) { endJSON(list, e.Gone, e.Rows > 0 || !e.Failed()) }}
+		return rowWriter{list.Add, func(e inspect.Explained) { endJSON(list, e.Deleted, e.Rows > 0 || !e.Failed()) }}
 	case invocation.Names: // Each line can be appended to "kubectl logs -n".
 		add := func(r report.Row) { fmt.Fprintln(c.Stdout, r.Namespace, r.KindAndName()) }
 		return rowWriter{add, func(inspect.Explained) {}}

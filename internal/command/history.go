@@ -21,7 +21,7 @@ func (c connection) history(ctx context.Context) error {
 		return Failure{err}
 	}
 	now := time.Now().UTC()
-	question := inspect.Question{Selection: c.Selection}
+	question := inspect.HistoryQuery{Selection: c.Selection}
 	if c.Since != facts.Never {
 		question.Since = now.Add(-c.Since.Duration())
 	}

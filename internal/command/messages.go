@@ -15,25 +15,25 @@ import (
 // This file has the output that the interactive commands have in common: the first line, progress and final messages.
 
 // printNote prints a sentence on standard error, because it is not part of the command's result.
-func (c connection) say(sentence string) {
+func (c connection) printNote(sentence string) {
 	fmt.Fprintln(c.Stderr, report.Sanitize(strings.TrimSpace(sentence)))
 }
 
 // printResult prints a sentence that is part of the command's result. If the output format is for programs, the
 // sentence is printed on standard error instead.
-func (c connection) answer(sentence string) {
+func (c connection) printResult(sentence string) {
 	if c.Output == invocation.Text {
 		fmt.Fprint(c.Stdout, report.Wrap(sentence, "", c.Stdout.Width()))
 	} else {
-		c.say(sentence)
+		c.printNote(sentence)
 	}
 }
 
 // introduce says which cluster and which settings are in use.
 func (c connection) introduce() {
-	c.say(c.Introduction())
+	c.printNote(c.Introduction())
 	for _, notice := range c.Notices {
-		c.say(notice)
+		c.printNote(notice)
 	}
 }
 
@@ -60,18 +60,18 @@ func (c connection) screen() report.Screen { return report.Screen{Width: c.Stdou
 
 // reportFindings logs the findings of a survey. It returns an error if done is false, if the command was interrupted,
 // or if a named object does not exist.
-func (c connection) conclude(ctx context.Context, found survey.Findings, done bool) error {
+func (c connection) reportFindings(ctx context.Context, found survey.Findings, done bool) error {
 	report.LogFindings(c.reader.Logger, found)
-	c.sayMisses(found)
+	c.printMisses(found)
 	if !done || ctx.Err() != nil {
 		return Failure{context.Cause(ctx)}
 	}
 	return c.checkNamesExist(found.MissingNames())
 }
 
-func (c connection) sayMisses(found survey.Findings) {
+func (c connection) printMisses(found survey.Findings) {
 	for _, miss := range found.Misses {
-		c.say(report.MissWords(miss))
+		c.printNote(report.MissWords(miss))
 	}
 }
 

@@ -16,7 +16,7 @@ func (c connection) overview(ctx context.Context) error {
 	if c.By == "" || c.Output != invocation.Text { // With --by, the text is only a table.
 		release := c.ReleaseInQuestion()
 		past, _ := c.readHistory(timed, release) // The history only adds detail.
-		health = c.sayHealth(timed, release, past)
+		health = c.printHealth(timed, release, past)
 	}
 	o, found := c.inspector().Overview(timed, c.Invocation)
 	o.Release = health
@@ -25,24 +25,24 @@ func (c connection) overview(ctx context.Context) error {
 	case c.Output == invocation.JSON:
 		report.WriteJSON(c.Stdout, o)
 	case len(found.Namespaces.Covered) == 0:
-		c.answer("No namespace matches the settings, so nothing was looked at.")
+		c.printResult("No namespace matches the settings, so nothing was looked at.")
 	case c.Output == invocation.Values:
-		if err := c.conclude(ctx, found, found.Complete()); err != nil {
+		if err := c.reportFindings(ctx, found, found.Complete()); err != nil {
 			return err
 		}
 		return c.printValues(ctx, o.Suggestions)
 	default:
 		fmt.Fprint(c.Stdout, o.Text(c.screen()))
 	}
-	return c.conclude(ctx, found, !found.Failed())
+	return c.reportFindings(ctx, found, !found.Failed())
 }
 
 // printValues prints the suggestions as Helm values. It reads the cluster again, so that its totals match
 // those of "diff".
-func (c connection) printValues(ctx context.Context, advice []*report.OverviewSuggestion) error {
+func (c connection) printValues(ctx context.Context, suggestions []*report.OverviewSuggestion) error {
 	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
-	file, in := report.ValuesFileOf(advice), c.inspector()
+	file, in := report.ValuesFileOf(suggestions), c.inspector()
 	for {
 		in.Settings, _ = file.ApplyTo(c.Config.Settings) // Each suggestion has been tried.
 		d, found := in.Diff(ctx, &c.Config.Settings, nil, func(report.Change) {})
@@ -53,6 +53,6 @@ func (c connection) printValues(ctx context.Context, advice []*report.OverviewSu
 		if found.Complete() { // Print no partial file, because a user may apply it without reading it.
 			fmt.Fprint(c.Stdout, file.Text(c.Source(), c.Values, d))
 		}
-		return c.conclude(ctx, found, found.Complete())
+		return c.reportFindings(ctx, found, found.Complete())
 	}
 }

@@ -95,15 +95,15 @@ func (c connection) health(ctx context.Context, release *invocation.Release, pas
 	return health
 }
 
-// sayHealth returns the health of a release, and prints a sentence if it does not work. It returns nil if
+// printHealth returns the health of a release, and prints a sentence if it does not work. It returns nil if
 // release is nil.
-func (c connection) sayHealth(ctx context.Context, release *invocation.Release, past *history.History) *report.Release {
+func (c connection) printHealth(ctx context.Context, release *invocation.Release, past *history.History) *report.Release {
 	if release == nil {
 		return nil
 	}
 	health := c.health(ctx, release, past)
 	if sentence := health.Sentence(); sentence != "" {
-		c.answer(sentence)
+		c.printResult(sentence)
 	}
 	return health
 }

@@ -21,31 +21,31 @@ const (
 	maxNameLength = 63
 )
 
-const wantOneList = "expected one list of entries in YAML or JSON, such as [{name: ci, namespaces: [ci], pods: " +
+const expectedOneList = "expected one list of entries in YAML or JSON, such as [{name: ci, namespaces: [ci], pods: " +
 	"{failedTTL: 1h}}]"
 
 var errTooManyOverrides = fmt.Errorf("there are too many entries: expected at most %d", maxOverrides)
 
 // matcherKeys are the keys with which an entry selects its objects.
-var matchers = []policy.Key{"namespaces", "namespaceSelector", "labelSelector", "causes"}
+var matcherKeys = []policy.Key{"namespaces", "namespaceSelector", "labelSelector", "causes"}
 
 // InOverrides reports whether an entry of overrides may have the setting.
 func (v Variable) InOverrides() bool {
 	isRule := strings.HasSuffix(v.Type, "TTL") || v.Key.IsList() || v.Key == policy.PodsStayWithJob
-	return isRule || slices.Contains(matchers, v.Key)
+	return isRule || slices.Contains(matcherKeys, v.Key)
 }
 
 // yamlValue is a YAML value that keeps each scalar as it was typed. The zero value is null.
-type node struct {
+type yamlValue struct {
 	text  string
-	items []node
-	keys  map[string]node
+	items []yamlValue
+	keys  map[string]yamlValue
 }
 
-func (n *node) UnmarshalYAML(value *yaml.Node) (err error) {
+func (n *yamlValue) UnmarshalYAML(value *yaml.Node) (err error) {
 	switch value.Kind {
 	case yaml.SequenceNode:
-		n.items = make([]node, len(value.Content)) // Decoding the whole list would drop null items.
+		n.items = make([]yamlValue, len(value.Content)) // Decoding the whole list would drop null items.
 		for i, item := range value.Content {
 			if itemErr := item.Decode(&n.items[i]); err == nil {
 				err = itemErr
@@ -70,28 +70,28 @@ func Entries(text string) (entries []Entry, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var list node
+	var list yamlValue
 	if err := document.Decode(&list); err != nil {
-		return nil, fmt.Errorf("%s (%w)", wantOneList, err)
+		return nil, fmt.Errorf("%s (%w)", expectedOneList, err)
 	}
 	if list.text != "" || list.keys != nil {
-		return nil, errors.New(wantOneList)
+		return nil, errors.New(expectedOneList)
 	}
 	for i, item := range list.items {
 		entries = append(entries, Entry{})
 		if err := entries[i].add("", item); err != nil {
-			return nil, inEntry(i, item.keys["name"].text, err)
+			return nil, entryError(i, item.keys["name"].text, err)
 		}
 	}
 	return entries, nil
 }
 
-func inEntry(place int, name string, err error) error {
-	return fmt.Errorf("entry %d (%.80q): %w", place+1, name, err)
+func entryError(index int, name string, err error) error {
+	return fmt.Errorf("entry %d (%.80q): %w", index+1, name, err)
 }
 
 // add adds the keys of an override, or of its pods or jobs section, to the entry.
-func (e Entry) add(group policy.Key, mapping node) error {
+func (e Entry) add(group policy.Key, mapping yamlValue) error {
 	known := []string{"name", "causes"}
 	for _, v := range Variables() {
 		if v.InOverrides() {
@@ -118,18 +118,18 @@ func (e Entry) add(group policy.Key, mapping node) error {
 	return nil
 }
 
-func takesList(key policy.Key) bool { return key.IsList() || key == "namespaces" || key == "causes" }
+func isListKey(key policy.Key) bool { return key.IsList() || key == "namespaces" || key == "causes" }
 
-func (e Entry) addValue(key policy.Key, value node) error {
-	isNested := func(n node) bool { return n.keys != nil || n.items != nil }
-	if value.keys != nil || slices.ContainsFunc(value.items, isNested) || (value.items != nil && !takesList(key)) {
+func (e Entry) addValue(key policy.Key, value yamlValue) error {
+	isNested := func(n yamlValue) bool { return n.keys != nil || n.items != nil }
+	if value.keys != nil || slices.ContainsFunc(value.items, isNested) || (value.items != nil && !isListKey(key)) {
 		return fmt.Errorf("%s: expected it as the top level has it, and a selector as text such as team=data", key)
 	}
 	text := value.text
 	for _, item := range value.items {
 		text += item.text + ","
 	}
-	if value.items != nil && text == "" && !slices.Contains(matchers, key) {
+	if value.items != nil && text == "" && !slices.Contains(matcherKeys, key) {
 		text = "," // An empty list replaces the top-level list.
 	}
 	if text != "" {
@@ -150,11 +150,11 @@ func parseOverrides(text string) (overrides []policy.Override, err error) {
 			err = fmt.Errorf("expected a name of 1 to %d characters", maxNameLength)
 		case slices.ContainsFunc(overrides, sameName):
 			err = errors.New("an earlier entry has that name: expected a name of its own")
-		case !slices.ContainsFunc(matchers, func(key policy.Key) bool { return entry[key] != "" }):
+		case !slices.ContainsFunc(matcherKeys, func(key policy.Key) bool { return entry[key] != "" }):
 			err = errors.New("it would match everything: expected one of namespaces, namespaceSelector, labelSelector, causes")
 		}
 		if err != nil {
-			return nil, inEntry(i, o.Name, err)
+			return nil, entryError(i, o.Name, err)
 		}
 		overrides = append(overrides, o)
 	}

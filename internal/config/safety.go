@@ -24,7 +24,7 @@ func (v Variable) CannotDeleteMore(from, to *Config) bool {
 	case v.Role != Decides:
 		return true
 	}
-	return !to.makesUpNumbers() && isLonger(v.Key, from.Retention, to.Retention)
+	return !to.mayDeleteEarly() && isTTLKeptOrRaised(v.Key, from.Retention, to.Retention)
 }
 
 // OverrideCannotDeleteMore is CannotDeleteMore for one key of the named entry of overrides.
@@ -37,12 +37,12 @@ func OverrideCannotDeleteMore(name string, key policy.Key, from, to *Config) boo
 	if !next.Has(key) || (!old.Has(key) && TopLevelKey(key) != "pods") {
 		return false
 	}
-	return !to.makesUpNumbers() && isLonger(key, from.With(old.Retention), next.Retention)
+	return !to.mayDeleteEarly() && isTTLKeptOrRaised(key, from.With(old.Retention), next.Retention)
 }
 
 // mayDeleteEarly reports whether a run may delete objects before their TTL to reach a target number. Keeping some
 // objects for longer can then cause others to be deleted instead.
-func (c *Config) makesUpNumbers() bool { return c.Threshold > 0 || c.QuotaHeadroom > 0 }
+func (c *Config) mayDeleteEarly() bool { return c.Threshold > 0 || c.QuotaHeadroom > 0 }
 
 func findOverride(c *Config, name string) *policy.Override {
 	if i := slices.IndexFunc(c.Overrides, func(o policy.Override) bool { return o.Name == name }); i >= 0 {
@@ -53,7 +53,7 @@ func findOverride(c *Config, name string) *policy.Override {
 
 // isTTLKeptOrRaised reports whether the key is a TTL that is at least as long as before. A Job TTL must also stay
 // finite, because the pods of a Job with no TTL are deleted by the pod TTLs, which may be shorter.
-func isLonger(key policy.Key, from, to policy.Retention) bool {
+func isTTLKeptOrRaised(key policy.Key, from, to policy.Retention) bool {
 	ttl, isTTL := to.TTLs[key]
 	switch TopLevelKey(key) {
 	case "pods":

@@ -18,8 +18,8 @@ import (
 )
 
 // expect returns nil if the value is valid, and otherwise an error that describes the valid values.
-func want(good bool, right string) error {
-	if good {
+func expect(isValid bool, right string) error {
+	if isValid {
 		return nil
 	}
 	return errors.New("expected " + right)
@@ -27,13 +27,13 @@ func want(good bool, right string) error {
 
 func parseBool(text string) (bool, error) {
 	value, err := strconv.ParseBool(strings.ToLower(text))
-	return value, want(err == nil, "true or false")
+	return value, expect(err == nil, "true or false")
 }
 
 // parseInt accepts only base 10. envconfig would parse 010 as octal.
 func parseInt(text string, low, high int) (int, error) {
 	n, err := strconv.Atoi(text)
-	return n, want(err == nil && low <= n && n <= high, fmt.Sprintf("a whole number from %d to %d", low, high))
+	return n, expect(err == nil && low <= n && n <= high, fmt.Sprintf("a whole number from %d to %d", low, high))
 }
 
 // ParseCount parses a whole number that is 0 or more.
@@ -51,7 +51,7 @@ func parseRate(text string) (perSecond float64, isAuto bool, err error) {
 	}
 	n, err := strconv.ParseFloat(text, 64)
 	const right = "auto, or a number of requests a second above 0, such as 50 or 0.5"
-	return n, false, want(err == nil && n > 0 && !math.IsInf(n, 0), right)
+	return n, false, expect(err == nil && n > 0 && !math.IsInf(n, 0), right)
 }
 
 // With a shorter TTL, a pod would be deleted while it is still being scheduled, or while its image is being pulled.
@@ -68,12 +68,12 @@ func parseTTL(v Variable, text string) (facts.TTL, error) {
 // ParseAge parses a finite duration in the syntax of a TTL.
 func ParseAge(text string) (facts.TTL, error) {
 	age, _ := facts.ParseTTL(text) // ParseTTL returns Never for an invalid text.
-	return age, want(age != facts.Never, "0, or a whole number with a unit, such as 90s, 15m, 36h or 7d")
+	return age, expect(age != facts.Never, "0, or a whole number with a unit, such as 90s, 15m, 36h or 7d")
 }
 
 func parseTimeout(text string) (time.Duration, error) {
 	age, err := ParseAge(text)
-	return time.Duration(age), want(err == nil && age > 0, "a whole number above 0 with a unit, such as 90s, 10m or 1h")
+	return time.Duration(age), expect(err == nil && age > 0, "a whole number above 0 with a unit, such as 90s, 10m or 1h")
 }
 
 // A size below minSize is probably a mistake: a missing unit, or an m that was meant as M.
@@ -84,7 +84,7 @@ func parseSize(text string) (int64, error) {
 	hasNumber := strings.ContainsAny(text, "0123456789") // A bare Mi would be parsed as 0.
 	largeEnough := quantity.IsZero() || quantity.Value() >= minSize
 	return quantity.Value(),
-		want(err == nil && hasNumber && largeEnough, "a size of 1Mi or more, such as 512Mi or 2Gi, or 0")
+		expect(err == nil && hasNumber && largeEnough, "a size of 1Mi or more, such as 512Mi or 2Gi, or 0")
 }
 
 func parseLevel(text string) (level slog.Level, err error) {
@@ -92,12 +92,12 @@ func parseLevel(text string) (level slog.Level, err error) {
 		text = "warn"
 	}
 	err = level.UnmarshalText([]byte(text))
-	return level, want(err == nil, "debug, info, warn or error")
+	return level, expect(err == nil, "debug, info, warn or error")
 }
 
 func parseFormat(text string) (isJSON bool, err error) {
 	isJSON = strings.EqualFold(text, "json")
-	return isJSON, want(isJSON || strings.EqualFold(text, "text"), "text or json")
+	return isJSON, expect(isJSON || strings.EqualFold(text, "text"), "text or json")
 }
 
 // ParseName reads NAMESPACE/NAME.
@@ -115,7 +115,7 @@ func parseURL(text string) (*url.URL, error) {
 	isHTTP := err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != ""
 	// An @ in the path means that the password contains a slash. Part of the password would then be
 	// logged as the address.
-	good := isHTTP && !strings.ContainsAny(text, "?#") && !strings.Contains(parsed.Path, "@")
-	return parsed, want(good,
+	isValid := isHTTP && !strings.ContainsAny(text, "?#") && !strings.Contains(parsed.Path, "@")
+	return parsed, expect(isValid,
 		"a URL with no query, such as http://pushgateway:9091, and any password in it percent-encoded")
 }

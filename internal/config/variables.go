@@ -103,9 +103,9 @@ var (
 func variablesOf(group reflect.Type, prefix policy.Key, path []int) (variables []Variable) {
 	for field := range group.Fields() {
 		key := prefix + policy.Key(firstWord.ReplaceAllStringFunc(field.Name, strings.ToLower))
-		place := slices.Concat(path, field.Index)
+		index := slices.Concat(path, field.Index)
 		if field.Tag == "" {
-			variables = append(variables, variablesOf(field.Type, key+".", place)...)
+			variables = append(variables, variablesOf(field.Type, key+".", index)...)
 			continue
 		}
 		variables = append(variables, Variable{
@@ -116,7 +116,7 @@ func variablesOf(group reflect.Type, prefix policy.Key, path []int) (variables [
 			Type:    field.Tag.Get("type"),
 			Role:    Role(field.Tag.Get("role")),
 			AddsUp:  field.Tag.Get("merge") == "add",
-			field:   place,
+			field:   index,
 		})
 	}
 	return variables

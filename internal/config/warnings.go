@@ -13,7 +13,7 @@ import (
 // The problems that an entry can have. These texts are released log messages.
 const (
 	mayRunAgain     = "that owner may run a deleted pod again"
-	showsNoEnd      = "that owner shows no end"
+	neverFinishes   = "that owner shows no end"
 	mayApplyAgain   = "that tool may create a deleted pod or Job again"
 	noSuchNamespace = "no namespace matches"
 	noSuchKind      = "no owner has that kind"
@@ -38,8 +38,8 @@ func Warnings(s *policy.Settings, seen SeenKinds) (warnings []Warning) {
 			for _, entry := range Items(strings.Join(rules.Lists[setting], ",")) {
 				problem, hint := problemOf(setting, catalog.Kind(entry), seen)
 				warning := Warning{setting, entry, problem, hint}
-				counts := setting != policy.Owners || rules.Allows(catalog.Kind(entry))
-				if counts && problem != "" && !slices.Contains(warnings, warning) {
+				applies := setting != policy.Owners || rules.Allows(catalog.Kind(entry))
+				if applies && problem != "" && !slices.Contains(warnings, warning) {
 					warnings = append(warnings, warning)
 				}
 			}
@@ -82,7 +82,7 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 	case row.Class == catalog.RunsAgain:
 		return mayRunAgain, "it does so even after it has finished, so its pods and Jobs are kept: remove it. " + row.Note
 	case setting == policy.FinishedOwners && known && row.Finished == nil:
-		return showsNoEnd, "remove it; pod-cleanup explain says which setting would delete its pods and Jobs"
+		return neverFinishes, "remove it; pod-cleanup explain says which setting would delete its pods and Jobs"
 	case known, setting == policy.DeployTools:
 		return "", ""
 	}
@@ -90,18 +90,18 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 		switch {
 		case !kind.Is(entry):
 		case state == facts.Missing || state == facts.OwnerNotFinished:
-			return showsNoEnd, "that kind is not in the catalog, and no such owner has " +
+			return neverFinishes, "that kind is not in the catalog, and no such owner has " +
 				"a true Complete, Completed, Succeeded or " +
 				"Failed condition; if it shows in another way that it has finished, its pods and Jobs are always kept"
 		default:
 			return "", ""
 		}
 	}
-	return misspelling(setting, entry, seen)
+	return checkSpelling(setting, entry, seen)
 }
 
 // checkSpelling suggests a correction for an entry that is neither in the catalog nor a kind seen in the cluster.
-func misspelling(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem, hint string) {
+func checkSpelling(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem, hint string) {
 	for child, parents := range catalog.Parents {
 		if slices.ContainsFunc(parents, func(parent string) bool { return entry.Resembles(catalog.Kind(parent)) }) {
 			return noSuchKind, "that kind owns no pod itself, so this entry does nothing. In its place, list " + string(child)
@@ -111,8 +111,8 @@ func misspelling(setting policy.Key, entry catalog.Kind, seen SeenKinds) (proble
 	for _, known := range catalog.Owners {
 		// Another project may have its own kind called Workflow, so the group must be similar too. The longest part of
 		// a group is usually the project's name.
-		maker := slices.MaxFunc(strings.Split(known.Kind.Group(), "."), func(a, b string) int { return len(a) - len(b) })
-		if maker != "" && strings.Contains(string(entry), "."+maker) {
+		project := slices.MaxFunc(strings.Split(known.Kind.Group(), "."), func(a, b string) int { return len(a) - len(b) })
+		if project != "" && strings.Contains(string(entry), "."+project) {
 			candidates = append(candidates, known.Kind)
 		}
 	}

@@ -24,7 +24,7 @@ func listNode(entries []Entry) *yaml.Node {
 
 // node converts the entry into a YAML mapping: first the name, then the matcher keys, then the other settings by group.
 func (e Entry) node() *yaml.Node {
-	keys := slices.Concat([]policy.Key{"name"}, matchers)
+	keys := slices.Concat([]policy.Key{"name"}, matcherKeys)
 	for _, key := range e.Keys() {
 		if !slices.Contains(keys, key) {
 			keys = append(keys, key)
@@ -52,7 +52,7 @@ func addPair(mapping *yaml.Node, key string, value *yaml.Node) {
 
 func valueNode(key policy.Key, text string) *yaml.Node {
 	switch {
-	case takesList(key):
+	case isListKey(key):
 		list := &yaml.Node{Kind: yaml.SequenceNode}
 		for _, item := range itemsAsTyped(text) {
 			list.Content = append(list.Content, textNode(item))

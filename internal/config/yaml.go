@@ -35,10 +35,10 @@ func parseYAML(text string) (document yaml.Node, err error) {
 	text = strings.TrimPrefix(text, "\ufeff")
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
-		return document, fmt.Errorf("%s, and quotes around a value that begins with ! or * (%w)", wantOneList, err)
+		return document, fmt.Errorf("%s, and quotes around a value that begins with ! or * (%w)", expectedOneList, err)
 	}
 	if !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) {
-		return document, errors.New(wantOneList)
+		return document, errors.New(expectedOneList)
 	}
 	if err := checkExpanded(&document, new(MaxOverridesBytes), 0); err != nil {
 		return document, fmt.Errorf("%w: expected at most %d bytes", err, MaxOverridesBytes)
@@ -53,9 +53,9 @@ func parseYAML(text string) (document yaml.Node, err error) {
 // CheckAliases rejects a file that would be more than twice as large, and over 4 MiB, with its aliases expanded. It
 // ignores other errors, which the caller finds when it parses the file.
 func CheckAliases(file []byte) (err error) {
-	decoder, room := yaml.NewDecoder(bytes.NewReader(file)), max(2*len(file), 4<<20)
+	decoder, bytesLeft := yaml.NewDecoder(bytes.NewReader(file)), max(2*len(file), 4<<20)
 	for document := new(yaml.Node); err == nil && decoder.Decode(document) == nil; {
-		err = checkExpanded(document, &room, 0)
+		err = checkExpanded(document, &bytesLeft, 0)
 	}
 	return err
 }
@@ -63,19 +63,19 @@ func CheckAliases(file []byte) (err error) {
 // checkExpanded subtracts the expanded size of n from bytesLeft. Each key and value counts with one byte
 // for a separator, as often as aliases repeat it. It stops when no bytes are left, so nested aliases cost
 // no more than a text of that size.
-func checkExpanded(n *yaml.Node, room *int, depth int) error {
+func checkExpanded(n *yaml.Node, bytesLeft *int, depth int) error {
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
-	*room -= len(n.Value) + 1
+	*bytesLeft -= len(n.Value) + 1
 	switch {
-	case *room < 0:
+	case *bytesLeft < 0:
 		return errors.New("with its aliases expanded it is too large")
 	case depth == maxDepth:
 		return fmt.Errorf("it has over %d levels, or an alias is inside its own anchor", maxDepth)
 	}
 	for _, child := range n.Content {
-		if err := checkExpanded(child, room, depth+1); err != nil {
+		if err := checkExpanded(child, bytesLeft, depth+1); err != nil {
 			return err
 		}
 	}

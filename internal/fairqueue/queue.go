@@ -18,14 +18,14 @@ const ProgressInterval = 10 * time.Second
 
 // ByNamespace groups items by their namespace, and keeps their order.
 func ByNamespace[T any](items []T, namespaceOf func(T) string) (groups [][]T) {
-	places := map[string]int{}
+	indexes := map[string]int{}
 	for _, item := range items {
-		place, known := places[namespaceOf(item)]
+		index, known := indexes[namespaceOf(item)]
 		if !known {
-			place, groups = len(groups), append(groups, nil)
-			places[namespaceOf(item)] = place
+			index, groups = len(groups), append(groups, nil)
+			indexes[namespaceOf(item)] = index
 		}
-		groups[place] = append(groups[place], item)
+		groups[index] = append(groups[index], item)
 	}
 	return groups
 }

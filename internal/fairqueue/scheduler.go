@@ -95,8 +95,8 @@ func (s *scheduler) finish(done turn) {
 	l.slow = took > slowRequest && took > slowFactor*s.usual
 	becameSlow := l.slow && !wasSlow
 	if becameSlow && l.waiting > 0 {
-		isIt := func(other *lane) bool { return other == l }
-		s.quick, s.slow = slices.DeleteFunc(s.quick, isIt), slices.DeleteFunc(s.slow, isIt)
+		isThisLane := func(other *lane) bool { return other == l }
+		s.quick, s.slow = slices.DeleteFunc(s.quick, isThisLane), slices.DeleteFunc(s.slow, isThisLane)
 		s.enqueue(l)
 	}
 	if done.slow {

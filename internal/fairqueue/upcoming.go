@@ -10,16 +10,16 @@ type source[T any] struct {
 }
 
 // peek returns an item without removing it. Index 0 is the next item.
-func (s *source[T]) peek(place int) (item T, err error) {
-	for len(s.ahead) <= place && s.err == nil {
+func (s *source[T]) peek(index int) (item T, err error) {
+	for len(s.ahead) <= index && s.err == nil {
 		if item, s.err = s.next(); s.err == nil {
 			s.ahead = append(s.ahead, item)
 		}
 	}
-	if len(s.ahead) <= place {
+	if len(s.ahead) <= index {
 		return item, s.err
 	}
-	return s.ahead[place], nil
+	return s.ahead[index], nil
 }
 
 func (s *source[T]) take() (T, error) {
@@ -39,12 +39,12 @@ func (q *Queue[T]) Upcoming(n int) (items []T) {
 		items = append(items, t.item)
 	}
 	lanes, weight := slices.Concat(q.scheduler.quick, q.scheduler.slow), 0
-	for place := 0; len(lanes) > 0; place++ {
+	for index := 0; len(lanes) > 0; index++ {
 		for _, l := range lanes {
 			if n == 0 || weight > q.MaxWeight {
 				return items
 			}
-			item, err := q.sources[l].peek(place)
+			item, err := q.sources[l].peek(index)
 			if err != nil {
 				return items // the worker that takes this item reports the error
 			}
@@ -52,7 +52,7 @@ func (q *Queue[T]) Upcoming(n int) (items []T) {
 			weight += q.Weigh(item)
 			n--
 		}
-		lanes = slices.DeleteFunc(lanes, func(l *lane) bool { return l.waiting == place+1 })
+		lanes = slices.DeleteFunc(lanes, func(l *lane) bool { return l.waiting == index+1 })
 	}
 	return items
 }

@@ -11,7 +11,7 @@ import (
 	"pod-cleanup/internal/kube"
 )
 
-const key = "history.jsonl.gz"
+const dataKey = "history.jsonl.gz"
 
 // ConfigMap identifies the ConfigMap that stores a history. The zero value means that there is no history.
 type ConfigMap struct{ Namespace, Name string }
@@ -32,7 +32,7 @@ func (p ConfigMap) read(ctx context.Context, reader *kube.Reader) (*History, *co
 	if err != nil {
 		return nil, nil, fmt.Errorf("the history %s/%s: %w", p.Namespace, p.Name, err)
 	}
-	h, err := decode(stored.BinaryData[key])
+	h, err := decode(stored.BinaryData[dataKey])
 	if err != nil {
 		const problem = "the history %s/%s is left as it is, because %w. To begin anew, remove that ConfigMap's binaryData"
 		return nil, nil, fmt.Errorf(problem, p.Namespace, p.Name, err)
@@ -71,6 +71,6 @@ func (p ConfigMap) tryAppend(ctx context.Context, client *kube.Client, run Run, 
 		return err
 	}
 	h.merge(deleted, run.Time)
-	stored.BinaryData = map[string][]byte{key: h.fit(run.Time)}
+	stored.BinaryData = map[string][]byte{dataKey: h.encodeToFit(run.Time)}
 	return client.Update(ctx, stored)
 }

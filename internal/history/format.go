@@ -67,23 +67,23 @@ func decode(data []byte) (*History, error) {
 	}
 }
 
-func (h *History) readLine(text []byte, place int) error {
+func (h *History) readLine(text []byte, index int) error {
 	var l line
 	switch err := json.Unmarshal(text, &l); {
 	case l.Format > format:
 		return fmt.Errorf("it has the format %d, of a later version of pod-cleanup", l.Format)
 	case err != nil:
-		return fmt.Errorf("it is damaged: line %d: %w", place+1, err)
-	case place == 0 && l.Format != format:
+		return fmt.Errorf("it is damaged: line %d: %w", index+1, err)
+	case index == 0 && l.Format != format:
 		return errors.New("it is damaged: line 1: there is no format")
-	case place == 0:
+	case index == 0:
 		h.Began = l.Began
 	case l.Run != nil:
 		h.Runs = append(h.Runs, *l.Run)
 	case l.Count != nil:
-		h.count(*l.Count)
+		h.addCount(*l.Count)
 	case l.Loss != nil:
-		h.lose(l.Loss.Namespace, l.Loss.Until)
+		h.recordLoss(l.Loss.Namespace, l.Loss.Until)
 	case l.Object != nil:
 		l.Object.clip()
 		h.Objects = append(h.Objects, *l.Object)
@@ -93,29 +93,29 @@ func (h *History) readLine(text []byte, place int) error {
 
 // A compressor compresses lines. It ignores errors, because every line can be encoded and a buffer can
 // always be written.
-type packer struct {
+type compressor struct {
 	packed   bytes.Buffer
 	unpacked int
 	gzip     *gzip.Writer
 	json     *json.Encoder
 }
 
-func newPacker() *packer {
-	p := &packer{}
+func newCompressor() *compressor {
+	p := &compressor{}
 	p.gzip, p.json = gzip.NewWriter(&p.packed), json.NewEncoder(p)
 	p.json.SetEscapeHTML(false) // Escaping would turn each & into six bytes.
 	return p
 }
 
-func (p *packer) Write(text []byte) (int, error) {
+func (p *compressor) Write(text []byte) (int, error) {
 	p.unpacked += len(text)
 	return p.gzip.Write(text)
 }
 
-func (p *packer) add(l line) { _ = p.json.Encode(l) }
+func (p *compressor) add(l line) { _ = p.json.Encode(l) }
 
 // sortedByName returns the records by namespace and name, which is the order that compresses best.
-func (h *History) byPlace() []*Object {
+func (h *History) sortedByName() []*Object {
 	objects := make([]*Object, len(h.Objects))
 	for i := range h.Objects {
 		objects[i] = &h.Objects[i]
@@ -125,7 +125,7 @@ func (h *History) byPlace() []*Object {
 }
 
 func (h *History) encode() (data []byte, fits bool) {
-	p := newPacker()
+	p := newCompressor()
 	p.add(line{Format: format, Began: h.Began})
 	for _, run := range h.Runs {
 		p.add(line{Run: &run})
@@ -136,7 +136,7 @@ func (h *History) encode() (data []byte, fits bool) {
 	for _, namespace := range slices.Sorted(maps.Keys(h.Lost)) {
 		p.add(line{Loss: &loss{namespace, h.Lost[namespace]}})
 	}
-	for _, o := range h.byPlace() {
+	for _, o := range h.sortedByName() {
 		p.add(line{Object: o})
 	}
 	_ = p.gzip.Close()
@@ -144,8 +144,8 @@ func (h *History) encode() (data []byte, fits bool) {
 }
 
 // compressionRatios returns, for each namespace, the compressed size of its records divided by their plain size.
-func (h *History) packing() map[string]float64 {
-	ratios, p, objects := map[string]float64{}, newPacker(), h.byPlace()
+func (h *History) compressionRatios() map[string]float64 {
+	ratios, p, objects := map[string]float64{}, newCompressor(), h.sortedByName()
 	for i, size := 0, 0; i < len(objects); i++ {
 		p.add(line{Object: objects[i]})
 		size += objects[i].size()

@@ -13,7 +13,7 @@ import (
 
 const (
 	// MaxAge is how long the history keeps a record.
-	Span = 14 * OneDay
+	MaxAge = 14 * OneDay
 	// OneDay is the period of a count. Days begin at midnight UTC.
 	OneDay = 24 * time.Hour
 
@@ -75,18 +75,18 @@ type History struct {
 // Add records a deleted object. It drops records when there are too many, so that memory use stays bounded.
 func (h *History) Add(o Object) {
 	o.clip()
-	h.count(o.asCount())
+	h.addCount(o.asCount())
 	h.Began = facts.Earlier(h.Began, o.Time)
 	h.Objects = append(h.Objects, o)
 	h.addedBytes += o.size()
 	if len(h.Objects) >= maxObjects*3/2 || h.addedBytes > maxUnpacked/2 {
-		h.rank(o.Time, nil)
-		h.keep(h.mostThatFitMemory())
+		h.sortByPriority(o.Time, nil)
+		h.keepFirst(h.countThatFitsInMemory())
 		h.addedBytes = 0
 	}
 }
 
-func (h *History) count(more Count) {
+func (h *History) addCount(more Count) {
 	if h.Counts == nil {
 		h.Counts = map[Day]Count{}
 	}
@@ -97,10 +97,10 @@ func (h *History) count(more Count) {
 // AddUnconfirmed notes that an object may have been deleted, although it has no record.
 func (h *History) AddUnconfirmed(namespace string, at time.Time) {
 	h.Began = facts.Earlier(h.Began, at)
-	h.lose(namespace, at)
+	h.recordLoss(namespace, at)
 }
 
-func (h *History) lose(namespace string, at time.Time) {
+func (h *History) recordLoss(namespace string, at time.Time) {
 	if h.Lost == nil {
 		h.Lost = map[string]time.Time{}
 	}
@@ -109,14 +109,14 @@ func (h *History) lose(namespace string, at time.Time) {
 
 // merge adds a later history, and drops everything that is older than MaxAge.
 func (h *History) merge(later *History, now time.Time) {
-	oldest := now.Add(-Span).Truncate(OneDay) // Counts cover whole days, so records must too.
+	oldest := now.Add(-MaxAge).Truncate(OneDay) // Counts cover whole days, so records must too.
 	h.Began = facts.Later(cmp.Or(h.Began, later.Began, now), oldest)
 	h.Runs = slices.DeleteFunc(append(h.Runs, later.Runs...), func(r Run) bool { return r.Time.Before(oldest) })
 	h.Runs = h.Runs[max(len(h.Runs)-maxRuns, 0):]
 	h.Objects = append(h.Objects, later.Objects...)
 	h.Objects = slices.DeleteFunc(h.Objects, func(o Object) bool { return o.Time.Before(oldest) })
 	for namespace, at := range later.Lost {
-		h.lose(namespace, at)
+		h.recordLoss(namespace, at)
 	}
 	maps.DeleteFunc(h.Lost, func(_ string, at time.Time) bool { return at.Before(oldest) })
 
@@ -128,7 +128,7 @@ func (h *History) merge(later *History, now time.Time) {
 			count.Namespace = Others
 		}
 		if count.Date >= oldest.Format(time.DateOnly) {
-			h.count(count)
+			h.addCount(count)
 		}
 	}
 }
@@ -137,7 +137,7 @@ func (h *History) merge(later *History, now time.Time) {
 func (h *History) Recorded() map[Day]Count {
 	recorded := &History{}
 	for _, o := range h.Objects {
-		recorded.count(o.asCount())
+		recorded.addCount(o.asCount())
 	}
 	return recorded.Counts
 }
@@ -149,8 +149,8 @@ func (h *History) Totals() map[Day]Count {
 	for day, recorded := range h.Recorded() {
 		deleted, failed := recorded.Deleted-h.Counts[day].Deleted, max(recorded.Failed-h.Counts[day].Failed, 0)
 		if deleted > 0 {
-			totals.count(Count{day, deleted, failed})
-			totals.count(Count{Day{day.Date, Others}, -deleted, -failed})
+			totals.addCount(Count{day, deleted, failed})
+			totals.addCount(Count{Day{day.Date, Others}, -deleted, -failed})
 		}
 	}
 	maps.DeleteFunc(totals.Counts, func(_ Day, count Count) bool { return count.Deleted <= 0 })
@@ -172,7 +172,7 @@ func (h *History) inferCoverage() {
 		start, err := time.Parse(time.DateOnly, day.Date)
 		if end := start.Add(OneDay); err == nil && count.Deleted > recorded[day].Deleted {
 			h.Began = facts.Earlier(h.Began, start)
-			h.lose(day.Namespace, facts.Earlier(end, last))
+			h.recordLoss(day.Namespace, facts.Earlier(end, last))
 		}
 	}
 }

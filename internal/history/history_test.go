@@ -33,7 +33,7 @@ func pods(h *History, namespace, outcome string, n int, went time.Time) {
 func stored(t *testing.T, earlier, later *History) *History {
 	t.Helper()
 	earlier.merge(later, now)
-	data := earlier.fit(now)
+	data := earlier.encodeToFit(now)
 	h, err := decode(data)
 	if err != nil || len(data) > maxBytes {
 		t.Fatalf("%d bytes: %v", len(data), err)
@@ -159,11 +159,11 @@ func TestHowLongItIsComplete(t *testing.T) {
 			}
 			failures += run.named("team-0", "failed")
 			h.merge(run, at)
-			h, _ = decode(h.fit(at))
+			h, _ = decode(h.encodeToFit(at))
 		}
 		var days []int
 		for team := range 20 {
-			since := cmp.Or(h.Lost[fmt.Sprint("team-", team)], now.Add(-Span))
+			since := cmp.Or(h.Lost[fmt.Sprint("team-", team)], now.Add(-MaxAge))
 			days = append(days, int(now.Sub(since).Round(OneDay)/OneDay))
 		}
 		daysOfFailures := min(16*h.named("team-0", "failed")/failures, 14)
@@ -175,8 +175,8 @@ func TestHowLongItIsComplete(t *testing.T) {
 
 func TestItHoldsTwoWeeksAndSoManyRunsAndNamespaces(t *testing.T) {
 	earlier, run := &History{}, &History{Runs: []Run{{ID: "last", Time: now}}}
-	pods(earlier, "a", "failed", 1, now.Add(-Span))
-	pods(earlier, "old", "failed", 1, now.Add(-Span-24*time.Hour))
+	pods(earlier, "a", "failed", 1, now.Add(-MaxAge))
+	pods(earlier, "old", "failed", 1, now.Add(-MaxAge-24*time.Hour))
 	earlier.Runs = slices.Repeat([]Run{{Time: now}}, maxRuns)
 	for i := range 2 * maxCounts {
 		run.Add(Object{Time: now, Namespace: fmt.Sprint("ns-", i), Outcome: "succeeded"})
@@ -198,7 +198,7 @@ func TestItHoldsTwoWeeksAndSoManyRunsAndNamespaces(t *testing.T) {
 // Otherwise the history would say that it had no room for them.
 func TestRecordsLastAsLongAsTheirCount(t *testing.T) {
 	earlier := &History{}
-	pods(earlier, "a", "failed", 3, now.Add(-Span-time.Hour))
+	pods(earlier, "a", "failed", 3, now.Add(-MaxAge-time.Hour))
 	if h := stored(t, earlier, &History{}); len(h.Objects) != h.total() {
 		t.Errorf("%d records, and a count of %d", len(h.Objects), h.total())
 	}

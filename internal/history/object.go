@@ -36,7 +36,7 @@ type Object struct {
 	// Causes lists the values of --cause that match the object.
 	Causes []string `json:"causes,omitempty"`
 
-	depth float64 // see setCumulativeSizes
+	cumulativeSize float64 // see setCumulativeSizes
 }
 
 // KindAndName returns the name in kubectl's syntax, such as pod/web-1.

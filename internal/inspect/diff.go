@@ -28,7 +28,7 @@ func (in Inspector) Diff(
 		ByNamespace: map[string]map[policy.Effect]int{},
 		Mostly:      map[string]string{},
 	}
-	moving := map[string]sources{}
+	changedCauses := map[string]causeGroups{}
 	found := survey.Survey(ctx, in.Reader, query, func(batch survey.Batch) {
 		// Keep only the forecasts of the first plan, so that two plans are never in memory at once.
 		var before []policy.Forecast
@@ -37,12 +37,12 @@ func (in Inspector) Diff(
 		}
 		for i, v := range policy.Decide(batch.Snapshot, in.Settings, nil).Decisions {
 			if len(only) == 0 || only.Match(v.Namespace) {
-				compare(d, moving, before[i], v, changed)
+				compare(d, changedCauses, before[i], v, changed)
 			}
 		}
 	})
-	for namespace, sources := range moving {
-		d.Mostly[namespace] = sources.mostly()
+	for namespace, groups := range changedCauses {
+		d.Mostly[namespace] = groups.mostly()
 	}
 	d.Time, d.Complete = found.Now.Truncate(time.Second), found.Complete()
 	warnings := func(s *policy.Settings) []config.Warning {
@@ -58,7 +58,7 @@ func (in Inspector) Diff(
 }
 
 func compare(
-	d *report.Diff, moving map[string]sources, from policy.Forecast, v *policy.Decision, changed func(report.Change),
+	d *report.Diff, changedCauses map[string]causeGroups, from policy.Forecast, v *policy.Decision, changed func(report.Change),
 ) {
 	to := v.Forecast()
 	if to.Deleted {
@@ -70,10 +70,10 @@ func compare(
 	}
 	changed(report.Change{Kind: v.Kind.String(), Namespace: v.Namespace, Name: v.Name, Effect: effect, From: from, To: to})
 	if d.ByNamespace[v.Namespace] == nil {
-		d.ByNamespace[v.Namespace], moving[v.Namespace] = map[policy.Effect]int{}, sources{}
+		d.ByNamespace[v.Namespace], changedCauses[v.Namespace] = map[policy.Effect]int{}, causeGroups{}
 	}
 	d.ByNamespace[v.Namespace][effect]++
 	d.Total[effect]++
 	d.CutsShort = d.CutsShort || (effect.DeletesMore() && v.IsCutShort(config.Defaults().Retention))
-	moving[v.Namespace].add(v)
+	changedCauses[v.Namespace].add(v)
 }

@@ -60,7 +60,7 @@ func (d *differences) addOverrides(old, next invocation.Side) {
 	fields := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
 	slices.SortFunc(
 		fields,
-		func(a, b field) int { return cmp.Or(cmp.Compare(a.entry, b.entry), cmp.Compare(a.key, b.key)) },
+		func(a, b overrideField) int { return cmp.Or(cmp.Compare(a.entry, b.entry), cmp.Compare(a.key, b.key)) },
 	)
 	for _, f := range slices.Compact(fields) {
 		safe := config.OverrideCannotDeleteMore(f.entry, f.key, old.Config, next.Config)
@@ -68,19 +68,19 @@ func (d *differences) addOverrides(old, next invocation.Side) {
 	}
 }
 
-type field struct {
+type overrideField struct {
 	entry string
 	key   policy.Key
 }
 
-func fieldsOf(values config.Values) (order string, fields map[field]string) {
-	fields = map[field]string{}
+func fieldsOf(values config.Values) (order string, fields map[overrideField]string) {
+	fields = map[overrideField]string{}
 	entries, _ := config.Entries(values.Overrides.Text) // Invalid overrides are reported elsewhere.
 	for _, entry := range entries {
 		order = config.Join(order, entry["name"])
 		for key, value := range entry {
 			if key != "name" {
-				fields[field{entry["name"], key}] = cmp.Or(strings.Trim(value, ","), "[]")
+				fields[overrideField{entry["name"], key}] = cmp.Or(strings.Trim(value, ","), "[]")
 			}
 		}
 	}

@@ -18,7 +18,7 @@ type Explained struct {
 	survey.Findings
 	Rows int
 	// Deleted has the history's newest record of each named object that no longer exists.
-	Gone []history.Object
+	Deleted []history.Object
 	// ThresholdUnread is true if pods.threshold counts pods that the user has no permission to read.
 	ThresholdUnread bool
 }
@@ -28,8 +28,8 @@ func (in Inspector) Explain(ctx context.Context, past *history.History, add func
 	if len(in.Selection.Names) == 0 {
 		return in.explainAll(ctx, add)
 	}
-	question := Question{Selection: selection.Selection{Namespaces: in.Selection.Namespaces}}
-	records := question.Answer(past, time.Time{}).Objects
+	query := HistoryQuery{Selection: selection.Selection{Namespaces: in.Selection.Namespaces}}
+	records := query.Answer(past, time.Time{}).Objects
 	byOwner := map[string][]history.Object{}
 	for _, o := range records {
 		byOwner[o.Namespace+"/"+o.Owner] = append(byOwner[o.Namespace+"/"+o.Owner], o)
@@ -43,9 +43,9 @@ func (in Inspector) Explain(ctx context.Context, past *history.History, add func
 		add(r)
 	})
 	for _, name := range e.MissingNames() {
-		isIt := func(o history.Object) bool { return o.Name == name && in.Selection.Matches(objectOf(o)) }
-		if i := slices.IndexFunc(records, isIt); i >= 0 {
-			e.Gone = append(e.Gone, records[i])
+		hasName := func(o history.Object) bool { return o.Name == name && in.Selection.Matches(objectOf(o)) }
+		if i := slices.IndexFunc(records, hasName); i >= 0 {
+			e.Deleted = append(e.Deleted, records[i])
 		}
 	}
 	return e
@@ -71,7 +71,7 @@ func (in Inspector) explainAll(ctx context.Context, add func(report.Row)) Explai
 }
 
 func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...policy.Scope) (e Explained) {
-	query, stuck := in.query(where...), in.newStuck(ctx)
+	query, stuck := in.query(where...), in.newStuckTracker(ctx)
 	query.RunningPods = true
 	// Read only the owners of the selected objects, so that explaining one object does not read thousands of owners.
 	// That is not possible with pods.threshold or quotaHeadroom, which depend on the decisions about all objects.
@@ -80,20 +80,20 @@ func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...
 	e.Findings = survey.Survey(ctx, in.Reader, query, func(batch survey.Batch) {
 		plan := policy.Decide(batch.Snapshot, in.Settings, nil)
 		suggestions := suggester.Suggest(batch, plan, func(v *policy.Decision) bool { return batch.Chosen(v.Record) })
-		namespace, worded := "", map[*suggest.Suggestion]*report.Suggestion{}
+		namespace, formatted := "", map[*suggest.Suggestion]*report.Suggestion{}
 		for i, v := range plan.Decisions {
 			if !batch.Chosen(v.Record) {
 				continue
 			}
 			if v.Namespace != namespace { // Free the cache: each suggestion is for one namespace, and can be large.
 				namespace = v.Namespace
-				clear(worded)
+				clear(formatted)
 			}
-			if s := suggestions[i]; s != nil && worded[s] == nil {
-				worded[s] = report.SuggestionOf(s, in.Values)
+			if s := suggestions[i]; s != nil && formatted[s] == nil {
+				formatted[s] = report.SuggestionOf(s, in.Values)
 			}
 			e.Rows++
-			add(report.RowOf(v, worded[suggestions[i]], stuck.describe(v.Record, stuckBy(v, batch.Now)), batch.Now))
+			add(report.RowOf(v, formatted[suggestions[i]], stuck.describe(v.Record, obstacleSource(v, batch.Now)), batch.Now))
 		}
 	})
 	if in.Selection.Namespaces.IsOneName() && in.Selection.Names.Plain() && len(e.Unseen) == 0 {

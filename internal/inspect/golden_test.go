@@ -97,8 +97,8 @@ func TestWhatAPersonReads(t *testing.T) {
 		checkGolden(t, "explain", text)
 		o, _ := overview(t, inspector(t, m))
 		text = o.Text(report.Screen{Width: 100, Top: 15})
-		for _, advice := range o.Suggestions {
-			text += fmt.Sprintf("\n%s\n%s\n%s\n", advice.Text, advice.Flags, advice.Values)
+		for _, suggestions := range o.Suggestions {
+			text += fmt.Sprintf("\n%s\n%s\n%s\n", suggestions.Text, suggestions.Flags, suggestions.Values)
 		}
 		checkGolden(t, "overview", text)
 	})

@@ -14,13 +14,13 @@ import (
 )
 
 // HistoryQuery selects records from a history. Its zero value selects all of them.
-type Question struct {
+type HistoryQuery struct {
 	selection.Selection
 	Since time.Time
 }
 
 // Answer returns the matching records, newest first, and their totals.
-func (q Question) Answer(h *history.History, now time.Time) *report.HistoryAnswer {
+func (q HistoryQuery) Answer(h *history.History, now time.Time) *report.HistoryAnswer {
 	answer := &report.HistoryAnswer{Time: now, Deleted: report.Counts{}, Failed: report.Counts{}}
 	answer.Runs = append([]history.Run{}, h.Runs...) // JSON would write nil as null.
 	usesCounts := q.Kind == nil && len(q.Names) == 0 && !q.HasFilters()
@@ -60,7 +60,7 @@ func (q Question) Answer(h *history.History, now time.Time) *report.HistoryAnswe
 }
 
 // matches reports whether the query selects a record. The name of a Job also selects that Job's pods.
-func (q Question) matches(record history.Object) bool {
+func (q HistoryQuery) matches(record history.Object) bool {
 	if record.Time.Before(q.Since) {
 		return false
 	}

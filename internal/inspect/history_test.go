@@ -25,27 +25,27 @@ func TestWhatAQuestionFindsInTheHistory(t *testing.T) {
 		o.Causes = append(o.Causes, o.Outcome, o.Cause)
 		h.Add(o)
 	}
-	filter := func(by selection.Dimension, text string) Question {
-		q := Question{Selection: selection.Selection{Filter: selection.Filter{}}}
+	filter := func(by selection.Dimension, text string) HistoryQuery {
+		q := HistoryQuery{Selection: selection.Selection{Filter: selection.Filter{}}}
 		if err := q.Filter.Add(by, text); err != nil {
 			t.Fatal(err)
 		}
 		return q
 	}
-	named := func(args ...string) Question {
+	named := func(args ...string) HistoryQuery {
 		parsed, err := selection.ParseArguments(args)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return Question{Selection: selection.Selection{Kind: parsed.Kind, Names: parsed.Names}}
+		return HistoryQuery{Selection: selection.Selection{Kind: parsed.Kind, Names: parsed.Names}}
 	}
 	for _, c := range []struct {
 		want string
-		q    Question
+		q    HistoryQuery
 	}{
-		{"web-1 sync-1 sync-29310000 once", Question{}},
-		{"sync-1 sync-29310000 once", Question{Selection: selection.Selection{Namespaces: policy.Globs{"d*"}}}},
-		{"web-1 sync-1", Question{named("*").Selection, now.Add(-time.Hour)}},
+		{"web-1 sync-1 sync-29310000 once", HistoryQuery{}},
+		{"sync-1 sync-29310000 once", HistoryQuery{Selection: selection.Selection{Namespaces: policy.Globs{"d*"}}}},
+		{"web-1 sync-1", HistoryQuery{named("*").Selection, now.Add(-time.Hour)}},
 		{"sync-1", named("pod/sync-*")},
 		{"sync-29310000", named("jobs")},
 		{"sync-1 sync-29310000", named("sync-29310000")},
@@ -77,7 +77,7 @@ func TestTheHistorysTextStaysText(t *testing.T) {
 	const hostile = "a\x1b[2J\r\u202eb"
 	h := &history.History{Runs: []history.Run{{Error: hostile}}}
 	h.Add(history.Object{Namespace: hostile, Name: hostile, Cause: hostile, Message: hostile, Owner: hostile})
-	answer := Question{}.Answer(h, time.Now())
+	answer := HistoryQuery{}.Answer(h, time.Now())
 	var text strings.Builder
 	report.WriteJSON(&text, answer)
 	for _, eachRecord := range []bool{false, true} {
@@ -104,14 +104,14 @@ func TestTotalsComeFromTheCountsAndSayWhetherRecordsAreMissing(t *testing.T) {
 	}
 
 	for _, c := range []struct {
-		q        Question
+		q        HistoryQuery
 		total    int
 		complete bool
 	}{
-		{Question{}, 72 + 3, false},
-		{Question{Selection: in("busy"), Since: now.Add(-24 * time.Hour)}, 24 + 13, false}, // two whole days
-		{Question{Selection: in("pr-998")}, 1, true},
-		{Question{Selection: selection.Selection{Names: policy.Globs{"*"}}, Since: now.Add(-2 * time.Hour)}, 4, true},
+		{HistoryQuery{}, 72 + 3, false},
+		{HistoryQuery{Selection: in("busy"), Since: now.Add(-24 * time.Hour)}, 24 + 13, false}, // two whole days
+		{HistoryQuery{Selection: in("pr-998")}, 1, true},
+		{HistoryQuery{Selection: selection.Selection{Names: policy.Globs{"*"}}, Since: now.Add(-2 * time.Hour)}, 4, true},
 	} {
 		answer := c.q.Answer(h, now)
 		if answer.Total != c.total || answer.Complete != c.complete ||
@@ -119,6 +119,6 @@ func TestTotalsComeFromTheCountsAndSayWhetherRecordsAreMissing(t *testing.T) {
 			t.Errorf("%+v: the total is %d, and complete is %v", c.q, answer.Total, answer.Complete)
 		}
 	}
-	wantIn(t, Question{Selection: in("nowhere")}.Answer(h, now).Text(report.Screen{Width: 80}, false),
+	wantIn(t, HistoryQuery{Selection: in("nowhere")}.Answer(h, now).Text(report.Screen{Width: 80}, false),
 		"since 2026-03-02T13:00:00Z", "only the release's scheduled runs", "audit log")
 }

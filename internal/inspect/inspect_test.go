@@ -101,9 +101,9 @@ func TestLookingReadsFewOwners(t *testing.T) {
 		t.Errorf("%v after %d reads", rows, m.Count("get workflows"))
 	}
 	o, _ := overview(t, inspector(t, m))
-	if advice := o.Suggestions[0]; !advice.AtMost || advice.Count != 1000-maxOwnerReads ||
+	if suggestions := o.Suggestions[0]; !suggestions.AtMost || suggestions.Count != 1000-maxOwnerReads ||
 		m.Count("get workflows") != 1+maxOwnerReads {
-		t.Errorf("%+v after %d reads", advice, m.Count("get workflows"))
+		t.Errorf("%+v after %d reads", suggestions, m.Count("get workflows"))
 	}
 }
 

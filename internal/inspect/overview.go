@@ -24,8 +24,8 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 		KeptByOwner:  report.Counts{},
 	}
 	namespaces, groups, unknown := tallies{}, tallies{}, report.Counts{}
-	stuck, adviser := in.newStuck(ctx), newOverviewSuggester()
-	quotas := quotas{inv, map[kindInNamespace]*relief{}}
+	stuck, suggester := in.newStuckTracker(ctx), newOverviewSuggester()
+	quotas := quotas{inv, map[kindInNamespace]*quotaCleanup{}}
 	query := in.query(inv.Where)
 	query.Quotas, query.OtherScopes = true, inv.VisibleScopes()
 	found := survey.Survey(ctx, in.Reader, query, func(batch survey.Batch) {
@@ -47,11 +47,11 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 				countOwners(o, unknown, v)
 			}
 		}
-		adviser.add(batch, plan)
+		suggester.add(batch, plan)
 	})
 
 	o.Time, o.Complete = found.Now.Truncate(time.Second), found.Complete()
-	o.Namespaces, o.Suggestions = namespaces.rows(), adviser.suggestions(ctx, in)
+	o.Namespaces, o.Suggestions = namespaces.rows(), suggester.suggestions(ctx, in)
 	o.Quotas = quotas.rows(found.Namespaces.Covered)
 	o.Stuck = slices.AppendSeq([]*report.StuckGroup{}, maps.Values(stuck.groups))
 	slices.SortFunc(o.Stuck, report.LargestFirst)

@@ -61,8 +61,8 @@ func (p *Preview) addKept(v *policy.Decision, suggestion *suggest.Suggestion, no
 		return
 	}
 	var stuck *report.Stuck
-	if shownBy := stuckBy(v, now); shownBy != nil {
-		stuck = report.StuckOf(v.Record, *shownBy.Obstacle)
+	if source := obstacleSource(v, now); source != nil {
+		stuck = report.StuckOf(v.Record, *source.Obstacle)
 	}
 	p.KeptByName = append(p.KeptByName, report.KeptByDelete(v, suggestion, stuck))
 }

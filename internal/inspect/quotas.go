@@ -27,12 +27,12 @@ type kindInNamespace struct {
 // quotas finds the quotas that are nearly full, and evaluates the delete command that would make room in each.
 // It ignores the selection, because a quota counts every object.
 type quotas struct {
-	inv    *invocation.Invocation
-	relief map[kindInNamespace]*relief
+	inv      *invocation.Invocation
+	cleanups map[kindInNamespace]*quotaCleanup
 }
 
 // A quotaCleanup is the delete command for one kind in one namespace, and the result that it would have.
-type relief struct {
+type quotaCleanup struct {
 	// command is nil if "delete" would refuse to run. err then has the reason.
 	command           *invocation.Invocation
 	err               error
@@ -53,22 +53,22 @@ func (q quotas) add(batch survey.Batch) {
 		for _, kind := range []facts.Kind{facts.Job, facts.Pod} {
 			isFull := func(quota facts.Quota) bool { return quota.Kind == kind && isNearlyFull(quota) }
 			if slices.ContainsFunc(ns.Quotas, isFull) {
-				q.reliefFor(ns, kind).evaluate(snapshot, kind)
+				q.cleanupFor(ns, kind).evaluate(snapshot, kind)
 			}
 		}
 	}
 }
 
-func (q quotas) reliefFor(ns *facts.Namespace, kind facts.Kind) *relief {
+func (q quotas) cleanupFor(ns *facts.Namespace, kind facts.Kind) *quotaCleanup {
 	key := kindInNamespace{ns.Name, kind}
-	if q.relief[key] == nil {
+	if q.cleanups[key] == nil {
 		command, err := q.inv.DeleteAll(kind, ns)
-		q.relief[key] = &relief{command: command, err: err, kept: report.Counts{}}
+		q.cleanups[key] = &quotaCleanup{command: command, err: err, kept: report.Counts{}}
 	}
-	return q.relief[key]
+	return q.cleanups[key]
 }
 
-func (r *relief) evaluate(snapshot policy.Snapshot, kind facts.Kind) {
+func (r *quotaCleanup) evaluate(snapshot policy.Snapshot, kind facts.Kind) {
 	isChosen := func(record *facts.Record) bool { return record.Kind == kind && record.IsFinished() }
 	for _, record := range snapshot.Records {
 		if isChosen(record) {
@@ -94,7 +94,7 @@ func (q quotas) rows(namespaces map[string]*facts.Namespace) []*report.Quota {
 	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
 		for _, quota := range namespaces[name].Quotas {
 			if isNearlyFull(quota) {
-				rows = append(rows, q.relief[kindInNamespace{name, quota.Kind}].row(quota))
+				rows = append(rows, q.cleanups[kindInNamespace{name, quota.Kind}].row(quota))
 			}
 		}
 	}
@@ -103,7 +103,7 @@ func (q quotas) rows(namespaces map[string]*facts.Namespace) []*report.Quota {
 }
 
 // row returns the report for one quota. The receiver is nil for a namespace that has no finished objects.
-func (r *relief) row(quota facts.Quota) *report.Quota {
+func (r *quotaCleanup) row(quota facts.Quota) *report.Quota {
 	row := &report.Quota{Quota: quota}
 	if r == nil {
 		return row

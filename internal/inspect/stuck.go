@@ -15,13 +15,13 @@ const maxEventReads = 25
 
 // obstacleSource returns the object whose obstacle has blocked v for long enough to count as stuck, or nil. That is v
 // itself or, for a Job whose unfinished pods are all stuck, the newest of those pods.
-func stuckBy(v *policy.Decision, now time.Time) *facts.Record {
+func obstacleSource(v *policy.Decision, now time.Time) *facts.Record {
 	var newest *facts.Record
 	for _, pod := range v.JobPods() {
 		if pod.Job != v || pod.IsFinished() || v.IsFinished() {
 			continue
 		}
-		if stuckBy(pod, now) == nil {
+		if obstacleSource(pod, now) == nil {
 			return nil
 		}
 		if newest == nil || pod.Obstacle.Since.After(newest.Obstacle.Since) {
@@ -40,7 +40,7 @@ func stuckBy(v *policy.Decision, now time.Time) *facts.Record {
 }
 
 // stuckTracker describes stuck objects and groups them.
-type stuck struct {
+type stuckTracker struct {
 	lastWarning func(*facts.Record) string
 	groups      map[stuckKey]*report.StuckGroup
 	// jobs caches whether each Job of the batch is stuck, since a Job can have thousands of pods.
@@ -56,7 +56,7 @@ type stuckKey struct {
 
 // newStuckTracker returns a tracker that reads events, because only an event says why a Job has no pods. Events only
 // add detail, so after a failed read the tracker stops reading them and reports no error.
-func (in Inspector) newStuck(ctx context.Context) *stuck {
+func (in Inspector) newStuckTracker(ctx context.Context) *stuckTracker {
 	left := maxEventReads
 	lastWarning := func(r *facts.Record) string {
 		if left == 0 {
@@ -69,31 +69,31 @@ func (in Inspector) newStuck(ctx context.Context) *stuck {
 		}
 		return message
 	}
-	return &stuck{lastWarning, map[stuckKey]*report.StuckGroup{}, map[facts.UID]bool{}}
+	return &stuckTracker{lastWarning, map[stuckKey]*report.StuckGroup{}, map[facts.UID]bool{}}
 }
 
 // describe returns why r is stuck, or nil if it is not. source is the result of obstacleSource for r.
-func (s *stuck) describe(r, shownBy *facts.Record) *report.Stuck {
-	if shownBy == nil {
+func (s *stuckTracker) describe(r, source *facts.Record) *report.Stuck {
+	if source == nil {
 		return nil
 	}
-	obstacle := *shownBy.Obstacle
+	obstacle := *source.Obstacle
 	if obstacle.Message == "" {
-		obstacle.Message = s.lastWarning(shownBy)
+		obstacle.Message = s.lastWarning(source)
 	}
 	return report.StuckOf(r, obstacle)
 }
 
 // add counts an object if it is stuck, and reports whether it did. The unfinished pods of a stuck Job are not counted
 // in addition to the Job.
-func (s *stuck) add(v *policy.Decision, batch survey.Batch) bool {
-	shownBy := stuckBy(v, batch.Now)
+func (s *stuckTracker) add(v *policy.Decision, batch survey.Batch) bool {
+	source := obstacleSource(v, batch.Now)
 	// podFieldSelector only limits what a run may delete, so a stuck pod is shown even if it does not match.
 	leftOut := v.Reason == policy.OutOfScope && (v.IsFinished() || v.Key != "podFieldSelector")
-	if shownBy == nil || leftOut || (!v.IsFinished() && s.countsJobOf(v, batch)) {
+	if source == nil || leftOut || (!v.IsFinished() && s.countsJobOf(v, batch)) {
 		return false
 	}
-	obstacle := shownBy.Obstacle
+	obstacle := source.Obstacle
 	key := stuckKey{namespace: v.Namespace, owner: report.ObjectOf(v).Owner, kind: v.Kind, obstacle: obstacle.Kind}
 	if key.owner == "" {
 		key.message = obstacle.Message
@@ -102,7 +102,7 @@ func (s *stuck) add(v *policy.Decision, batch survey.Batch) bool {
 		key.message += obstacle.Subject
 	}
 	if s.groups[key] == nil {
-		described := s.describe(v.Record, shownBy)
+		described := s.describe(v.Record, source)
 		s.groups[key] = &report.StuckGroup{
 			Namespace: v.Namespace,
 			Kind:      v.Kind.String(),
@@ -118,13 +118,13 @@ func (s *stuck) add(v *policy.Decision, batch survey.Batch) bool {
 	return true
 }
 
-func (s *stuck) countsJobOf(pod *policy.Decision, batch survey.Batch) bool {
+func (s *stuckTracker) countsJobOf(pod *policy.Decision, batch survey.Batch) bool {
 	job := pod.Job
 	if job == nil || job.IsFinished() || pod.Kind == facts.Job {
 		return false
 	}
 	if _, known := s.jobs[job.UID]; !known {
-		s.jobs[job.UID] = batch.Chosen(job.Record) && !job.Has(policy.LeftOut) && stuckBy(job, batch.Now) != nil
+		s.jobs[job.UID] = batch.Chosen(job.Record) && !job.Has(policy.LeftOut) && obstacleSource(job, batch.Now) != nil
 	}
 	return s.jobs[job.UID]
 }

@@ -47,15 +47,15 @@ func (a *overviewSuggester) add(batch survey.Batch, before *policy.Plan) {
 		}
 	}
 	suggestions := a.suggester.Suggest(batch, before, func(v *policy.Decision) bool { return batch.Chosen(v.Record) })
-	piles := pilesOf(before, suggestions)
-	for _, id := range slices.Sorted(maps.Keys(piles)) {
+	candidates := groupCandidates(before, suggestions)
+	for _, id := range slices.Sorted(maps.Keys(candidates)) {
 		if a.groups[id] == nil {
-			a.groups[id] = &report.SuggestionGroup{Suggestion: *suggestions[piles[id][0][0]], Makers: report.Counts{}}
+			a.groups[id] = &report.SuggestionGroup{Suggestion: *suggestions[candidates[id][0][0]], FieldManagers: report.Counts{}}
 			a.groups[id].Namespaces = nil
 		}
 		group := a.groups[id]
-		for _, pile := range piles[id] {
-			addPile(group, suggestions[pile[0]], before, pile)
+		for _, indexes := range candidates[id] {
+			addObjects(group, suggestions[indexes[0]], before, indexes)
 		}
 		countEffects(group, before)
 	}
@@ -70,17 +70,17 @@ func mayBeAppliedAgain(v *policy.Decision) bool {
 }
 
 // addObjects adds objects of one namespace to the group. indexes are their positions in before.Decisions.
-func addPile(group *report.SuggestionGroup, suggestion *suggest.Suggestion, before *policy.Plan, pile []int) {
+func addObjects(group *report.SuggestionGroup, suggestion *suggest.Suggestion, before *policy.Plan, indexes []int) {
 	if len(suggestion.Namespaces) > 0 && !slices.Contains(group.Namespaces, suggestion.Namespaces[0]) {
 		if len(group.Namespaces) == maxNamespaces {
 			return
 		}
 		group.Namespaces = append(group.Namespaces, suggestion.Namespaces[0])
 	}
-	for _, i := range pile {
+	for _, i := range indexes {
 		v := before.Decisions[i]
 		group.Objects[v.Kind]++
-		group.Makers.Add(v.Evidence.MadeBy)
+		group.FieldManagers.Add(v.Evidence.MadeBy)
 		group.Example = cmp.Or(group.Example, v.Record)
 	}
 }
@@ -104,7 +104,7 @@ func countEffects(group *report.SuggestionGroup, before *policy.Plan) {
 
 // suggestions returns the suggestions that delete more objects than they keep for longer.
 func (a *overviewSuggester) suggestions(ctx context.Context, in Inspector) []*report.OverviewSuggestion {
-	advice := []*report.OverviewSuggestion{}
+	suggestions := []*report.OverviewSuggestion{}
 	for _, group := range a.groups {
 		if group.Count <= group.Longer {
 			continue
@@ -116,12 +116,12 @@ func (a *overviewSuggester) suggestions(ctx context.Context, in Inspector) []*re
 			group.HistoryLimits = in.HistoryLimits(ctx, group.Example.Namespace, cronJob.Name)
 		}
 		slices.Sort(group.Namespaces)
-		advice = append(advice, group.Describe(in.Values))
+		suggestions = append(suggestions, group.Describe(in.Values))
 	}
-	slices.SortFunc(advice, func(a, b *report.OverviewSuggestion) int {
+	slices.SortFunc(suggestions, func(a, b *report.OverviewSuggestion) int {
 		return cmp.Or(b.Objects-a.Objects, slices.Compare(a.Flags, b.Flags))
 	})
-	return advice
+	return suggestions
 }
 
 func (a *overviewSuggester) appliedJobIn(namespaces policy.Globs) *facts.Record {

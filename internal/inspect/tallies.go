@@ -15,7 +15,7 @@ import (
 // A tally is one row of a table.
 type tally struct {
 	*report.Tally
-	sources sources
+	causes causeGroups
 	// job is set if all the counted objects are one Job or its pods. It is the name of that Job.
 	job string
 }
@@ -25,7 +25,7 @@ type tallies map[string]*tally
 
 func (all tallies) of(name string) *tally {
 	if all[name] == nil {
-		all[name] = &tally{Tally: report.Sum(name), sources: sources{}}
+		all[name] = &tally{Tally: report.Sum(name), causes: causeGroups{}}
 	}
 	return all[name]
 }
@@ -33,7 +33,7 @@ func (all tallies) of(name string) *tally {
 func (t *tally) add(v *policy.Decision) {
 	t.Finished++
 	t.Oldest = facts.Earlier(t.Oldest, v.FinishedAt)
-	t.sources.add(v)
+	t.causes.add(v)
 	if v.IsKept() {
 		t.Kept.Add(string(v.Reason))
 	} else {
@@ -48,24 +48,24 @@ func (all tallies) addBy(by selection.Dimension, v *policy.Decision) {
 	case by == selection.ByCause:
 		name = v.Cause()
 	case by == selection.ByOwner:
-		name = cmp.Or(makerOf(v).String(), selection.None)
+		name = cmp.Or(workloadOf(v).String(), selection.None)
 	case by == selection.ByNode && v.Kind == facts.Pod:
 		name = cmp.Or(v.Evidence.Node, selection.None)
 	default:
 		return
 	}
-	all.makeRoom()
+	all.mergeSmallest()
 	group := all.of(name)
-	group.Namespace = common(group, group.Namespace, v.Namespace)
+	group.Namespace = sharedValue(group, group.Namespace, v.Namespace)
 	if strings.HasSuffix(name, "*") {
-		group.job = common(group, group.job, "Job/"+cmp.Or(v.Job, v).Name)
+		group.job = sharedValue(group, group.job, "Job/"+cmp.Or(v.Job, v).Name)
 	}
 	group.add(v)
 }
 
 // sharedValue returns the value that all members of a group have, including a new member whose value is next. It
 // returns an empty string if they differ.
-func common(group *tally, soFar, next string) string {
+func sharedValue(group *tally, soFar, next string) string {
 	if group.Finished > 0 && soFar != next {
 		return ""
 	}
@@ -76,7 +76,7 @@ func common(group *tally, soFar, next string) string {
 const maxGroups = 10_000
 
 // mergeSmallest merges the smaller half of the groups into one, once there are maxGroups of them.
-func (all tallies) makeRoom() {
+func (all tallies) mergeSmallest() {
 	if len(all) < maxGroups {
 		return
 	}
@@ -96,7 +96,7 @@ func (all tallies) makeRoom() {
 func (all tallies) rows() []*report.Tally {
 	rows := []*report.Tally{}
 	for _, t := range all {
-		t.Name, t.Mostly = cmp.Or(t.job, t.Name), t.sources.mostly()
+		t.Name, t.Mostly = cmp.Or(t.job, t.Name), t.causes.mostly()
 		rows = append(rows, t.Tally)
 	}
 	slices.SortFunc(rows, func(a, b *report.Tally) int {

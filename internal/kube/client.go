@@ -30,10 +30,10 @@ type Client struct{ *Reader }
 
 // Reader is the read-only side of a Client, for the commands that must not delete.
 type Reader struct {
-	rest     *rest.RESTClient
-	bucket   *bucket
-	headers  headers
-	pageSize int
+	rest      *rest.RESTClient
+	bucket    *bucket
+	transport transport
+	pageSize  int
 	// failing contains the namespaces in which retries have not helped since the last success.
 	failing sync.Map
 }
@@ -55,7 +55,7 @@ func Connect(config *rest.Config, o Options) (c *Client, err error) {
 	config.UserAgent = o.UserAgent
 	config.QPS = -1                  // The bucket is the only rate limiter.
 	config.DisableCompression = true // Inside a cluster, gzip only costs the server time.
-	config.Wrap(c.headers.wrap)
+	config.Wrap(c.transport.wrap)
 	c.rest, err = rest.RESTClientFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("load kubeconfig: %w", err)

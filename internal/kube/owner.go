@@ -16,7 +16,7 @@ import (
 )
 
 // OwnerStatus reads an owner, and returns only whether and when it finished, and its own owner.
-func (c *Reader) OwnerStatus(ctx context.Context, ref facts.OwnerRef) (end facts.OwnerStatus, err error) {
+func (c *Reader) OwnerStatus(ctx context.Context, ref facts.OwnerRef) (status facts.OwnerStatus, err error) {
 	group := strings.ToLower(ref.Kind.Group())
 	// The chart guesses the resource name in the same way when it grants permission.
 	guess, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: ref.Kind.Short()})
@@ -30,7 +30,7 @@ func (c *Reader) OwnerStatus(ctx context.Context, ref facts.OwnerRef) (end facts
 	kind := path{"/apis/" + group + "/" + ref.Version, plural}
 	request := kind.in(c.rest.Get(), ref.Namespace).Name(ref.Name).SetHeader("Accept", runtime.ContentTypeJSON)
 	read := func(body io.Reader) (err error) {
-		end, err = facts.ReadOwner(ref.Owner, body)
+		status, err = facts.ReadOwner(ref.Owner, body)
 		return err
 	}
 	// Failures are tracked by resource instead of by namespace. A broken conversion webhook fails one kind, and must
@@ -42,7 +42,7 @@ func (c *Reader) OwnerStatus(ctx context.Context, ref facts.OwnerRef) (end facts
 	case err != nil:
 		return facts.OwnerStatus{State: facts.Unreadable}, fmt.Errorf("get %s: %w", resource, err)
 	}
-	return end, nil
+	return status, nil
 }
 
 // HistoryLimits returns the history limits of a CronJob, or nil if it can't be read.

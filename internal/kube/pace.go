@@ -56,9 +56,9 @@ func (p *pacer) next(limit rate.Limit, now time.Time, took time.Duration, isLimi
 	}
 	// Drop below the rate that the server achieved, so that its queue drains. But at most halve the rate, so that a
 	// brief stall does not cost much.
-	managed := rate.Limit(slowStreak / now.Sub(p.firstSlow).Seconds())
+	achieved := rate.Limit(slowStreak / now.Sub(p.firstSlow).Seconds())
 	p.hasShrunk, p.slowAnswers = true, 0
-	reduced := max(0.8*min(limit, managed), limit/2)
+	reduced := max(0.8*min(limit, achieved), limit/2)
 	floor := min(limit, minAutoRate)
 	return max(reduced, floor)
 }

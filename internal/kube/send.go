@@ -16,7 +16,7 @@ import (
 
 const (
 	// maxFailures attempts take about 12 s, which is longer than the restart of an API server.
-	maxFaults = 8
+	maxFailures = 8
 	// A server that throttles is still running, so a throttled request gets more attempts.
 	maxThrottles = 30
 	firstBackoff = 100 * time.Millisecond
@@ -39,14 +39,14 @@ type call struct {
 	check     Check
 	isList    bool
 
-	last       exchange
+	last       attemptInfo
 	unanswered bool // true if an attempt may have taken effect without a response
 }
 
 // send makes attempts until one gets a final response, too many have failed, or ctx is done.
 func (c *Reader) send(ctx context.Context, call *call) error {
 	var failure error // the error of the last attempt that was not interrupted
-	backoff, faults, throttles, rejected := firstBackoff, 0, 0, false
+	backoff, failures, throttles, rejected := firstBackoff, 0, 0, false
 	for c.bucket.take(ctx) == nil {
 		if call.check != nil {
 			if err := call.check(urgently(ctx)); err != nil {
@@ -58,7 +58,7 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 		switch {
 		case errors.Is(err, errRejected) && !rejected:
 			rejected = true // client-go has now refreshed the credentials, but does not retry by itself.
-		case apierrors.IsForbidden(err) && !call.last.denied && c.headers.mayBeStarting():
+		case apierrors.IsForbidden(err) && !call.last.denied && c.transport.mayBeStarting():
 			// A server that has just started refuses requests until it has loaded its RBAC roles, so try again.
 		case errors.Is(err, errThrottled):
 			c.bucket.slowDown(time.Now())
@@ -78,12 +78,12 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 			}
 			// A broken webhook fails every request in a namespace, and retries there would occupy every worker.
 			_, failing := c.failing.Load(call.namespace)
-			failedBefore := failing && faults == 0
+			failedBefore := failing && failures == 0
 			if call.noRetry || failedBefore {
 				return err
 			}
-			faults++
-			if faults == maxFaults {
+			failures++
+			if failures == maxFailures {
 				return c.giveUp(ctx, call.namespace, err)
 			}
 		default:
@@ -111,10 +111,10 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 func (c *Reader) giveUp(ctx context.Context, namespace string, last error) error {
 	probe := &call{request: c.rest.Get().AbsPath("/readyz")}
 	if c.bucket.take(ctx) == nil && errors.Is(probe.attempt(ctx), errTemporary) {
-		return fmt.Errorf("%w: %d attempts: %w", ErrUnusable, maxFaults, last)
+		return fmt.Errorf("%w: %d attempts: %w", ErrUnusable, maxFailures, last)
 	}
 	c.failing.Store(namespace, true)
-	return fmt.Errorf("%d attempts: %w", maxFaults, last)
+	return fmt.Errorf("%d attempts: %w", maxFailures, last)
 }
 
 func (call *call) attempt(run context.Context) error {
@@ -122,9 +122,9 @@ func (call *call) attempt(run context.Context) error {
 	defer cancel()
 	defer context.AfterFunc(run, func() { time.AfterFunc(call.grace, cancel) })()
 
-	call.last = exchange{}
+	call.last = attemptInfo{}
 	// client-go's own retries would bypass the token bucket.
-	body, err := call.request.MaxRetries(0).Stream(context.WithValue(ctx, exchangeKey{}, &call.last))
+	body, err := call.request.MaxRetries(0).Stream(context.WithValue(ctx, attemptInfoKey{}, &call.last))
 	_, failed := errors.AsType[*url.Error](err)
 	failedBeforeSending := failed && !call.last.sent && ctx.Err() == nil
 	if failedBeforeSending {

@@ -98,8 +98,8 @@ func TestWhatIsRetriedAndHowOften(t *testing.T) {
 		"a policy's denial":              {script{answers: []answer{{code: 409, body: byPolicy}}}, 1, ErrRefused},
 		"a lost answer, and it is gone":  {script{answers: []answer{broken, {code: 400}}, list: noPods}, 2, nil},
 		"a lost answer, and no list":     {script{answers: []answer{broken, {code: 400}}}, 2, ErrUnconfirmed},
-		"a fault on a well server":       {script{answers: []answer{broken}, ready: 200}, maxFaults, errTemporary},
-		"an outage":                      {script{answers: []answer{broken}, ready: 500}, maxFaults, ErrUnusable},
+		"a fault on a well server":       {script{answers: []answer{broken}, ready: 200}, maxFailures, errTemporary},
+		"an outage":                      {script{answers: []answer{broken}, ready: 500}, maxFailures, ErrUnusable},
 		"a server that always throttles": {script{answers: []answer{{code: 429}}}, maxThrottles, errThrottled},
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -142,7 +142,7 @@ func TestANamespaceWhereRetriesFailedGetsOneAttempt(t *testing.T) {
 		c := s.client(t, 50)
 		for i, namespace := range []string{"a", "a", "b"} {
 			s.sent = nil
-			want := []int{maxFaults, 1, maxFaults}[i]
+			want := []int{maxFailures, 1, maxFailures}[i]
 			if c.Delete(t.Context(), deadPod(namespace), nil) == nil || len(s.sent) != want {
 				t.Errorf("DELETE %d got %d attempts, want %d and an error", i+1, len(s.sent), want)
 			}

@@ -39,19 +39,19 @@ func Find(
 		return all, false, err
 	}
 	all = nil
-	names, err := expand(ctx, reader, namespaces)
+	names, err := expandGlobs(ctx, reader, namespaces)
 	if err != nil {
 		return nil, true, err
 	}
 	for _, namespace := range names {
 		releases, err := list(ctx, reader, namespace)
-		if isFault(err) {
+		if isUnexpected(err) {
 			return nil, true, err
 		}
 		all = append(all, releases...)
 	}
 	usual, err := Get(ctx, reader, invocation.UsualRelease)
-	if isFault(err) {
+	if isUnexpected(err) {
 		return nil, true, err
 	}
 	isUsual := func(r *Release) bool { return r.String() == invocation.UsualRelease.String() }
@@ -63,7 +63,7 @@ func Find(
 
 // isUnexpected reports whether err is an error other than a lack of permission. A lack of permission only means that
 // the user can't see those releases.
-func isFault(err error) bool { return err != nil && !errors.Is(err, kube.ErrRefused) }
+func isUnexpected(err error) bool { return err != nil && !errors.Is(err, kube.ErrRefused) }
 
 func list(ctx context.Context, reader *kube.Reader, namespace string) (releases []*Release, err error) {
 	_, err = kube.CronJobs.List(ctx, reader, kube.Where{Namespace: namespace}, func(cronJob *batchv1.CronJob) {
@@ -75,7 +75,7 @@ func list(ctx context.Context, reader *kube.Reader, namespace string) (releases 
 }
 
 // expandGlobs replaces each glob with the namespaces that match it, if the user has permission to list namespaces.
-func expand(ctx context.Context, reader *kube.Reader, globs policy.Globs) (names []string, err error) {
+func expandGlobs(ctx context.Context, reader *kube.Reader, globs policy.Globs) (names []string, err error) {
 	for _, glob := range globs {
 		if (policy.Globs{glob}).Plain() {
 			names = append(names, glob)
@@ -88,7 +88,7 @@ func expand(ctx context.Context, reader *kube.Reader, globs policy.Globs) (names
 			}
 		})
 	}
-	if isFault(err) {
+	if isUnexpected(err) {
 		return nil, err
 	}
 	slices.Sort(names)

@@ -20,9 +20,9 @@ import (
 const MaxManifests = 64 << 20
 
 const (
-	render = ": pass what helm template prints, as in: " +
+	renderHint = ": pass what helm template prints, as in: " +
 		"helm template NAME CHART -n NAMESPACE -f values.yaml | pod-cleanup diff -f -"
-	renderValuesOf = "it has %s, not the chart's manifests: pass its values through helm template, as in: " +
+	renderValuesHint = "it has %s, not the chart's manifests: pass its values through helm template, as in: " +
 		"yq 'select(.kind == %q) | %s' FILE | helm template NAME CHART -n NAMESPACE -f - | pod-cleanup diff -f -"
 )
 
@@ -77,11 +77,11 @@ func FromManifests(file []byte) (*Release, error) {
 		const problem = "it has %d CronJobs of pod-cleanup, such as %s and %s: pass the manifests of one release"
 		return nil, fmt.Errorf(problem, len(m.releases), m.releases[0], m.releases[1])
 	case m.installer != nil:
-		return nil, fmt.Errorf(renderValuesOf, m.installer.description, m.installer.kind, m.installer.valuesPath)
+		return nil, fmt.Errorf(renderValuesHint, m.installer.description, m.installer.kind, m.installer.valuesPath)
 	case m.hasObjects:
-		return nil, errors.New("it has no CronJob of pod-cleanup" + render)
+		return nil, errors.New("it has no CronJob of pod-cleanup" + renderHint)
 	}
-	return nil, errors.New("it has no manifests, and is empty or a values file" + render)
+	return nil, errors.New("it has no manifests, and is empty or a values file" + renderHint)
 }
 
 // add processes one document or list item. The items of a CronJobList may omit their kind, so listKind is the kind of

@@ -57,7 +57,7 @@ type Diff struct {
 	CutsShort bool `json:"-"`
 	// StartsDeleting is true if the old release was a dry run, suspended or limited by maxDeletions, and the new
 	// release is less restricted.
-	Begins bool `json:"-"`
+	StartsDeleting bool `json:"-"`
 }
 
 // EndJSON finishes the JSON document. The list of objects has already been written, and the other fields follow it.
@@ -137,7 +137,7 @@ func (d *Diff) Sentence() (text string) {
 	if len(d.Only) > 0 {
 		text += "Only -n " + strings.Join(d.Only, ",") + " was counted, but the settings apply to other namespaces too. "
 	}
-	if d.Begins {
+	if d.StartsDeleting {
 		text += "The old release was a dry run, suspended or capped, so the new one deletes more: " +
 			Plural(d.Due, "object") + " due now, in all."
 	}

@@ -36,11 +36,11 @@ type Row struct {
 	Started time.Time `json:"-"`
 	now     time.Time
 	// groupKey is the row's text without names and times. Similar rows have the same key.
-	likeness string
+	groupKey string
 	dueIn    string
 	details  []string
 	reasons  int // how many of the details explain the decision
-	folded   int // how many similar rows are hidden behind this one
+	hidden   int // how many similar rows are hidden behind this one
 }
 
 // RowOf converts a decision into a Row. suggestion and stuck may be nil.
@@ -79,10 +79,10 @@ func RowOf(v *policy.Decision, suggestion *Suggestion, stuck *Stuck, now time.Ti
 		r.Attempts, r.BackoffLimit = e.Attempts, &e.BackoffLimit
 	}
 	r.Cause = v.Cause()
-	r.likeness = fmt.Sprint(r.Cause, r.Override, r.Warning, why(v), howToDelete)
+	r.groupKey = fmt.Sprint(r.Cause, r.Override, r.Warning, why(v), howToDelete)
 	if stuck != nil {
 		r.Stuck, r.Message, r.Fix = string(stuck.Kind), stuck.Message, stuck.Fix
-		r.likeness += r.Message
+		r.groupKey += r.Message
 		const words = "STUCK for %s (%s): %s. %s"
 		r.details = append(r.details,
 			fmt.Sprintf(words, age(stuck.Since, now), r.Stuck, strings.TrimRight(r.Message, ". "), r.Fix))
@@ -95,7 +95,7 @@ const (
 	// each group that is due soonest.
 	manyRows = 20
 	// Once there are maxRowGroups groups, further rows are grouped by their reason alone.
-	maxKinds = 200
+	maxRowGroups = 200
 )
 
 // Explanation is the table that "explain" prints.
@@ -103,9 +103,9 @@ type Explanation struct {
 	// ManyNamespaces puts each row's namespace before its name.
 	ManyNamespaces bool
 
-	first []Row
-	alike map[string]*Row
-	total int
+	first  []Row
+	groups map[string]*Row
+	total  int
 }
 
 // Add adds one row to the table.
@@ -114,21 +114,21 @@ func (e *Explanation) Add(r Row) {
 	if e.total <= manyRows {
 		e.first = append(e.first, r)
 	}
-	if e.alike == nil {
-		e.alike = map[string]*Row{}
+	if e.groups == nil {
+		e.groups = map[string]*Row{}
 	}
 	key := r.Kind + r.Outcome + r.Decision + r.Reason
-	if len(e.alike) < maxKinds || e.alike[key+r.likeness] != nil {
-		key += r.likeness
+	if len(e.groups) < maxRowGroups || e.groups[key+r.groupKey] != nil {
+		key += r.groupKey
 	}
-	if earlier := e.alike[key]; earlier != nil {
-		earlier.folded++
+	if earlier := e.groups[key]; earlier != nil {
+		earlier.hidden++
 		if !r.DueAt.Before(earlier.DueAt) {
 			return
 		}
-		r.folded = earlier.folded
+		r.hidden = earlier.hidden
 	}
-	e.alike[key] = &r
+	e.groups[key] = &r
 }
 
 // Text formats the table for the given width.
@@ -136,7 +136,7 @@ func (e *Explanation) Text(width int) (text string) {
 	rows, rest := e.first, ""
 	if e.total > manyRows {
 		rows, rest = nil, "\nTo see a row that is folded, name its object. For all "+Number(e.total)+", add -o json.\n"
-		for _, r := range e.alike {
+		for _, r := range e.groups {
 			rows = append(rows, *r)
 		}
 	}
@@ -160,8 +160,8 @@ func (e *Explanation) Text(width int) (text string) {
 		for _, o := range r.DeletedDependents[:min(len(r.DeletedDependents), manyRows)] {
 			lines[i+1] += Wrap("It had "+o.KindAndName()+". "+DeletionWords(o, r.now), indent, width)
 		}
-		if r.folded > 0 {
-			lines[i+1] += indent + "And " + Number(r.folded) + " more like it\n"
+		if r.hidden > 0 {
+			lines[i+1] += indent + "And " + Number(r.hidden) + " more like it\n"
 		}
 	}
 	return strings.Join(lines, "") + rest

@@ -17,7 +17,7 @@ import (
 // Read logs and counts the findings of a survey, such as failed reads.
 func (j *Journal) Read(found survey.Findings) {
 	LogFindings(j.logger, found)
-	j.count(func(s *Summary) {
+	j.update(func(s *Summary) {
 		for _, failure := range found.Failures {
 			s.recordError(failure.Err)
 		}
@@ -81,7 +81,7 @@ func MissingWords(s selection.Selection, names []string) string {
 	for _, name := range names {
 		quoted = append(quoted, strconv.Quote(name))
 	}
-	words := "there is no " + s.Noun() + " " + strings.Join(quoted, " or ") + " in " + placeOf(s)
+	words := "there is no " + s.Noun() + " " + strings.Join(quoted, " or ") + " in " + namespacesOf(s)
 	// pflag reads the value in "--dry-run client" as an argument, so such a value arrives here as a name.
 	if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(switchValues, name) }) {
 		words += ". If that is the value of a flag, put = before it, as in --dry-run=client"
@@ -95,13 +95,13 @@ var switchValues = []string{"true", "false", "client", "server", "none"}
 func NothingWords(s selection.Selection) string {
 	switch {
 	case len(s.Names) > 0:
-		return "No " + s.Noun() + " in " + placeOf(s) + " matches " + strings.Join(s.Names, " or ") + "."
+		return "No " + s.Noun() + " in " + namespacesOf(s) + " matches " + strings.Join(s.Names, " or ") + "."
 	case s.Kind != nil:
-		return "There are no " + s.Noun() + "s in " + placeOf(s) + "."
+		return "There are no " + s.Noun() + "s in " + namespacesOf(s) + "."
 	}
-	return "There are no pods or Jobs in " + placeOf(s) + "."
+	return "There are no pods or Jobs in " + namespacesOf(s) + "."
 }
 
-func placeOf(s selection.Selection) string {
+func namespacesOf(s selection.Selection) string {
 	return cmp.Or(strings.Join(s.Namespaces, ", "), "the cluster")
 }

@@ -35,7 +35,7 @@ func (h *HistoryAnswer) Text(s Screen, eachRecord bool) (text string) {
 	case h.Total == 0:
 		return text + Wrap(h.NoRecordWords(), "", s.Width)
 	case eachRecord:
-		shown, more := top(s, h.Objects)
+		shown, more := firstItems(s, h.Objects)
 		var records strings.Builder
 		for _, o := range shown {
 			records.WriteString(Wrap(o.Namespace+" "+o.KindAndName(), "", s.Width))
@@ -44,11 +44,11 @@ func (h *HistoryAnswer) Text(s Screen, eachRecord bool) (text string) {
 		return text + records.String() + more + Wrap(h.lossWords(), "", s.Width)
 	}
 	rows := [][]string{{"NAMESPACE", "DELETED", "HAD FAILED"}}
-	shown, more := top(s, h.Deleted.MostFirst())
+	shown, more := firstItems(s, h.Deleted.MostFirst())
 	for _, namespace := range shown {
 		rows = append(rows, []string{namespace, Number(h.Deleted[namespace]), Number(h.Failed[namespace])})
 	}
-	period := "These are the deletions since " + h.moment(
+	period := "These are the deletions since " + h.formatTime(
 		h.Since,
 	) + ". For each record, add a name or a glob such as '*'. "
 	return text + table(rows, s.Width) + more + Wrap(period+h.lossWords(), "", s.Width)
@@ -58,7 +58,7 @@ func (h *HistoryAnswer) Text(s Screen, eachRecord bool) (text string) {
 func (h *HistoryAnswer) NoRecordWords() string {
 	text := "The history has no matching record"
 	if !h.Since.IsZero() {
-		text += " since " + h.moment(h.Since)
+		text += " since " + h.formatTime(h.Since)
 	}
 	return text + ". " + h.lossWords() + "It records only the release's scheduled runs, and lacks any run that was " +
 		"killed or could not write to it. The API server's audit log has every deletion, including those by " +
@@ -69,10 +69,10 @@ func (h *HistoryAnswer) lossWords() string {
 	if h.Complete {
 		return ""
 	}
-	return "Some records are missing, so it is complete only since " + h.moment(h.CompleteSince) + ". "
+	return "Some records are missing, so it is complete only since " + h.formatTime(h.CompleteSince) + ". "
 }
 
-func (h *HistoryAnswer) moment(at time.Time) string {
+func (h *HistoryAnswer) formatTime(at time.Time) string {
 	return at.UTC().Format(time.RFC3339) + " (" + age(at, h.Time) + " ago)"
 }
 

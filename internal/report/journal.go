@@ -47,17 +47,17 @@ func (j *Journal) Planned(plan *policy.Plan, counts func(*policy.Decision) bool)
 			j.kept(v)
 		}
 		if !v.FinishedAt.IsZero() {
-			j.count(func(s *Summary) { s.Left[v.Namespace]++ })
+			j.update(func(s *Summary) { s.Left[v.Namespace]++ })
 		}
 	}
 	for _, s := range plan.Shortfalls {
-		if j.first("shortfall", s.Namespace) { // Warn once, and not for each batch.
+		if j.isFirstTime("shortfall", s.Namespace) { // Warn once, and not for each batch.
 			j.logger.Warn("too little can go",
 				"setting", string(s.Setting), optional("namespace", s.Namespace), "excess", s.Excess,
 				"hint", "the rest is protected, or finished in the last five minutes; pod-cleanup overview says what keeps it")
 		}
 	}
-	j.count(func(s *Summary) { s.Remaining += len(plan.ToDelete) })
+	j.update(func(s *Summary) { s.Remaining += len(plan.ToDelete) })
 }
 
 // OutOfScope records an object in a namespace that the run doesn't cover.
@@ -66,35 +66,35 @@ func (j *Journal) OutOfScope(r *facts.Record) {
 }
 
 func (j *Journal) kept(v *policy.Decision) {
-	j.count(func(s *Summary) { s.Kept[KeptKey{v.Kind, v.Reason}]++ })
+	j.update(func(s *Summary) { s.Kept[KeptKey{v.Kind, v.Reason}]++ })
 	level, detail := slog.LevelDebug, timestamp("due", v.ExpiresAt)
 	switch {
 	case v.Protection == policy.AwaitsFinalizers:
 		detail = slog.String("finalizers", v.Text)
 	case v.Text != "" && (v.Protection == policy.HasPin || v.Protection == policy.HasMistake):
 		detail = slog.String("error", v.Text+" (on "+places[v.Source]+")")
-		if j.warnsOf(v) {
+		if j.shouldWarn(v) {
 			level = slog.LevelWarn
 		}
 	}
 	if j.logger.Enabled(context.Background(), level) {
 		o := ObjectOf(v)
-		j.log(level, "kept", o, append(ending(o), detail)...)
+		j.log(level, "kept", o, append(outcomeAttrs(o), detail)...)
 	}
 }
 
 // shouldWarn reports whether to log the warning about an invalid label or annotation with this object. A mistake on a
 // namespace is logged only once.
-func (j *Journal) warnsOf(v *policy.Decision) bool {
+func (j *Journal) shouldWarn(v *policy.Decision) bool {
 	if v.Source == policy.FromNamespace {
-		return j.first("mistake", v.Namespace)
+		return j.isFirstTime("mistake", v.Namespace)
 	}
 	return v.Source != policy.FromJob || v.Reason != policy.Pinned // The Job gets its own warning.
 }
 
 // Deleted records the deletion of an object, and of the dependents that are deleted with it.
 func (j *Journal) Deleted(o history.Object, dependents iter.Seq[*history.Object]) {
-	j.count(func(s *Summary) {
+	j.update(func(s *Summary) {
 		s.Deleted[DeletedKey{o.Namespace, o.Kind, o.Outcome}]++
 		s.Remaining--
 	})
@@ -103,14 +103,14 @@ func (j *Journal) Deleted(o history.Object, dependents iter.Seq[*history.Object]
 	}
 	j.recordDeleted(o)
 	for dependent := range dependents {
-		j.count(func(s *Summary) { s.WithOwner++ })
+		j.update(func(s *Summary) { s.WithOwner++ })
 		j.recordDeleted(*dependent)
 	}
 }
 
 func (j *Journal) recordDeleted(o history.Object) {
 	message := "deleted"
-	j.count(func(s *Summary) {
+	j.update(func(s *Summary) {
 		o.Time = time.Now().UTC().Truncate(time.Second)
 		if !o.Finished.IsZero() {
 			s.Left[o.Namespace]--
@@ -123,27 +123,27 @@ func (j *Journal) recordDeleted(o history.Object) {
 	})
 	// A pod that is deleted with its Job is logged only if it failed or was disrupted. The Job's record
 	// counts the others.
-	saysNothing := o.Reason == string(policy.WithJob) && o.Outcome != "failed" && o.Outcome != "disrupted"
-	if j.Done == nil && !saysNothing {
-		j.log(slog.LevelInfo, message, o, evidence(o)...)
+	isCountedByJob := o.Reason == string(policy.WithJob) && o.Outcome != "failed" && o.Outcome != "disrupted"
+	if j.Done == nil && !isCountedByJob {
+		j.log(slog.LevelInfo, message, o, deletionAttrs(o)...)
 	}
 }
 
 // Unconfirmed records a DELETE that may have been carried out.
 func (j *Journal) Unconfirmed(o history.Object, err error) {
 	j.fail(err)
-	j.count(func(s *Summary) {
+	j.update(func(s *Summary) {
 		s.Unconfirmed++
 		if j.Deletions != nil {
 			j.Deletions.AddUnconfirmed(o.Namespace, time.Now().UTC().Truncate(time.Second))
 		}
 	})
-	j.log(slog.LevelError, "unconfirmed", o, append(evidence(o), slog.Any("error", err))...)
+	j.log(slog.LevelError, "unconfirmed", o, append(deletionAttrs(o), slog.Any("error", err))...)
 }
 
 // Skipped records an object that no longer existed, or had changed, by the time it was to be deleted.
 func (j *Journal) Skipped(o history.Object) {
-	j.count(func(s *Summary) { s.Skipped++; s.Remaining-- })
+	j.update(func(s *Summary) { s.Skipped++; s.Remaining-- })
 	j.log(slog.LevelDebug, "skipped", o)
 	if j.Done != nil {
 		j.Done()
@@ -152,7 +152,7 @@ func (j *Journal) Skipped(o history.Object) {
 
 // Changed warns, once for each namespace, that objects are skipped because of the last check before their DELETE.
 func (j *Journal) Changed(message, namespace string) {
-	if j.first(message, namespace) {
+	if j.isFirstTime(message, namespace) {
 		j.logger.Warn(message, "namespace", namespace, "hint", "what may no longer be due there is skipped")
 	}
 }
@@ -167,7 +167,7 @@ func (j *Journal) DeleteFailed(o history.Object, err error) {
 // namespaces refuse every DELETE.
 func (j *Journal) Refused(o history.Object, err error) {
 	j.fail(err)
-	if j.first("refusal", o.Namespace) {
+	if j.isFirstTime("refusal", o.Namespace) {
 		j.log(slog.LevelError, "delete failed", o, slog.Any("error", err), slog.String("hint",
 			"further refusals in this namespace are only counted; to leave it alone, add "+
 				o.Namespace+" to excludeNamespaces (CLEANUP_EXCLUDE_NAMESPACES)"))
@@ -176,7 +176,7 @@ func (j *Journal) Refused(o history.Object, err error) {
 
 // Error records an error that is not about a single object.
 func (j *Journal) Error(message string, err error) {
-	j.count(func(s *Summary) { s.recordError(err) })
+	j.update(func(s *Summary) { s.recordError(err) })
 	j.logger.Error(message, "error", err)
 }
 
@@ -197,19 +197,19 @@ func (j *Journal) Stopped(limit policy.Key) {
 
 // Summary returns the counts so far.
 func (j *Journal) Summary() (summary Summary) {
-	j.count(func(s *Summary) { summary = *s })
+	j.update(func(s *Summary) { summary = *s })
 	summary.Duration = time.Since(j.began)
 	return summary
 }
 
-func (j *Journal) count(update func(*Summary)) {
+func (j *Journal) update(update func(*Summary)) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	update(&j.summary)
 }
 
 func (j *Journal) fail(err error) {
-	j.count(func(s *Summary) {
+	j.update(func(s *Summary) {
 		s.Failed++
 		s.Remaining--
 		s.recordError(err)
@@ -217,11 +217,11 @@ func (j *Journal) fail(err error) {
 }
 
 // isFirstTime records an event in a namespace, and reports whether this is its first occurrence there.
-func (j *Journal) first(event, namespace string) bool {
+func (j *Journal) isFirstTime(event, namespace string) bool {
 	_, seen := j.warned.LoadOrStore([2]string{event, namespace}, true)
 	return !seen
 }
 
 func (j *Journal) log(level slog.Level, message string, o history.Object, attrs ...slog.Attr) {
-	j.logger.LogAttrs(context.Background(), level, message, append(identity(o), attrs...)...)
+	j.logger.LogAttrs(context.Background(), level, message, append(identityAttrs(o), attrs...)...)
 }

@@ -17,12 +17,12 @@ const (
 
 // displayWidth returns the number of terminal columns that a text needs. A Chinese character or an emoji needs two, and
 // a combining accent needs none.
-var cells = uniseg.StringWidth
+var displayWidth = uniseg.StringWidth
 
 // clip shortens text to a width. It never splits an emoji, or a letter from its accent.
 func clip(text string, width int) string {
 	room := width - len(ellipsis)
-	for characters := uniseg.NewGraphemes(text); cells(text) > width && characters.Next(); {
+	for characters := uniseg.NewGraphemes(text); displayWidth(text) > width && characters.Next(); {
 		room -= characters.Width()
 		if start, _ := characters.Positions(); room < 0 {
 			return text[:start] + ellipsis
@@ -36,7 +36,7 @@ func clip(text string, width int) string {
 func Wrap(text, indent string, width int) string {
 	var lines []string
 	for word := range strings.FieldsSeq(facts.Sanitize(text, math.MaxInt)) {
-		if last := len(lines) - 1; last >= 0 && cells(lines[last]+" "+word) <= width {
+		if last := len(lines) - 1; last >= 0 && displayWidth(lines[last]+" "+word) <= width {
 			lines[last] += " " + word
 		} else {
 			lines = append(lines, indent+word)
@@ -62,16 +62,16 @@ func align(rows [][]string, width int) []string {
 	for column := range len(rows[0]) - 1 {
 		widest := 0
 		for _, fields := range rows {
-			widest = max(widest, cells(Sanitize(fields[column])))
+			widest = max(widest, displayWidth(Sanitize(fields[column])))
 		}
 		for i, fields := range rows {
 			field := Sanitize(fields[column])
-			lines[i] += field + strings.Repeat(" ", widest+columnGap-cells(field))
+			lines[i] += field + strings.Repeat(" ", widest+columnGap-displayWidth(field))
 		}
 	}
 	const leastRoom = 20
 	for i, fields := range rows {
-		last := clip(Sanitize(fields[len(fields)-1]), max(width-cells(lines[i]), leastRoom))
+		last := clip(Sanitize(fields[len(fields)-1]), max(width-displayWidth(lines[i]), leastRoom))
 		lines[i] = strings.TrimRight(lines[i]+last, " ") + "\n"
 	}
 	return lines
@@ -87,7 +87,7 @@ type Screen struct {
 }
 
 // firstItems returns the first s.Top items of a list, and a line that counts the others.
-func top[T any](s Screen, all []T) (shown []T, more string) {
+func firstItems[T any](s Screen, all []T) (shown []T, more string) {
 	if len(all) <= s.Top {
 		return all, ""
 	}

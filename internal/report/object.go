@@ -55,7 +55,7 @@ func ttlSource(r policy.Rationale) string {
 }
 
 // identityAttrs returns the attributes that every log record about an object has.
-func identity(o history.Object) []slog.Attr {
+func identityAttrs(o history.Object) []slog.Attr {
 	return []slog.Attr{
 		slog.String("kind", o.Kind), slog.String("namespace", o.Namespace), slog.String("name", o.Name),
 		slog.String("reason", o.Reason), optional("override", o.Override),
@@ -63,13 +63,13 @@ func identity(o history.Object) []slog.Attr {
 }
 
 // outcomeAttrs returns the attributes for an object's outcome, finish time and owner.
-func ending(o history.Object) []slog.Attr {
+func outcomeAttrs(o history.Object) []slog.Attr {
 	return []slog.Attr{slog.String("outcome", o.Outcome), timestamp("finished", o.Finished), optional("owner", o.Owner)}
 }
 
 // deletionAttrs returns the details that are logged with a deletion, since they can't be looked up afterwards.
-func evidence(o history.Object) []slog.Attr {
-	return append(ending(o), optional("uid", o.UID), optional("node", o.Node), optional("cause", o.Cause),
+func deletionAttrs(o history.Object) []slog.Attr {
+	return append(outcomeAttrs(o), optional("uid", o.UID), optional("node", o.Node), optional("cause", o.Cause),
 		optional("message", o.Message), optional("container", o.Container), optional("image", o.Image),
 		optional("exitCode", o.ExitCode), optional("pods", o.Pods), optional("ttl", o.TTL), optional("ttlFrom", o.TTLFrom),
 		optional("version", o.Version))

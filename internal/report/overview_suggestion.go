@@ -30,8 +30,8 @@ type OverviewSuggestion struct {
 	Objects int `json:"-"`
 	change  config.Change
 	// mainSetting is the setting that best characterises the suggestion, and summary describes its objects.
-	topic   policy.Key
-	summary string
+	mainSetting policy.Key
+	summary     string
 }
 
 // SuggestionGroup is a suggestion, with the data that "overview" has collected about its objects.
@@ -39,9 +39,9 @@ type SuggestionGroup struct {
 	suggest.Suggestion
 	// Objects counts, by kind, the objects for which the suggestion is made. FieldManagers counts their field managers,
 	// and Example is one of the objects.
-	Objects [2]int
-	Makers  Counts
-	Example *facts.Record
+	Objects       [2]int
+	FieldManagers Counts
+	Example       *facts.Record
 	// Count, Longer and AtMost have the same meaning as in OverviewSuggestion.
 	Count, Longer int
 	AtMost        bool
@@ -78,7 +78,7 @@ func (g *SuggestionGroup) Describe(base config.Values) *OverviewSuggestion {
 	a.Objects = g.Objects[facts.Job] + g.Objects[facts.Pod]
 	a.InValuesFile = g.IsTopLevel() && g.AppliedJob == nil && !g.CutsShort
 	step := mainStep(&g.Suggestion)
-	a.change, a.topic, a.summary = g.Change, step.Key, g.summary(step)
+	a.change, a.mainSetting, a.summary = g.Change, step.Key, g.summary(step)
 
 	sentences := []string{a.summary + "."}
 	if cronJob := g.Example.CronJob(); cronJob != nil && step.Key == policy.Owners {
@@ -132,7 +132,7 @@ func (g *SuggestionGroup) historyWords(name string) string {
 }
 
 // maxFieldManagers limits the number of field managers that a suggestion names.
-const maxMakers = 3
+const maxFieldManagers = 3
 
 func (g *SuggestionGroup) caution(step suggest.Step) string {
 	switch {
@@ -142,8 +142,8 @@ func (g *SuggestionGroup) caution(step suggest.Step) string {
 		return appliedWords(g.AppliedJob)
 	case step.Key == policy.Owners || step.Key == policy.FinishedOwners:
 		return catalog.Find(catalog.Kind(step.Value)).Note
-	case g.IsTopLevel() && len(g.Makers) > 0:
-		return "Their field managers show what created them: " + g.Makers.list(maxMakers) + "."
+	case g.IsTopLevel() && len(g.FieldManagers) > 0:
+		return "Their field managers show what created them: " + g.FieldManagers.list(maxFieldManagers) + "."
 	}
 	return ""
 }
@@ -157,7 +157,7 @@ func (o *Overview) suggestionsText(s Screen) string {
 	if s.Top != math.MaxInt {
 		s.Top = min(s.Top, maxSuggestions)
 	}
-	text := section(
+	text := listSection(
 		s,
 		"Other settings would also delete these, now or after a TTL:",
 		o.Suggestions,

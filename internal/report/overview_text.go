@@ -32,14 +32,14 @@ func (o *Overview) table(s Screen, by string, tallies []*Tally) string {
 	if by != "" {
 		rows[0][0], rows[0][4] = strings.ToUpper(by), "NAMESPACE"
 	}
-	shown, more := top(s, tallies)
+	shown, more := firstItems(s, tallies)
 	for _, t := range shown {
-		fifth := Number(t.Stuck)
+		stuckOrNamespace := Number(t.Stuck)
 		if by != "" {
-			fifth = cmp.Or(t.Namespace, "(several)")
+			stuckOrNamespace = cmp.Or(t.Namespace, "(several)")
 		}
 		rows = append(rows, []string{
-			t.Name, Number(t.Finished), Number(t.Due), Number(t.Finished - t.Due), fifth, age(t.Oldest, o.Time), t.Mostly,
+			t.Name, Number(t.Finished), Number(t.Due), Number(t.Finished - t.Due), stuckOrNamespace, age(t.Oldest, o.Time), t.Mostly,
 		})
 	}
 	return table(rows, s.Width) + more
@@ -96,8 +96,8 @@ func (o *Overview) keptText(s Screen) string {
 }
 
 // listSection formats a title and the first items of a list. It returns an empty string if the list is empty.
-func section[T any](s Screen, title string, list []T, lines func(T) string) (text string) {
-	shown, more := top(s, list)
+func listSection[T any](s Screen, title string, list []T, lines func(T) string) (text string) {
+	shown, more := firstItems(s, list)
 	for _, item := range shown {
 		text += lines(item)
 	}
@@ -111,7 +111,7 @@ func section[T any](s Screen, title string, list []T, lines func(T) string) (tex
 const maxQuotaReasons = 3
 
 func (o *Overview) quotaText(s Screen) string {
-	return section(s, "Quotas that are nearly full:", o.Quotas, func(q *Quota) string {
+	return listSection(s, "Quotas that are nearly full:", o.Quotas, func(q *Quota) string {
 		const head = "%s/%s: %s of %s %s, and %s of those have finished."
 		text := fmt.Sprintf(head, q.Namespace, q.Name, Number(q.Used), Number(q.Hard), q.Resource, Number(q.Finished))
 		text = Wrap(text, "  ", s.Width)
@@ -136,7 +136,7 @@ func (o *Overview) unknownText(s Screen) string {
 		"Check whether each creates a missing " +
 		"pod or Job again. If it never does, add it to owners. If it is a custom kind that stops once it has finished, " +
 		"add it to finishedOwners."
-	return section(s, title, o.UnknownOwners, func(owner UnknownOwner) string {
+	return listSection(s, title, o.UnknownOwners, func(owner UnknownOwner) string {
 		return Wrap(owner.Kind+": "+Number(owner.Count), "  ", s.Width)
 	})
 }

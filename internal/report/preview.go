@@ -75,7 +75,7 @@ func keptText(kept Counts, limit, width int) (text string) {
 func (p Preview) HasKept() bool { return len(p.KeptByName) > 0 || len(p.Kept) > 0 }
 
 // Description describes the objects to be deleted, as in "12 Jobs (3 that a CronJob keeps, 2 that failed)".
-func (p Preview) What() string {
+func (p Preview) Description() string {
 	what := Plural(p.Due(), p.Kind.Noun())
 	var groups []string
 	if p.OfCronJobs > 0 {
@@ -115,7 +115,7 @@ func KeptByDelete(v *policy.Decision, suggestion *suggest.Suggestion, stuck *Stu
 
 // ConfirmationPrompt returns the question that "delete" asks. what describes the objects, and cluster
 // names the cluster.
-func Question(what string, requests int, cluster string, settings *config.Config) string {
+func ConfirmationPrompt(what string, requests int, cluster string, settings *config.Config) string {
 	question := fmt.Sprintf("Delete %s in %s?", what, Sanitize(cluster))
 	const longest = float64(1 << 33) // about the most seconds that fit in a Duration
 	dependents := time.Duration(min(float64(requests)/settings.Rate, longest)) * time.Second

@@ -103,18 +103,18 @@ func LargestFirst(a, b *StuckGroup) int {
 // the example of the largest.
 func (o *Overview) stuckText(s Screen) string {
 	var joined []*StuckGroup
-	byWay := map[string]*StuckGroup{}
+	byReason := map[string]*StuckGroup{}
 	for _, g := range o.Stuck {
-		if way := g.Namespace + "/" + g.Kind + g.Stuck; byWay[way] != nil {
-			byWay[way].Count += g.Count
-			byWay[way].Since = facts.Earlier(byWay[way].Since, g.Since)
+		if key := g.Namespace + "/" + g.Kind + g.Stuck; byReason[key] != nil {
+			byReason[key].Count += g.Count
+			byReason[key].Since = facts.Earlier(byReason[key].Since, g.Since)
 		} else {
-			byWay[way] = new(*g)
-			joined = append(joined, byWay[way])
+			byReason[key] = new(*g)
+			joined = append(joined, byReason[key])
 		}
 	}
 	slices.SortFunc(joined, LargestFirst)
-	return section(s, "Stuck:", joined, func(g *StuckGroup) string {
+	return listSection(s, "Stuck:", joined, func(g *StuckGroup) string {
 		head := Plural(g.Count, g.Kind) + " in " + g.Namespace + ", for " + age(g.Since, o.Time) + " (" + g.Stuck +
 			"), such as " + g.Example
 		return Wrap(head, "  ", s.Width) + Wrap(g.Message, indent, s.Width) + Wrap(g.Fix, indent, s.Width)

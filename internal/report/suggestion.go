@@ -88,13 +88,13 @@ func joinWords(words []string) string {
 	return strings.Join(words, "")
 }
 
-const workIsLost = "That also deletes healthy pods that are waiting to start, such as for a GPU."
+const pendingTTLRisk = "That also deletes healthy pods that are waiting to start, such as for a GPU."
 
 var risks = map[policy.Key]string{
 	policy.PodsStayWithJob:   "The Jobs are kept, but the logs of their pods are lost.",
 	policy.JobsSupersededTTL: "That overrules failedJobsHistoryLimit, and ends any alert on those Jobs.",
-	policy.JobsPendingTTL:    workIsLost,
-	policy.PodsPendingTTL:    workIsLost,
+	policy.JobsPendingTTL:    pendingTTLRisk,
+	policy.PodsPendingTTL:    pendingTTLRisk,
 	policy.MaxTTL:            "That shortens every TTL that a pod, a Job or a namespace sets there, including never.",
 	policy.DeployTools:       "The tool may create a deleted object again when it is next run.",
 }

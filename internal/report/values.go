@@ -50,7 +50,7 @@ func (f ValuesFile) Text(source string, base config.Values, d *Diff) string {
 	}
 	for _, line := range f.Lines(base) {
 		for _, a := range f.suggestions {
-			if a.InValuesFile && config.TopLevelKey(a.topic) == line.Key {
+			if a.InValuesFile && config.TopLevelKey(a.mainSetting) == line.Key {
 				text += comment(a.summary + ".")
 			}
 		}

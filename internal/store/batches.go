@@ -81,12 +81,12 @@ func (s *Store) Batches(names []string) (batches []Batch, err error) {
 	for _, i := range rand.New(rand.NewPCG(s.room.Seed, 0)).Perm(len(present)) {
 		ns := present[i]
 		fits := loads[ns].fits(s.batchRoom())
-		isWhole := fits && ns.cutoff >= keys
+		isWhole := fits && ns.cutoff >= keyCount
 		switch {
 		case ns.unlinked && !isWhole:
 			s.noRoom = errTooManyLinks
 		case fits:
-			batches = s.pack(batches, Batch{map[*namespace]string{ns: all.namespaces[ns]}, 0, keys, loads[ns]})
+			batches = s.pack(batches, Batch{map[*namespace]string{ns: all.namespaces[ns]}, 0, keyCount, loads[ns]})
 		default:
 			oversized.namespaces[ns] = all.namespaces[ns]
 		}
@@ -101,7 +101,7 @@ func (s *Store) Batches(names []string) (batches []Batch, err error) {
 	return append(batches, pieces...), nil
 }
 
-func newBatch() Batch { return Batch{namespaces: map[*namespace]string{}, to: keys} }
+func newBatch() Batch { return Batch{namespaces: map[*namespace]string{}, to: keyCount} }
 
 func (s *Store) batchRoom() Load {
 	return Load{s.room.Batch.Objects, s.room.Batch.Bytes - len(s.families)*bytesPerLink}
@@ -127,7 +127,7 @@ func (s *Store) pack(batches []Batch, b Batch) []Batch {
 	}
 	last := &batches[len(batches)-1]
 	last.load, last.to = last.load.plus(b.load), b.to
-	if b.to-b.from == keys {
+	if b.to-b.from == keyCount {
 		maps.Copy(last.namespaces, b.namespaces)
 	}
 	return batches

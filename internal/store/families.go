@@ -3,8 +3,8 @@ package store
 // A key is the hash of a UID. A collision is harmless: it merges two families into a larger one.
 type key = uint32
 
-// keys is the number of possible keys.
-const keys uint64 = 1 << 32
+// keyCount is the number of possible keys.
+const keyCount uint64 = 1 << 32
 
 // bytesPerLink is the most memory that an entry of familyIndex uses.
 const bytesPerLink = 24

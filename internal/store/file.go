@@ -14,7 +14,7 @@ import (
 // Written data counts towards a container's memory, and can't be reclaimed, until it is synced to disk.
 const syncEvery = 4 << 20
 
-var errLimit = errors.New("the temporary file would pass spool.sizeLimit")
+var errSizeLimit = errors.New("the temporary file would pass spool.sizeLimit")
 
 // File is the temporary file. It is created at the first write, only grows, and is removed when the process exits.
 type File struct {
@@ -42,7 +42,7 @@ func (f *File) isFull() bool {
 }
 
 // moveBlock moves a block from memory to the file. It returns an error if the block can't be written.
-func (f *File) take(b *block) error {
+func (f *File) moveBlock(b *block) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.err == nil {
@@ -60,7 +60,7 @@ func (f *File) write(data []byte) (err error) {
 	// The kubelet evicts a pod whose emptyDir exceeds its limit, and the file system needs some space of its own.
 	usable := f.Limit - f.Limit/16
 	if f.size+int64(len(data)) > usable {
-		return errLimit
+		return errSizeLimit
 	}
 	if f.file == nil {
 		f.file, err = createNameless(f.Dir)

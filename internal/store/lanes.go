@@ -50,7 +50,7 @@ func (l *Lanes[T]) Add(namespace string, n int, item func(i int) *T) error {
 		b := compress(frames)
 		if len(b.data) <= l.memoryLeft {
 			l.memoryLeft -= len(b.data)
-		} else if err := l.file.take(&b); err != nil {
+		} else if err := l.file.moveBlock(&b); err != nil {
 			return err
 		}
 		into.blocks = append(into.blocks, b)

@@ -8,7 +8,7 @@ import (
 
 const (
 	// defaultMemoryLimit is the chart's default GOMEMLIMIT, and defaultMaxObjects is its default maxObjects.
-	usualLimit, usualObjects = 75 << 20, 100_000
+	defaultMemoryLimit, defaultMaxObjects = 75 << 20, 100_000
 	// overhead is the heap size of a run without any records.
 	overhead = 8 << 20
 )
@@ -27,7 +27,7 @@ type Room struct {
 func NewRoom(maxObjects int, fileLimit int64) Room {
 	limit := debug.SetMemoryLimit(-1)
 	if limit == math.MaxInt64 {
-		limit = max(usualLimit, usualLimit/usualObjects*int64(maxObjects))
+		limit = max(defaultMemoryLimit, defaultMemoryLimit/defaultMaxObjects*int64(maxObjects))
 		debug.SetMemoryLimit(limit)
 	}
 	// The remaining third is for garbage. With less, Go's garbage collector would run all the time.

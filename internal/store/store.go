@@ -22,7 +22,7 @@ const (
 	// The keys are divided into bands. All the anchors in a block are in one band, so a scan for a range of keys can
 	// skip most blocks without decompressing them.
 	bands    = 16
-	bandSize = keys / bands
+	bandSize = keyCount / bands
 )
 
 // Store contains the records of one command. It is safe for concurrent use.
@@ -83,7 +83,7 @@ func (s *Store) Add(r *facts.Record) {
 	defer s.mu.Unlock()
 	ns := s.byName[r.Namespace]
 	if ns == nil {
-		ns = &namespace{id: uint32(len(s.byID)), cutoff: keys}
+		ns = &namespace{id: uint32(len(s.byID)), cutoff: keyCount}
 		s.byName[strings.Clone(r.Namespace)], s.byID = ns, append(s.byID, ns)
 	}
 	ns.listed++
@@ -166,7 +166,7 @@ func (s *Store) isOverMemory() bool {
 func (s *Store) spill() error {
 	s.sealAll()
 	for ; len(s.inMemory) > 0; s.inMemory = s.inMemory[1:] {
-		if err := s.room.File.take(&s.inMemory[0]); err != nil {
+		if err := s.room.File.moveBlock(&s.inMemory[0]); err != nil {
 			return err
 		}
 		s.inFile = append(s.inFile, s.inMemory[0])

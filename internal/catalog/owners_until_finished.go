@@ -65,9 +65,9 @@ var untilFinished = []Owner{{
 	},
 	// Read in kubeflow/spark-operator at 38082f33: updateDriverState.
 }, {
-	Kind:     "PyTorchJob.kubeflow.org",
-	Alike:    "TFJob XGBoostJob PaddleJob JAXJob",
-	Finished: trainingFinished,
+	Kind:       "PyTorchJob.kubeflow.org",
+	OtherKinds: "TFJob XGBoostJob PaddleJob JAXJob",
+	Finished:   trainingFinished,
 	// Read in kubeflow/training-operator at 078ec30ff: ReconcileJobs.
 }, {
 	Kind:     "MXJob.kubeflow.org",
@@ -117,8 +117,8 @@ var untilFinished = []Owner{{
 	Finished: &FinishedStatus{Conditions: anyTrue("Complete", "Failed"), Time: "completionTime"},
 	// Read in openkruise/kruise at 07169cfac: IsJobFinished.
 }, {
-	Kind:  "DataUpload.velero.io",
-	Alike: "DataDownload PodVolumeBackup PodVolumeRestore",
+	Kind:       "DataUpload.velero.io",
+	OtherKinds: "DataDownload PodVolumeBackup PodVolumeRestore",
 	Finished: &FinishedStatus{
 		State: "phase",
 		Final: values("Completed", "Failed", "Canceled"),
@@ -131,9 +131,9 @@ var untilFinished = []Owner{{
 	FailedNote: "If it is deleted and a Job that succeeded is kept, the Backup is marked as succeeded.",
 	// Read in k8up-io/k8up at 80a2ae8c: ReconcileJobStatus.
 }, {
-	Kind:     "Restore.k8up.io",
-	Alike:    "Prune Check Archive",
-	Finished: &FinishedStatus{Conditions: anyTrue("Completed")},
+	Kind:       "Restore.k8up.io",
+	OtherKinds: "Prune Check Archive",
+	Finished:   &FinishedStatus{Conditions: anyTrue("Completed")},
 	// Read in k8up-io/k8up at 80a2ae8c: Provision.
 }, {
 	Kind:     "BackupSession.stash.appscode.com",

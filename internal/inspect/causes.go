@@ -11,9 +11,9 @@ import (
 )
 
 // A workload is the owner by which users know an object. The zero value means that the object has no owner.
-type maker struct{ kind, name string }
+type workload struct{ kind, name string }
 
-func (m maker) String() string {
+func (m workload) String() string {
 	if m.kind == "" {
 		return ""
 	}
@@ -25,58 +25,58 @@ var varyingEnd = regexp.MustCompile(`-([^-]*\d.*|[^-]*)$`)
 
 // workloadOf returns the object's owner or, for a Job's pod, the owner of that Job. Jobs that have no owner are grouped
 // by the prefix of their names.
-func makerOf(v *policy.Decision) maker {
+func workloadOf(v *policy.Decision) workload {
 	whole := cmp.Or(v.Job, v)
 	switch owner := whole.MainOwner(); {
 	case owner != nil:
-		return maker{owner.Kind.Short(), owner.Name}
+		return workload{owner.Kind.Short(), owner.Name}
 	case whole.Kind == facts.Job:
-		return maker{"Job", varyingEnd.ReplaceAllString(whole.Name, "-*")}
+		return workload{"Job", varyingEnd.ReplaceAllString(whole.Name, "-*")}
 	}
-	return maker{}
+	return workload{}
 }
 
 // maxCauseGroups limits the groups that are counted for one row's MOSTLY column, since a cause can be any text.
-const maxSources = 64
+const maxCauseGroups = 64
 
 // causeGroups counts objects by cause and kind of owner. A key is a phrase such as "Evicted, from ReplicaSet".
-type sources map[string]*vote
+type causeGroups map[string]*causeGroup
 
 // A causeGroup counts objects, and finds the owner that most of them have. It uses the Boyer-Moore majority vote, which
 // needs no list of owners.
-type vote struct {
+type causeGroup struct {
 	count, lead int
 	leader      string
 }
 
-func (s sources) add(v *policy.Decision) {
-	maker := makerOf(v)
-	source := v.Cause() + ", from " + maker.kind
-	if maker.kind == "" {
+func (s causeGroups) add(v *policy.Decision) {
+	owner := workloadOf(v)
+	source := v.Cause() + ", from " + owner.kind
+	if owner.kind == "" {
 		source = v.Cause() + ", with no owner"
 	}
-	if s[source] == nil && len(s) < maxSources {
-		s[source] = &vote{}
+	if s[source] == nil && len(s) < maxCauseGroups {
+		s[source] = &causeGroup{}
 	}
-	votes := cmp.Or(s[source], &vote{})
-	votes.count++
-	if votes.lead == 0 || votes.leader == maker.name {
-		votes.leader = maker.name
-		votes.lead++
+	group := cmp.Or(s[source], &causeGroup{})
+	group.count++
+	if group.lead == 0 || group.leader == owner.name {
+		group.leader = owner.name
+		group.lead++
 	} else {
-		votes.lead--
+		group.lead--
 	}
 }
 
 // mostly returns the text of the MOSTLY column: the most common cause and kind of owner, and the owner's name if it has
 // a clear majority.
-func (s sources) mostly() string {
+func (s causeGroups) mostly() string {
 	if len(s) == 0 {
 		return ""
 	}
 	top := slices.MaxFunc(slices.Sorted(maps.Keys(s)), func(a, b string) int { return s[a].count - s[b].count })
-	if votes := s[top]; votes.leader != "" && 2*votes.lead > votes.count {
-		return top + "/" + votes.leader
+	if group := s[top]; group.leader != "" && 2*group.lead > group.count {
+		return top + "/" + group.leader
 	}
 	return top
 }

@@ -22,34 +22,34 @@ const (
 
 // groupCandidates returns the indexes of the decisions whose suggestion is worth showing. They are grouped by the ID of
 // the suggestion and then by namespace, with the largest namespace first.
-func pilesOf(plan *policy.Plan, suggestions []*suggest.Suggestion) map[string][][]int {
+func groupCandidates(plan *policy.Plan, suggestions []*suggest.Suggestion) map[string][][]int {
 	histories := map[facts.UID]int{}
 	for _, v := range plan.Decisions {
 		if v.Has(policy.CronJobHistory) {
 			histories[v.CronJob().UID]++
 		}
 	}
-	places, ids := map[string][]int{}, map[*suggest.Suggestion]string{}
+	indexesByID, ids := map[string][]int{}, map[*suggest.Suggestion]string{}
 	for i, s := range suggestions {
-		isTooBold := func(step suggest.Step) bool { return !isWorthShowing(step, plan.Decisions[i], plan, histories) }
-		if s == nil || slices.ContainsFunc(s.Steps, isTooBold) {
+		isNotWorthShowing := func(step suggest.Step) bool { return !isWorthShowing(step, plan.Decisions[i], plan, histories) }
+		if s == nil || slices.ContainsFunc(s.Steps, isNotWorthShowing) {
 			continue
 		}
 		if ids[s] == "" {
 			ids[s] = s.ID()
 		}
-		places[ids[s]] = append(places[ids[s]], i)
+		indexesByID[ids[s]] = append(indexesByID[ids[s]], i)
 	}
-	piles := map[string][][]int{}
-	for id, all := range places {
-		piles[id] = fairqueue.ByNamespace(all, func(i int) string { return plan.Decisions[i].Namespace })
+	candidates := map[string][][]int{}
+	for id, all := range indexesByID {
+		candidates[id] = fairqueue.ByNamespace(all, func(i int) string { return plan.Decisions[i].Namespace })
 		if suggestions[all[0]].Has(policy.PodsStayWithJob) {
-			piles[id] = slices.DeleteFunc(piles[id], func(pile []int) bool { return len(pile) < manyJobPods })
+			candidates[id] = slices.DeleteFunc(candidates[id], func(indexes []int) bool { return len(indexes) < manyJobPods })
 		}
-		slices.SortStableFunc(piles[id], func(a, b []int) int { return len(b) - len(a) })
+		slices.SortStableFunc(candidates[id], func(a, b []int) int { return len(b) - len(a) })
 	}
-	maps.DeleteFunc(piles, func(_ string, byNamespace [][]int) bool { return len(byNamespace) == 0 })
-	return piles
+	maps.DeleteFunc(candidates, func(_ string, byNamespace [][]int) bool { return len(byNamespace) == 0 })
+	return candidates
 }
 
 func isWorthShowing(step suggest.Step, v *policy.Decision, plan *policy.Plan, histories map[facts.UID]int) bool {
@@ -61,9 +61,9 @@ func isWorthShowing(step suggest.Step, v *policy.Decision, plan *policy.Plan, hi
 		isLongHistory := v.Has(policy.CronJobHistory) && histories[v.CronJob().UID] > longHistory
 		return !step.Overrules || (step.Value == string(facts.CronJobOwner) && isLongHistory)
 	case policy.JobsPendingTTL:
-		return v.Kind == facts.Job && stuckBy(v, plan.Now) != nil
+		return v.Kind == facts.Job && obstacleSource(v, plan.Now) != nil
 	case policy.PodsPendingTTL: // A ReplicaSet would only create another pod that can't start.
-		return len(v.Owners) == 0 && stuckBy(v, plan.Now) != nil
+		return len(v.Owners) == 0 && obstacleSource(v, plan.Now) != nil
 	case policy.MaxTTL:
 		return step.Value == suggest.Week.String() && v.Job == nil
 	case policy.DeployTools:

@@ -11,7 +11,7 @@ import (
 
 // sortByPriority sorts the records so that those to drop first are at the end. The namespace that uses the most bytes
 // loses records first. ratios has the compression ratio of each namespace, and may be nil.
-func (h *History) rank(now time.Time, packing map[string]float64) {
+func (h *History) sortByPriority(now time.Time, packing map[string]float64) {
 	slices.SortStableFunc(h.Objects, func(a, b Object) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), b.priority()-a.priority(), b.Time.Compare(a.Time))
 	})
@@ -20,9 +20,9 @@ func (h *History) rank(now time.Time, packing map[string]float64) {
 		for to < len(h.Objects) && h.Objects[to].Namespace == namespace {
 			to++
 		}
-		stack(h.Objects[from:to], now.Add(-OneDay), cmp.Or(packing[namespace], 1))
+		setCumulativeSizes(h.Objects[from:to], now.Add(-OneDay), cmp.Or(packing[namespace], 1))
 	}
-	slices.SortStableFunc(h.Objects, func(a, b Object) int { return cmp.Compare(a.depth, b.depth) })
+	slices.SortStableFunc(h.Objects, func(a, b Object) int { return cmp.Compare(a.cumulativeSize, b.cumulativeSize) })
 }
 
 func (o *Object) priority() int {
@@ -35,34 +35,34 @@ func (o *Object) priority() int {
 // setCumulativeSizes sets cumulativeSize for the records of one namespace. That is the compressed size of a record and
 // of all the records that are kept in preference to it. The records must be sorted by priority. They are kept in that
 // order, except that up to half of the bytes are reserved for recent records.
-func stack(records []Object, recentSince time.Time, packing float64) {
-	var byWorth, recent []*Object
+func setCumulativeSizes(records []Object, recentSince time.Time, packing float64) {
+	var byPriority, recent []*Object
 	for i := range records {
-		records[i].depth = 0
-		byWorth = append(byWorth, &records[i])
+		records[i].cumulativeSize = 0
+		byPriority = append(byPriority, &records[i])
 		if records[i].Time.After(recentSince) {
 			recent = append(recent, &records[i])
 		}
 	}
-	for bytes, recentBytes := 0, 0; len(byWorth) > 0; {
-		from := &byWorth
+	for bytes, recentBytes := 0, 0; len(byPriority) > 0; {
+		from := &byPriority
 		if len(recent) > 0 && 2*recentBytes < bytes {
 			from = &recent
 		}
 		o := (*from)[0]
 		*from = (*from)[1:]
-		if o.depth > 0 { // It is in both lists.
+		if o.cumulativeSize > 0 { // It is in both lists.
 			continue
 		}
 		bytes += o.size()
 		if o.Time.After(recentSince) {
 			recentBytes += o.size()
 		}
-		o.depth = float64(bytes) * packing
+		o.cumulativeSize = float64(bytes) * packing
 	}
 }
 
-func (h *History) mostThatFitMemory() int {
+func (h *History) countThatFitsInMemory() int {
 	bytes := 0
 	for i, o := range h.Objects {
 		if bytes += o.size(); i == maxObjects || bytes > maxUnpacked {
@@ -73,27 +73,27 @@ func (h *History) mostThatFitMemory() int {
 }
 
 // keepFirst drops all records except the first n, and records the losses.
-func (h *History) keep(n int) {
+func (h *History) keepFirst(n int) {
 	for _, o := range h.Objects[n:] {
-		h.lose(o.Namespace, o.Time)
+		h.recordLoss(o.Namespace, o.Time)
 	}
 	h.Objects = slices.Delete(h.Objects, n, len(h.Objects))
 }
 
 // limitLosses merges the oldest losses into Others, which applies to every namespace.
-func (h *History) boundLosses() {
+func (h *History) limitLosses() {
 	newestFirst := slices.SortedFunc(maps.Keys(h.Lost), func(a, b string) int { return h.Lost[b].Compare(h.Lost[a]) })
 	for _, namespace := range newestFirst[min(len(newestFirst), maxLosses):] {
 		at := h.Lost[namespace]
 		delete(h.Lost, namespace)
-		h.lose(Others, at)
+		h.recordLoss(Others, at)
 	}
 }
 
 // encodeToFit returns the stored form of the history, with as many records as fit.
-func (h *History) fit(now time.Time) []byte {
-	h.rank(now, h.packing())
-	h.keep(h.mostThatFitMemory())
+func (h *History) encodeToFit(now time.Time) []byte {
+	h.sortByPriority(now, h.compressionRatios())
+	h.keepFirst(h.countThatFitsInMemory())
 	data, fits := h.encodeFirst(len(h.Objects))
 	if fits {
 		return data
@@ -115,8 +115,8 @@ func (h *History) fit(now time.Time) []byte {
 func (h *History) encodeFirst(n int) (data []byte, fits bool) {
 	part := History{Began: h.Began, Runs: h.Runs, Counts: h.Counts, Objects: h.Objects[:n], Lost: maps.Clone(h.Lost)}
 	for _, o := range h.Objects[n:] {
-		part.lose(o.Namespace, o.Time)
+		part.recordLoss(o.Namespace, o.Time)
 	}
-	part.boundLosses()
+	part.limitLosses()
 	return part.encode()
 }

@@ -11,10 +11,10 @@ import (
 )
 
 // maxErrorBody limits how much of an error response is read, in bytes.
-const maxStatus = 1 << 20
+const maxErrorBody = 1 << 20
 
 // attemptInfo is the information that the transport records about one attempt. It is passed in the request's context.
-type exchange struct {
+type attemptInfo struct {
 	sent       bool // true once the request has its credentials and is being sent
 	retryAfter time.Duration
 	// denied is true if admission control denied the request, whatever the status code is. webhookFailed is true if the
@@ -22,7 +22,7 @@ type exchange struct {
 	denied, webhookFailed bool
 }
 
-type exchangeKey struct{}
+type attemptInfoKey struct{}
 
 // These match the API server's messages for those two cases. The status code can't be used, because a webhook chooses
 // the code of its denial.
@@ -33,24 +33,24 @@ var (
 
 // transport is an http.RoundTripper that records details which client-go discards, such as each Retry-After header and
 // the first Date header.
-type headers struct {
+type transport struct {
 	next      http.RoundTripper
 	firstDate atomic.Pointer[time.Time]
 	rejecting atomic.Bool  // true if the last response was 401
 	outage    atomic.Int64 // when the server was last unreachable, in Unix seconds
 }
 
-func (h *headers) wrap(next http.RoundTripper) http.RoundTripper {
+func (h *transport) wrap(next http.RoundTripper) http.RoundTripper {
 	h.next = next
 	return h
 }
 
-func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
-	noted, ok := request.Context().Value(exchangeKey{}).(*exchange)
+func (h *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	info, ok := request.Context().Value(attemptInfoKey{}).(*attemptInfo)
 	if !ok {
 		return h.next.RoundTrip(request)
 	}
-	noted.sent = true
+	info.sent = true
 	response, err := h.next.RoundTrip(request)
 	if err != nil || response.StatusCode == http.StatusBadGateway || response.StatusCode == http.StatusServiceUnavailable {
 		h.outage.Store(time.Now().Unix())
@@ -63,17 +63,17 @@ func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
 		h.firstDate.CompareAndSwap(nil, &date)
 	}
 	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // 0 if there is none
-	noted.retryAfter = time.Duration(seconds) * time.Second
+	info.retryAfter = time.Duration(seconds) * time.Second
 	if response.StatusCode >= http.StatusMultipleChoices {
 		// Read the body here. If client-go found it truncated, it would log an error even though we retry.
 		defer response.Body.Close()
-		status, err := io.ReadAll(io.LimitReader(response.Body, maxStatus))
+		status, err := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
 		if err != nil {
 			return nil, err
 		}
 		response.Body = io.NopCloser(bytes.NewReader(status))
-		noted.denied, noted.webhookFailed = denial.Match(status), webhookFailed.Match(status)
-		if noted.denied {
+		info.denied, info.webhookFailed = denial.Match(status), webhookFailed.Match(status)
+		if info.denied {
 			response.StatusCode = http.StatusForbidden
 		}
 	}
@@ -87,14 +87,14 @@ func (h *headers) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // mayBeStarting reports whether the server was unreachable a moment ago. A server that has just started refuses every
 // request until it has loaded its RBAC roles.
-func (h *headers) mayBeStarting() bool {
+func (h *transport) mayBeStarting() bool {
 	const seconds = 15
 	return time.Now().Unix()-h.outage.Load() < seconds
 }
 
 // FirstAnswer returns the time of the first response, by the server's clock. It is zero if there was no Date header.
 func (c *Reader) FirstAnswer() time.Time {
-	if date := c.headers.firstDate.Load(); date != nil {
+	if date := c.transport.firstDate.Load(); date != nil {
 		return *date
 	}
 	return time.Time{}
