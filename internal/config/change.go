@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"pod-cleanup/internal/policy"
 )
 
@@ -103,8 +105,28 @@ type ValuesLine struct{ Key, Text string }
 // append the file to their own values. An empty "jobs:" would make Helm drop the stored values, and a second "jobs:"
 // replaces the first.
 func (c Change) Lines(base Values) (lines []ValuesLine) {
+	for pair := range slices.Chunk(c.valuesNode(base).Content, 2) {
+		key := pair[0].Value
+		lines = append(lines, ValuesLine{Key: key, Text: key + ": " + flowText(pair[1])})
+	}
+	return lines
+}
+
+// JSON returns the same values as Lines, as one JSON object.
+func (c Change) JSON(base Values) json.RawMessage {
+	// The node contains only mappings, lists, strings and booleans, so neither step can fail.
+	var values map[string]any
+	_ = c.valuesNode(base).Decode(&values)
+	text, _ := json.Marshal(values)
+	return text
+}
+
+// valuesNode returns a YAML mapping with the whole new value of each top-level key that changes.
+func (c Change) valuesNode(base Values) *yaml.Node {
 	if !c.IsTopLevel() {
-		return []ValuesLine{{"overrides", "overrides: " + flowText(listNode(c.overrides(base)))}}
+		mapping := &yaml.Node{Kind: yaml.MappingNode}
+		addPair(mapping, "overrides", listNode(c.overrides(base)))
+		return mapping
 	}
 	all := maps.Clone(c.Settings)
 	for _, v := range base.Given() {
@@ -113,19 +135,7 @@ func (c Change) Lines(base Values) (lines []ValuesLine) {
 			all[v.Key] = v.Text(base)
 		}
 	}
-	for pair := range slices.Chunk(all.node().Content, 2) {
-		lines = append(lines, ValuesLine{pair[0].Value, pair[0].Value + ": " + flowText(pair[1])})
-	}
-	return lines
-}
-
-// JSON returns the same values as Lines, as one JSON object.
-func (c Change) JSON(base Values) json.RawMessage {
-	var file strings.Builder
-	for _, line := range c.Lines(base) {
-		fmt.Fprintln(&file, line.Text)
-	}
-	return yamlToJSON(file.String())
+	return all.node()
 }
 
 // TopLevelKey returns the group of a setting such as pods.failedTTL, or the setting itself if it is in no group.

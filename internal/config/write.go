@@ -1,13 +1,11 @@
 package config
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	jsonyaml "sigs.k8s.io/yaml"
 
 	"pod-cleanup/internal/policy"
 )
@@ -80,9 +78,4 @@ func flowText(node *yaml.Node) string {
 	node.Style = yaml.FlowStyle
 	text, _ := yaml.Marshal(node) // These nodes contain only text, so this can't fail.
 	return strings.TrimSpace(string(text))
-}
-
-func yamlToJSON(text string) json.RawMessage {
-	converted, _ := jsonyaml.YAMLToJSON([]byte(text)) // This is how Helm reads values.
-	return converted
 }
