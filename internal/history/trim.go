@@ -74,10 +74,14 @@ func (h *History) countThatFitsInMemory() int {
 
 // keepFirst drops all records except the first n, and records the losses.
 func (h *History) keepFirst(n int) {
-	for _, o := range h.Objects[n:] {
+	h.recordLosses(h.Objects[n:])
+	h.Objects = slices.Delete(h.Objects, n, len(h.Objects))
+}
+
+func (h *History) recordLosses(dropped []Object) {
+	for _, o := range dropped {
 		h.recordLoss(o.Namespace, o.Time)
 	}
-	h.Objects = slices.Delete(h.Objects, n, len(h.Objects))
 }
 
 // limitLosses merges the oldest losses into Others, which applies to every namespace.
@@ -99,24 +103,26 @@ func (h *History) encodeToFit(now time.Time) []byte {
 		return data
 	}
 	// Each attempt compresses megabytes, so the binary search stops within one percent of the best result.
+	var best []byte
 	enough, tooMany := 0, len(h.Objects)
 	for tooMany-enough > 1+tooMany/100 {
 		middle := (enough + tooMany) / 2
-		if _, fits := h.encodeFirst(middle); fits {
-			enough = middle
+		if data, fits := h.encodeFirst(middle); fits {
+			enough, best = middle, data
 		} else {
 			tooMany = middle
 		}
 	}
-	data, _ = h.encodeFirst(enough)
-	return data
+	if best == nil { // No attempt fitted, so store no records.
+		best, _ = h.encodeFirst(0)
+	}
+	return best
 }
 
+// encodeFirst returns the stored form of the history with only its first n records. It does not change h.
 func (h *History) encodeFirst(n int) (data []byte, fits bool) {
 	part := History{Began: h.Began, Runs: h.Runs, Counts: h.Counts, Objects: h.Objects[:n], Lost: maps.Clone(h.Lost)}
-	for _, o := range h.Objects[n:] {
-		part.recordLoss(o.Namespace, o.Time)
-	}
+	part.recordLosses(h.Objects[n:])
 	part.limitLosses()
 	return part.encode()
 }
