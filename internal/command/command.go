@@ -56,9 +56,6 @@ type Runner struct {
 // Execute runs a command line. Any error other than a Failure, ErrChanges or ErrUnhealthy means that the
 // command line was rejected.
 func (r *Runner) Execute(ctx context.Context, line invocation.CommandLine) error {
-	if line.Command == invocation.Status {
-		return r.status(ctx, line)
-	}
 	inv, found, err := r.resolve(ctx, line)
 	if err != nil {
 		return err
@@ -78,6 +75,8 @@ func (r *Runner) Execute(ctx context.Context, line invocation.CommandLine) error
 		return s.history(ctx)
 	case invocation.Diff:
 		return s.diff(ctx)
+	case invocation.Status:
+		return s.status(ctx)
 	default:
 		return s.run(ctx)
 	}
@@ -92,6 +91,8 @@ func (r *Runner) Settings(ctx context.Context, line invocation.CommandLine) (con
 	return inv.Values, nil
 }
 
+// resolve finds the releases and resolves the command line. "status" reports a failed search as a row, so for that
+// command the failure is returned in releases.searchErr instead of as an error.
 func (r *Runner) resolve(ctx context.Context, line invocation.CommandLine) (*invocation.Invocation, *releases, error) {
 	env, err := r.environment()
 	if err != nil {
@@ -102,7 +103,9 @@ func (r *Runner) resolve(ctx context.Context, line invocation.CommandLine) (*inv
 		return nil, nil, err
 	}
 	found, err := r.findReleases(ctx, line, search)
-	if err != nil {
+	if failure, isFailure := errors.AsType[Failure](err); isFailure && line.Command == invocation.Status {
+		found = &releases{searchErr: failure.Cause}
+	} else if err != nil {
 		return nil, nil, err
 	}
 	inv, err := invocation.Resolve(line, env, found.Releases)

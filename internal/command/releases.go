@@ -15,6 +15,8 @@ import (
 type releases struct {
 	invocation.Releases
 	cronJobs map[*invocation.Release]*release.Release
+	// searchErr is set if the search failed. Only "status" continues after that.
+	searchErr error
 }
 
 func (found *releases) add(cronJob *release.Release) *invocation.Release {

@@ -15,34 +15,7 @@ import (
 var ErrUnhealthy = errors.New("a release does not work")
 
 // status prints a row even if the cluster can't be read, so that a loop over a fleet has one for each cluster.
-func (r *Runner) status(ctx context.Context, line invocation.CommandLine) error {
-	env, err := r.environment()
-	if err != nil {
-		return err
-	}
-	search, err := invocation.SearchFor(line, env)
-	if err != nil {
-		return err
-	}
-	found, err := r.findReleases(ctx, line, search)
-	unreachable, isFailure := errors.AsType[Failure](err)
-	if isFailure {
-		found = &releases{}
-	} else if err != nil {
-		return err
-	}
-	inv, err := invocation.Resolve(line, env, found.Releases)
-	if err != nil {
-		return err
-	}
-	c, err := r.connect(inv, found)
-	if err != nil {
-		return err
-	}
-	return c.printStatus(ctx, unreachable.Cause)
-}
-
-func (c connection) printStatus(ctx context.Context, unreachable error) error {
+func (c connection) status(ctx context.Context) error {
 	c.introduce()
 	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
@@ -62,6 +35,7 @@ func (c connection) printStatus(ctx context.Context, unreachable error) error {
 		}
 		add(health)
 	}
+	unreachable := c.releases.searchErr
 	if status.Releases == nil && c.releases.Incomplete {
 		unreachable = errors.New("you may not list CronJobs. The chart's values rbac.viewers and history.readers " +
 			"let a group read a release")
