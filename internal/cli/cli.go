@@ -149,10 +149,8 @@ func noArguments(cmd *cobra.Command, args []string) error {
 // hintFor returns a hint for an unknown argument. It never suggests a command that deletes.
 func hintFor(cmd *cobra.Command, word string) string {
 	cmd.SuggestionsMinimumDistance = 2
-	near := slices.DeleteFunc(
-		cmd.SuggestionsFor(word),
-		func(name string) bool { return name == string(invocation.Delete) },
-	)
+	isDelete := func(name string) bool { return name == string(invocation.Delete) }
+	near := slices.DeleteFunc(cmd.SuggestionsFor(word), isDelete)
 	switch {
 	case len(near) > 0 && word != "":
 		return "did you mean " + near[0] + "?"

@@ -84,9 +84,8 @@ func (a *app) historyCommand() *cobra.Command {
 	}
 	a.addFilters(cmd)
 	a.addTop(cmd)
-	cmd.Flags().
-		StringVar(&a.line.Since, "since", "",
-			"Only what was deleted within this `time`, such as 36h. An object may have finished long before that")
+	cmd.Flags().StringVar(&a.line.Since, "since", "",
+		"Only what was deleted within this `time`, such as 36h. An object may have finished long before that")
 	return cmd
 }
 
@@ -109,12 +108,8 @@ func (a *app) deleteCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&a.line.All, "all", false, "Select all objects. With --yes, you must give --all, a name or a filter")
 	flags.BoolVar(&a.line.IgnoreNotFound, "ignore-not-found", false, "Exit 0 even if a name does not exist")
-	flags.StringVar(
-		&a.line.OlderThan,
-		"older-than",
-		"",
-		"Only objects that finished at least this `time` ago (default 5m)",
-	)
+	flags.StringVar(&a.line.OlderThan, "older-than", "",
+		"Only objects that finished at least this `time` ago (default 5m)")
 	flags.BoolVarP(&a.line.Yes, "yes", "y", false, "Delete without asking")
 	return cmd
 }
@@ -131,8 +126,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Args: noArguments,
 		RunE: a.executes(invocation.Diff),
 	}
-	cmd.Flags().BoolVar(&a.line.ExitCode, "exit-code", false,
-		"Exit 3 unless every change is known to be safe")
+	cmd.Flags().BoolVar(&a.line.ExitCode, "exit-code", false, "Exit 3 unless every change is known to be safe")
 	cmd.Flags().StringVarP(&a.line.Filename, "filename", "f", "",
 		"Take the new settings from the manifests in this `file`, or with - from standard input")
 	return cmd

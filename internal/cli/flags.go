@@ -19,32 +19,17 @@ func (a *app) bindFlags(root *cobra.Command) {
 	a.accessFlags = a.runner.Access.Flags()
 	common := pflag.NewFlagSet("", pflag.ContinueOnError)
 	common.AddFlagSet(a.accessFlags)
-	common.StringArrayVarP(
-		&line.Namespaces,
-		"namespace",
-		"n",
-		nil,
-		"Only this `namespace`. It can be a glob, and can be repeated",
-	)
+	common.StringArrayVarP(&line.Namespaces, "namespace", "n", nil,
+		"Only this `namespace`. It can be a glob, and can be repeated")
 	common.BoolVarP(&line.AllNamespaces, "all-namespaces", "A", false, "All namespaces")
 	common.StringArrayVarP(&line.Selectors, "selector", "l", nil, "Only objects that match this label `selector`")
 	common.StringArrayVar(&line.FieldSelectors, "field-selector", nil, "Only pods that match this field `selector`")
-	common.StringVarP(
-		&line.Output,
-		"output",
-		"o",
-		"",
-		"The output `format`",
-	)
+	common.StringVarP(&line.Output, "output", "o", "", "The output `format`")
 	common.BoolVar(&line.Installed, "installed", false, "Use the settings of the cluster's only release")
 	common.BoolVar(&line.Defaults, "defaults", false,
 		"Use the default settings. The protections of installed releases do not apply")
-	common.StringVar(
-		&line.FromCronJob,
-		"from-cronjob",
-		"",
-		"Use the settings of the release with the CronJob `NAMESPACE/NAME`",
-	)
+	common.StringVar(&line.FromCronJob, "from-cronjob", "",
+		"Use the settings of the release with the CronJob `NAMESPACE/NAME`")
 	a.commonFlags = common
 	root.PersistentFlags().AddFlagSet(common)
 	for _, v := range config.Variables() {

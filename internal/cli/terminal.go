@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -26,7 +25,10 @@ func (s stream) IsTerminal() bool { return term.IsTerminal(int(s.Fd())) }
 // Width is 100 if the stream is not a terminal.
 func (s stream) Width() int {
 	width, _, _ := term.GetSize(int(s.Fd()))
-	return cmp.Or(max(width, 0), 100)
+	if width <= 0 {
+		return 100
+	}
+	return width
 }
 
 // console implements command.Console.

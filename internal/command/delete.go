@@ -55,7 +55,8 @@ func (d *prompt) confirm(ctx context.Context, found survey.Findings) sweep.Answe
 	if d.MaxDeletions > 0 && due > d.MaxDeletions {
 		due = d.MaxDeletions
 		what = report.Number(due) + " of those " + what
-		d.printNote("The setting maxDeletions allows only " + report.Number(due) + ". To remove that limit, add --max-deletions 0.")
+		d.printNote("The setting maxDeletions allows only " + report.Number(due) +
+			". To remove that limit, add --max-deletions 0.")
 	}
 
 	answer := sweep.NotAsked

@@ -41,7 +41,8 @@ func (c connection) diff(ctx context.Context) error {
 	deletesMore := d.Total[policy.NowDeleted]+d.Total[policy.Sooner] > 0
 	startsDeleting := c.Old.Idle != "" && !c.New.IsPaused()
 	mayDeleteMore := startsDeleting || len(d.RiskySettings()) > 0
-	if c.Line.ExitCode && (deletesMore || mayDeleteMore || d.NewWarning) {
+	needsReview := deletesMore || mayDeleteMore || d.NewWarning
+	if c.Line.ExitCode && needsReview {
 		return ErrChanges
 	}
 	return nil
@@ -50,7 +51,8 @@ func (c connection) diff(ctx context.Context) error {
 func (c connection) comparesNothing(found survey.Findings) bool {
 	only := c.Selection.Namespaces
 	for name, ns := range found.Namespaces.Covered {
-		if only.Match(name) && (c.Old.LeavesOut(ns, nil) == nil || c.New.LeavesOut(ns, nil) == nil) {
+		isInScope := c.Old.LeavesOut(ns, nil) == nil || c.New.LeavesOut(ns, nil) == nil
+		if only.Match(name) && isInScope {
 			return false
 		}
 	}

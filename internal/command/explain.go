@@ -41,7 +41,8 @@ func (c connection) explain(ctx context.Context) error {
 		c.printNote("The setting pods.threshold counts pods in other namespaces too, which you may not read. " +
 			"It may delete a pod sooner than is shown here.")
 	}
-	if len(e.MissingNames()) > len(e.Deleted) && (release != nil || c.releases.Incomplete) {
+	mayHaveHistory := release != nil || c.releases.Incomplete
+	if len(e.MissingNames()) > len(e.Deleted) && mayHaveHistory {
 		c.printNoRecord(past, unreadHistory)
 	}
 	if e.Rows == 0 && len(e.Deleted) == 0 {
@@ -54,10 +55,13 @@ func (c connection) explain(ctx context.Context) error {
 		c.printResult(o.KindAndName() + ": " + report.DeletionWords(o, time.Now()))
 		e.Unseen = slices.DeleteFunc(e.Unseen, func(name string) bool { return name == o.Name })
 	}
-	if err := c.reportFindings(ctx, e.Findings, e.Complete()); err != nil || len(e.Deleted) == 0 {
+	if err := c.reportFindings(ctx, e.Findings, e.Complete()); err != nil {
 		return err
 	}
-	return Failure{}
+	if len(e.Deleted) > 0 { // A named object does not exist, which is a failure as in kubectl.
+		return Failure{}
+	}
+	return nil
 }
 
 // printNoRecord prints the note for a named object that is neither in the cluster nor in the history.
@@ -86,7 +90,9 @@ func (c connection) lacksNamespace(e inspect.Explained) bool {
 // explainAbsence says why there are no rows. It leaves failed reads and unmatched filters to reportFindings.
 func (c connection) explainAbsence(e *inspect.Explained) error {
 	selected := c.Selection
-	if len(c.Line.Namespaces) == 0 && !c.Line.AllNamespaces && (c.lacksNamespace(*e) || selected.Kind != nil) {
+	hasNamespaceFlag := len(c.Line.Namespaces) > 0 || c.Line.AllNamespaces
+	mayBeElsewhere := c.lacksNamespace(*e) || selected.Kind != nil
+	if !hasNamespaceFlag && mayBeElsewhere {
 		c.printNote("For a pod or Job in another namespace, add -n NAMESPACE.")
 	}
 	// A release has no permissions in the namespaces that it does not clean.
@@ -137,8 +143,8 @@ func (c connection) newRowWriter() rowWriter {
 
 // endJSON finishes the JSON list. It prints no empty list after a failed read, because a script would
 // treat that as a valid result.
-func endJSON(list *report.JSONList[report.Row], gone []history.Object, hasAnswer bool) {
-	for _, o := range gone {
+func endJSON(list *report.JSONList[report.Row], deleted []history.Object, hasAnswer bool) {
+	for _, o := range deleted {
 		list.Add(report.Row{Object: o})
 	}
 	if hasAnswer {

@@ -71,7 +71,9 @@ func (c connection) health(ctx context.Context, release *invocation.Release, pas
 
 // printHealth returns the health of a release, and prints a sentence if it does not work. It returns nil if
 // release is nil.
-func (c connection) printHealth(ctx context.Context, release *invocation.Release, past *history.History) *report.Release {
+func (c connection) printHealth(
+	ctx context.Context, release *invocation.Release, past *history.History,
+) *report.Release {
 	if release == nil {
 		return nil
 	}

@@ -76,12 +76,15 @@ func (values Values) Parse() (*Config, error) {
 // Load parses the settings, and checks that they make sense together.
 func (values Values) Load() (*Config, error) {
 	c, err := values.Parse()
-	if err == nil && c.QuotaHeadroom > 0 && !c.Sets(policy.JobsSucceededTTL, policy.JobsFailedTTL) {
+	if err != nil {
+		return c, err
+	}
+	if c.QuotaHeadroom > 0 && !c.Sets(policy.JobsSucceededTTL, policy.JobsFailedTTL) {
 		const problem = `%s="%d": it only deletes Jobs before their TTL, and no Job has one from the settings: ` +
 			"set CLEANUP_JOBS_SUCCEEDED_TTL or CLEANUP_JOBS_FAILED_TTL, or their flags, such as 7d"
 		return c, fmt.Errorf(problem, values.QuotaHeadroom.Origin, c.QuotaHeadroom)
 	}
-	return c, err
+	return c, nil
 }
 
 // set parses one setting into c. An empty text leaves the setting unchanged.
@@ -150,6 +153,12 @@ func (v Variable) Same(a, b string) bool {
 	if v.Key == policy.Owners || v.Key == policy.FinishedOwners {
 		return reflect.DeepEqual(Items(a), Items(b))
 	}
+	if a == b {
+		return true
+	}
 	first, second := newConfig(), newConfig()
-	return a == b || (errors.Join(first.set(v, a), second.set(v, b)) == nil && reflect.DeepEqual(first, second))
+	if first.set(v, a) != nil || second.set(v, b) != nil {
+		return false
+	}
+	return reflect.DeepEqual(first, second)
 }

@@ -37,9 +37,10 @@ func parseNamespaces(text string) (policy.Globs, error) {
 	for _, glob := range globs {
 		example := wildcard.ReplaceAllStringFunc(glob, characterMatching)
 		// "[prod]" is a list as YAML writes it, not a pattern for one-letter names.
-		if !namespaceName.MatchString(example) || (glob[0] == '[' && len(example) == 1) {
-			const right = "expected names or globs with commas between them, such as prod,ci-*"
-			return nil, fmt.Errorf("no namespace can match %.80q: %s", glob, right)
+		isYAMLList := glob[0] == '[' && len(example) == 1
+		if isYAMLList || !namespaceName.MatchString(example) {
+			const expected = "names or globs with commas between them, such as prod,ci-*"
+			return nil, fmt.Errorf("no namespace can match %.80q: expected %s", glob, expected)
 		}
 	}
 	return globs, nil

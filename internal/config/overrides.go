@@ -122,14 +122,18 @@ func isListKey(key policy.Key) bool { return key.IsList() || key == "namespaces"
 
 func (e Entry) addValue(key policy.Key, value yamlValue) error {
 	isNested := func(n yamlValue) bool { return n.keys != nil || n.items != nil }
-	if value.keys != nil || slices.ContainsFunc(value.items, isNested) || (value.items != nil && !isListKey(key)) {
+	isList := value.items != nil
+	hasNesting := value.keys != nil || slices.ContainsFunc(value.items, isNested)
+	isUnexpectedList := isList && !isListKey(key)
+	if hasNesting || isUnexpectedList {
 		return fmt.Errorf("%s: expected it as the top level has it, and a selector as text such as team=data", key)
 	}
 	text := value.text
 	for _, item := range value.items {
 		text += item.text + ","
 	}
-	if value.items != nil && text == "" && !slices.Contains(matcherKeys, key) {
+	isEmptyList := isList && text == ""
+	if isEmptyList && !slices.Contains(matcherKeys, key) {
 		text = "," // An empty list replaces the top-level list.
 	}
 	if text != "" {

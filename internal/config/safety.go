@@ -30,11 +30,13 @@ func (v Variable) CannotDeleteMore(from, to *Config) bool {
 // OverrideCannotDeleteMore is CannotDeleteMore for one key of the named entry of overrides.
 func OverrideCannotDeleteMore(name string, key policy.Key, from, to *Config) bool {
 	old, next := findOverride(from, name), findOverride(to, name)
-	if old == nil || next == nil || !reflect.DeepEqual(old.Scope, next.Scope) {
+	hasSameScope := old != nil && next != nil && reflect.DeepEqual(old.Scope, next.Scope)
+	if !hasSameScope {
 		return false
 	}
 	// Whether an entry sets a TTL at all decides whether a Job waits for its pods.
-	if !next.Has(key) || (!old.Has(key) && TopLevelKey(key) != "pods") {
+	addsNonPodSetting := !old.Has(key) && TopLevelKey(key) != "pods"
+	if !next.Has(key) || addsNonPodSetting {
 		return false
 	}
 	return !to.mayDeleteEarly() && isTTLKeptOrRaised(key, from.With(old.Retention), next.Retention)

@@ -18,11 +18,11 @@ import (
 )
 
 // expect returns nil if the value is valid, and otherwise an error that describes the valid values.
-func expect(isValid bool, right string) error {
+func expect(isValid bool, validValues string) error {
 	if isValid {
 		return nil
 	}
-	return errors.New("expected " + right)
+	return errors.New("expected " + validValues)
 }
 
 func parseBool(text string) (bool, error) {
@@ -33,7 +33,8 @@ func parseBool(text string) (bool, error) {
 // parseInt accepts only base 10. envconfig would parse 010 as octal.
 func parseInt(text string, low, high int) (int, error) {
 	n, err := strconv.Atoi(text)
-	return n, expect(err == nil && low <= n && n <= high, fmt.Sprintf("a whole number from %d to %d", low, high))
+	inRange := low <= n && n <= high
+	return n, expect(err == nil && inRange, fmt.Sprintf("a whole number from %d to %d", low, high))
 }
 
 // ParseCount parses a whole number that is 0 or more.
@@ -50,8 +51,8 @@ func parseRate(text string) (perSecond float64, isAuto bool, err error) {
 		return firstAutoRate, true, nil
 	}
 	n, err := strconv.ParseFloat(text, 64)
-	const right = "auto, or a number of requests a second above 0, such as 50 or 0.5"
-	return n, false, expect(err == nil && n > 0 && !math.IsInf(n, 0), right)
+	isPositive := n > 0 && !math.IsInf(n, 0)
+	return n, false, expect(err == nil && isPositive, "auto, or a number of requests a second above 0, such as 50 or 0.5")
 }
 
 // With a shorter TTL, a pod would be deleted while it is still being scheduled, or while its image is being pulled.
@@ -83,8 +84,8 @@ func parseSize(text string) (int64, error) {
 	quantity, err := resource.ParseQuantity(text)
 	hasNumber := strings.ContainsAny(text, "0123456789") // A bare Mi would be parsed as 0.
 	largeEnough := quantity.IsZero() || quantity.Value() >= minSize
-	return quantity.Value(),
-		expect(err == nil && hasNumber && largeEnough, "a size of 1Mi or more, such as 512Mi or 2Gi, or 0")
+	isValid := err == nil && hasNumber && largeEnough
+	return quantity.Value(), expect(isValid, "a size of 1Mi or more, such as 512Mi or 2Gi, or 0")
 }
 
 func parseLevel(text string) (level slog.Level, err error) {
@@ -116,6 +117,6 @@ func parseURL(text string) (*url.URL, error) {
 	// An @ in the path means that the password contains a slash. Part of the password would then be
 	// logged as the address.
 	isValid := isHTTP && !strings.ContainsAny(text, "?#") && !strings.Contains(parsed.Path, "@")
-	return parsed, expect(isValid,
-		"a URL with no query, such as http://pushgateway:9091, and any password in it percent-encoded")
+	const expected = "a URL with no query, such as http://pushgateway:9091, and any password in it percent-encoded"
+	return parsed, expect(isValid, expected)
 }

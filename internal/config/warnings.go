@@ -39,7 +39,8 @@ func Warnings(s *policy.Settings, seen SeenKinds) (warnings []Warning) {
 				problem, hint := problemOf(setting, catalog.Kind(entry), seen)
 				warning := Warning{setting, entry, problem, hint}
 				applies := setting != policy.Owners || rules.Allows(catalog.Kind(entry))
-				if applies && problem != "" && !slices.Contains(warnings, warning) {
+				isNewProblem := problem != "" && !slices.Contains(warnings, warning)
+				if applies && isNewProblem {
 					warnings = append(warnings, warning)
 				}
 			}
@@ -72,8 +73,10 @@ func isBuiltIn(kind catalog.Kind) bool { return slices.ContainsFunc(policy.Built
 func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem, hint string) {
 	row := catalog.Find(entry)
 	known := row.Class != catalog.Unknown || isBuiltIn(entry)
+	appliesByItself := entry != catalog.Hooks && !catalog.FindTool(string(entry)).OnDemand
+	hasNoFinishedStatus := known && row.Finished == nil
 	switch {
-	case setting == policy.DeployTools && entry != catalog.Hooks && !catalog.FindTool(string(entry)).OnDemand:
+	case setting == policy.DeployTools && appliesByItself:
 		return mayApplyAgain, "the work would then run again, so remove that tool from deployTools"
 	case setting == policy.Owners && row.Class == catalog.UntilFinished:
 		return mayRunAgain, "it may also fail, if a pod is deleted before it has read the result: move it to finishedOwners"
@@ -81,7 +84,7 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 		return mayRunAgain, "remove it. " + row.Note
 	case row.Class == catalog.RunsAgain:
 		return mayRunAgain, "it does so even after it has finished, so its pods and Jobs are kept: remove it. " + row.Note
-	case setting == policy.FinishedOwners && known && row.Finished == nil:
+	case setting == policy.FinishedOwners && hasNoFinishedStatus:
 		return neverFinishes, "remove it; pod-cleanup explain says which setting would delete its pods and Jobs"
 	case known, setting == policy.DeployTools:
 		return "", ""
@@ -90,9 +93,9 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 		switch {
 		case !kind.Is(entry):
 		case state == facts.Missing || state == facts.OwnerNotFinished:
-			return neverFinishes, "that kind is not in the catalog, and no such owner has " +
-				"a true Complete, Completed, Succeeded or " +
-				"Failed condition; if it shows in another way that it has finished, its pods and Jobs are always kept"
+			return neverFinishes, "that kind is not in the catalog, and no such owner has a true Complete, Completed, " +
+				"Succeeded or Failed condition; if it shows in another way that it has finished, " +
+				"its pods and Jobs are always kept"
 		default:
 			return "", ""
 		}
@@ -102,9 +105,10 @@ func problemOf(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem,
 
 // checkSpelling suggests a correction for an entry that is neither in the catalog nor a kind seen in the cluster.
 func checkSpelling(setting policy.Key, entry catalog.Kind, seen SeenKinds) (problem, hint string) {
-	for child, parents := range catalog.Parents {
+	for directOwner, parents := range catalog.Parents {
 		if slices.ContainsFunc(parents, func(parent string) bool { return entry.Resembles(catalog.Kind(parent)) }) {
-			return noSuchKind, "that kind owns no pod itself, so this entry does nothing. In its place, list " + string(child)
+			hint = "that kind owns no pod itself, so this entry does nothing. In its place, list " + string(directOwner)
+			return noSuchKind, hint
 		}
 	}
 	var candidates []catalog.Kind

@@ -22,7 +22,8 @@ func ByNamespace[T any](items []T, namespaceOf func(T) string) (groups [][]T) {
 	for _, item := range items {
 		index, known := indexes[namespaceOf(item)]
 		if !known {
-			index, groups = len(groups), append(groups, nil)
+			index = len(groups)
+			groups = append(groups, nil)
 			indexes[namespaceOf(item)] = index
 		}
 		groups[index] = append(groups[index], item)

@@ -67,8 +67,11 @@ func (p ConfigMap) Append(ctx context.Context, client *kube.Client, run Run, del
 
 func (p ConfigMap) tryAppend(ctx context.Context, client *kube.Client, run Run, deleted *History) error {
 	h, stored, err := p.read(ctx, client.Reader)
-	if err != nil || slices.ContainsFunc(h.Runs, func(r Run) bool { return r.ID == run.ID }) {
+	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(h.Runs, func(r Run) bool { return r.ID == run.ID }) {
+		return nil // An earlier attempt succeeded, although its response was lost.
 	}
 	h.merge(deleted, run.Time)
 	stored.BinaryData = map[string][]byte{dataKey: h.encodeToFit(run.Time)}

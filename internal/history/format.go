@@ -53,8 +53,10 @@ func decode(data []byte) (*History, error) {
 	limited := &io.LimitedReader{R: unpacked, N: maxUnpacked + 1}
 	for decoder, n := json.NewDecoder(limited), 0; ; n++ {
 		var text json.RawMessage // Check the size before decoding, because a decoded list needs far more memory.
-		switch err := decoder.Decode(&text); {
-		case limited.N == 0 || n > maxLines || len(text) > maxLineBytes:
+		err := decoder.Decode(&text)
+		isTooLarge := limited.N == 0 || n > maxLines || len(text) > maxLineBytes
+		switch {
+		case isTooLarge:
 			return nil, errors.New("it unpacks to more than 8 MiB, 20,000 lines, or 64 KiB in one line")
 		case errors.Is(err, io.EOF) && n > 0:
 			return h, nil
@@ -102,7 +104,8 @@ type compressor struct {
 
 func newCompressor() *compressor {
 	p := &compressor{}
-	p.gzip, p.json = gzip.NewWriter(&p.packed), json.NewEncoder(p)
+	p.gzip = gzip.NewWriter(&p.packed)
+	p.json = json.NewEncoder(p)
 	p.json.SetEscapeHTML(false) // Escaping would turn each & into six bytes.
 	return p
 }
@@ -145,7 +148,9 @@ func (h *History) encode() (data []byte, fits bool) {
 
 // compressionRatios returns, for each namespace, the compressed size of its records divided by their plain size.
 func (h *History) compressionRatios() map[string]float64 {
-	ratios, p, objects := map[string]float64{}, newCompressor(), h.sortedByName()
+	ratios := map[string]float64{}
+	p := newCompressor()
+	objects := h.sortedByName()
 	for i, size := 0, 0; i < len(objects); i++ {
 		p.add(line{Object: objects[i]})
 		size += objects[i].size()

@@ -147,7 +147,8 @@ func (h *History) Recorded() map[Day]Count {
 func (h *History) Totals() map[Day]Count {
 	totals := &History{Counts: maps.Clone(h.Counts)}
 	for day, recorded := range h.Recorded() {
-		deleted, failed := recorded.Deleted-h.Counts[day].Deleted, max(recorded.Failed-h.Counts[day].Failed, 0)
+		deleted := recorded.Deleted - h.Counts[day].Deleted
+		failed := max(recorded.Failed-h.Counts[day].Failed, 0)
 		if deleted > 0 {
 			totals.addCount(Count{day, deleted, failed})
 			totals.addCount(Count{Day{day.Date, Others}, -deleted, -failed})

@@ -11,7 +11,7 @@ import (
 
 // sortByPriority sorts the records so that those to drop first are at the end. The namespace that uses the most bytes
 // loses records first. ratios has the compression ratio of each namespace, and may be nil.
-func (h *History) sortByPriority(now time.Time, packing map[string]float64) {
+func (h *History) sortByPriority(now time.Time, ratios map[string]float64) {
 	slices.SortStableFunc(h.Objects, func(a, b Object) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), b.priority()-a.priority(), b.Time.Compare(a.Time))
 	})
@@ -20,7 +20,7 @@ func (h *History) sortByPriority(now time.Time, packing map[string]float64) {
 		for to < len(h.Objects) && h.Objects[to].Namespace == namespace {
 			to++
 		}
-		setCumulativeSizes(h.Objects[from:to], now.Add(-OneDay), cmp.Or(packing[namespace], 1))
+		setCumulativeSizes(h.Objects[from:to], now.Add(-OneDay), cmp.Or(ratios[namespace], 1))
 	}
 	slices.SortStableFunc(h.Objects, func(a, b Object) int { return cmp.Compare(a.cumulativeSize, b.cumulativeSize) })
 }
@@ -35,7 +35,7 @@ func (o *Object) priority() int {
 // setCumulativeSizes sets cumulativeSize for the records of one namespace. That is the compressed size of a record and
 // of all the records that are kept in preference to it. The records must be sorted by priority. They are kept in that
 // order, except that up to half of the bytes are reserved for recent records.
-func setCumulativeSizes(records []Object, recentSince time.Time, packing float64) {
+func setCumulativeSizes(records []Object, recentSince time.Time, ratio float64) {
 	var byPriority, recent []*Object
 	for i := range records {
 		records[i].cumulativeSize = 0
@@ -58,14 +58,15 @@ func setCumulativeSizes(records []Object, recentSince time.Time, packing float64
 		if o.Time.After(recentSince) {
 			recentBytes += o.size()
 		}
-		o.cumulativeSize = float64(bytes) * packing
+		o.cumulativeSize = float64(bytes) * ratio
 	}
 }
 
 func (h *History) countThatFitsInMemory() int {
 	bytes := 0
 	for i, o := range h.Objects {
-		if bytes += o.size(); i == maxObjects || bytes > maxUnpacked {
+		bytes += o.size()
+		if i == maxObjects || bytes > maxUnpacked {
 			return i
 		}
 	}

@@ -31,7 +31,9 @@ func groupCandidates(plan *policy.Plan, suggestions []*suggest.Suggestion) map[s
 	}
 	indexesByID, ids := map[string][]int{}, map[*suggest.Suggestion]string{}
 	for i, s := range suggestions {
-		isNotWorthShowing := func(step suggest.Step) bool { return !isWorthShowing(step, plan.Decisions[i], plan, histories) }
+		isNotWorthShowing := func(step suggest.Step) bool {
+			return !isWorthShowing(step, plan.Decisions[i], plan, histories)
+		}
 		if s == nil || slices.ContainsFunc(s.Steps, isNotWorthShowing) {
 			continue
 		}
@@ -59,7 +61,8 @@ func isWorthShowing(step suggest.Step, v *policy.Decision, plan *policy.Plan, hi
 	switch step.Key {
 	case policy.Owners:
 		isLongHistory := v.Has(policy.CronJobHistory) && histories[v.CronJob().UID] > longHistory
-		return !step.Overrules || (step.Value == string(facts.CronJobOwner) && isLongHistory)
+		shortensLongHistory := step.Value == string(facts.CronJobOwner) && isLongHistory
+		return !step.Overrules || shortensLongHistory
 	case policy.JobsPendingTTL:
 		return v.Kind == facts.Job && obstacleSource(v, plan.Now) != nil
 	case policy.PodsPendingTTL: // A ReplicaSet would only create another pod that can't start.

@@ -13,11 +13,11 @@ import (
 // A workload is the owner by which users know an object. The zero value means that the object has no owner.
 type workload struct{ kind, name string }
 
-func (m workload) String() string {
-	if m.kind == "" {
+func (w workload) String() string {
+	if w.kind == "" {
 		return ""
 	}
-	return m.kind + "/" + m.name
+	return w.kind + "/" + w.name
 }
 
 // varyingEnd matches a name from its first part with a digit in it, or else its last part.
@@ -26,12 +26,12 @@ var varyingEnd = regexp.MustCompile(`-([^-]*\d.*|[^-]*)$`)
 // workloadOf returns the object's owner or, for a Job's pod, the owner of that Job. Jobs that have no owner are grouped
 // by the prefix of their names.
 func workloadOf(v *policy.Decision) workload {
-	whole := cmp.Or(v.Job, v)
-	switch owner := whole.MainOwner(); {
+	jobOrSelf := cmp.Or(v.Job, v)
+	switch owner := jobOrSelf.MainOwner(); {
 	case owner != nil:
 		return workload{owner.Kind.Short(), owner.Name}
-	case whole.Kind == facts.Job:
-		return workload{"Job", varyingEnd.ReplaceAllString(whole.Name, "-*")}
+	case jobOrSelf.Kind == facts.Job:
+		return workload{"Job", varyingEnd.ReplaceAllString(jobOrSelf.Name, "-*")}
 	}
 	return workload{}
 }
@@ -49,16 +49,20 @@ type causeGroup struct {
 	leader      string
 }
 
-func (s causeGroups) add(v *policy.Decision) {
+func (groups causeGroups) add(v *policy.Decision) {
 	owner := workloadOf(v)
-	source := v.Cause() + ", from " + owner.kind
+	key := v.Cause() + ", from " + owner.kind
 	if owner.kind == "" {
-		source = v.Cause() + ", with no owner"
+		key = v.Cause() + ", with no owner"
 	}
-	if s[source] == nil && len(s) < maxCauseGroups {
-		s[source] = &causeGroup{}
+	group := groups[key]
+	if group == nil {
+		if len(groups) >= maxCauseGroups {
+			return
+		}
+		group = &causeGroup{}
+		groups[key] = group
 	}
-	group := cmp.Or(s[source], &causeGroup{})
 	group.count++
 	if group.lead == 0 || group.leader == owner.name {
 		group.leader = owner.name
@@ -70,12 +74,15 @@ func (s causeGroups) add(v *policy.Decision) {
 
 // mostly returns the text of the MOSTLY column: the most common cause and kind of owner, and the owner's name if it has
 // a clear majority.
-func (s causeGroups) mostly() string {
-	if len(s) == 0 {
+func (groups causeGroups) mostly() string {
+	if len(groups) == 0 {
 		return ""
 	}
-	top := slices.MaxFunc(slices.Sorted(maps.Keys(s)), func(a, b string) int { return s[a].count - s[b].count })
-	if group := s[top]; group.leader != "" && 2*group.lead > group.count {
+	byCount := func(a, b string) int { return groups[a].count - groups[b].count }
+	top := slices.MaxFunc(slices.Sorted(maps.Keys(groups)), byCount)
+	group := groups[top]
+	hasClearMajority := 2*group.lead > group.count
+	if group.leader != "" && hasClearMajority {
 		return top + "/" + group.leader
 	}
 	return top

@@ -52,13 +52,16 @@ func (in Inspector) Diff(
 		return append(config.Warnings(s, found.OwnerKinds), config.UnmatchedGlobs(s, found.Namespaces.Names)...)
 	}
 	earlier := warnings(old)
-	d.Warnings, found.Warnings = append([]config.Warning{}, warnings(in.Settings)...), nil
+	d.Warnings = append([]config.Warning{}, warnings(in.Settings)...)
+	found.Warnings = nil // The diff shows the warnings, so they are not logged too.
 	d.NewWarning = slices.ContainsFunc(d.Warnings, func(w config.Warning) bool { return !slices.Contains(earlier, w) })
 	return d, found
 }
 
+// compare adds one object to the diff. from is its forecast under the old settings, and v its new decision.
 func compare(
-	d *report.Diff, changedCauses map[string]causeGroups, from policy.Forecast, v *policy.Decision, changed func(report.Change),
+	d *report.Diff, changedCauses map[string]causeGroups, from policy.Forecast, v *policy.Decision,
+	changed func(report.Change),
 ) {
 	to := v.Forecast()
 	if to.Deleted {
@@ -70,10 +73,13 @@ func compare(
 	}
 	changed(report.Change{Kind: v.Kind.String(), Namespace: v.Namespace, Name: v.Name, Effect: effect, From: from, To: to})
 	if d.ByNamespace[v.Namespace] == nil {
-		d.ByNamespace[v.Namespace], changedCauses[v.Namespace] = map[policy.Effect]int{}, causeGroups{}
+		d.ByNamespace[v.Namespace] = map[policy.Effect]int{}
+		changedCauses[v.Namespace] = causeGroups{}
 	}
 	d.ByNamespace[v.Namespace][effect]++
 	d.Total[effect]++
-	d.CutsShort = d.CutsShort || (effect.DeletesMore() && v.IsCutShort(config.Defaults().Retention))
+	if effect.DeletesMore() && v.IsCutShort(config.Defaults().Retention) {
+		d.CutsShort = true
+	}
 	changedCauses[v.Namespace].add(v)
 }

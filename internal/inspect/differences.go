@@ -42,12 +42,8 @@ func Differences(old, next invocation.Side) []report.SettingChange {
 		d.add("suspend", fmt.Sprint(from.Suspended), fmt.Sprint(to.Suspended), to.Suspended)
 		d.add("schedule", from.Schedule, to.Schedule, true)
 		d.add("timeZone", from.TimeZone, to.TimeZone, true)
-		d.add(
-			"history.enabled",
-			fmt.Sprint(from.HistoryConfigMap.Name != ""),
-			fmt.Sprint(to.HistoryConfigMap.Name != ""),
-			true,
-		)
+		hadHistory, hasHistory := from.HistoryConfigMap.Name != "", to.HistoryConfigMap.Name != ""
+		d.add("history.enabled", fmt.Sprint(hadHistory), fmt.Sprint(hasHistory), true)
 	}
 	return d
 }
@@ -58,10 +54,9 @@ func (d *differences) addOverrides(old, next invocation.Side) {
 	nextOrder, to := fieldsOf(next.Values)
 	d.add("overrides", oldOrder, nextOrder, false)
 	fields := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
-	slices.SortFunc(
-		fields,
-		func(a, b overrideField) int { return cmp.Or(cmp.Compare(a.entry, b.entry), cmp.Compare(a.key, b.key)) },
-	)
+	slices.SortFunc(fields, func(a, b overrideField) int {
+		return cmp.Or(cmp.Compare(a.entry, b.entry), cmp.Compare(a.key, b.key))
+	})
 	for _, f := range slices.Compact(fields) {
 		safe := config.OverrideCannotDeleteMore(f.entry, f.key, old.Config, next.Config)
 		d.add("overrides."+f.entry+"."+string(f.key), from[f], to[f], safe)

@@ -58,7 +58,8 @@ func (in Inspector) explainAll(ctx context.Context, add func(report.Row)) Explai
 		return in.explain(ctx, add, here)
 	}
 	e := in.explain(ctx, add, here, in.Settings.Scope) // The threshold counts across namespaces.
-	if e.Refused() && e.Rows == 0 && len(namespaces) > 0 {
+	wasAllRefused := e.Refused() && e.Rows == 0
+	if wasAllRefused && len(namespaces) > 0 {
 		e = in.explain(ctx, add, here)
 		e.ThresholdUnread = true
 	}
@@ -71,7 +72,8 @@ func (in Inspector) explainAll(ctx context.Context, add func(report.Row)) Explai
 }
 
 func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...policy.Scope) (e Explained) {
-	query, stuck := in.query(where...), in.newStuckTracker(ctx)
+	stuck := in.newStuckTracker(ctx)
+	query := in.query(where...)
 	query.RunningPods = true
 	// Read only the owners of the selected objects, so that explaining one object does not read thousands of owners.
 	// That is not possible with pods.threshold or quotaHeadroom, which depend on the decisions about all objects.
@@ -93,10 +95,12 @@ func (in Inspector) explain(ctx context.Context, add func(report.Row), where ...
 				formatted[s] = report.SuggestionOf(s, in.Values)
 			}
 			e.Rows++
-			add(report.RowOf(v, formatted[suggestions[i]], stuck.describe(v.Record, obstacleSource(v, batch.Now)), batch.Now))
+			whyStuck := stuck.describe(v.Record, obstacleSource(v, batch.Now))
+			add(report.RowOf(v, formatted[suggestions[i]], whyStuck, batch.Now))
 		}
 	})
-	if in.Selection.Namespaces.IsOneName() && in.Selection.Names.Plain() && len(e.Unseen) == 0 {
+	hasPlainNames := in.Selection.Namespaces.IsOneName() && in.Selection.Names.Plain()
+	if hasPlainNames && len(e.Unseen) == 0 {
 		e.Unevaluated = nil // Every object that was asked about has been evaluated.
 	}
 	return e

@@ -52,8 +52,10 @@ func (q HistoryQuery) Answer(h *history.History, now time.Time) *report.HistoryA
 
 	answer.Complete, answer.CompleteSince = true, answer.Since
 	for namespace, until := range h.Lost {
-		if (namespace == history.Others || q.Namespaces.Cover(namespace)) && !until.Before(q.Since) {
-			answer.Complete, answer.CompleteSince = false, facts.Later(answer.CompleteSince, until.Add(time.Second))
+		isSelected := namespace == history.Others || q.Namespaces.Cover(namespace)
+		if isSelected && !until.Before(q.Since) {
+			answer.Complete = false
+			answer.CompleteSince = facts.Later(answer.CompleteSince, until.Add(time.Second))
 		}
 	}
 	return answer
@@ -69,8 +71,11 @@ func (q HistoryQuery) matches(record history.Object) bool {
 		return true
 	}
 	job, ofJob := strings.CutPrefix(record.Owner, "Job/")
+	if !ofJob || len(q.Names) == 0 {
+		return false
+	}
 	o.Kind, o.Name = facts.Job, job
-	return ofJob && len(q.Names) > 0 && q.Matches(o)
+	return q.Matches(o)
 }
 
 // indirectOwners infers an indirect owner from the name of the direct owner, which is the only one that a record has.

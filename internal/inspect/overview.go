@@ -24,7 +24,8 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 		KeptByOwner:  report.Counts{},
 	}
 	namespaces, groups, unknown := tallies{}, tallies{}, report.Counts{}
-	stuck, suggester := in.newStuckTracker(ctx), newOverviewSuggester()
+	stuck := in.newStuckTracker(ctx)
+	suggester := newOverviewSuggester()
 	quotas := quotas{inv, map[kindInNamespace]*quotaCleanup{}}
 	query := in.query(inv.Where)
 	query.Quotas, query.OtherScopes = true, inv.VisibleScopes()
@@ -51,7 +52,8 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 	})
 
 	o.Time, o.Complete = found.Now.Truncate(time.Second), found.Complete()
-	o.Namespaces, o.Suggestions = namespaces.rows(), suggester.suggestions(ctx, in)
+	o.Namespaces = namespaces.rows()
+	o.Suggestions = suggester.suggestions(ctx, in)
 	o.Quotas = quotas.rows(found.Namespaces.Covered)
 	o.Stuck = slices.AppendSeq([]*report.StuckGroup{}, maps.Values(stuck.groups))
 	slices.SortFunc(o.Stuck, report.LargestFirst)
@@ -65,10 +67,12 @@ func (in Inspector) Overview(ctx context.Context, inv *invocation.Invocation) (*
 }
 
 func countOwners(o *report.Overview, unknown report.Counts, v *policy.Decision) {
+	isKeptByOwner := v.Reason == policy.Owned && v.Owner != nil
+	hasFinishedRelative := v.Relative != nil && v.Relative.IsFinished()
 	switch {
 	case v.DeletedWithOwner != nil:
 		o.WithOwner++
-	case v.Reason == policy.Owned && v.Owner != nil && (v.Relative == nil || !v.Relative.IsFinished()):
+	case isKeptByOwner && !hasFinishedRelative:
 		o.KeptByOwner.Add(v.Owner.Kind.Short())
 		if catalog.Find(v.Owner.Kind).Class == catalog.Unknown && !v.Retention.Awaits(v.Owner.Kind) {
 			unknown.Add(string(v.Owner.Kind))

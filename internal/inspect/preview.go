@@ -22,7 +22,12 @@ type Preview struct {
 
 // NewPreview returns an empty preview for the selection of a delete command.
 func NewPreview(s selection.Selection) *Preview {
-	return &Preview{report.Preview{Kind: *s.Kind, Kept: report.Counts{}}, tallies{}, s.NamesObjects(), newSuggester()}
+	return &Preview{
+		Preview:   report.Preview{Kind: *s.Kind, Kept: report.Counts{}},
+		due:       tallies{},
+		named:     s.NamesObjects(),
+		suggester: newSuggester(),
+	}
 }
 
 // Add counts the decisions of one batch. A Job can match even if the command is for pods.
@@ -44,7 +49,8 @@ func (p *Preview) Add(batch survey.Batch, plan *policy.Plan) {
 func (p *Preview) addDue(v *policy.Decision) {
 	p.due.of(v.Namespace).add(v)
 	p.Pods += len(v.DeletedWith())
-	if v.Kind == facts.Pod && v.Job != nil && v.Outcome != facts.Disrupted {
+	isPodOfJob := v.Kind == facts.Pod && v.Job != nil
+	if isPodOfJob && v.Outcome != facts.Disrupted {
 		p.OfJobs++
 	}
 	if v.Kind == facts.Job && v.CronJob() != nil {

@@ -111,7 +111,8 @@ func (r *quotaCleanup) row(quota facts.Quota) *report.Quota {
 	row.Finished = min(r.finished, quota.Used) // A quota with scopes counts only some pods.
 	row.Kept, row.Refusal = r.kept, r.err
 	if r.deleted > 0 {
-		row.Command, row.AtMost = r.command.Line.String(), r.command.MayMissReleases()
+		row.Command = r.command.Line.String()
+		row.AtMost = r.command.MayMissReleases()
 		row.Deletes = min(r.deleted, cmp.Or(r.command.MaxDeletions, r.deleted))
 	}
 	return row

@@ -18,7 +18,8 @@ const maxEventReads = 25
 func obstacleSource(v *policy.Decision, now time.Time) *facts.Record {
 	var newest *facts.Record
 	for _, pod := range v.JobPods() {
-		if pod.Job != v || pod.IsFinished() || v.IsFinished() {
+		isUnfinishedPod := pod.Job == v && !pod.IsFinished()
+		if v.IsFinished() || !isUnfinishedPod {
 			continue
 		}
 		if obstacleSource(pod, now) == nil {
@@ -90,7 +91,10 @@ func (s *stuckTracker) add(v *policy.Decision, batch survey.Batch) bool {
 	source := obstacleSource(v, batch.Now)
 	// podFieldSelector only limits what a run may delete, so a stuck pod is shown even if it does not match.
 	leftOut := v.Reason == policy.OutOfScope && (v.IsFinished() || v.Key != "podFieldSelector")
-	if source == nil || leftOut || (!v.IsFinished() && s.countsJobOf(v, batch)) {
+	if source == nil || leftOut {
+		return false
+	}
+	if !v.IsFinished() && s.countsJobOf(v, batch) {
 		return false
 	}
 	obstacle := source.Obstacle
@@ -120,11 +124,13 @@ func (s *stuckTracker) add(v *policy.Decision, batch survey.Batch) bool {
 
 func (s *stuckTracker) countsJobOf(pod *policy.Decision, batch survey.Batch) bool {
 	job := pod.Job
-	if job == nil || job.IsFinished() || pod.Kind == facts.Job {
+	hasUnfinishedJob := job != nil && !job.IsFinished()
+	if !hasUnfinishedJob || pod.Kind == facts.Job {
 		return false
 	}
 	if _, known := s.jobs[job.UID]; !known {
-		s.jobs[job.UID] = batch.Chosen(job.Record) && !job.Has(policy.LeftOut) && obstacleSource(job, batch.Now) != nil
+		isShown := batch.Chosen(job.Record) && !job.Has(policy.LeftOut)
+		s.jobs[job.UID] = isShown && obstacleSource(job, batch.Now) != nil
 	}
 	return s.jobs[job.UID]
 }

@@ -50,7 +50,8 @@ func (a *overviewSuggester) add(batch survey.Batch, before *policy.Plan) {
 	candidates := groupCandidates(before, suggestions)
 	for _, id := range slices.Sorted(maps.Keys(candidates)) {
 		if a.groups[id] == nil {
-			a.groups[id] = &report.SuggestionGroup{Suggestion: *suggestions[candidates[id][0][0]], FieldManagers: report.Counts{}}
+			first := candidates[id][0][0]
+			a.groups[id] = &report.SuggestionGroup{Suggestion: *suggestions[first], FieldManagers: report.Counts{}}
 			a.groups[id].Namespaces = nil
 		}
 		group := a.groups[id]
@@ -66,7 +67,10 @@ func mayBeAppliedAgain(v *policy.Decision) bool {
 	if v.Evidence.AppliedBy == "" || isProtected {
 		return false
 	}
-	return !v.IsFinished() || (v.Has(policy.NoTTL) && !v.IsOverridden(policy.TTLKeys[facts.Job][v.Outcome]))
+	if !v.IsFinished() {
+		return true
+	}
+	return v.Has(policy.NoTTL) && !v.IsOverridden(policy.TTLKeys[facts.Job][v.Outcome])
 }
 
 // addObjects adds objects of one namespace to the group. indexes are their positions in before.Decisions.

@@ -96,7 +96,8 @@ func (all tallies) mergeSmallest() {
 func (all tallies) rows() []*report.Tally {
 	rows := []*report.Tally{}
 	for _, t := range all {
-		t.Name, t.Mostly = cmp.Or(t.job, t.Name), t.causes.mostly()
+		t.Name = cmp.Or(t.job, t.Name)
+		t.Mostly = t.causes.mostly()
 		rows = append(rows, t.Tally)
 	}
 	slices.SortFunc(rows, func(a, b *report.Tally) int {

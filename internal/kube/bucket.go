@@ -31,7 +31,9 @@ func newBucket(perSecond float64, burst int) *bucket {
 // makeAutomatic lets a pacer adjust the rate, starting from the current one.
 func (b *bucket) makeAutomatic() {
 	// A burst of 50 ms worth of tokens compensates for late timers, and is too small to build a long queue.
-	b.full, b.burst, b.pacer = maxAutoRate, maxAutoRate/20, &pacer{}
+	b.burst = maxAutoRate / 20
+	b.full = maxAutoRate
+	b.pacer = &pacer{}
 }
 
 type urgentKey struct{}

@@ -61,7 +61,8 @@ func (c *Client) confirm(ctx context.Context, r facts.Version, failure error) er
 		return nil
 	}
 	// A release has permission to list, but not to get.
-	stillExists, where := false, Where{Namespace: r.Namespace, Fields: "metadata.name=" + r.Name}
+	stillExists := false
+	where := Where{Namespace: r.Namespace, Fields: "metadata.name=" + r.Name}
 	look := func(o metav1.Object) {
 		stillExists = facts.UID(o.GetUID()) == r.UID && (r.Deleting || o.GetDeletionTimestamp() == nil)
 	}
@@ -74,10 +75,11 @@ func (c *Client) confirm(ctx context.Context, r facts.Version, failure error) er
 	default:
 		_, err = Jobs.List(ctx, c.Reader, where, func(job *batchv1.Job) { look(job) })
 	}
+	isConflict := errors.Is(failure, ErrConflict) && apierrors.IsConflict(failure)
 	switch {
 	case err == nil && !stillExists:
 		return nil
-	case err == nil && errors.Is(failure, ErrConflict) && apierrors.IsConflict(failure):
+	case err == nil && isConflict:
 		return failure // The object has changed, so the unanswered attempt can no longer succeed.
 	}
 	return fmt.Errorf("%w: %w", ErrUnconfirmed, failure)

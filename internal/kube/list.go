@@ -75,8 +75,12 @@ const acceptMetadata = runtime.ContentTypeProtobuf + ";as=PartialObjectMetadataL
 // page sets the parameters for one page. It sets resourceVersion only for an exact version, because with "0" the server
 // may ignore the limit.
 func (w Where) page(request *rest.Request, size int, token string) *rest.Request {
-	params := map[string]string{"limit": strconv.Itoa(size), "fieldSelector": w.Fields, "labelSelector": w.Labels,
-		"continue": token}
+	params := map[string]string{
+		"limit":         strconv.Itoa(size),
+		"fieldSelector": w.Fields,
+		"labelSelector": w.Labels,
+		"continue":      token,
+	}
 	if w.Version != "" && token == "" {
 		params["resourceVersion"], params["resourceVersionMatch"] = w.Version, "Exact"
 	}
@@ -127,7 +131,8 @@ func (r Resource[O, P]) List(ctx context.Context, c *Reader, w Where, visit func
 			return "", fmt.Errorf("list %s: %w", r.name, err)
 		}
 		// A page may be short or empty even if more pages follow.
-		version, token, expiries = cmp.Or(version, page.ResourceVersion), page.Continue, 0
+		version = cmp.Or(version, page.ResourceVersion)
+		token, expiries = page.Continue, 0
 		if token == "" {
 			return version, nil
 		}

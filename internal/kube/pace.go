@@ -65,7 +65,8 @@ func (p *pacer) next(limit rate.Limit, now time.Time, took time.Duration, isLimi
 
 func (p *pacer) baseline(now time.Time, took time.Duration) time.Duration {
 	if now.Sub(p.periodBegan) >= period {
-		p.quickest, p.periodBegan = [2]time.Duration{took, cmp.Or(p.quickest[0], took)}, now
+		p.quickest = [2]time.Duration{took, cmp.Or(p.quickest[0], took)}
+		p.periodBegan = now
 	}
 	p.quickest[0] = min(p.quickest[0], took)
 	return min(p.quickest[0], p.quickest[1])

@@ -45,8 +45,10 @@ type call struct {
 
 // send makes attempts until one gets a final response, too many have failed, or ctx is done.
 func (c *Reader) send(ctx context.Context, call *call) error {
-	var failure error // the error of the last attempt that was not interrupted
-	backoff, failures, throttles, rejected := firstBackoff, 0, 0, false
+	var lastErr error // the error of the last attempt that was not interrupted
+	var failures, throttles int
+	rejected := false
+	backoff := firstBackoff
 	for c.bucket.take(ctx) == nil {
 		if call.check != nil {
 			if err := call.check(urgently(ctx)); err != nil {
@@ -55,10 +57,11 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 		}
 		began := time.Now()
 		err := call.attempt(ctx)
+		isForbiddenByRBAC := apierrors.IsForbidden(err) && !call.last.denied
 		switch {
 		case errors.Is(err, errRejected) && !rejected:
 			rejected = true // client-go has now refreshed the credentials, but does not retry by itself.
-		case apierrors.IsForbidden(err) && !call.last.denied && c.transport.mayBeStarting():
+		case isForbiddenByRBAC && c.transport.mayBeStarting():
 			// A server that has just started refuses requests until it has loaded its RBAC roles, so try again.
 		case errors.Is(err, errThrottled):
 			c.bucket.slowDown(time.Now())
@@ -71,10 +74,10 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 			notCarriedOut := call.last.webhookFailed || (failedOnNet && dial.Op == "dial")
 			call.unanswered = call.unanswered || !notCarriedOut
 			if ctx.Err() != nil {
-				if failure == nil {
-					failure = fmt.Errorf("%w: %w", ErrNoTime, err)
+				if lastErr == nil {
+					lastErr = fmt.Errorf("%w: %w", ErrNoTime, err)
 				}
-				return fmt.Errorf("%w: %w", context.Cause(ctx), failure)
+				return fmt.Errorf("%w: %w", context.Cause(ctx), lastErr)
 			}
 			// A broken webhook fails every request in a namespace, and retries there would occupy every worker.
 			_, failing := c.failing.Load(call.namespace)
@@ -94,17 +97,17 @@ func (c *Reader) send(ctx context.Context, call *call) error {
 			c.failing.Delete(call.namespace)
 			return err
 		}
-		failure = err
+		lastErr = err
 		select {
 		case <-ctx.Done():
 		case <-time.After(max(call.last.retryAfter, wait.Jitter(backoff, 0.3))):
 		}
 		backoff = min(2*backoff, maxBackoff)
 	}
-	if failure == nil {
-		failure = ErrNoTime
+	if lastErr == nil {
+		lastErr = ErrNoTime
 	}
-	return errors.Join(ErrNotSent, context.Cause(ctx), failure)
+	return errors.Join(ErrNotSent, context.Cause(ctx), lastErr)
 }
 
 // giveUp checks /readyz, to tell a failure in one namespace from an outage of the API server.

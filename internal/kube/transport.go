@@ -52,7 +52,7 @@ func (h *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	info.sent = true
 	response, err := h.next.RoundTrip(request)
-	if err != nil || response.StatusCode == http.StatusBadGateway || response.StatusCode == http.StatusServiceUnavailable {
+	if err != nil || isUnavailable(response.StatusCode) {
 		h.outage.Store(time.Now().Unix())
 	}
 	if err != nil {
@@ -83,6 +83,10 @@ func (h *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, errRejected
 	}
 	return response, nil
+}
+
+func isUnavailable(code int) bool {
+	return code == http.StatusBadGateway || code == http.StatusServiceUnavailable
 }
 
 // mayBeStarting reports whether the server was unreachable a moment ago. A server that has just started refuses every

@@ -48,7 +48,8 @@ func eachField(r *bufio.Reader, visit func(number uint64, value *io.LimitedReade
 			return err
 		}
 		size, err := binary.ReadUvarint(r)
-		if err != nil || tag&7 != bytesWireType || size >= 1<<40 {
+		isValid := tag&7 == bytesWireType && size < 1<<40
+		if err != nil || !isValid {
 			return errors.Join(fmt.Errorf("bad protobuf field %d", tag>>3), err)
 		}
 		value := &io.LimitedReader{R: r, N: int64(size)}

@@ -30,9 +30,7 @@ func Get(ctx context.Context, reader *kube.Reader, name types.NamespacedName) (*
 // Find lists the releases in the whole cluster. If the user has no permission for that, the result is incomplete. It
 // then has the releases that the user can read in the given namespaces, and the release that the README installs.
 func Find(
-	ctx context.Context,
-	reader *kube.Reader,
-	namespaces policy.Globs,
+	ctx context.Context, reader *kube.Reader, namespaces policy.Globs,
 ) (all []*Release, incomplete bool, err error) {
 	all, err = list(ctx, reader, kube.AllNamespaces)
 	if !errors.Is(err, kube.ErrRefused) {
@@ -55,7 +53,8 @@ func Find(
 		return nil, true, err
 	}
 	isUsual := func(r *Release) bool { return r.String() == invocation.UsualRelease.String() }
-	if usual != nil && usual.isOurs() && !slices.ContainsFunc(all, isUsual) {
+	isInstalled := usual != nil && usual.isOurs()
+	if isInstalled && !slices.ContainsFunc(all, isUsual) {
 		all = append(all, usual)
 	}
 	return all, true, nil

@@ -38,7 +38,8 @@ func (r *Release) Health(now time.Time, past *history.History) *report.Release {
 	}
 	var runs []history.Run
 	if past != nil {
-		runs, health.DeletedToday = past.Runs, new(deletedOn(now, past))
+		runs = past.Runs
+		health.DeletedToday = new(deletedOn(now, past))
 	}
 	if len(runs) > 0 {
 		health.LastRun = &runs[len(runs)-1]
@@ -55,10 +56,8 @@ func (r *Release) Health(now time.Time, past *history.History) *report.Release {
 		health.State = report.DryRun
 	case isBehind(runs):
 		health.State = report.Behind
-		health.Problem = "Its last three runs all left work, and the last one " + report.Plural(
-			health.LastRun.Remaining,
-			"object",
-		)
+		remaining := report.Plural(health.LastRun.Remaining, "object")
+		health.Problem = "Its last three runs all left work, and the last one " + remaining
 	case health.LastSuccess == nil:
 		health.State = report.New
 	default:
@@ -123,5 +122,6 @@ func (r *Release) isOverdue(succeeded, now time.Time) bool {
 	next := schedule.Next(facts.Later(r.CreationTimestamp.Time, succeeded))
 	deadline := ptr.Deref(r.Spec.JobTemplate.Spec.ActiveDeadlineSeconds, usualDeadline)
 	neverRuns := next.IsZero() // such as on 31 February
-	return neverRuns || now.Unix()-next.Unix()-timeToStart > deadline
+	secondsSinceStart := now.Unix() - next.Unix() - timeToStart
+	return neverRuns || secondsSinceStart > deadline
 }

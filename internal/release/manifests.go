@@ -66,7 +66,10 @@ func FromManifests(file []byte) (*Release, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if err = cmp.Or(err, m.add(document, "")); err != nil {
+		if err == nil {
+			err = m.add(document, "")
+		}
+		if err != nil {
 			return nil, fmt.Errorf("expected manifests in YAML or JSON: document %d: %w", number, err)
 		}
 	}
@@ -86,7 +89,7 @@ func FromManifests(file []byte) (*Release, error) {
 
 // add processes one document or list item. The items of a CronJobList may omit their kind, so listKind is the kind of
 // the enclosing list, if there is one.
-func (m *manifests) add(document json.RawMessage, listKind string) (err error) {
+func (m *manifests) add(document json.RawMessage, listKind string) error {
 	var head struct {
 		APIVersion, Kind string
 		Items            []json.RawMessage
@@ -99,17 +102,22 @@ func (m *manifests) add(document json.RawMessage, listKind string) (err error) {
 			m.installer = &known
 		}
 	}
+	mayBeInBatchGroup := head.APIVersion == "" || strings.HasPrefix(head.APIVersion, "batch/")
 	switch {
 	case strings.HasSuffix(kind, "List") && listKind == "":
 		for _, item := range head.Items {
-			err = cmp.Or(err, m.add(item, kind))
+			if err := m.add(item, kind); err != nil {
+				return err
+			}
 		}
-	case kind == "CronJob" && strings.HasPrefix(cmp.Or(head.APIVersion, "batch/"), "batch/"):
+	case kind == "CronJob" && mayBeInBatchGroup:
 		r := &Release{}
-		err = json.Unmarshal(document, r)
+		if err := json.Unmarshal(document, r); err != nil {
+			return err
+		}
 		if r.isOurs() {
 			m.releases = append(m.releases, r)
 		}
 	}
-	return err
+	return nil
 }

@@ -51,7 +51,8 @@ func (r *Release) podProblem(ctx context.Context, reader *kube.Reader) (problem 
 	where := kube.Where{Namespace: r.Namespace, Labels: labels.Set(r.Spec.JobTemplate.Spec.Template.Labels).String()}
 	_, _ = kube.Pods.List(ctx, reader, where, func(object *corev1.Pod) {
 		pod := facts.Keys{}.Pod(object)
-		if !strings.HasPrefix(pod.Name, r.Name) || len(pod.Owners) == 0 || object.CreationTimestamp.Time.Before(newest) {
+		isOfRelease := strings.HasPrefix(pod.Name, r.Name) && len(pod.Owners) > 0
+		if !isOfRelease || object.CreationTimestamp.Time.Before(newest) {
 			return
 		}
 		newest, problem = object.CreationTimestamp.Time, ""

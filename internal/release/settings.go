@@ -63,16 +63,14 @@ func (r *Release) container() (corev1.Container, error) {
 		case len(c.Args) > 0 || len(c.Command) > 1:
 			return c, errors.New("it has arguments, which are not read: " + instead)
 		case slices.ContainsFunc(c.EnvFrom, mayAddOurs):
-			return c, errors.New(
-				"it takes environment variables from a Secret or a ConfigMap with envFrom, which are not read: " + instead,
-			)
+			return c, errors.New("it takes environment variables from a Secret or a ConfigMap with envFrom, " +
+				"which are not read: " + instead)
 		default:
 			return c, nil
 		}
 	}
-	return corev1.Container{}, errors.New(
-		"it sets no CLEANUP_ environment variable, so it is not a release of pod-cleanup",
-	)
+	const problem = "it sets no CLEANUP_ environment variable, so it is not a release of pod-cleanup"
+	return corev1.Container{}, errors.New(problem)
 }
 
 // history returns the ConfigMap with the release's history. It must be in the CronJob's own namespace, so that the

@@ -47,7 +47,8 @@ type Row struct {
 func RowOf(v *policy.Decision, suggestion *Suggestion, stuck *Stuck, now time.Time) Row {
 	phrases := phrasesOf(v, true)
 	r := Row{Object: ObjectOf(v), Decision: "delete", DueAt: v.DueAt(), Warning: warning(v), dueIn: "now"}
-	r.details, r.Suggestion = paragraphs(v, phrases), suggestion
+	r.details = paragraphs(v, phrases)
+	r.Suggestion = suggestion
 	howToDelete := howToDeleteWords(v, suggestion)
 	if howToDelete != "" {
 		r.details = append(r.details, howToDelete)
@@ -66,16 +67,15 @@ func RowOf(v *policy.Decision, suggestion *Suggestion, stuck *Stuck, now time.Ti
 	if r.Override != "" && !strings.Contains(r.Why, "the override "+r.Override) {
 		r.details = append(r.details, "The override "+r.Override+" applies to it.")
 	}
-	r.now, r.Started, r.Message = now, v.StartedAt, strings.TrimSpace(r.Message+" "+v.Evidence.TerminationMessage)
+	r.now, r.Started = now, v.StartedAt
+	r.Message = strings.TrimSpace(r.Message + " " + v.Evidence.TerminationMessage)
 	if v.IsFinished() {
 		r.details = append(r.details, causeWords(r.Object))
 	}
 	if e := v.Evidence; e.Attempts > 0 && e.BackoffLimit < math.MaxInt32 {
 		const words = "%d of its pods failed. Its backoffLimit of %d allows %s, including restarts of a container."
-		r.details = append(
-			r.details,
-			fmt.Sprintf(words, e.Attempts, e.BackoffLimit, Plural(int(e.BackoffLimit)+1, "attempt")),
-		)
+		allowed := Plural(int(e.BackoffLimit)+1, "attempt")
+		r.details = append(r.details, fmt.Sprintf(words, e.Attempts, e.BackoffLimit, allowed))
 		r.Attempts, r.BackoffLimit = e.Attempts, &e.BackoffLimit
 	}
 	r.Cause = v.Cause()
@@ -135,7 +135,8 @@ func (e *Explanation) Add(r Row) {
 func (e *Explanation) Text(width int) (text string) {
 	rows, rest := e.first, ""
 	if e.total > manyRows {
-		rows, rest = nil, "\nTo see a row that is folded, name its object. For all "+Number(e.total)+", add -o json.\n"
+		rows = nil
+		rest = "\nTo see a row that is folded, name its object. For all " + Number(e.total) + ", add -o json.\n"
 		for _, r := range e.groups {
 			rows = append(rows, *r)
 		}
@@ -151,9 +152,10 @@ func (e *Explanation) Text(width int) (text string) {
 	}
 	lines := align(heads, width)
 	for i, r := range rows {
+		changesOverrides := r.Suggestion != nil && r.Suggestion.Overrides != ""
 		for n, paragraph := range append(r.details, r.Warning) {
 			lines[i+1] += Wrap(paragraph, indent, width)
-			if n+1 == r.reasons && r.Suggestion != nil && r.Suggestion.Overrides != "" {
+			if n+1 == r.reasons && changesOverrides {
 				lines[i+1] += indent + Command(r.Suggestion.Overrides)
 			}
 		}

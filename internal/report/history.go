@@ -48,9 +48,8 @@ func (h *HistoryAnswer) Text(s Screen, eachRecord bool) (text string) {
 	for _, namespace := range shown {
 		rows = append(rows, []string{namespace, Number(h.Deleted[namespace]), Number(h.Failed[namespace])})
 	}
-	period := "These are the deletions since " + h.formatTime(
-		h.Since,
-	) + ". For each record, add a name or a glob such as '*'. "
+	period := "These are the deletions since " + h.formatTime(h.Since) +
+		". For each record, add a name or a glob such as '*'. "
 	return text + table(rows, s.Width) + more + Wrap(period+h.lossWords(), "", s.Width)
 }
 

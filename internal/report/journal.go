@@ -68,10 +68,11 @@ func (j *Journal) OutOfScope(r *facts.Record) {
 func (j *Journal) kept(v *policy.Decision) {
 	j.update(func(s *Summary) { s.Kept[KeptKey{v.Kind, v.Reason}]++ })
 	level, detail := slog.LevelDebug, timestamp("due", v.ExpiresAt)
+	hasInvalidMetadata := v.Text != "" && (v.Protection == policy.HasPin || v.Protection == policy.HasMistake)
 	switch {
 	case v.Protection == policy.AwaitsFinalizers:
 		detail = slog.String("finalizers", v.Text)
-	case v.Text != "" && (v.Protection == policy.HasPin || v.Protection == policy.HasMistake):
+	case hasInvalidMetadata:
 		detail = slog.String("error", v.Text+" (on "+places[v.Source]+")")
 		if j.shouldWarn(v) {
 			level = slog.LevelWarn
@@ -143,7 +144,10 @@ func (j *Journal) Unconfirmed(o history.Object, err error) {
 
 // Skipped records an object that no longer existed, or had changed, by the time it was to be deleted.
 func (j *Journal) Skipped(o history.Object) {
-	j.update(func(s *Summary) { s.Skipped++; s.Remaining-- })
+	j.update(func(s *Summary) {
+		s.Skipped++
+		s.Remaining--
+	})
 	j.log(slog.LevelDebug, "skipped", o)
 	if j.Done != nil {
 		j.Done()

@@ -33,7 +33,8 @@ func (s Summary) Push(gateway url.URL, job string) (err error) {
 	defer cancel()
 	for attempt := 1; ; attempt++ {
 		err = pusher.PushContext(ctx)
-		if err == nil || attempt == pushAttempts || ctx.Err() != nil {
+		mayRetry := attempt < pushAttempts && ctx.Err() == nil
+		if err == nil || !mayRetry {
 			return err
 		}
 		time.Sleep(pushPause)

@@ -78,7 +78,9 @@ func (g *SuggestionGroup) Describe(base config.Values) *OverviewSuggestion {
 	a.Objects = g.Objects[facts.Job] + g.Objects[facts.Pod]
 	a.InValuesFile = g.IsTopLevel() && g.AppliedJob == nil && !g.CutsShort
 	step := mainStep(&g.Suggestion)
-	a.change, a.mainSetting, a.summary = g.Change, step.Key, g.summary(step)
+	a.change = g.Change
+	a.mainSetting = step.Key
+	a.summary = g.summary(step)
 
 	sentences := []string{a.summary + "."}
 	if cronJob := g.Example.CronJob(); cronJob != nil && step.Key == policy.Owners {
@@ -90,10 +92,8 @@ func (g *SuggestionGroup) Describe(base config.Values) *OverviewSuggestion {
 		sentences = append(sentences, "To delete those, use "+strings.Join(a.Flags, " ")+".")
 	}
 	if others := a.Count - a.Objects; others > 0 {
-		sentences = append(
-			sentences,
-			"The change also deletes "+Plural(others, "other object")+", at once or earlier than today.",
-		)
+		objects := Plural(others, "other object")
+		sentences = append(sentences, "The change also deletes "+objects+", at once or earlier than today.")
 	}
 	if a.Longer > 0 {
 		sentences = append(sentences, "It keeps "+Plural(a.Longer, "object")+" for longer.")
@@ -157,21 +157,17 @@ func (o *Overview) suggestionsText(s Screen) string {
 	if s.Top != math.MaxInt {
 		s.Top = min(s.Top, maxSuggestions)
 	}
-	text := listSection(
-		s,
-		"Other settings would also delete these, now or after a TTL:",
-		o.Suggestions,
-		func(a *OverviewSuggestion) string {
-			if a.InValuesFile {
-				return Wrap(a.summary+" ("+joinKeys(a.change.Settings.Keys())+")", "  ", s.Width)
-			}
-			text := Wrap(a.summary, "  ", s.Width) + Wrap(strings.TrimPrefix(a.Text, a.summary+"."), indent, s.Width)
-			if a.Overrides != "" {
-				text += indent + Command(a.Overrides)
-			}
-			return text
-		},
-	)
+	const title = "Other settings would also delete these, now or after a TTL:"
+	text := listSection(s, title, o.Suggestions, func(a *OverviewSuggestion) string {
+		if a.InValuesFile {
+			return Wrap(a.summary+" ("+joinKeys(a.change.Settings.Keys())+")", "  ", s.Width)
+		}
+		text := Wrap(a.summary, "  ", s.Width) + Wrap(strings.TrimPrefix(a.Text, a.summary+"."), indent, s.Width)
+		if a.Overrides != "" {
+			text += indent + Command(a.Overrides)
+		}
+		return text
+	})
 	if slices.ContainsFunc(o.Suggestions, func(a *OverviewSuggestion) bool { return a.InValuesFile }) {
 		text += Wrap(valuesHint, "", s.Width)
 	}

@@ -39,7 +39,8 @@ func (o *Overview) table(s Screen, by string, tallies []*Tally) string {
 			stuckOrNamespace = cmp.Or(t.Namespace, "(several)")
 		}
 		rows = append(rows, []string{
-			t.Name, Number(t.Finished), Number(t.Due), Number(t.Finished - t.Due), stuckOrNamespace, age(t.Oldest, o.Time), t.Mostly,
+			t.Name, Number(t.Finished), Number(t.Due), Number(t.Finished - t.Due), stuckOrNamespace,
+			age(t.Oldest, o.Time), t.Mostly,
 		})
 	}
 	return table(rows, s.Width) + more
@@ -54,7 +55,8 @@ func (o *Overview) totals() string {
 	if total.NeverStarted > 0 {
 		text += ", and " + Number(total.NeverStarted) + " that never started"
 	}
-	if o.MaxDeletions > 0 && total.Due-o.WithOwner+total.NeverStarted > o.MaxDeletions {
+	requests := total.Due - o.WithOwner + total.NeverStarted
+	if o.MaxDeletions > 0 && requests > o.MaxDeletions {
 		text += ". But maxDeletions stops each run at " + Number(o.MaxDeletions)
 	}
 	return text + "."
@@ -133,9 +135,8 @@ func (o *Overview) quotaText(s Screen) string {
 
 func (o *Overview) unknownText(s Screen) string {
 	const title = "These kinds of owner protect objects, and pod-cleanup does not know them. " +
-		"Check whether each creates a missing " +
-		"pod or Job again. If it never does, add it to owners. If it is a custom kind that stops once it has finished, " +
-		"add it to finishedOwners."
+		"Check whether each creates a missing pod or Job again. If it never does, add it to owners. " +
+		"If it is a custom kind that stops once it has finished, add it to finishedOwners."
 	return listSection(s, title, o.UnknownOwners, func(owner UnknownOwner) string {
 		return Wrap(owner.Kind+": "+Number(owner.Count), "  ", s.Width)
 	})

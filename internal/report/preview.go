@@ -47,11 +47,8 @@ func (p Preview) Text(width int) (text string) {
 		text = table(rows, width) + "\n"
 	}
 	if p.OfJobs > 0 {
-		text += Wrap(
-			"That includes "+Plural(p.OfJobs, "pod")+" of finished Jobs. The Jobs are kept, but those logs are lost.",
-			"",
-			width,
-		)
+		const words = "That includes %s of finished Jobs. The Jobs are kept, but those logs are lost."
+		text += Wrap(fmt.Sprintf(words, Plural(p.OfJobs, "pod")), "", width)
 	}
 	for _, sentence := range p.KeptByName {
 		text += Wrap(sentence, "", width)
@@ -118,9 +115,9 @@ func KeptByDelete(v *policy.Decision, suggestion *suggest.Suggestion, stuck *Stu
 func ConfirmationPrompt(what string, requests int, cluster string, settings *config.Config) string {
 	question := fmt.Sprintf("Delete %s in %s?", what, Sanitize(cluster))
 	const longest = float64(1 << 33) // about the most seconds that fit in a Duration
-	dependents := time.Duration(min(float64(requests)/settings.Rate, longest)) * time.Second
-	if !settings.AutoRate && dependents >= 10*time.Second {
-		question += fmt.Sprintf(" That takes about %s at --rate %g.", duration.HumanDuration(dependents), settings.Rate)
+	estimate := time.Duration(min(float64(requests)/settings.Rate, longest)) * time.Second
+	if !settings.AutoRate && estimate >= 10*time.Second {
+		question += fmt.Sprintf(" That takes about %s at --rate %g.", duration.HumanDuration(estimate), settings.Rate)
 	}
 	return question + " [y/N] "
 }

@@ -66,7 +66,8 @@ func (r *Release) Sentence() string {
 	if r.Problem != "" {
 		text += " " + strings.TrimRight(r.Problem, ". ") + "."
 	}
-	if r.State == Failing && r.LastRun != nil && !r.LastRun.Success {
+	lastRunFailed := r.LastRun != nil && !r.LastRun.Success
+	if r.State == Failing && lastRunFailed {
 		text += " " + runWords(*r.LastRun, r.Now)
 	}
 	return text
@@ -76,9 +77,6 @@ func (r *Release) failure() string {
 	if r.LastSuccess == nil {
 		return "has never succeeded"
 	}
-	return fmt.Sprintf(
-		"has not succeeded since %s, %s ago",
-		r.LastSuccess.Format(time.RFC3339),
-		age(*r.LastSuccess, r.Now),
-	)
+	since := *r.LastSuccess
+	return fmt.Sprintf("has not succeeded since %s, %s ago", since.Format(time.RFC3339), age(since, r.Now))
 }

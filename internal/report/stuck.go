@@ -58,10 +58,11 @@ const missingInput = "Look for a missing Secret, ConfigMap or volume, with kubec
 
 // StuckOf returns an object's obstacle together with the suggested fix.
 func StuckOf(r *facts.Record, o facts.Obstacle) *Stuck {
-	said := strings.ToLower(o.Subject + " " + o.Message)
-	fits := func(r fix) bool {
-		isSaid := func(phrase string) bool { return strings.Contains(said, phrase) }
-		return r.kind == o.Kind && (r.phrases == nil || slices.ContainsFunc(r.phrases, isSaid))
+	text := strings.ToLower(o.Subject + " " + o.Message)
+	isInText := func(phrase string) bool { return strings.Contains(text, phrase) }
+	fits := func(f fix) bool {
+		matchesText := f.phrases == nil || slices.ContainsFunc(f.phrases, isInText)
+		return f.kind == o.Kind && matchesText
 	}
 	stuck := &Stuck{o, fixes[slices.IndexFunc(fixes, fits)].words}
 	switch sidecar := catalog.FindSidecar(o.Subject); {

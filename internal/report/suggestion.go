@@ -31,7 +31,8 @@ func SuggestionOf(s *suggest.Suggestion, base config.Values) *Suggestion {
 	worded := &Suggestion{Flags: s.Arguments(base), Values: s.JSON(base)}
 	how := "use " + shellescape.QuoteCommand(worded.Flags) + " (in the chart, " + joinKeys(s.Settings.Keys()) + ")."
 	if !s.IsTopLevel() {
-		how, worded.Overrides = whereToSet(s)+".", s.Lines(base)[0].Text
+		how = whereToSet(s) + "."
+		worded.Overrides = s.Lines(base)[0].Text
 	}
 	worded.sentence = strings.TrimSpace(toDelete(s) + ", " + how + " " + risksOf(s))
 	return worded

@@ -65,7 +65,8 @@ func (s Summary) Log(logger *slog.Logger) {
 }
 
 func (s *Summary) recordError(err error) {
-	s.Success, s.firstError = false, cmp.Or(s.firstError, facts.Text(err.Error()))
+	s.Success = false
+	s.firstError = cmp.Or(s.firstError, facts.Text(err.Error()))
 }
 
 // Run converts the summary into the history's record of a run.

@@ -51,7 +51,8 @@ const maxCounts = 1000
 
 // Add counts a text. It ignores an empty text, and ignores a new text once there are maxCounts of them.
 func (c Counts) Add(text string) {
-	if text != "" && (c[text] > 0 || len(c) < maxCounts) {
+	hasRoom := c[text] > 0 || len(c) < maxCounts
+	if text != "" && hasRoom {
 		c[text]++
 	}
 }
@@ -94,7 +95,8 @@ type JSONList[T any] struct {
 func (l *JSONList[T]) Add(item T) {
 	before := ","
 	if !l.begun {
-		before, l.begun = l.Head+"[", true
+		before = l.Head + "["
+		l.begun = true
 	}
 	line, _ := json.Marshal(item)
 	fmt.Fprintf(l.Out, "%s\n  %s", before, facts.Sanitize(string(line), math.MaxInt))

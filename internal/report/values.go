@@ -30,7 +30,8 @@ func ValuesFileOf(suggestions []*OverviewSuggestion) ValuesFile {
 func (f ValuesFile) LeaveOutSmallest() ValuesFile {
 	for _, a := range slices.Backward(f.suggestions) {
 		if a.InValuesFile {
-			a.InValuesFile, a.Text = false, a.summary+". "+cutShortWords
+			a.InValuesFile = false
+			a.Text = a.summary + ". " + cutShortWords
 			break
 		}
 	}

@@ -67,7 +67,8 @@ func (s *Store) Batches(names []string) (batches []Batch, err error) {
 	var present []*namespace
 	for _, name := range names {
 		if ns := s.byName[name]; ns != nil {
-			all.namespaces[ns], present = name, append(present, ns)
+			all.namespaces[ns] = name
+			present = append(present, ns)
 		}
 	}
 	loads := map[*namespace]Load{}

@@ -69,7 +69,8 @@ func (f *File) write(data []byte) (err error) {
 		_, err = f.file.Write(data)
 	}
 	if err == nil && f.size-f.synced >= syncEvery {
-		f.synced, err = f.size, f.file.Sync()
+		f.synced = f.size
+		err = f.file.Sync()
 	}
 	if err != nil {
 		return fmt.Errorf("write a temporary file: %w", err)

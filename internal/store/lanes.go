@@ -82,7 +82,9 @@ func (l *Lanes[T]) next(from *lane) (*T, error) {
 	from.offset = len(frames) - len(rest)
 	if len(rest) == 0 {
 		l.memoryLeft += len(from.blocks[0].data)
-		from.blocks[0], from.blocks, from.offset = block{}, from.blocks[1:], 0
+		from.blocks[0] = block{} // Free its data.
+		from.blocks = from.blocks[1:]
+		from.offset = 0
 	}
 	return l.codec.decode(frame), nil
 }

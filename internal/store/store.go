@@ -84,7 +84,8 @@ func (s *Store) Add(r *facts.Record) {
 	ns := s.byName[r.Namespace]
 	if ns == nil {
 		ns = &namespace{id: uint32(len(s.byID)), cutoff: keyCount}
-		s.byName[strings.Clone(r.Namespace)], s.byID = ns, append(s.byID, ns)
+		s.byName[strings.Clone(r.Namespace)] = ns
+		s.byID = append(s.byID, ns)
 	}
 	ns.listed++
 	own := s.keyOf(ns, r.UID)
@@ -144,7 +145,8 @@ func (s *Store) seal(band uint64) {
 	if tail := s.tails[band]; len(tail) > 0 {
 		b := compress(tail)
 		b.firstKey = band * bandSize
-		s.inMemory, s.tails[band] = append(s.inMemory, b), tail[:0]
+		s.inMemory = append(s.inMemory, b)
+		s.tails[band] = tail[:0]
 		s.memory.Bytes += len(b.data)
 	}
 }
@@ -213,7 +215,8 @@ func (s *Store) Forget(name string) (listed int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if ns := s.byName[name]; ns != nil {
-		ns.cutoff, listed = 0, ns.listed
+		ns.cutoff = 0
+		listed = ns.listed
 		delete(s.byName, name)
 	}
 	return listed
