@@ -62,7 +62,7 @@ var runAgain = []Owner{{
 }, {
 	Kind: "Cluster.postgresql.cnpg.io",
 	Note: "CloudNativePG removes its finished pods and Jobs by itself.",
-	FailedNote: "A failed Job may hold up the Cluster, and its log says why. Deleting it runs the bootstrap or " +
+	FailedNote: "A failed Job may block the Cluster, and its log says why. Deleting it runs the bootstrap or " +
 		"upgrade again or, in older versions, leaves the Cluster waiting.",
 	// Read in cloudnative-pg/cloudnative-pg at a95a534db: ensureInstanceBootstrapJob.
 }, {
@@ -77,17 +77,16 @@ var runAgain = []Owner{{
 	// Read in backube/volsync at 5ca54dab: ensureJob.
 }, {
 	Kind: "PersistentVolumeClaim",
-	Note: "If it is an importer of KubeVirt's CDI, that removes it by itself, unless the claim asks to retain " +
-		"it.",
+	Note: "If it is an importer pod of KubeVirt's CDI, CDI removes it, unless the PVC asks to retain it.",
 	// Read in kubevirt/containerized-data-importer at c07cdb6fb: reconcilePvc.
 }, {
 	Kind:       "ConfigMap",
 	Note:       "OLM makes another while it still needs the bundle, and OpenShift while it installs that revision.",
-	FailedNote: "A failed one may hold up the operator's install, and deleting it retries the install.",
+	FailedNote: "A failed one may block the operator's install, and deleting it retries the install.",
 	// Read in operator-framework/operator-lifecycle-manager at 992bb0977: ensureJob.
 }, {
 	Kind: "Service",
-	Note: "If the Service is a vcluster's, deleting the pod deletes the one that it stands for, whose real " +
+	Note: "If the Service is a vcluster's, deleting the pod also deletes its virtual pod, whose real " +
 		"owner we can't see. Clean from inside the virtual cluster.",
 	// Read in loft-sh/vcluster at 487667546: SyncToHost.
 }, {

@@ -28,7 +28,7 @@ var untilFinished = []Owner{{
 		Conditions: []Condition{{"Succeeded", "True"}, {"Succeeded", "False"}},
 		Time:       "completionTime",
 	},
-	Note: "Tekton then warns InternalError on the TaskRun, whose result stays as it was.",
+	Note: "Tekton then reports an InternalError warning on the TaskRun, but its result does not change.",
 	// Read in tektoncd/pipeline at 3ee1745ae: ReconcileKind.
 }, {
 	Kind:     "FlyteWorkflow.flyte.lyft.com",
@@ -85,7 +85,7 @@ var untilFinished = []Owner{{
 		Conditions: anyTrue("Succeeded", "Failed", "MetricsUnavailable"),
 		Time:       "completionTime",
 	},
-	Note: "Katib leaves a Job only where the Experiment asks it to.",
+	Note: "Katib leaves a Job only if the Experiment asks it to.",
 	// Read in kubeflow/katib at 33c8ff4e5: reconcileJob.
 }, {
 	Kind: "Job.batch.volcano.sh",
@@ -159,12 +159,12 @@ var untilFinished = []Owner{{
 }, {
 	Kind:       "PGUpgrade.postgres-operator.crunchydata.com",
 	Finished:   &FinishedStatus{Conditions: anyTrue("Succeeded")},
-	FailedNote: "Only a success is an end: deleting the failed Job runs the upgrade again.",
+	FailedNote: "It finishes only by succeeding: deleting the failed Job runs the upgrade again.",
 	// Read in CrunchyData/postgres-operator at 0fbac3062: PGUpgradeReconciler.Reconcile.
 }, {
 	Kind:       "MySQLCluster.moco.cybozu.com",
 	Finished:   &FinishedStatus{Time: "restoredTime"},
-	FailedNote: "Only a success is an end: deleting the failed Job runs the restore again.",
+	FailedNote: "It finishes only by succeeding: deleting the failed Job runs the restore again.",
 	// Read in cybozu-go/moco at cdfed8a9: reconcileV1RestoreJob.
 }, {
 	Kind:     "PerconaServerMySQLBackup.ps.percona.com",

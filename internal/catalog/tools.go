@@ -186,7 +186,7 @@ var DeployTools = []DeployTool{{
 }, {
 	Name:   "MultiKueue",
 	Labels: values("kueue.x-k8s.io/multikueue-origin"),
-	Note:   "It removes this copy by itself once it has seen the end.",
+	Note:   "It removes this copy by itself once it has seen it finish.",
 	// Read in kubernetes-sigs/kueue at ff69552e79: SyncJob.
 }, {
 	Name:   "Kratix",
@@ -195,7 +195,7 @@ var DeployTools = []DeployTool{{
 }, {
 	Name:   "vcluster",
 	Labels: values("vcluster.loft.sh/managed-by"),
-	Note: "Deleting it deletes the pod that it stands for, whose real owner we can't see. Clean from inside the" +
+	Note: "Deleting it also deletes its virtual pod, whose real owner we can't see. Clean from inside the" +
 		" virtual cluster.",
 	// Read in loft-sh/vcluster at 487667546: SyncToHost.
 }}

@@ -67,7 +67,7 @@ func (c connection) explain(ctx context.Context) error {
 // printNoRecord prints the note for a named object that is neither in the cluster nor in the history.
 func (c connection) printNoRecord(past *history.History, unread error) {
 	if unread != nil {
-		c.printNote("The history may say where it went, but " + unread.Error() + ".")
+		c.printNote("The history may show whether it was deleted, but " + unread.Error() + ".")
 		return
 	}
 	c.printNote(inspect.HistoryQuery{Selection: c.Selection}.Answer(past, time.Now()).NoRecordWords())

@@ -80,7 +80,7 @@ func (values Values) Load() (*Config, error) {
 		return c, err
 	}
 	if c.QuotaHeadroom > 0 && !c.Sets(policy.JobsSucceededTTL, policy.JobsFailedTTL) {
-		const problem = `%s="%d": it only deletes Jobs before their TTL, and no Job has one from the settings: ` +
+		const problem = `%s="%d": it only deletes Jobs before their TTL, and the settings give Jobs no TTL: ` +
 			"set CLEANUP_JOBS_SUCCEEDED_TTL or CLEANUP_JOBS_FAILED_TTL, or their flags, such as 7d"
 		return c, fmt.Errorf(problem, values.QuotaHeadroom.Origin, c.QuotaHeadroom)
 	}

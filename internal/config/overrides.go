@@ -126,7 +126,8 @@ func (e Entry) addValue(key policy.Key, value yamlValue) error {
 	hasNesting := value.keys != nil || slices.ContainsFunc(value.items, isNested)
 	isUnexpectedList := isList && !isListKey(key)
 	if hasNesting || isUnexpectedList {
-		return fmt.Errorf("%s: expected it as the top level has it, and a selector as text such as team=data", key)
+		const problem = "%s: expected the same form as the top-level setting; write a selector as text, such as team=data"
+		return fmt.Errorf(problem, key)
 	}
 	text := value.text
 	for _, item := range value.items {
@@ -153,7 +154,7 @@ func parseOverrides(text string) (overrides []policy.Override, err error) {
 		case o.Name == "" || len(o.Name) > maxNameLength:
 			err = fmt.Errorf("expected a name of 1 to %d characters", maxNameLength)
 		case slices.ContainsFunc(overrides, sameName):
-			err = errors.New("an earlier entry has that name: expected a name of its own")
+			err = errors.New("an earlier entry has that name: expected a unique name")
 		case !slices.ContainsFunc(matcherKeys, func(key policy.Key) bool { return entry[key] != "" }):
 			err = errors.New("it would match everything: expected one of namespaces, namespaceSelector, labelSelector, causes")
 		}

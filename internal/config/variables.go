@@ -136,10 +136,10 @@ func Lookup(name string) (*Variable, error) {
 	likeness := func(v Variable) float64 { return Likeness("_"+strings.TrimPrefix(v.Name, Prefix), "_"+typed) }
 	nearest := slices.MaxFunc(variables, func(a, b Variable) int { return cmp.Compare(likeness(a), likeness(b)) })
 	if likeness(nearest) < 0.45 {
-		const problem = "%.200q is not a setting. See help settings for those, and --help for flags such as --context"
+		const problem = `%.200q is not a setting. See "help settings" for the settings, and --help for flags such as --context`
 		return nil, fmt.Errorf(problem, name)
 	}
-	return nil, fmt.Errorf("%.200q is not a setting: did you mean %s? See help settings for all", name, nearest.Name)
+	return nil, fmt.Errorf(`%.200q is not a setting: did you mean %s? "help settings" lists them all`, name, nearest.Name)
 }
 
 // Likeness returns the fraction of three-letter sequences that two names have in common, from 0 to 1.

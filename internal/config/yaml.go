@@ -89,7 +89,7 @@ func refuseTags(n *yaml.Node, lines [][]rune) error {
 		line := lines[n.Line-1]
 		rest := line[min(n.Column-1, len(line)):]
 		if tagged.MatchString(string(rest[:min(len(rest), 80)])) {
-			const problem = `line %d: YAML takes a word that begins with ! for a tag, and drops it: quote it, as in "!retain"`
+			const problem = `line %d: YAML reads a word that begins with ! as a tag, and drops it: quote it, as in "!retain"`
 			return fmt.Errorf(problem, n.Line)
 		}
 	}

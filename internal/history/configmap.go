@@ -34,7 +34,7 @@ func (p ConfigMap) read(ctx context.Context, reader *kube.Reader) (*History, *co
 	}
 	h, err := decode(stored.BinaryData[dataKey])
 	if err != nil {
-		const problem = "the history %s/%s is left as it is, because %w. To begin anew, remove that ConfigMap's binaryData"
+		const problem = "the history %s/%s is left as it is, because %w. To reset it, remove that ConfigMap's binaryData"
 		return nil, nil, fmt.Errorf(problem, p.Namespace, p.Name, err)
 	}
 	if h.Began.IsZero() {

@@ -57,7 +57,7 @@ func (r *Release) Health(now time.Time, past *history.History) *report.Release {
 	case isBehind(runs):
 		health.State = report.Behind
 		remaining := report.Plural(health.LastRun.Remaining, "object")
-		health.Problem = "Its last three runs all left work, and the last one " + remaining
+		health.Problem = "Its last three runs all left work, and the last one left " + remaining
 	case health.LastSuccess == nil:
 		health.State = report.New
 	default:

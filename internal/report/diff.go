@@ -102,7 +102,7 @@ func (d *Diff) RiskySettings() (names []string) {
 
 // table lists every namespace with a change, starting with the one that has the most new deletions.
 func (d *Diff) table(width int) string {
-	rows := [][]string{{"NAMESPACE", "GOES", "STAYS", "SOONER", "LATER", "MOSTLY"}}
+	rows := [][]string{{"NAMESPACE", "NOW DELETED", "NOW KEPT", "SOONER", "LATER", "MOSTLY"}}
 	names := slices.SortedFunc(maps.Keys(d.ByNamespace), func(a, b string) int {
 		return cmp.Or(d.ByNamespace[b][policy.NowDeleted]-d.ByNamespace[a][policy.NowDeleted], cmp.Compare(a, b))
 	})

@@ -136,13 +136,13 @@ func (e *Explanation) Text(width int) (text string) {
 	rows, rest := e.first, ""
 	if e.total > manyRows {
 		rows = nil
-		rest = "\nTo see a row that is folded, name its object. For all " + Number(e.total) + ", add -o json.\n"
+		rest = "\nSimilar rows are hidden. To see one, name its object. For all " + Number(e.total) + ", add -o json.\n"
 		for _, r := range e.groups {
 			rows = append(rows, *r)
 		}
 	}
 	slices.SortFunc(rows, func(a, b Row) int { return history.ByName(a.Object, b.Object) })
-	heads := [][]string{{"NAME", "OUTCOME", "VERDICT", "REASON", "DUE"}}
+	heads := [][]string{{"NAME", "OUTCOME", "DECISION", "REASON", "DUE"}}
 	for _, r := range rows {
 		name := r.KindAndName()
 		if e.ManyNamespaces {

@@ -54,7 +54,8 @@ func (j *Journal) Planned(plan *policy.Plan, counts func(*policy.Decision) bool)
 		if j.isFirstTime("shortfall", s.Namespace) { // Warn once, and not for each batch.
 			j.logger.Warn("too little can go",
 				"setting", string(s.Setting), optional("namespace", s.Namespace), "excess", s.Excess,
-				"hint", "the rest is protected, or finished in the last five minutes; pod-cleanup overview says what keeps it")
+				"hint", "the other objects are protected, or finished in the last five minutes; "+
+					"pod-cleanup overview says why they are kept")
 		}
 	}
 	j.update(func(s *Summary) { s.Remaining += len(plan.ToDelete) })
@@ -157,7 +158,7 @@ func (j *Journal) Skipped(o history.Object) {
 // Changed warns, once for each namespace, that objects are skipped because of the last check before their DELETE.
 func (j *Journal) Changed(message, namespace string) {
 	if j.isFirstTime(message, namespace) {
-		j.logger.Warn(message, "namespace", namespace, "hint", "what may no longer be due there is skipped")
+		j.logger.Warn(message, "namespace", namespace, "hint", "objects that may no longer be due are skipped")
 	}
 }
 

@@ -60,7 +60,7 @@ var descriptions = map[policy.Key]string{
 	policy.JobsSupersededTTL: "that failed before a later run of the same CronJob succeeded",
 	policy.JobsPendingTTL:    "whose pods have never started",
 	policy.PodsPendingTTL:    "that never started",
-	policy.PodsStayWithJob:   "kept only for as long as a finished Job is",
+	policy.PodsStayWithJob:   "kept only because their finished Job is kept",
 	policy.MaxTTL:            "older than 7d, with a longer TTL",
 	policy.DeployTools:       "that a deploy tool ran as a hook",
 	policy.Owners:            "that a $kind owns",

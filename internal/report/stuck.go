@@ -43,10 +43,10 @@ var fixes = []fix{
 	{facts.NotStarting, nil, missingInput},
 	{facts.NoPods, nil, "Look for a full quota, a missing service account or a failing webhook, with kubectl describe."},
 	{facts.SidecarOnly, nil, "Make the sidecar an init container with restartPolicy: Always."},
-	{facts.PartlyEnded, nil, "That may be meant. If not, delete the pod, and make what runs on an init container " +
-		"with restartPolicy: Always, or set activeDeadlineSeconds."},
-	{facts.CrashLoop, nil, "kubectl logs --previous says why. To make such a Job end, lower its backoffLimit or set " +
-		"activeDeadlineSeconds."},
+	{facts.PartlyEnded, nil, "That may be intended. If not, delete the pod. Then make the container that keeps " +
+		"running an init container with restartPolicy: Always, or set activeDeadlineSeconds."},
+	{facts.CrashLoop, nil, "kubectl logs --previous says why. To make such a Job finish, lower its backoffLimit or " +
+		"set activeDeadlineSeconds."},
 	{facts.NodeSilent, nil, "If that node is up, its kubelet's log says what it can't stop or unmount. " +
 		"If it is off, delete the Node or taint it node.kubernetes.io/out-of-service."},
 	{facts.Finalizing, []string{"job-tracking"},

@@ -93,7 +93,7 @@ const pendingTTLRisk = "That also deletes healthy pods that are waiting to start
 
 var risks = map[policy.Key]string{
 	policy.PodsStayWithJob:   "The Jobs are kept, but the logs of their pods are lost.",
-	policy.JobsSupersededTTL: "That overrules failedJobsHistoryLimit, and ends any alert on those Jobs.",
+	policy.JobsSupersededTTL: "That overrides failedJobsHistoryLimit, and ends any alert on those Jobs.",
 	policy.JobsPendingTTL:    pendingTTLRisk,
 	policy.PodsPendingTTL:    pendingTTLRisk,
 	policy.MaxTTL:            "That shortens every TTL that a pod, a Job or a namespace sets there, including never.",
@@ -116,7 +116,7 @@ func riskOf(step suggest.Step) string {
 	case step.Value == catalog.Hooks:
 		return "In some charts, pods need the hook Job to exist when they start, so check your chart first."
 	case isOwner && kind == facts.CronJobOwner:
-		return "That overrules the history limits of every CronJob there."
+		return "That overrides the history limits of every CronJob there."
 	case isOwner && catalog.Find(kind).Class == catalog.Unknown:
 		return "Do that only if you know that the " + kind.Short() + " does not create a deleted pod or Job again."
 	}

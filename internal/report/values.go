@@ -44,7 +44,7 @@ func (f ValuesFile) Text(source string, base config.Values, d *Diff) string {
 	// The leading space keeps this line a comment if it is appended to a file that has no final newline.
 	text := " # " + Sanitize("These values add to "+source+".") + "\n"
 	if len(f.Settings) == 0 {
-		text += comment("There are none, because no suggestion is left that overrules nobody.")
+		text += comment("There are none, because no remaining suggestion is safe to apply without review.")
 	} else {
 		text += comment("Apply them with helm upgrade --reuse-values -f, or append them to your own values. " +
 			"You can remove any line. " + d.Sentence())

@@ -14,7 +14,7 @@ import (
 // Written data counts towards a container's memory, and can't be reclaimed, until it is synced to disk.
 const syncEvery = 4 << 20
 
-var errSizeLimit = errors.New("the temporary file would pass spool.sizeLimit")
+var errSizeLimit = errors.New("the temporary file would exceed spool.sizeLimit")
 
 // File is the temporary file. It is created at the first write, only grows, and is removed when the process exits.
 type File struct {

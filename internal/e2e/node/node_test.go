@@ -163,7 +163,7 @@ func (n node) cleanWithRoles() {
 	}
 	explain := strings.NewReplacer("shop", "team", "kubectl ", e2e.Need(t, "kubectl")+" --namespace=ops ").
 		Replace(e2e.Examples(t, "incident.md", "sh")["Without the binary"][0])
-	e2e.Contains(t, n.Do("sh", "-ec", explain), "pod/crashed  failed   delete   expired", "pods.failedTTL")
+	e2e.Contains(t, n.Do("sh", "-ec", explain), "pod/crashed  failed   delete    expired", "pods.failedTTL")
 	n.Do("kubectl", "create", "job", "now", "--namespace=ops", "--from=cronjob/pod-cleanup")
 	e2e.SameNames(t, "deleted", n.logOf("now").With("deleted").Verdicts(), "Pod/crashed expired")
 	e2e.SameNames(t, "left", n.names("team"))
