@@ -95,7 +95,8 @@ func (c console) StartBar(total int) (advance func()) {
 	return func() { _ = bar.Add(1) } // Standard output records its own write errors.
 }
 
-// KeepRecords makes a closed pipe fail a write instead of killing the process. The records then go to standard error.
+// KeepRecords makes a closed pipe fail a write instead of killing the process. The records are then written to
+// standard error.
 func (c console) KeepRecords() {
 	c.stdout.fallback = c.stderr
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

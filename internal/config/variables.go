@@ -34,12 +34,12 @@ type Role string
 
 // The roles.
 const (
-	// Decides marks a setting that affects which objects are deleted. A command must be able to read it
+	// Decides is the role of a setting that affects which objects are deleted. A command must be able to read it
 	// from the release.
 	Decides Role = ""
-	// Pace marks a setting that affects only speed. A command uses the release's value if it can read it.
+	// Pace is the role of a setting that affects only speed. A command uses the release's value if it can read it.
 	Pace Role = "pace"
-	// Own marks a setting that a command never copies from a release.
+	// Own is the role of a setting that a command never copies from a release.
 	Own Role = "own"
 )
 
@@ -136,7 +136,7 @@ func Lookup(name string) (*Variable, error) {
 	likeness := func(v Variable) float64 { return Likeness("_"+strings.TrimPrefix(v.Name, Prefix), "_"+typed) }
 	nearest := slices.MaxFunc(variables, func(a, b Variable) int { return cmp.Compare(likeness(a), likeness(b)) })
 	if likeness(nearest) < 0.45 {
-		const problem = `%.200q is not a setting. See "help settings" for the settings, and --help for flags such as --context`
+		const problem = `%.200q is not a setting. "help settings" lists them, and --help lists flags such as --context`
 		return nil, fmt.Errorf(problem, name)
 	}
 	return nil, fmt.Errorf(`%.200q is not a setting: did you mean %s? "help settings" lists them all`, name, nearest.Name)
