@@ -115,6 +115,55 @@ func TestASlowNamespaceGetsFewWorkersWhileOthersHaveWork(t *testing.T) {
 	})
 }
 
+func TestALargeBacklogKeepsMostWorkersBesideSlowNamespaces(t *testing.T) {
+	const workers, quickItems, quickItem = 16, 10_000, 500 * time.Millisecond
+	const alone = quickItems / workers * quickItem
+	for _, slowNamespaces := range []int{1, 20} {
+		synctest.Test(t, func(t *testing.T) {
+			lanes := []Lane[string]{laneOf("quick", quickItems)}
+			for range slowNamespaces {
+				lanes = append(lanes, laneOf("slow", 200))
+			}
+			began := time.Now()
+			var quickTook time.Duration
+			lastQuick := fmt.Sprint("quick", quickItems)
+			finished := work(t, closedQueue(math.MaxInt, lanes...), workers, func(item string) bool {
+				if strings.HasPrefix(item, "slow") {
+					time.Sleep(10 * time.Second)
+					return true
+				}
+				time.Sleep(quickItem)
+				if item == lastQuick {
+					quickTook = time.Since(began)
+				}
+				return true
+			})
+			slowMeanwhile := slices.Index(finished, lastQuick) - quickItems
+			if quickTook > alone*5/4 || slowMeanwhile < 50 {
+				t.Errorf("beside %d slow namespaces the backlog took %v, against %v alone, and %d slow items finished",
+					slowNamespaces, quickTook, alone, slowMeanwhile)
+			}
+		})
+	}
+}
+
+// A namespace is known to be slow only once one of its items has finished.
+func TestANamespaceWhoseItemsHangDoesNotCollectTheWorkers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := closedQueue(math.MaxInt, laneOf("hangs", 20), laneOf("quick", 20))
+		finished := work(t, q, 4, func(item string) bool {
+			if strings.HasPrefix(item, "hangs") {
+				time.Sleep(time.Hour)
+			}
+			time.Sleep(100 * time.Millisecond)
+			return true
+		})
+		if slices.ContainsFunc(finished[:20], func(item string) bool { return strings.HasPrefix(item, "hangs") }) {
+			t.Errorf("quick items waited for those that hang: %v", finished)
+		}
+	})
+}
+
 func TestNoItemStartsWhileThoseInProgressAreTooHeavy(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		q := closedQueue(math.MaxInt, laneOf("a", 6))
@@ -138,6 +187,33 @@ func TestWorkersWaitForMoreUntilTheQueueIsClosed(t *testing.T) {
 			q.Close()
 		})
 		wantItems(t, work(t, q, 1, always), "late1 late2")
+	})
+}
+
+func TestALaneThatIsAddedLaterGetsWhatIsLeftOfTheLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := NewQueue[string](5, func(int, int, time.Duration) {})
+		q.Add([]Lane[string]{laneOf("early", 3)})
+		time.AfterFunc(time.Minute, func() {
+			q.Add([]Lane[string]{laneOf("late", 3)})
+			q.Close()
+		})
+		wantItems(t, work(t, q, 1, always), "early1 early2 early3 late1 late2")
+	})
+}
+
+func TestProgressIsReportedEveryTenSeconds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var reports []string
+		q := closedQueue(math.MaxInt, laneOf("a", 8))
+		q.Progress = func(done, total int, elapsed time.Duration) {
+			reports = append(reports, fmt.Sprintf("%v:%d/%d", elapsed, done, total))
+		}
+		work(t, q, 1, func(string) bool {
+			time.Sleep(3 * time.Second)
+			return true
+		})
+		wantItems(t, reports, "10s:3/8 20s:6/8")
 	})
 }
 

@@ -1,12 +1,16 @@
 package survey_test
 
 import (
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	f "pod-cleanup/internal/dev/fixture"
 	"pod-cleanup/internal/dev/memserver"
@@ -67,6 +71,24 @@ func TestEachObjectIsInOneBatchThatFitsMaxObjects(t *testing.T) {
 	}
 }
 
+// Early deletion for a quota needs the whole namespace, so a large backlog elsewhere must not split it.
+func TestASmallNamespaceIsWholeAndHasItsQuotaBesideALargeBacklog(t *testing.T) {
+	quota := &corev1.ResourceQuota{}
+	quota.Namespace, quota.Name = "small", "jobs"
+	quota.Spec.Hard = corev1.ResourceList{"count/jobs.batch": resource.MustParse("10")}
+	cluster := simulated.New(quota)
+	cluster.AddPods("large", 150)
+	cluster.AddPods("small", 10)
+	batches, _ := read(t, cluster, "MAX_OBJECTS=40", "QUOTA_HEADROOM=50", "JOBS_SUCCEEDED_TTL=1d")
+	first := batches[0]
+	if len(first.Records) != 10 || first.Records[0].Namespace != "small" || first.Partial["small"] {
+		t.Errorf("the first batch has %d records, and the partial namespaces %v", len(first.Records), first.Partial)
+	}
+	if quotas := first.Namespaces["small"].Quotas; len(quotas) != 1 {
+		t.Errorf("the quotas are %+v", quotas)
+	}
+}
+
 func TestPodsAreListedBeforeJobsAndAfterTheEvaluationTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		cluster, began := simulated.New(f.Namespace("a")), time.Now()
@@ -85,6 +107,25 @@ func TestPodsAreListedBeforeJobsAndAfterTheEvaluationTime(t *testing.T) {
 	})
 }
 
+func TestTheEvaluationTimeUsesTheEarlierOfOurClockAndTheServers(t *testing.T) {
+	const margin = 2 * time.Second
+	for serverAhead, wantAgo := range map[time.Duration]time.Duration{
+		-2 * time.Minute: 2*time.Minute + margin,
+		0:                margin,
+		time.Hour:        margin,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			cluster, began := simulated.New(), time.Now()
+			cluster.AddPods("a", 1)
+			cluster.Clock = began.Add(serverAhead)
+			batches, _ := read(t, cluster)
+			if ago := began.Sub(batches[0].Now); ago != wantAgo {
+				t.Errorf("with the server's clock %v ahead, the time is %v ago, want %v", serverAhead, ago, wantAgo)
+			}
+		})
+	}
+}
+
 func TestANamespaceWhoseJobsCannotBeListedIsInNoBatch(t *testing.T) {
 	cluster := simulated.New()
 	cluster.AddPods("a", 1)
@@ -94,6 +135,20 @@ func TestANamespaceWhoseJobsCannotBeListedIsInNoBatch(t *testing.T) {
 	wantRecords(t, batches, "b/p0001")
 	if found.Complete() || !found.Refused() || found.Failures[0].Namespace != "a" {
 		t.Errorf("want a refusal in the namespace a, got %+v", found.Gaps)
+	}
+}
+
+// A 404 must not be read as "there are no Jobs", because the pods of a running Job would then lose their protection.
+func TestAListOfJobsThatIsNotFoundIsAFailure(t *testing.T) {
+	for _, namespaces := range []string{"a", "a*"} {
+		cluster := simulated.New()
+		cluster.AddPods("a", 1)
+		cluster.Faults["list jobs"] = memserver.Status(http.StatusNotFound, "not found")
+		batches, found := read(t, cluster, "NAMESPACES="+namespaces)
+		wantRecords(t, batches)
+		if !found.NothingRead() {
+			t.Errorf("%s: %d namespaces were read, with the gaps %+v", namespaces, found.Read, found.Gaps)
+		}
 	}
 }
 
@@ -125,6 +180,23 @@ func TestRunningPodsAreListedOnlyWhereSomethingMayBeDeleted(t *testing.T) {
 	wantRecords(t, batches, "due/owner", "due/running", "recent/owner")
 }
 
+func TestRunningPodsAreListedByNamespaceUnlessThereAreTooMany(t *testing.T) {
+	for namespacesWithDuePods, want := range map[int]int{0: 1, 100: 1 + 100, 101: 1 + 1} {
+		cluster := simulated.New()
+		for i := range 110 {
+			cluster.Add(f.Pod(fmt.Sprint("n", i), "running", f.Running, f.Ago(f.Day)))
+		}
+		for i := range namespacesWithDuePods {
+			cluster.AddPods(fmt.Sprint("n", i), 1)
+		}
+		_, found := read(t, cluster)
+		if lists := cluster.Count("list pods"); lists != want || !found.Complete() || found.Listed != namespacesWithDuePods {
+			t.Errorf("with due pods in %d namespaces, %d lists found %d, want %d lists",
+				namespacesWithDuePods, lists, found.Listed, want)
+		}
+	}
+}
+
 func TestAnOwnerThatCannotBeReadIsReportedOnceAndIsNotFinished(t *testing.T) {
 	cluster := simulated.New()
 	cluster.AddSteps("a", 10, f.Argo.Ended)
@@ -142,5 +214,9 @@ func TestAnOwnerThatCannotBeReadIsReportedOnceAndIsNotFinished(t *testing.T) {
 	}
 	if len(found.Failures) != 1 {
 		t.Errorf("want one failure, got %v", found.Failures)
+	}
+	// Four readers may each have sent a request before the first refusal arrives.
+	if requests := cluster.Count("get workflows.argoproj.io a"); requests == 0 || requests > 4 {
+		t.Errorf("the refused kind was requested %d times", requests)
 	}
 }
