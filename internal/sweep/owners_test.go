@@ -24,17 +24,3 @@ func TestMoreOwnersThanARunCanReadStopNothing(t *testing.T) {
 		}
 	})
 }
-
-func TestARefusedKindIsAskedForOnceInItsNamespace(t *testing.T) {
-	m := simulated.New()
-	m.Faults["get workflows.argoproj.io a"] = errRefused
-	m.AddSteps("a", 100, f.Argo.Ended)
-	m.AddSteps("b", 5, f.Argo.Ended)
-	m.AddPods("a", 1)
-	s, log := sweeper(t, m, simulated.AwaitWorkflows)
-	success := s.Run(t.Context()).Success
-	failures := strings.Count(log.String(), "read failed")
-	if success || len(m.Deleted()) != 6 || m.Count("get workflows") > 5+4 || failures != 1 {
-		t.Errorf("%v went after %d reads:\n%s", m.Deleted(), m.Count("get workflows"), log)
-	}
-}

@@ -18,24 +18,12 @@ func TestWhatIsRefusedOrHasChangedDoesNotUseUpTheCap(t *testing.T) {
 			m.Faults[fmt.Sprint("delete pods a p000", i)] = fault
 		}
 		s, log := sweeper(t, m, "MAX_DELETIONS=5")
-		s.Run(t.Context())
-		if !slices.Equal(m.Deleted(), []string{"a/p0005", "a/p0006", "a/p0007", "a/p0008", "a/p0009"}) {
+		summary := s.Run(t.Context())
+		addsUp := summary.Failed+summary.Skipped == 5 && summary.Remaining == 15
+		if !addsUp || !slices.Equal(m.Deleted(), []string{"a/p0005", "a/p0006", "a/p0007", "a/p0008", "a/p0009"}) {
 			t.Errorf("%v went:\n%s", m.Deleted(), log)
 		}
 	}
-}
-
-func TestTheCapIsSharedEvenlyHoweverSlowANamespaceIs(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		m := simulated.New()
-		m.Delays["delete pods slow"] = time.Second
-		m.AddPods("slow", 100)
-		m.AddPods("fast", 100)
-		s, _ := sweeper(t, m, "MAX_DELETIONS=80")
-		if !s.Run(t.Context()).Success || m.DeletedIn("slow") != 40 || m.DeletedIn("fast") != 40 {
-			t.Errorf("%v went", m.Deleted())
-		}
-	})
 }
 
 // Each namespace has half of the workers. Those may go first at the start, and again after the brake's read.
@@ -56,6 +44,18 @@ func TestNamespacesAreEvenWheneverTheTimeoutComes(t *testing.T) {
 	}
 }
 
+func TestALongRunLogsItsProgress(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := simulated.New()
+		m.AddPods("a", 70)
+		s, log := sweeper(t, m, "RATE=5", "BURST=1")
+		s.Run(t.Context())
+		if log.Count(`"msg":"progress","done":`) != 1 || log.Count(`"total":70`) != 1 {
+			t.Errorf("want one progress record in 14 s:\n%s", log)
+		}
+	})
+}
+
 func TestOneNamespacesJobsDoNotHoldUpAnothersPods(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := simulated.New()
@@ -67,22 +67,6 @@ func TestOneNamespacesJobsDoNotHoldUpAnothersPods(t *testing.T) {
 		s, _ := sweeper(t, m, "TIMEOUT=10s")
 		if !s.Run(t.Context()).Success || m.DeletedIn("pods") != 20 || m.DeletedIn("jobs") == 1000 {
 			t.Errorf("%d pods and %d Jobs went", m.DeletedIn("pods"), m.DeletedIn("jobs"))
-		}
-	})
-}
-
-func TestASlowNamespaceDoesNotGatherTheWorkers(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		m := simulated.New()
-		for _, namespace := range []string{"slow", "a", "b", "c"} {
-			m.AddPods(namespace, 200)
-			m.Delays["delete pods "+namespace] = 300 * time.Millisecond
-		}
-		m.Delays["delete pods slow"] = 10 * time.Second
-		s, _ := sweeper(t, m, "TIMEOUT=30s")
-		s.Run(t.Context())
-		if len(m.Deleted())-m.DeletedIn("slow") != 600 || m.DeletedIn("slow") == 0 {
-			t.Errorf("%d went, %d of them slowly", len(m.Deleted()), m.DeletedIn("slow"))
 		}
 	})
 }

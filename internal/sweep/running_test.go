@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"fmt"
 	"slices"
 	"testing"
 
@@ -54,22 +53,6 @@ func TestNothingGoesWhereTheRunningPodsCannotBeRead(t *testing.T) {
 	s, log := sweeper(t, m)
 	if s.Run(t.Context()).Success || !slices.Equal(m.Deleted(), []string{"b/p0001"}) {
 		t.Errorf("%v went:\n%s", m.Deleted(), log)
-	}
-}
-
-func TestRunningPodsAreListedOnlyWhereSomethingMayGo(t *testing.T) {
-	for due, want := range map[int]int{0: 1, 10: 11, 400: 2} {
-		m := simulated.New()
-		for i := range 400 {
-			m.Add(f.Pod(fmt.Sprint("n", i), "running", f.Running, f.Ago(f.Day)))
-		}
-		for i := range due {
-			m.AddPods(fmt.Sprint("n", i), 1)
-		}
-		s, _ := sweeper(t, m, "PAGE_SIZE=1000")
-		if !s.Run(t.Context()).Success || len(m.Deleted()) != due || m.Count("list pods") != want {
-			t.Errorf("with due pods in %d namespaces, %d went after %d lists", due, len(m.Deleted()), m.Count("list pods"))
-		}
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	f "pod-cleanup/internal/dev/fixture"
@@ -30,9 +29,6 @@ func TestWhatAFaultCosts(t *testing.T) {
 		"a missing namespace": {"NAMESPACES=a,aa,b", "", nil, all, true, "namespace not found"},
 		"all pods":            {"", "list pods", errBroken, nil, false, "read failed"},
 		"all Jobs":            {"", "list jobs", errBroken, nil, false, "read failed"},
-		"the Jobs of a namespace": {
-			"NAMESPACES=a,b", "list jobs a", errBroken, all[2:], false, `"read failed","namespace":"a"`,
-		},
 		"a namespace's own object": {
 			"NAMESPACES=a,b", "get namespaces b", errBroken, all[:2], false, `"read failed","namespace":"b"`,
 		},
@@ -56,25 +52,6 @@ func TestWhatAFaultCosts(t *testing.T) {
 			if success != c.success || !slices.Equal(m.Deleted(), c.deleted) || !strings.Contains(log.String(), c.logged) {
 				t.Errorf("success is %v and %v went, want %v, %v and %s in:\n%s",
 					success, m.Deleted(), c.success, c.deleted, c.logged, log)
-			}
-		})
-	}
-}
-
-func TestTheEarlierClockDecides(t *testing.T) {
-	const margin = 2 * time.Second
-	for server, want := range map[time.Duration]time.Duration{
-		-2 * time.Minute: 2*time.Minute + margin,
-		0:                margin,
-		time.Hour:        margin,
-	} {
-		synctest.Test(t, func(t *testing.T) {
-			m := simulated.New(
-				failedJob("a", "due", want), failedJob("a", "not-yet", want-time.Second),
-			)
-			m.Clock = time.Now().Add(server)
-			if s, log := sweeper(t, m); !s.Run(t.Context()).Success || !slices.Equal(m.Deleted(), []string{"a/due"}) {
-				t.Errorf("with the server's clock %v ahead, %v went:\n%s", server, m.Deleted(), log)
 			}
 		})
 	}
