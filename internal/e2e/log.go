@@ -39,8 +39,6 @@ type Record struct {
 	Hint      string         `json:"hint"`
 	Limit     string         `json:"limit"`
 	Excess    int            `json:"excess"`
-	Done      int            `json:"done"`
-	Total     int            `json:"total"`
 	DryRun    bool           `json:"dryRun"`
 	Kept      map[string]int `json:"kept"`
 	WithOwner int            `json:"withOwner"`

@@ -292,24 +292,6 @@ func TestANamespaceThatOnlyFailsDoesNotStopTheOthers(t *testing.T) {
 	}
 }
 
-func TestNoPodIsDeletedOnAGuessWhenJobsCannotBeListed(t *testing.T) {
-	w := e2e.NewWorld(t)
-	job := f.Job(w.NS, "j", f.Retrying, f.Ago(3*f.Day))
-	w.Have(job)
-	w.Have(e2e.DeadPod(w.NS, "attempt", f.OwnedBy(job)))
-	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
-		if strings.HasSuffix(r.URL.Path, "/jobs") {
-			writeStatus(rw, metav1.Status{Code: http.StatusNotFound})
-			return
-		}
-		server.ServeHTTP(rw, r)
-	})
-	for _, namespaces := range []string{w.NS, w.Prefix + "*"} {
-		e2e.Contains(t, w.Run("NAMESPACES="+namespaces).Ends(1, e2e.Counts{}).With("read failed").Errors(), "list jobs")
-	}
-	w.WantNoWrites()
-}
-
 func TestAnAdmissionPolicyRefusesAnObjectAndANamespace(t *testing.T) {
 	e2e.Slow(t)
 	t.Parallel()

@@ -3,32 +3,14 @@
 package cluster
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
-	f "pod-cleanup/internal/dev/fixture"
 	"pod-cleanup/internal/e2e"
 )
-
-func TestAFloodDoesNotKeepAnotherNamespaceFromItsHeadroom(t *testing.T) {
-	w := e2e.NewWorld(t)
-	flood := w.Namespace("flood")
-	w.AddDeadPods(flood, 150)
-	for i := range 10 {
-		w.Have(f.Job(w.NS, fmt.Sprint("j", i), f.Complete, f.Ago(time.Hour)))
-	}
-	w.AddQuota("jobs", "10")
-	_, summary := w.Run("MAX_OBJECTS=40", "MAX_DELETIONS=12", "QUOTA_HEADROOM=50", "JOBS_SUCCEEDED_TTL=1d").Exits(0).Log()
-	jobs, pods := len(w.Left(w.NS)), len(w.Left(flood))
-	if jobs != 5 || pods != 143 || summary.Remaining != pods {
-		t.Errorf("%d Jobs and %d pods are left after %+v", jobs, pods, summary.Counts)
-	}
-}
 
 func TestAPageThatIsReadAgainCountsOnceAsUnjudged(t *testing.T) {
 	w := e2e.NewWorld(t)

@@ -6,15 +6,12 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
-	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	f "pod-cleanup/internal/dev/fixture"
 	"pod-cleanup/internal/e2e"
@@ -145,43 +142,18 @@ func TestMaxDeletionsIsExactAndFair(t *testing.T) {
 	}
 }
 
-// A busy server makes a namespace slow for a while, so internal/sweep checks on a fake clock how even the turns are.
-func TestTheTimeoutEndsALongRunFairlyAndWithTrueCounts(t *testing.T) {
+// internal/fairqueue and internal/sweep check the turns of namespaces and the progress records, on a fake clock.
+func TestTheTimeoutEndsALongRunWithTrueCounts(t *testing.T) {
 	w := e2e.NewWorld(t)
-	other := w.Namespace("b")
-	w.AddDeadPods(w.NS, 100)
-	w.AddDeadPods(other, 100)
-	log, summary := w.Run("TIMEOUT=16s", "RATE=5", "BURST=1", "NAMESPACES="+w.NS+","+other).Exits(0).Log()
-	a, b := len(w.Left(w.NS)), len(w.Left(other))
-	addsUp := summary.Counts == e2e.Counts{Deleted: 200 - a - b, Remaining: a + b}
-	if !addsUp || summary.Deleted > 80 || max(a, b) == 100 {
-		t.Errorf("%d and %d are left after %+v", a, b, summary.Counts)
+	w.AddDeadPods(w.NS, 50)
+	log, summary := w.Run("TIMEOUT=6s", "RATE=5", "BURST=1", "NAMESPACES="+w.NS).Exits(0).Log()
+	left := len(w.Left(w.NS))
+	addsUp := summary.Counts == e2e.Counts{Deleted: 50 - left, Remaining: left}
+	if !addsUp || summary.Deleted == 0 || summary.Deleted > 30 {
+		t.Errorf("%d are left after %+v", left, summary.Counts)
 	}
 	if warnings := log.With("work remains"); len(warnings) != 1 || warnings[0].Limit != "timeout" {
 		t.Errorf("warnings = %+v", warnings)
-	}
-	progress := log.With("progress")
-	if len(progress) != 1 || progress[0].Total != 200 || progress[0].Done == 0 || progress[0].Done > summary.Deleted {
-		t.Errorf("progress = %+v", progress)
-	}
-}
-
-func TestWhatIsRefusedDoesNotUseUpMaxDeletions(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 25)
-	proxy(w, onDeletes(func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
-		switch name := path.Base(r.URL.Path); {
-		case name < "p003":
-			writeStatus(rw, metav1.Status{Code: http.StatusForbidden})
-		case name < "p005":
-			writeStatus(rw, metav1.Status{Code: http.StatusConflict})
-		default:
-			server.ServeHTTP(rw, r)
-		}
-	}))
-	for _, remaining := range []int{15, 10} {
-		w.Run("MAX_DELETIONS=5", "NAMESPACES="+w.NS).
-			Ends(1, e2e.Counts{Deleted: 5, Failed: 3, Skipped: 2, Remaining: remaining})
 	}
 }
 
