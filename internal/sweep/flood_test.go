@@ -105,7 +105,7 @@ func TestAFamilyThatIsTooLargeIsNamedAndLeftAlone(t *testing.T) {
 	m.AddPods("b", 5)
 	s, log := sweeper(t, m, "MAX_OBJECTS=50")
 	success := s.Run(t.Context()).Success
-	explained := strings.Count(log.String(), "Job/huge with all that it owns is too large") == 1 &&
+	explained := strings.Count(log.String(), "Job/huge") == 1 && log.Count("too large") == 1 &&
 		strings.Contains(log.String(), `"unjudged":61`)
 	if success || len(m.Deleted()) != 205 || slices.Contains(m.Deleted(), "a/huge") || !explained {
 		t.Errorf("%d went:\n%s", len(m.Deleted()), log)

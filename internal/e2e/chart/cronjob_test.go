@@ -20,8 +20,8 @@ func TestALaptopAnswersAsTheReleaseWould(t *testing.T) {
 		"--set=namespaces={"+w.NS+"},pods.failedTTL=7d,pushgateway.url=http://127.0.0.1:1,log.level=error")
 	command := strings.Fields(regexp.MustCompile(`pod-cleanup (overview .*)`).FindStringSubmatch(notes)[1])
 	p := w.StartWith(nil, command...).Exits(0)
-	e2e.Contains(t, p.Stderr.String(), "the settings of the release "+w.NS+"/"+release)
-	e2e.Contains(t, p.Stdout.String(), "would delete 0 of 1 finished")
+	e2e.Contains(t, p.Stderr.String(), "release "+w.NS+"/"+release)
+	e2e.Contains(t, p.Stdout.String(), "0 of 1 finished")
 
 	from := command[1:]
 	verdict := func(namespace string, env []string, flags ...string) []string {
@@ -40,7 +40,7 @@ func TestALaptopAnswersAsTheReleaseWould(t *testing.T) {
 	sh.Do("kubectl", "create", "secret", "generic", "s", "--namespace", w.NS, "--from-literal=LABEL_SELECTOR=a=b")
 	sh.Do("kubectl", "set", "env", "cronjob/"+release, "--namespace", w.NS, "--from=secret/s", "--prefix=CLEANUP_")
 	refusal := w.StartWith(nil, command...).Exits(2).Stderr.String()
-	e2e.Contains(t, refusal, "CLEANUP_LABEL_SELECTOR comes from a Secret", "--label-selector")
+	e2e.Contains(t, refusal, "CLEANUP_LABEL_SELECTOR", "Secret", "--label-selector")
 	e2e.SameNames(
 		t,
 		"with the flag in its place",

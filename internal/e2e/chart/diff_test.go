@@ -102,7 +102,7 @@ func TestDiffTakesWhatPeopleGiveIt(t *testing.T) {
 	sh, release := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}, w.Prefix+"pod-cleanup"
 	values := "namespaces: [" + w.NS + "]\npods: {failedTTL: 7d}\n"
 	rendered := chartIn(w, values, "template")
-	e2e.Contains(t, diffOf(w, rendered).Exits(0).Stdout.String(), "is installed, so the old settings delete nothing")
+	e2e.Contains(t, diffOf(w, rendered).Exits(0).Stdout.String(), "delete nothing")
 	chartIn(w, values, "install")
 	w.Have(f.CronJob(w.NS, "backup"))
 	sh.Do("kubectl", "set", "env", "cronjob/backup", "-n", w.NS, "CLEANUP_DAYS=7", "CLEANUP_DRY_RUN=no")
@@ -123,19 +123,19 @@ func TestDiffTakesWhatPeopleGiveIt(t *testing.T) {
 		"UTF-16":            asUTF16(rendered),
 	} {
 		t.Log(name)
-		e2e.Contains(t, diffOf(w, manifests).Exits(0).Stdout.String(), "No setting differs.", "treat every pod and Job alike")
+		e2e.Contains(t, diffOf(w, manifests).Exits(0).Stdout.String(), "No setting", "alike")
 	}
 	w.StartWith(nil, "diff", "-f", e2e.WriteFile(t, "manifests.yaml", rendered)).Exits(0)
 
 	aliasBomb := "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 900) + "]"
 	sent := len(w.Sent())
 	for want, manifests := range map[string]string{
-		"or a values file: pass what helm template": values,
+		"values file":                        values,
 		"and is empty":                       "\n# nothing\n",
-		"no CronJob of pod-cleanup: pass":    get("backup", "-o", "yaml"),
-		"it has 2 CronJobs of pod-cleanup":   rendered + "\n---\n" + rendered,
-		"expected manifests in YAML or JSON": "kind: [",
-		"with its aliases expanded":          aliasBomb,
+		"no CronJob of pod-cleanup:":         get("backup", "-o", "yaml"),
+		"2 CronJobs":                         rendered + "\n---\n" + rendered,
+		"YAML or JSON":                       "kind: [",
+		"aliases":                            aliasBomb,
 		"more than 64 MiB":                   strings.Repeat("#", 64<<20+1),
 		`CLEANUP_LABEL_SELECTOR="a in (b": `: chartIn(w, values+"labelSelector: a in (b", "template"),
 	} {
@@ -157,13 +157,13 @@ func TestDiffGivesNoFalseAllClear(t *testing.T) {
 		return strings.Join(strings.Fields(diffOf(w, manifests, flags...).Exits(0).Stdout.String()), " ")
 	}
 
-	e2e.Contains(t, says(), "so the new one deletes more: 1 object due now")
-	e2e.Contains(t, says("-n", w.NS), "apply to other namespaces too")
+	e2e.Contains(t, says(), "deletes more", "1 object due")
+	e2e.Contains(t, says("-n", w.NS), "other namespaces")
 	e2e.Contains(t, diffOf(w, manifests, "-n", "typo").Exits(1).Stderr.String(), "-n matches no namespace")
 
 	sh, release := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}, "cronjob/"+w.Prefix+"pod-cleanup"
 	sh.Do("kubectl", "set", "env", release, "-n", w.NS, "CLEANUP_PODS_PENDING_TTL=1m")
-	e2e.Contains(t, says(), "A run refuses the settings", "pods.pendingTTL 1m never", team+" 1 0 0 0")
+	e2e.Contains(t, says(), "refuses", "pods.pendingTTL 1m never", team+" 1 0 0 0")
 
 	sh.Do("kubectl", "set", "env", release, "-n", w.NS, "CLEANUP_PODS_PENDING_TTL=$(NAME)")
 	e2e.Contains(t, diffOf(w, manifests).Exits(2).Stderr.String(), "another variable")

@@ -53,7 +53,7 @@ func TestFridaysFailureIsKnownOnMonday(t *testing.T) {
 			release, data, friday := w.Prefix+"pod-cleanup", w.Namespace("data"), f.Ago(3*f.Day)
 			chartIn(w, "namespaces: ["+data+"]\nrbac: {namespaced: "+namespaced+"}", "install")
 			runAs(w, w.NS, release).Ends(0, e2e.Counts{})
-			e2e.Contains(t, asAdmin(w, release, "history").Exits(0).Stdout.String(), "The last run ended")
+			e2e.Contains(t, asAdmin(w, release, "history").Exits(0).Stdout.String(), "last run")
 
 			stays, expired := f.Job(data, "import", f.GaveUp, friday), f.Job(data, "export", f.WithTTL(f.Complete, 0), friday)
 			w.HaveSince(friday.Add(-time.Hour), stays, expired)

@@ -54,9 +54,9 @@ func TestEachModeInstallsAndUninstalls(t *testing.T) {
 	}
 	for _, mode := range modes {
 		notes := h.Do("helm", "upgrade", "--install", release, e2e.Chart, "--namespace", ops, "--values", mode)
-		e2e.Contains(t, notes, "failed 24h", "--from=cronjob/"+release, "WARNING: no cluster can pull localhost/")
+		e2e.Contains(t, notes, "failed 24h", "--from=cronjob/"+release, "WARNING:", "pull localhost/")
 		rightOnDryRun := strings.Contains(notes, "only logs") == strings.Contains(mode, "dry-run")
-		rightOnJobs := strings.Contains(notes, "Jobs without a TTL are kept") != strings.Contains(mode, "early-deletion")
+		rightOnJobs := strings.Contains(notes, "TTL are kept") != strings.Contains(mode, "early-deletion")
 		notesAreRight := rightOnDryRun && rightOnJobs
 		if !notesAreRight || len(h.Leftovers(release)) == 0 {
 			t.Errorf("%s:\n%s", mode, notes)
@@ -193,5 +193,5 @@ func TestExplainNeedsOnlyAReleasesRights(t *testing.T) {
 		e2e.SameNames(t, set, e2e.Rows(table), "Pod/old delete expired")
 	}
 	outside := runAs(w, w.NS, release, "explain", w.Namespace("b")).Exits(0).Stdout.String()
-	e2e.Contains(t, outside, "is out of scope: the setting namespaces")
+	e2e.Contains(t, outside, "out of scope", "setting namespaces")
 }

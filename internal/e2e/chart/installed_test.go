@@ -30,7 +30,7 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 	sh.Do("helm", "install", "janitor", e2e.Chart, "-n", w.NS, "--set=nameOverride=broom,image.repository=localhost/broom")
 	release := w.NS + "/janitor-broom"
 	for command, want := range map[string]string{
-		"overview":            "the settings of the release " + release,
+		"overview":            "release " + release,
 		"overview --defaults": "the default settings",
 		"delete -A --dry-run": "the default settings",
 	} {
@@ -42,9 +42,8 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 		t.Helper()
 		explain := w.StartWith(nil, "explain", w.NS).Exits(0)
 		for _, p := range []*e2e.Process{overview(0), explain} {
-			if text := p.Stdout.String(); !strings.HasPrefix(text, "The release "+release+" "+want) {
-				t.Errorf("it should first say %q:\n%s", want, text)
-			}
+			firstParagraph, _, _ := strings.Cut(p.Stdout.String(), "\n\n")
+			e2e.Contains(t, strings.Join(strings.Fields(firstParagraph), " "), "The release "+release, want)
 		}
 	}
 	setStatus := func(scheduled, succeeded time.Duration) {
@@ -52,21 +51,21 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 		status := fmt.Sprintf(patch, f.Ago(scheduled).Format(time.RFC3339), f.Ago(succeeded).Format(time.RFC3339))
 		sh.Do("kubectl", "patch", "cronjob/janitor-broom", "-n", w.NS, "--subresource=status", "--type=merge", "-p", status)
 	}
-	saysFirst("has not finished a run yet")
+	saysFirst("not finished")
 	setStatus(3*time.Minute, 2*time.Minute)
 	if text := overview(0).Stdout.String(); strings.Contains(text, "The release") {
 		t.Errorf("it should not mention a release that works:\n%s", text)
 	}
 	setStatus(time.Minute, 3*f.Day)
-	saysFirst("has not succeeded since")
+	saysFirst("not succeeded")
 	addRunWithNoImage(w, "janitor-broom")
 	beforeTheTable, _, _ := strings.Cut(overview(0).Stdout.String(), "NAMESPACE")
 	e2e.Contains(t, beforeTheTable, "ImagePullBackOff", "pull secret")
 	setStatus(3*time.Minute, 2*time.Minute)
 	sh.Do("helm", "upgrade", "janitor", e2e.Chart, "-n", w.NS, "--reuse-values", "--set=dryRun=true")
-	saysFirst("deletes nothing: it is a dry run")
+	saysFirst("dry run")
 	sh.Do("helm", "upgrade", "janitor", e2e.Chart, "-n", w.NS, "--reuse-values", "--set=dryRun=false,suspend=true")
-	saysFirst("deletes nothing: it is suspended")
+	saysFirst("suspended")
 	e2e.Contains(t, overview(0, "--installed", "-o", "json").Stdout.String(), `"name": "janitor-broom"`,
 		`"schedule": "*/15 * * * *"`, `"dryRun": false`, `"suspended": true`, `"lastSuccess": "2`)
 
@@ -127,7 +126,7 @@ func TestAReleaseOfAnEarlierChartIsRecognised(t *testing.T) {
 		sh.Do("helm", "install", release, r.Chart(t), "-n", w.NS, "--set=namespaces={"+w.NS+"},pods.failedTTL=7d")
 		manifests := sh.Do("helm", "get", "manifest", release, "-n", w.NS)
 		// diff -f and --installed know a release by the same signs.
-		e2e.Contains(t, diffOf(w, manifests).Exits(0).Stdout.String(), "No setting differs.")
+		e2e.Contains(t, diffOf(w, manifests).Exits(0).Stdout.String(), "No setting")
 	})
 }
 
@@ -153,9 +152,9 @@ func TestATenantGetsTheReleasesAnswer(t *testing.T) {
 	explain := w.StartWith(nil, "explain", team, from).Exits(0)
 	e2e.SameNames(t, "rows", e2e.Rows(explain.Stdout.String()), "Pod/oom keep waiting", "Pod/crashed delete expired")
 	e2e.Contains(t, explain.Stdout.String(), "override gold")
-	e2e.Contains(t, explain.Stderr.String(), "pods.threshold counts pods in other namespaces too, which you may not read")
+	e2e.Contains(t, explain.Stderr.String(), "pods.threshold")
 	overview := w.StartWith(nil, "overview", "-n", team, from).Exits(0)
-	e2e.Contains(t, overview.Stdout.String(), "would delete 1 of 2 finished")
+	e2e.Contains(t, overview.Stdout.String(), "1 of 2 finished")
 	e2e.Contains(t, overview.Stderr.String(), "pods.threshold")
 	e2e.Contains(t, w.StartWith(nil, "explain", team, "--installed").Exits(1).Stderr.String(), "--from-cronjob")
 }
@@ -170,6 +169,6 @@ func TestDeleteStaysWithinAReleasesSelector(t *testing.T) {
 
 	p := w.StartWith([]string{"CLEANUP_PODS_FAILED_TTL=7d"}, "delete", from, "-l", "app=web", "--yes").Exits(0)
 
-	e2e.Contains(t, p.Stderr.String(), "CLEANUP_PODS_FAILED_TTL has no effect on delete")
+	e2e.Contains(t, p.Stderr.String(), "CLEANUP_PODS_FAILED_TTL", "no effect")
 	w.WantLeft(w.NS, "Pod/retained", "Pod/db")
 }

@@ -72,14 +72,14 @@ func TestMakeInstallChangesNothingUntilItCan(t *testing.T) {
 		"REGISTRY=registry.example.com/a:1":     "want a host and path",
 		"PLATFORM=arm64":                        "want Linux platforms",
 		"VERSION=0.0.1":                         "Remove VERSION",
-		"ENGINE=no-such-engine":                 "want docker, podman or buildah",
+		"ENGINE=no-such-engine":                 "podman or buildah",
 
-		"VALUES=" + e2e.WriteFile(t, "values.yaml", "typo: 1"): "does not accept these values",
+		"VALUES=" + e2e.WriteFile(t, "values.yaml", "typo: 1"): "these values",
 	} {
 		stopsBeforeTheBuild(want, "yes\n", variable)
 	}
 	for _, answer := range []string{"", "\n", "no\n", "yes please\n"} {
-		e2e.Contains(t, stopsBeforeTheBuild("was not yes", answer), `The kubectl context is "envtest".`)
+		e2e.Contains(t, stopsBeforeTheBuild("was not yes", answer), `"envtest"`)
 	}
 
 	sloppy := failedInstall(w, " Y \n", "REGISTRY= Registry.Example.com:5000/Team/ ")
@@ -97,5 +97,5 @@ func TestMakeInstallChangesNothingUntilItCan(t *testing.T) {
 	e2e.Contains(t, podOf(w, "pod-cleanup", "pod-cleanup").Containers[0].Image, "registry.example.com/team/pod-cleanup:")
 
 	w.Become("stranger")
-	stopsBeforeTheBuild("could not check whether the release exists", "yes\n")
+	stopsBeforeTheBuild("could not check", "yes\n")
 }

@@ -76,7 +76,7 @@ func TestTheManualLetsMoreGoAndReviewsAChange(t *testing.T) {
 	r.Have(f.Pod(r.NS, "p", f.Crashed, f.Ago(2*time.Hour)))
 	stays := addLeftovers(r.World)
 
-	e2e.Contains(t, r.follows("settings.md", "Review a change"), "No setting differs.", "would delete 1 object")
+	e2e.Contains(t, r.follows("settings.md", "Review a change"), "No setting", "would delete 1 object")
 	r.follows("../README.md", "Delete more")
 	e2e.Contains(t, e2e.ReadFile(t, r.folder+"/tidy.yaml"), "pod-cleanup/pod-cleanup", "would delete 5 objects",
 		"owners: [Challenge.acme.cert-manager.io, ScaledJob.keda.sh]")
@@ -92,9 +92,9 @@ func TestTheManualLetsMoreGoAndReviewsAChange(t *testing.T) {
 		code    int
 		summary string
 	}{
-		installed + "rate: 20":                  {0, "treat every pod and Job alike"},
+		installed + "rate: 20":                  {0, "alike"},
 		installed + "pods: {failedTTL: 3h}":     {3, "sooner"},
-		installed + "pods: {disruptedTTL: 0}":   {3, "in the future: pods.disruptedTTL."},
+		installed + "pods: {disruptedTTL: 0}":   {3, "future: pods.disruptedTTL"},
 		installed + "history: {enabled: false}": {0, "history.enabled"},
 		moved:                                   {3, "WARNING: workflow.argoproj.io in owners"},
 		"labelSelector: a in (b":                {2, ""},

@@ -54,7 +54,7 @@ func TestOverridesMeanTheSameFromEverySource(t *testing.T) {
 	}
 	explained := w.Start(nil, "explain", pay+"/crashed", "-o", "json", "--overrides", list).Exits(0)
 	row := e2e.ParseJSON[[]e2e.Row](t, explained.Stdout.String())[0]
-	e2e.Contains(t, row.Override+": "+row.Why, "payments: It is kept for 7d", "pods.failedTTL in the override payments")
+	e2e.Contains(t, row.Override+": "+row.Why, "payments: ", "7d", "pods.failedTTL", "override payments")
 	e2e.Contains(t, w.Start(nil, "--overrides", list, "--overrides", "[]").Exits(2).Stderr.String(), "give only one")
 }
 

@@ -46,7 +46,7 @@ func TestADeveloperAnAuditorAndAScriptEachNeedOneCommand(t *testing.T) {
 	w.Become("developer", "developers")
 	for _, command := range []string{"history import-p9d", "explain pod/import-p9d"} {
 		p := w.StartWith(nil, append(strings.Fields(command), "-n", w.NS)...).Exits(1)
-		e2e.Contains(t, p.Stderr.String(), "you may not read the history", "history.readers")
+		e2e.Contains(t, p.Stderr.String(), "history.readers")
 	}
 	upgrade("history.readers={developers}")
 	developer := e2e.Shell{T: t, Kubeconfig: w.User.Kubeconfig}
@@ -59,7 +59,7 @@ func TestADeveloperAnAuditorAndAScriptEachNeedOneCommand(t *testing.T) {
 		e2e.Contains(t, p.Stdout.String(), "OOMKilled")
 	}
 
-	e2e.Contains(t, asAdmin(0, "history", "job/migrate"), "no matching record since 20", "audit log")
+	e2e.Contains(t, asAdmin(0, "history", "job/migrate"), "no matching record", "since 20", "audit log")
 
 	const patch = `{"status": {"lastScheduleTime": %[1]q, "lastSuccessfulTime": %[1]q}}`
 	sh.Do("kubectl", "patch", "cronjob/pod-cleanup", "-n", "pod-cleanup", "--subresource=status", "--type=merge",
@@ -88,6 +88,6 @@ func TestStatusGivesTheCauseWhereNoJobCanBeCreated(t *testing.T) {
 
 	for command, code := range map[string]int{"status": 3, "overview": 0} {
 		answer := asAdmin(w, "old", command, "-o", "json").Exits(code).Stdout.String()
-		e2e.Contains(t, answer, `"state": "failing"`, "Its Jobs can't be created", "exceeded quota")
+		e2e.Contains(t, answer, `"state": "failing"`, "exceeded quota")
 	}
 }

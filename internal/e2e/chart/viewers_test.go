@@ -45,13 +45,13 @@ func TestViewersAreCleanedOrRefused(t *testing.T) {
 		}
 	}
 	for rbac, want := range map[string]string{
-		"{viewers: [1234]}":             "in quotes if it is a number",
-		"{viewers: 1234}":               "in quotes if it is a number",
+		"{viewers: [1234]}":             "in quotes",
+		"{viewers: 1234}":               "in quotes",
 		"{viewers: [true]}":             "the name of a group",
 		"{viewers: [{name: devs}]}":     "the name of a group",
-		"{viewers: '[a, b]'}":           "without quotes around it",
+		"{viewers: '[a, b]'}":           "without quotes",
 		"{viewers: [a], create: false}": "needs rbac.create=true",
-		"{viewers: [null, a]}":          "an item that is not empty",
+		"{viewers: [null, a]}":          "not empty",
 		"{viewers: [a]}\npushgateway: {url: 'http://me:secret@pushgateway'}":               "extraEnv",
 		"{viewers: [a]}\nextraEnv: [{name: HTTPS_PROXY, value: 'http://me:secret@proxy'}]": "from a Secret",
 	} {

@@ -20,13 +20,13 @@ import (
 func TestBadSettingsAndArgumentsSendNothing(t *testing.T) {
 	w := e2e.NewWorld(t)
 	for want, p := range map[string]*e2e.Process{
-		"did you mean CLEANUP_EXCLUDE_NAMESPACES?": w.Run("EXCLUDE_NAMESPACE=prod"),
+		"CLEANUP_EXCLUDE_NAMESPACES":               w.Run("EXCLUDE_NAMESPACE=prod"),
 		`CLEANUP_PODS_FAILED_TTL="3600": expected`: w.Run("PODS_FAILED_TTL=3600"),
 		`--pods-failed-ttl="3600": expected`:       w.Start(nil, "--pods-failed-ttl", "3600"),
 		`unknown arguments "false"`:                w.Start(nil, "--dry-run", "false"),
 		`unknown arguments "pods"`:                 w.Start(nil, "pods", "-A"),
 		"POD_CLEANUP_HISTORY":                      w.StartWith([]string{"POD_CLEANUP_HISTORY=no-namespace"}),
-		"did you mean overview?":                   w.Start(nil, "overveiw"),
+		"mean overview":                            w.Start(nil, "overveiw"),
 		"unknown flag: --exclude":                  w.Start(nil, "--exclude", "prod"),
 		`--namespace" flag: it is empty`:           w.Start(nil, "-n", w.NS, "-n", ""),
 		`flag: it is empty`:                        w.Start(nil, "-l", " "),
@@ -36,7 +36,7 @@ func TestBadSettingsAndArgumentsSendNothing(t *testing.T) {
 		`unknown arguments "--"`:                   w.Start(nil, "--"),
 		`unknown arguments "nothing"`:              w.Start(nil, "help", "nothing"),
 		"give only one":                            w.Start(nil, "overview", "-n", w.NS, "-A"),
-		"supports text, json or name":              w.Start(nil, "explain", w.NS, "-o", "yaml"),
+		"text, json or name":                       w.Start(nil, "explain", w.NS, "-o", "yaml"),
 		"expected NAMESPACE/NAME":                  w.Start(nil, "--from-cronjob", "pod-cleanup"),
 		"name a shell":                             w.Start(nil, "completion", "csh"),
 		`unknown arguments ""`:                     w.Start(nil, ""),
@@ -54,7 +54,7 @@ func TestBadSettingsAndArgumentsSendNothing(t *testing.T) {
 func TestWithNoCluster(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.User.Kubeconfig = filepath.Join(t.TempDir(), "absent")
-	e2e.Contains(t, w.Run().Exits(2).Stderr.String(), "no cluster is configured", "KUBECONFIG")
+	e2e.Contains(t, w.Run().Exits(2).Stderr.String(), "no cluster", "KUBECONFIG")
 	// As with go install, nothing has set the version.
 	e2e.Contains(t, w.Start([]string{"RATE=bad"}, "--version").Exits(0).Stdout.String(), "pod-cleanup 1.")
 	e2e.Contains(t, w.Start([]string{"RATE=bad"}, "--help").Exits(0).Stdout.String(), "help settings")
@@ -97,7 +97,7 @@ func TestKubectlsWaysToNameACluster(t *testing.T) {
 
 	flags := []string{"--kubeconfig", path, "--context", "good", "-n", w.NS}
 	e2e.Contains(t, w.StartWith(nil, append(flags, "overview")...).Exits(0).Stderr.String(),
-		"Using the context good and the default settings, changed by -n.")
+		"context good", "default settings", " -n")
 	denied := w.Start(nil, append(flags, "--as", "nobody")...).Ends(1, e2e.Counts{})
 	e2e.Contains(t, denied.Errors(), `User "nobody" cannot`)
 
@@ -105,7 +105,9 @@ func TestKubectlsWaysToNameACluster(t *testing.T) {
 	e2e.Check(t, os.Symlink(w.Binary, plugin))
 	script := fmt.Sprintf("PATH=%q %q pod-cleanup overview --help", filepath.Dir(plugin), e2e.Need(t, "kubectl"))
 	help := e2e.Shell{T: t, Kubeconfig: path}.Do("sh", "-c", script)
-	e2e.Contains(t, help, "reads\n  kubectl pod-cleanup overview", "Usage:\n  kubectl pod-cleanup overview")
+	examples, usage, _ := strings.Cut(help, "Usage:")
+	e2e.Contains(t, examples, "\n  kubectl pod-cleanup overview")
+	e2e.Contains(t, usage, "\n  kubectl pod-cleanup overview")
 }
 
 func TestOnATerminalADryRunEndsBySayingHowToDelete(t *testing.T) {

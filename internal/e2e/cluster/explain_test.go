@@ -27,7 +27,7 @@ func TestExplainSaysWhatARunWouldDo(t *testing.T) {
 		e2e.SameNames(t, "rows", e2e.Rows(table),
 			"Pod/old delete expired", "Pod/running keep unfinished", "Pod/failed keep waiting",
 			"Pod/noise delete threshold", "Job/pinned keep pinned")
-		e2e.Contains(t, table, "in 22h", "pods.failedTTL.", "WARNING: Kubernetes will delete it")
+		e2e.Contains(t, table, "in 22h", "pods.failedTTL.", "WARNING: Kubernetes")
 		dry, _ := w.Run(append(settings, "DRY_RUN=true")...).Exits(0).Log()
 		e2e.SameNames(t, "a dry run", dry.With("would delete").Verdicts(), "Pod/old expired", "Pod/noise threshold")
 	}

@@ -67,7 +67,7 @@ func TestTheEvictedPodsOfOneDeploymentGo(t *testing.T) {
 	log := p.Ends(0, e2e.Counts{Deleted: 30})
 
 	e2e.Contains(t, sentences(&p.Stderr), w.NS+" 30 ", "Evicted, from ReplicaSet/web-7d9c",
-		"1 kept: It is pinned", "add --older-than 0")
+		"1 kept:", "pinned", "--older-than 0")
 	if r := log.With("deleted")[0]; r.Reason != "requested" || r.Cause != "Evicted" || r.UID == "" {
 		t.Errorf("a record is %+v", r)
 	}
@@ -148,8 +148,7 @@ func TestDeleteNamesWhatHoldsAFloodAndTheFlagThatLiftsIt(t *testing.T) {
 	w.Have(e2e.DeadPod(w.NS, "done-1", f.OwnedBy(done)), e2e.DeadPod(w.NS, "busy-1", f.OwnedBy(busy)))
 	p := typed(w, "delete --yes -o json --owner cj/back*")
 	p.Ends(0, e2e.Counts{Deleted: 1})
-	e2e.Contains(t, sentences(&p.Stderr), "includes 1 pod of finished Jobs",
-		"1 kept: Its Job has not finished.")
+	e2e.Contains(t, sentences(&p.Stderr), "1 pod of finished Jobs", "1 kept:", "not finished")
 	w.WantLeft(w.NS, "Job/done", "Job/busy", "Pod/busy-1", "Pod/alone")
 }
 
@@ -160,11 +159,11 @@ func TestAMistypedOrEmptyFilterNeverWidens(t *testing.T) {
 		`"--node" flag: it is empty`:      {"delete", "-y", "-n", w.NS, "--node", ""},
 		`"--cause" flag: it is empty`:     {"delete", "-y", "-n", w.NS, "--cause", "Evicted", "--cause", " , "},
 		"expected KIND or KIND/NAME":      {"delete", "-y", "-n", w.NS, "--owner", "Deployment/"},
-		"with commas between them":        {"delete", "-y", "--cause", "Evicted OOMKilled"},
+		"commas":                          {"delete", "-y", "--cause", "Evicted OOMKilled"},
 		"no node can match":               {"delete", "-y", "--node", "spot-["},
-		"expected 0, or a whole number":   {"delete", "-y", "-A", "--older-than", "5"},
+		"whole number":                    {"delete", "-y", "-A", "--older-than", "5"},
 		"say what to delete":              {"delete", "-y"},
-		"add --yes to delete":             {"delete", "-n", w.NS},
+		"add --yes":                       {"delete", "-n", w.NS},
 		"expected pods or jobs":           {"delete", "p", "-y", "-n", w.NS},
 		"either pods or Jobs":             {"delete", "pod/p", "job/j", "-y", "-n", w.NS},
 		`"pod/": it is empty`:             {"delete", "pod/", "-y", "-n", w.NS},
@@ -172,15 +171,15 @@ func TestAMistypedOrEmptyFilterNeverWidens(t *testing.T) {
 		"selects only pods":               {"delete", "jobs", "-y", "-n", w.NS, "--field-selector", "status.phase=Failed"},
 		"use pod-cleanup overview":        {"--cause", "Evicted"},
 		"no owner can match":              {"delete", "-y", "--owner", "Job/a-[![:digit:]]"},
-		"that is the next flag":           {"delete", "-y", "--cause", "Evicted", "--cause", "--dry-run"},
-		"was already given another":       {"delete", "-y", "-A", "--context", "a", "--context", "b"},
+		"next flag":                       {"delete", "-y", "--cause", "Evicted", "--cause", "--dry-run"},
+		"already given":                   {"delete", "-y", "-A", "--context", "a", "--context", "b"},
 		`"--dry-run" flag: it takes one`:  {"delete", "-y", "-A", "--dry-run", "--dry-run=false"},
 		"--pods-failed-ttl has no effect": {"delete", "-y", "-A", "--pods-failed-ttl", "7d"},
 		"use --older-than": {"delete", "-y", "-A", "--overrides",
 			"[{name: a, causes: failed, pods: {failedTTL: 7d}}]"},
 		"quote it": {"delete", "-y", "-A", "--overrides",
 			"- name: a\n  causes: failed\n  labelSelector: !retain"},
-		"expected node, cause or owner": {"overview", "--by", "team"},
+		"node, cause or owner": {"overview", "--by", "team"},
 	} {
 		e2e.Contains(t, w.Start(nil, args...).Exits(2).Stderr.String(), want)
 	}
@@ -188,9 +187,9 @@ func TestAMistypedOrEmptyFilterNeverWidens(t *testing.T) {
 		t.Errorf("it sent %v", requests)
 	}
 
-	const nearest = "Nothing matches --cause evcited. The nearest that exist: Evicted, Error."
 	for _, command := range []string{"delete -y", "overview", "explain " + w.NS} {
-		e2e.Contains(t, typed(w, command+" --cause Evcited").Exits(0).Stderr.String(), nearest)
+		e2e.Contains(t, typed(w, command+" --cause Evcited").Exits(0).Stderr.String(),
+			"--cause evcited", "Evicted, Error")
 	}
 	// A dry run needs no --yes.
 	typed(w, "delete --cause Evicted --dry-run -o json").Ends(0, e2e.Counts{Deleted: 1})

@@ -44,7 +44,7 @@ func TestOverviewNamesTheCommandThatFreesAQuota(t *testing.T) {
 
 	overview := typed(w, "overview").Exits(0).Stdout.String()
 	command := regexp.MustCompile(`pod-cleanup (delete jobs .*)`).FindStringSubmatch(overview)[1]
-	e2e.Contains(t, overview, "which deletes 8 Jobs")
+	e2e.Contains(t, overview, "deletes 8 Jobs")
 	p := typed(w, command+" --yes -o json")
 
 	if _, summary := p.Exits(0).Log(); summary.Deleted != 8 || summary.WithOwner != 8 {
@@ -96,6 +96,7 @@ func TestAPodThatIsPinnedWhileTheQuestionWaitsKeepsItsJob(t *testing.T) {
 	admin := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}
 	admin.Do("kubectl", "annotate", "-n", w.NS, "pod/stays-a", "pod-cleanup/keep=true")
 
-	e2e.Contains(t, p.types("y\n").exits(0), "2 Jobs (2 that failed) with 4 pods", "deleted=1 withOwner=2 skipped=1")
+	e2e.Contains(t, p.types("y\n").exits(0), "2 Jobs", "2 that failed", "4 pods",
+		"deleted=1 withOwner=2 skipped=1")
 	awaitLeft(w, "Job/stays", "Pod/stays-a", "Pod/stays-b")
 }

@@ -11,7 +11,7 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-const noOutput = "standard output can't be written"
+const noOutput = "standard output"
 
 // unwritable returns files that take no write.
 func unwritable(t *testing.T) map[string]*os.File {

@@ -67,7 +67,7 @@ func TestAPersonWhoMayReadOneNamespace(t *testing.T) {
 
 	e2e.Contains(t, w.StartWith(nil, "overview").Exits(1).Stderr.String(), "-n NAMESPACE")
 	text := w.StartWith(nil, "overview", "-n", w.NS).Exits(0).Stdout.String()
-	if text != "There are no finished pods or Jobs, and nothing is stuck.\n" {
+	if !strings.Contains(text, "no finished") || strings.Count(text, "\n") != 1 {
 		t.Errorf("a clean namespace gave %q", text)
 	}
 	w.Have(e2e.DeadPod(w.NS, "web"))

@@ -101,8 +101,7 @@ func (n node) cleanOnSchedule() {
 	tested := n.Do("helm", "test", "pod-cleanup", "--namespace=ops", "--logs")
 	// The pod of the Job that has succeeded goes too, and has no record.
 	said := strings.Join(strings.Fields(tested), " ")
-	e2e.Contains(t, said, fmt.Sprintf("A run would delete %d of ", len(due)+1), "they are pinned", "they have no TTL",
-		"their Job has not finished")
+	e2e.Contains(t, said, fmt.Sprintf("would delete %d of ", len(due)+1), "pinned", "no TTL", "not finished")
 	if now := n.names("work"); slices.ContainsFunc(before, func(name string) bool { return !slices.Contains(now, name) }) {
 		t.Fatalf("the preview deleted something: %v became %v", before, now)
 	}

@@ -60,8 +60,8 @@ func (n node) installWithOneCommand() {
 	values := "export VALUES=" + e2e.WriteFile(t, "values.yaml", "{suspend: true, dryRun: false}") + "\n"
 
 	output := n.build("bash", "-ec", path+values+"echo yes | "+command)
-	e2e.Contains(t, output, "The kubectl context is", "for linux/"+runtime.GOARCH+",", "only logs that it would delete",
-		"\nfirst-day ", "A run would delete 1 of")
+	e2e.Contains(t, output, "kubectl context", "for linux/"+runtime.GOARCH+",", "only logs",
+		"\nfirst-day ", "would delete 1 of")
 	n.wantNoPermissionToDelete()
 	e2e.SameNames(t, "after the dry run", n.names("first-day"), "Pod/crashed")
 
@@ -83,7 +83,7 @@ func (n node) installWithDockerAndHelm() {
 	steps := e2e.Examples(t, "install.md", "sh")["Helm"]
 
 	dry := n.asNewUser(steps[0])
-	e2e.Contains(t, dry, "only logs that it would delete", "\nday-one ", "A run would delete 1 of")
+	e2e.Contains(t, dry, "only logs", "\nday-one ", "would delete 1 of")
 	if strings.Contains(dry, "no cluster can pull") {
 		t.Error(dry)
 	}

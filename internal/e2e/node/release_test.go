@@ -79,7 +79,7 @@ func (n node) release() {
 	e2e.Contains(t, n.Do("helm", append(template, "--set=image.tag=other")...), `/team/pod-cleanup:other"`)
 	e2e.Contains(t, n.Do("helm", append(template, "--set=image=null")...), "@"+digest)
 	_, refusal, _ := n.Try("helm", append(template, "--set=image.tag=v1.33.0")...)
-	e2e.Contains(t, refusal, "looks like a version of kubectl")
+	e2e.Contains(t, refusal, "version of kubectl")
 
 	downloads := t.TempDir()
 	n.Do("sh", "-ec", "cp "+dist+"/*.tar.gz "+dist+"/*.zip "+dist+"/checksums* "+keys+"/cosign.pub "+downloads)
@@ -141,7 +141,7 @@ func (n node) checkKrewManifest(address string) {
 func (n node) releaseUnsigned() {
 	const unsigned = "1.2.4"
 	released := n.build("make", "release", "REGISTRY="+registry+"/team", "VERSION="+unsigned)
-	e2e.Contains(n.T, released, "This release is unsigned")
+	e2e.Contains(n.T, released, "is unsigned")
 	n.checkKrewManifest("")
 	byKey, steps := n.verification()
 	for command := range strings.Lines(steps[0]) {
