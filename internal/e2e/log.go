@@ -70,8 +70,8 @@ func (all Records) With(msg string) Records {
 	return slices.DeleteFunc(slices.Clone(all), func(r Record) bool { return r.Msg != msg })
 }
 
-// Verdicts lists the records as "Kind/name reason".
-func (all Records) Verdicts() (list []string) {
+// Decisions lists the records as "Kind/name reason".
+func (all Records) Decisions() (list []string) {
 	for _, r := range all {
 		list = append(list, r.Kind+"/"+r.Name+" "+r.Reason)
 	}

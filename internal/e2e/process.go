@@ -33,7 +33,7 @@ func (w *World) Start(settings []string, args ...string) *Process {
 	return w.StartWith(env, args...)
 }
 
-// StartWith starts the binary with just these variables.
+// StartWith starts the binary with only these environment variables.
 func (w *World) StartWith(env []string, args ...string) *Process {
 	p := w.Prepare(env, args...)
 	Check(w.T, p.Cmd.Start())
@@ -92,7 +92,7 @@ func (w *World) UseKubeconfig(cluster *api.Cluster, user *api.AuthInfo) {
 	}, w.User.Kubeconfig))
 }
 
-// Rows lists a table's rows as "Kind/name verdict reason".
+// Rows lists a table's rows as "Kind/name decision reason".
 func Rows(table string) (list []string) {
 	for _, m := range regexp.MustCompile(`(?m)^([pj])(\w+/\S+) +\w+ +(\w+) +(\S+)`).FindAllStringSubmatch(table, -1) {
 		list = append(list, strings.ToUpper(m[1])+m[2]+" "+m[3]+" "+m[4])

@@ -70,7 +70,7 @@ func (s Shell) Do(program string, args ...string) string {
 	return stdout
 }
 
-// Leftovers lists what the cluster holds of a release.
+// Leftovers lists the objects of a release that are still in the cluster.
 func (s Shell) Leftovers(release string) []string {
 	s.T.Helper()
 	return strings.Fields(s.Do("kubectl", "get", "--all-namespaces", "--output=name",

@@ -109,18 +109,18 @@ func (w *World) HaveSince(created time.Time, objects ...client.Object) {
 	}
 }
 
-// DeadPod builds a pod that is due under the default settings.
-func DeadPod(namespace, name string, edits ...f.Edit) client.Object {
+// DuePod builds a pod that is due under the default settings.
+func DuePod(namespace, name string, edits ...f.Edit) client.Object {
 	return f.Pod(namespace, name, f.Crashed, f.Ago(2*f.Day), edits...)
 }
 
-// AddDeadPods adds n pods that are due, with p000 the oldest.
-func (w *World) AddDeadPods(namespace string, n int) {
+// AddDuePods adds n pods that are due, with p000 the oldest.
+func (w *World) AddDuePods(namespace string, n int) {
 	w.T.Helper()
 	oldest := f.Ago(30 * f.Day)
 	Check(w.T, testcluster.InParallel(w.T.Context(), n, func(i int) error {
-		ended := oldest.Add(time.Duration(i) * time.Minute)
-		return w.Add(w.T.Context(), f.Pod(namespace, fmt.Sprintf("p%03d", i), f.Crashed, ended))
+		finished := oldest.Add(time.Duration(i) * time.Minute)
+		return w.Add(w.T.Context(), f.Pod(namespace, fmt.Sprintf("p%03d", i), f.Crashed, finished))
 	}))
 }
 
@@ -148,7 +148,7 @@ func (w *World) Left(namespace string) []string {
 	return names
 }
 
-// WantLeft checks all that a namespace holds.
+// WantLeft checks which Jobs and pods are left in a namespace.
 func (w *World) WantLeft(namespace string, want ...string) {
 	w.T.Helper()
 	SameNames(w.T, "left in "+namespace, w.Left(namespace), want...)

@@ -23,18 +23,18 @@ func drawRecords(random *rand.Rand) (records []*facts.Record) {
 		records = append(records, record(facts.Kind(random.IntN(2)), []string{"a", "a", "a", "b"}[random.IntN(4)], i))
 	}
 	for range random.IntN(len(records) * 2 / 3) {
-		owner, child := records[random.IntN(len(records))], records[random.IntN(len(records))]
+		owner, dependent := records[random.IntN(len(records))], records[random.IntN(len(records))]
 		kind := map[facts.Kind]facts.Owner{facts.Pod: {Kind: facts.PodOwner},
 			facts.Job: {Kind: facts.JobOwner}}[owner.Kind].Kind
-		child.Owners = append(child.Owners, facts.Owner{Kind: kind, UID: owner.UID})
+		dependent.Owners = append(dependent.Owners, facts.Owner{Kind: kind, UID: owner.UID})
 	}
 	return records
 }
 
 func oneOf[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
-// The policy gives a whole family the same verdicts in any company, so this is what makes batches safe.
-// With no room, an object may lack a pod that owns it: no hold depends on that.
+// The policy gives a whole family the same decisions whatever else is in its batch, so this makes batches safe.
+// With no room, an object may lack a pod that owns it: no protection depends on that.
 func TestEachObjectIsInOneBatchWithAllOfItsFamilyOrInNone(t *testing.T) {
 	var complete, withNoRoom int
 	dir := t.TempDir()
@@ -70,7 +70,7 @@ func TestEachObjectIsInOneBatchWithAllOfItsFamilyOrInNone(t *testing.T) {
 		}
 	}
 	if complete < 150 || withNoRoom < 100 {
-		t.Errorf("too little was shown: %d were judged in full, and %d with no room", complete, withNoRoom)
+		t.Errorf("too little was shown: %d were evaluated in full, and %d with no room", complete, withNoRoom)
 	}
 }
 
@@ -128,7 +128,7 @@ func TestWhatFitsIsOneBatchAndNeedsNoFile(t *testing.T) {
 	}
 }
 
-func TestANamespaceThatFitsIsWholeAndComesBeforeAFlood(t *testing.T) {
+func TestANamespaceThatFitsIsWholeAndComesBeforeALargeBacklog(t *testing.T) {
 	s, batches := filled(t, 100, map[string]int{"a": 1000, "b": 95})
 	if records, _, _ := s.Read(batches[0]); len(records) != 95 || records[0].Namespace != "b" {
 		t.Errorf("the first batch has %d, such as %s", len(records), records[0].UID)

@@ -82,9 +82,9 @@ func breakListsOfTheCluster(m *simulated.Cluster) {
 	}
 }
 
-func TestAMarkOnARelativeStopsTheDeletionWithin15Seconds(t *testing.T) {
-	marks := []map[string]string{{facts.KeepKey: "true"}, {facts.TTLKey: "30d"}, {"pod-cleanup/kep": "true"}}
-	// Those take a list of the cluster, a list of each namespace, and a request for each object.
+func TestAnAnnotationOnARelativeStopsTheDeletionWithin15Seconds(t *testing.T) {
+	annotations := []map[string]string{{facts.KeepKey: "true"}, {facts.TTLKey: "30d"}, {"pod-cleanup/kep": "true"}}
+	// These settings cause a list of the cluster, a list of each namespace, and a request for each object.
 	const brokenLists = "PAGE_SIZE=400"
 	settings := []string{"PAGE_SIZE=500", "NAMESPACES=n0,n1,n2", "PAGE_SIZE=10", brokenLists}
 	for name, add := range families {
@@ -103,7 +103,7 @@ func TestAMarkOnARelativeStopsTheDeletionWithin15Seconds(t *testing.T) {
 					gone := m.Deleted()
 					for due, relative := range relatives {
 						if spared(due) && !slices.Contains(gone, due) {
-							relative.SetAnnotations(marks[i%len(marks)])
+							relative.SetAnnotations(annotations[i%len(annotations)])
 							m.Put(relative)
 						}
 					}

@@ -10,7 +10,7 @@ import (
 	"pod-cleanup/internal/dev/simulated"
 )
 
-func TestWhatIsRefusedOrHasChangedDoesNotUseUpTheCap(t *testing.T) {
+func TestARefusedOrChangedObjectDoesNotCountAgainstMaxDeletions(t *testing.T) {
 	for _, fault := range []error{errRefused, errConflict} {
 		m := simulated.New()
 		m.AddPods("a", 25)
@@ -21,12 +21,13 @@ func TestWhatIsRefusedOrHasChangedDoesNotUseUpTheCap(t *testing.T) {
 		summary := s.Run(t.Context())
 		addsUp := summary.Failed+summary.Skipped == 5 && summary.Remaining == 15
 		if !addsUp || !slices.Equal(m.Deleted(), []string{"a/p0005", "a/p0006", "a/p0007", "a/p0008", "a/p0009"}) {
-			t.Errorf("%v went:\n%s", m.Deleted(), log)
+			t.Errorf("%v were deleted:\n%s", m.Deleted(), log)
 		}
 	}
 }
 
-// Each namespace has half of the workers. Those may go first at the start, and again after the brake's read.
+// Each namespace has half of the workers. One half may be first at the start, and again after the namespaces
+// are read for the emergency stop.
 func TestNamespacesAreEvenWheneverTheTimeoutComes(t *testing.T) {
 	for seconds := 5; seconds < 30; seconds += 3 {
 		synctest.Test(t, func(t *testing.T) {
@@ -38,7 +39,7 @@ func TestNamespacesAreEvenWheneverTheTimeoutComes(t *testing.T) {
 			s.Run(t.Context())
 
 			if a, b := m.DeletedIn("a"), m.DeletedIn("b"); min(a, b) == 0 || max(a-b, b-a) > maxWorkers {
-				t.Errorf("in %d s, %d and %d went", seconds, a, b)
+				t.Errorf("in %d s, %d and %d were deleted", seconds, a, b)
 			}
 		})
 	}
@@ -56,7 +57,7 @@ func TestALongRunLogsItsProgress(t *testing.T) {
 	})
 }
 
-func TestOneNamespacesJobsDoNotHoldUpAnothersPods(t *testing.T) {
+func TestTheJobsOfOneNamespaceDoNotDelayThePodsOfAnother(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := simulated.New()
 		m.Delays["delete jobs"], m.Delays["delete pods pods"] = time.Second, time.Second
@@ -66,7 +67,7 @@ func TestOneNamespacesJobsDoNotHoldUpAnothersPods(t *testing.T) {
 		m.AddPods("pods", 20)
 		s, _ := sweeper(t, m, "TIMEOUT=10s")
 		if !s.Run(t.Context()).Success || m.DeletedIn("pods") != 20 || m.DeletedIn("jobs") == 1000 {
-			t.Errorf("%d pods and %d Jobs went", m.DeletedIn("pods"), m.DeletedIn("jobs"))
+			t.Errorf("%d pods and %d Jobs were deleted", m.DeletedIn("pods"), m.DeletedIn("jobs"))
 		}
 	})
 }

@@ -58,7 +58,7 @@ func TestAPinOnANamespaceStopsTheDeletingThereWithin15Seconds(t *testing.T) {
 					}
 					addsUp := summary.Skipped == 289-m.DeletedIn("a") && summary.Success
 					if !addsUp || m.DeletedIn("b") != 200 || log.Count("changed during the run") != 1 {
-						t.Errorf("%s %v: %d went in b, and the summary is %+v", name, settings, m.DeletedIn("b"), summary)
+						t.Errorf("%s %v: %d were deleted in b, and the summary is %+v", name, settings, m.DeletedIn("b"), summary)
 					}
 				})
 			}
@@ -98,7 +98,7 @@ func TestTheWaitForAnotherWorkersReadMakesNoNamespaceSlow(t *testing.T) {
 		_ = g.reread(ctx, namespacePremise(&facts.Namespace{Name: "b"}))
 
 		if *excused != 3*time.Second {
-			t.Errorf("%v of the wait is not held against the namespace", *excused)
+			t.Errorf("%v of the wait is not counted against the namespace", *excused)
 		}
 	})
 }

@@ -45,7 +45,7 @@ func TestAPinOnANamespaceStopsRetriesToo(t *testing.T) {
 			summary := s.Run(t.Context())
 
 			if len(m.Deleted()) > 0 || summary.Skipped != want.skipped || summary.Unconfirmed != want.unconfirmed {
-				t.Errorf("%v: %v went:\n%s", fault, m.Deleted(), log)
+				t.Errorf("%v: %v were deleted:\n%s", fault, m.Deleted(), log)
 			}
 		})
 	}
@@ -66,7 +66,7 @@ func TestAJobStaysIfItsPodStartsBeforeARetry(t *testing.T) {
 		s, log := sweeper(t, m, "JOBS_PENDING_TTL=1h")
 
 		if summary := s.Run(t.Context()); len(m.Deleted()) > 0 || summary.Skipped != 1 {
-			t.Errorf("%v went:\n%s", m.Deleted(), log)
+			t.Errorf("%v were deleted:\n%s", m.Deleted(), log)
 		}
 	})
 }

@@ -22,44 +22,44 @@ func withDriver() (m *simulated.Cluster, executor *corev1.Pod) {
 	return m, executor
 }
 
-func isSecondLook(request memserver.Request) bool { return request.Query.Has("resourceVersionMatch") }
+func isSecondList(request memserver.Request) bool { return request.Query.Has("resourceVersionMatch") }
 
-func TestTheOwnerOfARunningPodStaysWhateverHappensBetweenTheLooks(t *testing.T) {
+func TestTheOwnerOfARunningPodIsKeptWhateverHappensBetweenTheLists(t *testing.T) {
 	for name, meanwhile := range map[string]func(*simulated.Cluster, *corev1.Pod){
 		"nothing": func(*simulated.Cluster, *corev1.Pod) {},
-		"the pod ends, and is pinned": func(m *simulated.Cluster, pod *corev1.Pod) {
+		"the pod finishes, and is pinned": func(m *simulated.Cluster, pod *corev1.Pod) {
 			pod.Status.Phase, pod.Labels = corev1.PodFailed, map[string]string{"pod-cleanup/keep": "true"}
 			m.Put(pod)
 		},
-		"etcd forgets the first look": func(m *simulated.Cluster, _ *corev1.Pod) { m.Compact() },
+		"etcd compacts the version of the first list": func(m *simulated.Cluster, _ *corev1.Pod) { m.Compact() },
 	} {
 		m, executor := withDriver()
 		m.Before = func(request memserver.Request) {
-			if isSecondLook(request) {
+			if isSecondList(request) {
 				meanwhile(m, executor)
 			}
 		}
 		s, log := sweeper(t, m)
 		if !s.Run(t.Context()).Success || !slices.Equal(m.Deleted(), []string{"a/p0000", "b/p0001"}) ||
 			log.Count(`"held-by-pod":1`) != 1 {
-			t.Errorf("%s: %v went:\n%s", name, m.Deleted(), log)
+			t.Errorf("%s: %v were deleted:\n%s", name, m.Deleted(), log)
 		}
 	}
 }
 
-func TestNothingGoesWhereTheRunningPodsCannotBeRead(t *testing.T) {
+func TestNothingIsDeletedWhereTheRunningPodsCannotBeRead(t *testing.T) {
 	m, _ := withDriver()
 	m.Faults["list pods a"] = errBroken
 	s, log := sweeper(t, m)
 	if s.Run(t.Context()).Success || !slices.Equal(m.Deleted(), []string{"b/p0001"}) {
-		t.Errorf("%v went:\n%s", m.Deleted(), log)
+		t.Errorf("%v were deleted:\n%s", m.Deleted(), log)
 	}
 }
 
 func TestAJobThatNeverStartedStaysIfItsPodHasChanged(t *testing.T) {
 	for name, c := range map[string]struct {
-		change func(*corev1.Pod)
-		goes   bool
+		change    func(*corev1.Pod)
+		isDeleted bool
 	}{
 		"another try of the image": {func(p *corev1.Pod) {
 			p.Status.ContainerStatuses[0].State.Waiting.Reason = "ErrImagePull"
@@ -85,8 +85,8 @@ func TestAJobThatNeverStartedStaysIfItsPodHasChanged(t *testing.T) {
 			}
 		}
 		s, log := sweeper(t, m, "JOBS_PENDING_TTL=1h", "LABEL_SELECTOR=!retain")
-		if summary := s.Run(t.Context()); (len(m.Deleted()) == 1) != c.goes || len(m.Deleted())+summary.Skipped != 1 {
-			t.Errorf("%s: %v went:\n%s", name, m.Deleted(), log)
+		if summary := s.Run(t.Context()); (len(m.Deleted()) == 1) != c.isDeleted || len(m.Deleted())+summary.Skipped != 1 {
+			t.Errorf("%s: %v were deleted:\n%s", name, m.Deleted(), log)
 		}
 	}
 }

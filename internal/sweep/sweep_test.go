@@ -50,7 +50,7 @@ func TestWhatAFaultCosts(t *testing.T) {
 			s, log := sweeper(t, m, strings.Fields(c.settings)...)
 			success := s.Run(t.Context()).Success
 			if success != c.success || !slices.Equal(m.Deleted(), c.deleted) || !strings.Contains(log.String(), c.logged) {
-				t.Errorf("success is %v and %v went, want %v, %v and %s in:\n%s",
+				t.Errorf("success is %v and %v were deleted, want %v, %v and %s in:\n%s",
 					success, m.Deleted(), c.success, c.deleted, c.logged, log)
 			}
 		})

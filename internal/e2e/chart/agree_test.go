@@ -14,10 +14,10 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-// typed is one setting, as a person would write it in values.yaml and in a variable.
+// typed is one setting, as a person would write it in values.yaml and in an environment variable.
 type typed struct {
 	value, yaml, variable string
-	cure                  string // a part of Helm's refusal, or else good or onlyTheBinary
+	suggestion            string // a part of Helm's refusal, or else good or onlyTheBinary
 }
 
 const (
@@ -111,14 +111,15 @@ func (c typed) variableName() string {
 
 func (c typed) environment() []string { return []string{c.variableName() + "=" + c.variable} }
 
-// The chart takes all that the binary takes. explain reads the same settings as a run, and changes nothing.
+// The chart accepts every value that the binary accepts. "explain" reads the same settings as a run, and changes
+// nothing.
 func TestHelmAndTheBinaryAgreeOnWhatIsGood(t *testing.T) {
 	h := newHelm(t)
 	w := e2e.WorldIn(t, e2e.Shared)
 	for _, c := range goodAndBad {
 		t.Log(c.valuesFile())
 		direct := w.StartWith(c.environment(), "explain", w.NS)
-		switch c.cure {
+		switch c.suggestion {
 		case good:
 			direct.Exits(0)
 			w.StartWith(environment(h.renderValues(c.valuesFile()).pod()), "explain", w.NS).Exits(0)
@@ -127,7 +128,7 @@ func TestHelmAndTheBinaryAgreeOnWhatIsGood(t *testing.T) {
 			wantRefusedOnceInstalled(w, h.renderValues(c.valuesFile()), c.variableName())
 		default:
 			direct.Exits(2)
-			e2e.Contains(t, h.refusal(c.valuesFile()), c.cure)
+			e2e.Contains(t, h.refusal(c.valuesFile()), c.suggestion)
 		}
 	}
 }

@@ -25,7 +25,7 @@ func TestEachQueryOfTheDashboardHasData(t *testing.T) {
 	w := e2e.NewWorld(t)
 	gateway, _ := w.StartPushgateway()
 	prometheus, release := w.StartPrometheus(gateway), w.Prefix+"pod-cleanup"
-	w.AddDeadPods(w.NS, 5)
+	w.AddDuePods(w.NS, 5)
 	w.Have(f.Job(w.NS, "j", f.Complete, f.Ago(f.Day)))
 	w.Run("DRY_RUN=false", "NAMESPACES=none-*", "PUSHGATEWAY_URL="+gateway.String()).Exits(0) // another release
 	e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}.Do("helm", "install", release, e2e.Chart, "--namespace", w.NS,

@@ -97,7 +97,7 @@ func asUTF16(text string) string {
 	return string(encoded)
 }
 
-func TestDiffTakesWhatPeopleGiveIt(t *testing.T) {
+func TestDiffAcceptsManifestsInEachCommonFormat(t *testing.T) {
 	w := e2e.NewWorld(t)
 	sh, release := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}, w.Prefix+"pod-cleanup"
 	values := "namespaces: [" + w.NS + "]\npods: {failedTTL: 7d}\n"
@@ -149,7 +149,7 @@ func TestDiffTakesWhatPeopleGiveIt(t *testing.T) {
 func TestDiffGivesNoFalseAllClear(t *testing.T) {
 	w := e2e.NewWorld(t)
 	team := w.Namespace("team")
-	w.Have(e2e.DeadPod(team, "p"))
+	w.Have(e2e.DuePod(team, "p"))
 	scope := "namespaces: ['" + w.Prefix + "*']\n"
 	chartIn(w, scope+"dryRun: true", "install")
 	manifests := chartIn(w, scope, "template")

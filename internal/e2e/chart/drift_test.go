@@ -66,7 +66,8 @@ func TestTheBinaryTheValuesAndTheSchemaAgree(t *testing.T) {
 		if v.IsYAML() { // it has its own tests
 			continue
 		}
-		// With the schema off, any text will do to follow a value to its variable. A volume's size must be a quantity.
+		// With the schema off, any text shows which environment variable a value sets. A volume's size must be a
+		// quantity.
 		env := environment(h.render("--skip-schema-validation", "--set", string(v.Key)+"=7.5e7").pod())
 		if !slices.Contains(env, v.Name+"=7.5e7") {
 			t.Errorf("%s doesn't reach %s: %v", string(v.Key), v.Name, env)

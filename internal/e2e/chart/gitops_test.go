@@ -58,7 +58,7 @@ func TestThePlainManifests(t *testing.T) {
 	e2e.Check(t, os.WriteFile(kustomization, []byte("resources: [pod-cleanup.yaml]"), 0o600))
 	e2e.Contains(t, sh.Do("kubectl", "apply", "--kustomize", r.folder), "cronjob.batch/pod-cleanup ")
 
-	r.Have(e2e.DeadPod(r.NS, "p"))
+	r.Have(e2e.DuePod(r.NS, "p"))
 	runAs(r.World, "pod-cleanup", "pod-cleanup").Ends(0, e2e.Counts{Deleted: 1})
 	r.WantLeft(r.NS, "Pod/p")
 }

@@ -86,21 +86,21 @@ func TestTwoRunsAtOnceAndASignalLoseNoRecord(t *testing.T) {
 	w := e2e.NewWorld(t)
 	release, other := w.Prefix+"pod-cleanup", w.Namespace("b")
 	chartIn(w, "namespaces: ["+w.NS+", "+other+"]", "install")
-	w.AddDeadPods(w.NS, 10)
-	w.AddDeadPods(other, 10)
+	w.AddDuePods(w.NS, 10)
+	w.AddDuePods(other, 10)
 	for _, p := range []*e2e.Process{runAs(w, w.NS, release, "-n", w.NS), runAs(w, w.NS, release, "-n", other)} {
 		p.Ends(0, e2e.Counts{Deleted: 10})
 	}
 
-	w.AddDeadPods(w.NS, 50)
+	w.AddDuePods(w.NS, 50)
 	p := runAs(w, w.NS, release, "--rate=2", "--burst=1")
 	e2e.Await(t, "it has begun", func() bool { return len(w.Left(w.NS)) < 50 })
 	e2e.Check(t, p.Cmd.Process.Signal(syscall.SIGTERM))
 	p.Exits(1)
 
-	h, went := remembered(w, release), 70-len(w.Left(w.NS))
-	if len(h.Objects) != went || went == 70 || len(h.Runs) != 3 || h.Runs[2].Success {
-		t.Errorf("%d went, and the history has %d and the runs %+v", went, len(h.Objects), h.Runs)
+	h, deleted := remembered(w, release), 70-len(w.Left(w.NS))
+	if len(h.Objects) != deleted || deleted == 70 || len(h.Runs) != 3 || h.Runs[2].Success {
+		t.Errorf("%d were deleted, and the history has %d and the runs %+v", deleted, len(h.Objects), h.Runs)
 	}
 }
 
@@ -109,11 +109,11 @@ func TestTheHistoryOutlastsAnUpgradeAndARollback(t *testing.T) {
 	w := e2e.WorldIn(t, e2e.Shared)
 	i := installation{w, h, w.Prefix + "pod-cleanup"}
 	i.helm("install", e2e.Chart, "--set=namespaces={"+w.NS+"}")
-	w.Have(e2e.DeadPod(w.NS, "p"))
+	w.Have(e2e.DuePod(w.NS, "p"))
 	runAs(w, w.NS, i.name).Ends(0, e2e.Counts{Deleted: 1})
 
 	i.helm("upgrade", e2e.Chart, "--reuse-values", "--set=dryRun=true,commonLabels.team=ops")
-	w.Have(e2e.DeadPod(w.NS, "only-named"))
+	w.Have(e2e.DuePod(w.NS, "only-named"))
 	runAs(w, w.NS, i.name).Ends(0, e2e.Counts{Deleted: 1})
 	i.helm("rollback", "1")
 
@@ -131,7 +131,7 @@ func TestADamagedHistoryStopsNoDeletionAndIsLeftAsItIs(t *testing.T) {
 	e2e.Check(t, w.Get(t.Context(), key, stored))
 	stored.BinaryData = map[string][]byte{"history.jsonl.gz": []byte("oops")}
 	e2e.Check(t, w.Update(t.Context(), stored))
-	w.Have(e2e.DeadPod(w.NS, "p"))
+	w.Have(e2e.DuePod(w.NS, "p"))
 
 	log := runAs(w, w.NS, release).Ends(1, e2e.Counts{Deleted: 1})
 
@@ -150,7 +150,7 @@ func TestAReleasedHistoryOpensWholeAndTheReleaseReadsOurs(t *testing.T) {
 		var want []string
 		deleteOne := func(name, binary string) {
 			w.Binary, want = binary, append(want, "Pod/"+name)
-			w.Have(e2e.DeadPod(w.NS, name))
+			w.Have(e2e.DuePod(w.NS, name))
 			runAs(w, w.NS, i.name).Ends(0, e2e.Counts{Deleted: 1})
 			for _, w.Binary = range []string{theirs, ours} {
 				e2e.SameNames(t, "the history after "+name, remembered(w, i.name, "*").names(), want...)

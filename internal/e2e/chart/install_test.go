@@ -34,7 +34,7 @@ func podOf(w *e2e.World, namespace, cronJob string) corev1.PodSpec {
 	return installed.Spec.JobTemplate.Spec.Template.Spec
 }
 
-// runAs runs the binary as the CronJob's pod would: with its variables and its service account.
+// runAs runs the binary as the CronJob's pod would: with its environment variables and its service account.
 func runAs(w *e2e.World, namespace, cronJob string, args ...string) *e2e.Process {
 	pod := podOf(w, namespace, cronJob)
 	sh := e2e.Shell{T: w.T, Kubeconfig: w.Kubeconfig}
@@ -83,7 +83,7 @@ func TestAnUpgradeFromTheKubectlChart(t *testing.T) {
 		if hasOldContainer || pod.SecurityContext.RunAsUser != nil {
 			t.Errorf("%s: something of the old pod is left: %v", release, &pod)
 		}
-		w.Have(e2e.DeadPod(w.NS, "failed"), f.Pod(w.NS, release, f.Completed, f.Ago(f.Day)))
+		w.Have(e2e.DuePod(w.NS, "failed"), f.Pod(w.NS, release, f.Completed, f.Ago(f.Day)))
 		runAs(w, w.NS, cronJob).Ends(0, e2e.Counts{Deleted: 1})
 		if _, _, err := h.Try("kubectl", "get", "clusterrolebinding", release); err == nil {
 			t.Errorf("the old binding %s is left", release)
@@ -128,7 +128,7 @@ func TestTheGitOpsExamples(t *testing.T) {
 		e2e.Check(t, yaml.Unmarshal([]byte(document), &object))
 		if values := slices.Concat(object.Spec.Values, object.Spec.Source.Helm.ValuesObject); len(values) > 0 {
 			releases++
-			w.Have(e2e.DeadPod(w.NS, "p"))
+			w.Have(e2e.DuePod(w.NS, "p"))
 			chart, pathInGit := e2e.Chart, object.Spec.Chart.Spec.Chart+object.Spec.Source.Path
 			if pathInGit != "" {
 				chart = filepath.Join(e2e.Repository, pathInGit)
@@ -182,9 +182,9 @@ func follow(w *e2e.World, commands ...string) string {
 	return e2e.Shell{T: w.T, Kubeconfig: w.Kubeconfig}.Do("bash", "-ec", script)
 }
 
-func TestExplainNeedsOnlyAReleasesRights(t *testing.T) {
+func TestExplainNeedsOnlyAReleasesPermissions(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.Have(e2e.DeadPod(w.NS, "old"))
+	w.Have(e2e.DuePod(w.NS, "old"))
 	release := w.Prefix + "pod-cleanup"
 	for _, set := range []string{"namespaces={" + w.Prefix + "*}", "rbac.namespaced=true"} {
 		e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}.Do("helm", "upgrade", "--install", release, e2e.Chart, "--namespace", w.NS,

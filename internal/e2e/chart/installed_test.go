@@ -21,7 +21,7 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 	t.Parallel()
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
 	sh := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}
-	w.Have(e2e.DeadPod(w.NS, "p"), f.CronJob(w.NS, "backup"))
+	w.Have(e2e.DuePod(w.NS, "p"), f.CronJob(w.NS, "backup"))
 	overview := func(code int, flags ...string) *e2e.Process {
 		return w.StartWith(nil, append([]string{"overview"}, flags...)...).Exits(code)
 	}
@@ -76,7 +76,7 @@ func TestInstalledFindsTheOneReleaseAndSaysWhetherItDeletes(t *testing.T) {
 	e2e.SameNames(t, "rows", e2e.Rows(w.StartWith(nil, "explain", w.NS).Exits(0).Stdout.String())[2:],
 		"Pod/p keep waiting")
 	e2e.Contains(t, w.StartWith(nil, "settings", "--installed").Exits(0).Stdout.String(), "--pods-failed-ttl=7d")
-	w.Have(f.Namespace("db"), e2e.DeadPod("db", "p"))
+	w.Have(f.Namespace("db"), e2e.DuePod("db", "p"))
 	e2e.Contains(t, w.StartWith(nil, "delete", "--all", "-A", "--yes").Exits(0).Stderr.String(), release, "--defaults")
 	w.WantLeft("db", "Pod/p")
 	w.StartWith(nil, "delete", "--all", "-A", "--yes", "--defaults").Exits(0)
@@ -102,7 +102,7 @@ func addRunWithNoImage(w *e2e.World, name string) {
 	w.Have(pod)
 }
 
-func TestAHooksJobsGoAndFluxsStay(t *testing.T) {
+func TestAHooksJobIsDeletedAndAFluxJobIsKept(t *testing.T) {
 	w := e2e.NewWorld(t)
 	hook, old := f.Annotated("helm.sh/hook", "pre-upgrade"), f.Ago(2*f.Day)
 	w.Have(f.Job(w.NS, "migrate-x4k", f.Complete, old, hook))
@@ -133,7 +133,7 @@ func TestAReleaseOfAnEarlierChartIsRecognised(t *testing.T) {
 func TestATenantGetsTheReleasesAnswer(t *testing.T) {
 	w := e2e.NewWorld(t)
 	sh, team := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}, w.Namespace("team", f.Labelled("tier", "gold"))
-	w.Have(f.Pod(team, "oom", f.OOMKilled, f.Ago(2*f.Day)), e2e.DeadPod(team, "crashed"))
+	w.Have(f.Pod(team, "oom", f.OOMKilled, f.Ago(2*f.Day)), e2e.DuePod(team, "crashed"))
 	// No controller fills in the role view here, so this is the role that it gathers.
 	sh.Do("kubectl", "create", "serviceaccount", "tenant", "-n", team)
 	sh.Do("kubectl", "create", "rolebinding", "view", "-n", team,
@@ -162,8 +162,8 @@ func TestATenantGetsTheReleasesAnswer(t *testing.T) {
 func TestDeleteStaysWithinAReleasesSelector(t *testing.T) {
 	w := e2e.NewWorld(t)
 	web := f.Labelled("app", "web")
-	w.Have(e2e.DeadPod(w.NS, "web", web), e2e.DeadPod(w.NS, "retained", web, f.Labelled("retain", "true")))
-	w.Have(e2e.DeadPod(w.NS, "db"))
+	w.Have(e2e.DuePod(w.NS, "web", web), e2e.DuePod(w.NS, "retained", web, f.Labelled("retain", "true")))
+	w.Have(e2e.DuePod(w.NS, "db"))
 	chartIn(w, "namespaces: ["+w.NS+"]\nlabelSelector: retain!=true", "install")
 	from := "--from-cronjob=" + w.NS + "/" + w.Prefix + "pod-cleanup"
 

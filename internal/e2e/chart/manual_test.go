@@ -67,7 +67,7 @@ func TestTheManualClearsAnIncident(t *testing.T) {
 	r.WantLeft("batch", "Job/other", "Job/sync-2")
 }
 
-func TestTheManualLetsMoreGoAndReviewsAChange(t *testing.T) {
+func TestTheManualDeletesMoreAndReviewsAChange(t *testing.T) {
 	r := newReader(t)
 	e2e.Check(t, r.AddKinds(f.Argo.GroupVersionKind, f.Tekton.GroupVersionKind))
 	sh := e2e.Shell{T: t, Kubeconfig: r.Kubeconfig}

@@ -19,8 +19,8 @@ func TestOverridesMeanTheSameFromEverySource(t *testing.T) {
 	w := e2e.WorldIn(t, e2e.Shared)
 	pay, ci := w.Namespace("pay-eu"), w.Namespace("ci", f.Labelled("pod-cleanup/purpose", "ci"))
 	for _, ns := range []string{w.NS, pay, ci} {
-		w.Have(e2e.DeadPod(ns, "crashed"), f.Job(ns, "done", f.Complete, f.Ago(11*time.Minute)))
-		w.Have(e2e.DeadPod(ns, "forever", f.Annotated("pod-cleanup/ttl", "never"), f.Labelled("tier", "web")))
+		w.Have(e2e.DuePod(ns, "crashed"), f.Job(ns, "done", f.Complete, f.Ago(11*time.Minute)))
+		w.Have(e2e.DuePod(ns, "forever", f.Annotated("pod-cleanup/ttl", "never"), f.Labelled("tier", "web")))
 	}
 	const list = `
 - name: payments

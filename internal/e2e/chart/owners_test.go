@@ -15,7 +15,8 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-// withEngines starts a cluster that has the engines' kinds, and no collector to take the children of a missing owner.
+// withEngines starts a cluster that has the engines' kinds. It has no garbage collector, which would delete the
+// dependents of a missing owner.
 func withEngines(t *testing.T) *testcluster.Cluster {
 	cluster := e2e.StartCluster(t, testcluster.Options{})
 	for _, engine := range append(f.Engines, f.Runner) {
@@ -24,9 +25,9 @@ func withEngines(t *testing.T) *testcluster.Cluster {
 	return cluster
 }
 
-// addChildren gives each engine an owner in each state, and each owner an old pod.
-// It returns the verdicts that those must get.
-func addChildren(w *e2e.World) (kinds, verdicts []string) {
+// addDependents gives each engine an owner in each state, and each owner an old pod.
+// It returns the decision that each of those pods must get.
+func addDependents(w *e2e.World) (kinds, decisions []string) {
 	day := f.Ago(f.Day)
 	for _, engine := range f.Engines {
 		kinds = append(kinds, engine.GroupKind().String())
@@ -53,7 +54,7 @@ func addChildren(w *e2e.World) (kinds, verdicts []string) {
 			if state == "replaced" {
 				w.Have(engine.Owner(w.NS, name, c.status, end))
 			}
-			verdicts = append(verdicts, "Pod/"+name+" "+c.reason)
+			decisions = append(decisions, "Pod/"+name+" "+c.reason)
 		}
 	}
 	// A reference is a tenant's own text.
@@ -63,17 +64,17 @@ func addChildren(w *e2e.World) (kinds, verdicts []string) {
 			{APIVersion: "tekton.dev/v1", Kind: "TaskRun", Name: "../b", UID: "b"},
 		}
 	}))
-	return kinds, append(verdicts, "Pod/odd owner")
+	return kinds, append(decisions, "Pod/odd owner")
 }
 
-func TestFinishedOwnersWithTheChartsRights(t *testing.T) {
+func TestFinishedOwnersWorksWithTheChartsPermissions(t *testing.T) {
 	e2e.Slow(t)
 	t.Parallel()
 	cluster := withEngines(t)
 	for _, namespaced := range []string{"false", "true"} {
 		w := e2e.WorldIn(t, cluster)
 		sh, release := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}, w.Prefix+"pod-cleanup"
-		kinds, want := addChildren(w)
+		kinds, want := addDependents(w)
 		install := func(set string) {
 			sh.Do("helm", "upgrade", "--install", release, e2e.Chart, "--namespace", w.NS,
 				"--set=log.level=debug,namespaces={"+w.NS+"},rbac.namespaced="+namespaced+","+set)
@@ -84,19 +85,21 @@ func TestFinishedOwnersWithTheChartsRights(t *testing.T) {
 		log := runAs(w, w.NS, release, "--finished-owners", strings.Join(kinds, ",")).Ends(1, e2e.Counts{})
 		failed := log.With("read failed")
 		if len(failed) != len(kinds) || !strings.Contains(failed.Errors(), "get taskruns.tekton.dev: refused") {
-			t.Errorf("with no rights: %+v", failed)
+			t.Errorf("with no permissions: %+v", failed)
 		}
 		explained := runAs(w, w.NS, release, "explain", w.NS+"/taskrun-runs", "--finished-owners", kinds[1]).Exits(1)
 		e2e.Contains(t, explained.Stdout.String(), "can't be read")
 
 		install("finishedOwners={" + strings.Join(kinds, ",") + "}")
-		if namespaced == "true" { // the rights follow an override too
+		if namespaced == "true" { // The chart also grants the permissions that an override needs.
 			const entry = "overrides[0].name=flows,overrides[0].namespaces={*}"
 			install(entry + ",overrides[0].finishedOwners={" + strings.Join(kinds, ",") + "}")
 		}
-		e2e.Await(t, "the rights count", func() bool { return runAs(w, w.NS, release, "--dry-run").Cmd.Wait() == nil })
+		e2e.Await(t, "the permissions are in force", func() bool {
+			return runAs(w, w.NS, release, "--dry-run").Cmd.Wait() == nil
+		})
 		log = runAs(w, w.NS, release).Ends(0, e2e.Counts{Deleted: len(kinds)})
-		e2e.SameNames(t, "verdicts", slices.Concat(log.With("kept"), log.With("deleted")).Verdicts(), want...)
+		e2e.SameNames(t, "decisions", slices.Concat(log.With("kept"), log.With("deleted")).Decisions(), want...)
 		if left := w.Left(w.NS); len(left) != len(want)-len(kinds) {
 			t.Errorf("left: %v", left)
 		}

@@ -30,9 +30,9 @@ func TestTheRecipes(t *testing.T) {
 	for _, namespace := range all {
 		e2e.Check(t, client.IgnoreAlreadyExists(w.Add(t.Context(), f.Namespace(namespace))))
 	}
-	// With the two pods in each namespace that are not yet due, these pass a threshold of 500 by five.
+	// With the two pods in each namespace that are not yet due, these exceed a threshold of 500 by five.
 	pinned := w.Namespace("pinned", f.Labelled("pod-cleanup/keep", "true"))
-	w.AddDeadPods(pinned, 495)
+	w.AddDuePods(pinned, 495)
 	cronJobs := map[string]f.Edit{}
 	for _, ns := range all {
 		cronJob := f.CronJob(ns, "nightly")
@@ -70,7 +70,7 @@ func TestTheRecipes(t *testing.T) {
 		for i, values := range blocks {
 			for _, ns := range all {
 				for _, object := range []client.Object{
-					e2e.DeadPod(ns, "old-failure"), f.Pod(ns, "old-success", f.Completed, f.Ago(f.Day)),
+					e2e.DuePod(ns, "old-failure"), f.Pod(ns, "old-success", f.Completed, f.Ago(f.Day)),
 					f.Pod(ns, "new-failure", f.Crashed, f.Ago(7*time.Minute)), f.Pod(ns, "spot", f.ShutDown, f.Ago(6*time.Minute)),
 					f.Job(ns, "job", f.Complete, f.Ago(11*time.Minute)),
 					f.Job(ns, "nightly-1", f.GaveUp, f.Ago(4*f.Day), cronJobs[ns]),

@@ -85,18 +85,18 @@ func checkInstallation(i installation, release e2e.Release, values string) {
 	i.helm("install", release.Chart(t), values)
 	made := i.effects()
 	e2e.Contains(t, strings.Join(made, ""), "Forbid", `"configMap"`, `"/ca"`, "-notes", " 1 ops", " page")
-	pod, rights := podOf(i.w, i.w.NS, i.name), writes(i.w, i.name)
+	pod, permissions := podOf(i.w, i.w.NS, i.name), writes(i.w, i.name)
 
 	for _, how := range []string{values, "--reuse-values"} {
 		i.helm("upgrade", e2e.Chart, how)
 		wantSettingsKept(t, how, pod, podOf(i.w, i.w.NS, i.name))
-		e2e.SameNames(t, how+": rights to write", writes(i.w, i.name), rights...)
+		e2e.SameNames(t, how+": permissions to write", writes(i.w, i.name), permissions...)
 		e2e.Contains(t, strings.Join(i.effects(), ""), made...)
 		i.helm("rollback", "1")
 	}
 
 	// A new image works under the released chart.
-	i.w.Have(e2e.DeadPod(i.w.NS, "due"), e2e.DeadPod(i.w.NS, "patient", f.Annotated("pod-cleanup/ttl", "3d")))
+	i.w.Have(e2e.DuePod(i.w.NS, "due"), e2e.DuePod(i.w.NS, "patient", f.Annotated("pod-cleanup/ttl", "3d")))
 	runAs(i.w, i.w.NS, i.name).Ends(0, e2e.Counts{Deleted: 1})
 	i.helm("uninstall")
 }

@@ -69,7 +69,7 @@ func TestAnEmptyValueMeansItsDefault(t *testing.T) {
 	e2e.SameNames(t, "environment", environment(r.pod()), slices.DeleteFunc(environment(standard.pod()), inGroup)...)
 }
 
-func TestBadValuesFailTheInstallAndSayWhatIsRight(t *testing.T) {
+func TestBadValuesFailTheInstallAndSayWhatIsValid(t *testing.T) {
 	h := newHelm(t)
 	for values, want := range map[string]string{
 		"excludeNamespace: [prod]":                           "'excludeNamespace' not allowed",
@@ -141,7 +141,7 @@ func TestAnOverrideMayMatchByCausesAlone(t *testing.T) {
 	}
 }
 
-func TestAReleaseHasOnlyTheRightsThatItsSettingsUse(t *testing.T) {
+func TestAReleaseHasOnlyThePermissionsThatItsSettingsUse(t *testing.T) {
 	h := newHelm(t)
 	const both = " pods[list delete] jobs[list delete]"
 	for set, want := range map[string][]string{

@@ -16,7 +16,7 @@ var situations = map[string]func(w *e2e.World) []string{
 	"Overrides": func(w *e2e.World) []string {
 		w.Have(f.Namespace("pay-eu"), f.Namespace("builds", f.Labelled("purpose", "ci")))
 		for _, ns := range []string{"pay-eu", "builds", w.NS} {
-			w.Have(e2e.DeadPod(ns, "crashed"), f.Job(ns, "done", f.Complete, f.Ago(11*time.Minute)))
+			w.Have(e2e.DuePod(ns, "crashed"), f.Job(ns, "done", f.Complete, f.Ago(11*time.Minute)))
 		}
 		w.Have(f.Pod(w.NS, "hoarded", f.Crashed, f.Ago(31*f.Day), f.Annotated("pod-cleanup/ttl", "never")))
 		return []string{"builds/crashed", "builds/done", w.NS + "/crashed", w.NS + "/hoarded"}
@@ -27,14 +27,14 @@ var situations = map[string]func(w *e2e.World) []string{
 			runs := engine.Owner(w.NS, "runs", engine.Running, time.Now())
 			ended := engine.Owner(w.NS, "ended", engine.Ended, f.Ago(2*f.Day))
 			w.Have(runs, ended)
-			w.Have(e2e.DeadPod(w.NS, name+"-needed", f.ChildOf(runs)), e2e.DeadPod(w.NS, name, f.ChildOf(ended)))
+			w.Have(e2e.DuePod(w.NS, name+"-needed", f.ChildOf(runs)), e2e.DuePod(w.NS, name, f.ChildOf(ended)))
 			deleted = append(deleted, w.NS+"/"+name)
 		}
 		return deleted
 	},
 	"Keep OOMKilled pods longer": func(w *e2e.World) []string {
 		w.Have(f.Pod(w.NS, "oom", f.OOMKilled, f.Ago(6*f.Day)), f.Pod(w.NS, "old-oom", f.OOMKilled, f.Ago(8*f.Day)))
-		w.Have(e2e.DeadPod(w.NS, "crashed"), f.Pod(w.NS, "new-crash", f.Crashed, f.Ago(time.Hour)))
+		w.Have(e2e.DuePod(w.NS, "crashed"), f.Pod(w.NS, "new-crash", f.Crashed, f.Ago(time.Hour)))
 		silent := f.Pod(w.NS, "oom-with-exit-0", f.Completed, f.Ago(6*f.Day))
 		silent.Status.ContainerStatuses[0].State.Terminated.Reason = "OOMKilled"
 		w.Have(silent)

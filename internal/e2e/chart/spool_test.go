@@ -11,7 +11,7 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-// storage lists a pod's volumes and mounts, and the variables that bear on the temporary file.
+// storage lists a pod's volumes and mounts, and the environment variables that affect the temporary file.
 func storage(pod corev1.PodSpec) (facts []string) {
 	for _, volume := range pod.Volumes {
 		if volume.EmptyDir != nil && volume.EmptyDir.SizeLimit != nil {
@@ -31,7 +31,7 @@ func storage(pod corev1.PodSpec) (facts []string) {
 	return facts
 }
 
-// ownTmp takes both the name and the path that the chart would use.
+// ownTmp uses both the name and the path that the chart would use.
 const ownTmp = `
 extraVolumes: [{name: spool, emptyDir: {medium: Memory}}]
 extraVolumeMounts: [{name: spool, mountPath: /tmp/}]

@@ -20,7 +20,7 @@ import (
 )
 
 // writes lists all that the roles of a release allow, other than reading and updating its own history.
-func writes(w *e2e.World, release string) (rights []string) {
+func writes(w *e2e.World, release string) (permissions []string) {
 	var clusterRoles rbacv1.ClusterRoleList
 	var roles rbacv1.RoleList
 	for _, list := range []client.ObjectList{&clusterRoles, &roles} {
@@ -34,12 +34,12 @@ func writes(w *e2e.World, release string) (rights []string) {
 			for _, verb := range rule.Verbs {
 				isHistory := slices.Equal(rule.ResourceNames, []string{release + "-history"})
 				if verb != "get" && verb != "list" && !isHistory {
-					rights = append(rights, fmt.Sprint(role.Namespace, " ", verb, rule.APIGroups, rule.Resources))
+					permissions = append(permissions, fmt.Sprint(role.Namespace, " ", verb, rule.APIGroups, rule.Resources))
 				}
 			}
 		}
 	}
-	return rights
+	return permissions
 }
 
 // wantSettingsKept checks that an upgrade has changed no setting.
@@ -83,18 +83,18 @@ func checkUpgrade(w *e2e.World, h helm, chart, values, how string) {
 	t, what := w.T, filepath.Base(values)+", "+how
 	release, ours := w.Prefix+"pod-cleanup", "--set=namespaces={"+w.NS+"},pushgateway.url="
 	h.Do("helm", "install", release, chart, "--namespace", w.NS, "--values", values, ours)
-	before, rights := podOf(w, w.NS, release), writes(w, release)
+	before, permissions := podOf(w, w.NS, release), writes(w, release)
 	h.Do("helm", "upgrade", release, e2e.Chart, "--namespace", w.NS, how, ours)
 
-	e2e.SameNames(t, what+": rights to write", writes(w, release), rights...)
+	e2e.SameNames(t, what+": permissions to write", writes(w, release), permissions...)
 	after := podOf(w, w.NS, release)
 	wantSettingsKept(t, what, before, after)
 	e2e.SameNames(t, what+": storage", storage(after), "spool has 512Mi", "spool at /tmp")
-	if !strings.Contains(values, "own-account") { // its account and rights are made elsewhere
-		w.Have(e2e.DeadPod(w.NS, "due"), f.Pod(w.NS, "recent", f.Crashed, f.Ago(time.Hour)))
+	if !strings.Contains(values, "own-account") { // Its account and permissions are created elsewhere.
+		w.Have(e2e.DuePod(w.NS, "due"), f.Pod(w.NS, "recent", f.Crashed, f.Ago(time.Hour)))
 		_, summary := runAs(w, w.NS, release).Exits(0).Log()
-		if summary.Deleted != 1 || summary.DryRun != (len(rights) == 0) {
-			t.Errorf("%s: summary = %+v with the rights %q", what, summary, rights)
+		if summary.Deleted != 1 || summary.DryRun != (len(permissions) == 0) {
+			t.Errorf("%s: summary = %+v with the permissions %q", what, summary, permissions)
 		}
 		if !summary.DryRun {
 			e2e.SameNames(t, what+": the history", remembered(w, release).names(), "Pod/due")
@@ -104,8 +104,9 @@ func checkUpgrade(w *e2e.World, h helm, chart, values, how string) {
 	h.Do("helm", "uninstall", release, "--namespace", w.NS)
 }
 
-// A copy of a released values.yaml names that release's image by its digest, and a binary refuses unknown variables.
-func TestAReleasedImageKnowsThisChartsVariables(t *testing.T) {
+// A copy of a released values.yaml names that release's image by its digest, and a binary refuses unknown
+// environment variables.
+func TestAReleasedImageKnowsThisChartsEnvironmentVariables(t *testing.T) {
 	t.Parallel()
 	var known string
 	e2e.WithEachRelease(t, "1.0.0", func(t *testing.T, released e2e.Release) {

@@ -53,7 +53,7 @@ func collectorCases() (cases []*collectorCase) {
 func (c *collectorCase) create(w *e2e.World, number int, outside metav1.OwnerReference) error {
 	for i, kind := range c.shape.Kinds {
 		name := fmt.Sprintf("c%d-%d", number, i)
-		object := e2e.DeadPod(w.NS, name)
+		object := e2e.DuePod(w.NS, name)
 		if kind == facts.Job {
 			object = f.Job(w.NS, name, f.Complete, f.Ago(f.Day))
 		}
@@ -93,7 +93,8 @@ func referenceTo(owner client.Object) metav1.OwnerReference {
 	return reference
 }
 
-// deleteMember deletes one member, and waits until it is gone. So an owner that orphans has let go before the next.
+// deleteMember deletes one member, and waits until it no longer exists. So an owner has orphaned its dependents
+// before the next member is deleted.
 func (c *collectorCase) deleteMember(w *e2e.World, i int) error {
 	ctx := w.T.Context()
 	if err := w.Delete(ctx, c.objects[i], client.PropagationPolicy(c.deletes[i])); err != nil {
@@ -122,7 +123,7 @@ func (c *collectorCase) leftByTheModel(outside *corev1.ConfigMap) (left []string
 	return left
 }
 
-// The reference says what goes by this model, so it must be true of the real controller.
+// The reference uses this model to say what is deleted, so the model must match the real controller.
 func TestTheModelOfTheGarbageCollectorIsTrue(t *testing.T) {
 	e2e.Slow(t)
 	t.Parallel()
@@ -149,20 +150,20 @@ func TestTheModelOfTheGarbageCollectorIsTrue(t *testing.T) {
 		return nil
 	}))
 
-	e2e.Await(t, "the collector has taken as many as the model", func() bool { return len(w.Left(w.NS)) <= len(want) })
+	e2e.Await(t, "the collector has deleted as many as the model", func() bool { return len(w.Left(w.NS)) <= len(want) })
 	awaitCollector(w)
 	w.WantLeft(w.NS, want...)
 	t.Logf("%d families", len(cases))
 }
 
-// awaitCollector waits until the collector has caught up with pods and Jobs: it has then taken a new pair of them.
+// awaitCollector waits until the collector has caught up with pods and Jobs: it has then deleted a new pair of them.
 func awaitCollector(w *e2e.World) {
-	owner := e2e.DeadPod(w.NS, "probe")
+	owner := e2e.DuePod(w.NS, "probe")
 	w.Have(owner)
 	job := f.Job(w.NS, "probe", f.Complete, f.Ago(f.Day))
 	job.OwnerReferences = []metav1.OwnerReference{referenceTo(owner)}
 	w.Have(job)
-	w.Have(e2e.DeadPod(w.NS, "probe-child", f.OwnedBy(job)))
+	w.Have(e2e.DuePod(w.NS, "probe-dependent", f.OwnedBy(job)))
 	e2e.Check(w.T, w.Delete(w.T.Context(), owner))
-	e2e.Await(w.T, "the probe is gone", func() bool { return !slices.Contains(w.Left(w.NS), "Pod/probe-child") })
+	e2e.Await(w.T, "the probe is gone", func() bool { return !slices.Contains(w.Left(w.NS), "Pod/probe-dependent") })
 }

@@ -60,11 +60,11 @@ func TestWithNoCluster(t *testing.T) {
 	e2e.Contains(t, w.Start([]string{"RATE=bad"}, "--help").Exits(0).Stdout.String(), "help settings")
 }
 
-func TestFlagsWinOverVariablesAndListsAddUp(t *testing.T) {
+func TestFlagsOverrideEnvironmentVariablesAndListsAddUp(t *testing.T) {
 	w := e2e.NewWorld(t)
 	b, c := w.Namespace("b"), w.Namespace("c")
 	for _, namespace := range []string{w.NS, b, c} {
-		w.Have(e2e.DeadPod(namespace, "p", f.Labelled("world", w.NS), f.Labelled("in", namespace)))
+		w.Have(e2e.DuePod(namespace, "p", f.Labelled("world", w.NS), f.Labelled("in", namespace)))
 	}
 	for flags, deleted := range map[string]int{
 		"":                                      3,
@@ -87,7 +87,7 @@ func TestFlagsWinOverVariablesAndListsAddUp(t *testing.T) {
 
 func TestKubectlsWaysToNameACluster(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.Have(e2e.DeadPod(w.NS, "p"))
+	w.Have(e2e.DuePod(w.NS, "p"))
 	file, err := clientcmd.LoadFromFile(w.User.Kubeconfig)
 	e2e.Check(t, err)
 	file.Contexts["good"], file.CurrentContext = file.Contexts[file.CurrentContext], "none"
@@ -126,7 +126,7 @@ func TestOnATerminalADryRunEndsBySayingHowToDelete(t *testing.T) {
 
 func TestTheTextLogIsPlainInAPipeAndAlwaysHasItsSummary(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.Have(e2e.DeadPod(w.NS, "p"), f.Pod(w.NS, "recent", f.Crashed, f.Ago(time.Minute)))
+	w.Have(e2e.DuePod(w.NS, "p"), f.Pod(w.NS, "recent", f.Crashed, f.Ago(time.Minute)))
 	log := w.Run("LOG_FORMAT=", "LOG_LEVEL=error", "NAMESPACES="+w.NS).Exits(0).Stdout.String()
 	e2e.Contains(t, log,
 		" INF summary dryRun=false deleted=1 withOwner=0 skipped=0 failed=0 remaining=0 unjudged=0 kept.waiting=1 duration=")
@@ -136,7 +136,7 @@ func TestTheTextLogIsPlainInAPipeAndAlwaysHasItsSummary(t *testing.T) {
 	}
 }
 
-func TestAWorkloadsOwnWordsStayOutOfTheLogUnlessAskedFor(t *testing.T) {
+func TestATerminationMessageIsLoggedOnlyOnRequest(t *testing.T) {
 	w := e2e.NewWorld(t)
 	const secret = "postgres://app:secret@db"
 	crashed := f.Pod(w.NS, "crashed", f.Crashed, f.Ago(2*f.Day))

@@ -41,7 +41,7 @@ func usePlugin(w *e2e.World, script string, door fault) (runs func() int) {
 
 func TestATokenThatExpiresDuringTheRunIsReplaced(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 60)
+	w.AddDuePods(w.NS, 60)
 	var requests atomic.Int32
 	runs := usePlugin(w, printToken,
 		func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
@@ -69,7 +69,7 @@ func TestAPluginThatFailsIsRunOnce(t *testing.T) {
 
 func TestAPluginThatFailsDuringTheRunIsRunOnceMore(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 60)
+	w.AddDuePods(w.NS, 60)
 	runs := usePlugin(w, "[ $n = 1 ] && "+printToken, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
 		r.Header.Del("Authorization")
 		if r.Method == http.MethodDelete {
@@ -87,7 +87,7 @@ func TestAPluginThatFailsDuringTheRunIsRunOnceMore(t *testing.T) {
 
 func TestAnOIDCAuthProvider(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 1)
+	w.AddDuePods(w.NS, 1)
 	claims := fmt.Appendf(nil, `{"exp":%d}`, time.Now().Add(time.Hour).Unix())
 	token := "e30." + base64.RawURLEncoding.EncodeToString(claims) + ".e30"
 	server := httptest.NewTLSServer(forward(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {

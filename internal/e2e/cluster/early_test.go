@@ -19,7 +19,7 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-func TestACronJobsFailureGoesOnceALaterRunHasSucceeded(t *testing.T) {
+func TestACronJobsFailedJobIsDeletedOnceALaterRunHasSucceeded(t *testing.T) {
 	e2e.Slow(t)
 	t.Parallel()
 	controllers := []string{"cronjob", "job", "garbagecollector"}
@@ -28,7 +28,7 @@ func TestACronJobsFailureGoesOnceALaterRunHasSucceeded(t *testing.T) {
 	w.Have(cronJob)
 	w.MissRun(cronJob)
 
-	endNextRun := func(shape f.PodShape, condition batchv1.JobConditionType) string {
+	finishNextRun := func(shape f.PodShape, condition batchv1.JobConditionType) string {
 		pod := nextPod(w)
 		time.Sleep(time.Second) // the API has whole seconds, and the runs must end in different ones
 		finish(w, pod, shape, time.Now())
@@ -36,13 +36,13 @@ func TestACronJobsFailureGoesOnceALaterRunHasSucceeded(t *testing.T) {
 		time.Sleep(e2e.Margin)
 		return pod.OwnerReferences[0].Name
 	}
-	failure := endNextRun(f.Crashed, batchv1.JobFailed)
+	failure := finishNextRun(f.Crashed, batchv1.JobFailed)
 	w.Run("JOBS_SUPERSEDED_TTL=0").Ends(0, e2e.Counts{})
-	success := endNextRun(f.Completed, batchv1.JobComplete)
+	success := finishNextRun(f.Completed, batchv1.JobComplete)
 	w.Run().Ends(0, e2e.Counts{})
 	w.Run("JOBS_SUPERSEDED_TTL=1h").Ends(0, e2e.Counts{})
 	log := w.Run("JOBS_SUPERSEDED_TTL=0").Ends(0, e2e.Counts{Deleted: 1})
-	e2e.Contains(t, strings.Join(log.With("deleted").Verdicts(), "\n"), "Job/"+failure+" superseded", " with-job")
+	e2e.Contains(t, strings.Join(log.With("deleted").Decisions(), "\n"), "Job/"+failure+" superseded", " with-job")
 	e2e.Await(t, "only the failure and its pod are gone", func() bool {
 		left := strings.Join(w.Left(w.NS), " ")
 		return !strings.Contains(left, failure) && strings.Count(left, success) == 2
@@ -71,7 +71,7 @@ func TestAFullQuotaAcceptsJobsAfterOneRun(t *testing.T) {
 		return w.Run("JOBS_SUCCEEDED_TTL=1w", "JOBS_FAILED_TTL=1w", "QUOTA_HEADROOM="+headroom).
 			Ends(0, e2e.Counts{Deleted: deleted})
 	}
-	e2e.SameNames(t, "deleted", run("20", 2).With("deleted").Verdicts(), "Job/done-4 quota", "Job/done-5 quota")
+	e2e.SameNames(t, "deleted", run("20", 2).With("deleted").Decisions(), "Job/done-4 quota", "Job/done-5 quota")
 	run("20", 0) // the quota's own count may still be 10
 	e2e.Await(t, "the quota accepts a Job", func() bool { return submit() == nil })
 	run("70", 5)
@@ -84,11 +84,11 @@ func TestAFullQuotaAcceptsJobsAfterOneRun(t *testing.T) {
 	}
 }
 
-func TestWithoutTheRightToListQuotasTheClockStillWorks(t *testing.T) {
+func TestWithoutPermissionToListQuotasExpiredObjectsAreStillDeleted(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.Become("team")
 	grant(w, w.NS, "get namespaces", "list pods", "list jobs", "delete pods", "delete jobs")
-	w.Have(e2e.DeadPod(w.NS, "p"), f.Job(w.NS, "j", f.Complete, f.Ago(time.Hour)))
+	w.Have(e2e.DuePod(w.NS, "p"), f.Job(w.NS, "j", f.Complete, f.Ago(time.Hour)))
 	log := w.Run("NAMESPACES="+w.NS, "JOBS_SUCCEEDED_TTL=1w", "QUOTA_HEADROOM=100").Ends(1, e2e.Counts{Deleted: 1})
 	e2e.Contains(t, log.With("read failed").Errors(), `cannot list resource "resourcequotas"`)
 }
@@ -100,10 +100,10 @@ func TestTheThresholdSavesAFailureFromKubernetesOwnCollector(t *testing.T) {
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{
 		Controllers: []string{"podgc"}, ControllerFlags: []string{"--terminated-pod-gc-threshold=10"},
 	}))
-	// The collector also takes the pods of a node that doesn't exist.
+	// The collector also deletes the pods of a node that doesn't exist.
 	w.Have(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "node-1"}},
 		f.Pod(w.NS, "wanted", f.OOMKilled, f.Ago(3*time.Hour)))
-	time.Sleep(time.Second) // it goes by creation time, in whole seconds
+	time.Sleep(time.Second) // The collector uses the creation time, which has whole seconds.
 	made := 0
 	makeNoise := func() {
 		for range 5 {

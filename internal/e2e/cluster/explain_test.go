@@ -15,7 +15,7 @@ func TestExplainSaysWhatARunWouldDo(t *testing.T) {
 	w := e2e.NewWorld(t)
 	other := w.Namespace("b")
 	w.Have(
-		e2e.DeadPod(w.NS, "old"), f.Pod(w.NS, "running", f.Running, f.Ago(f.Day)),
+		e2e.DuePod(w.NS, "old"), f.Pod(w.NS, "running", f.Running, f.Ago(f.Day)),
 		f.Pod(w.NS, "failed", f.Crashed, f.Ago(90*time.Minute)),
 		f.Pod(w.NS, "noise", f.Completed, f.Ago(10*time.Minute)), f.Pod(other, "failed", f.Crashed, f.Ago(time.Hour)),
 		f.Job(w.NS, "pinned", f.WithTTL(f.Complete, time.Hour), f.Ago(time.Minute), f.Annotated("pod-cleanup/keep", "true")),
@@ -29,7 +29,7 @@ func TestExplainSaysWhatARunWouldDo(t *testing.T) {
 			"Pod/noise delete threshold", "Job/pinned keep pinned")
 		e2e.Contains(t, table, "in 22h", "pods.failedTTL.", "WARNING: Kubernetes")
 		dry, _ := w.Run(append(settings, "DRY_RUN=true")...).Exits(0).Log()
-		e2e.SameNames(t, "a dry run", dry.With("would delete").Verdicts(), "Pod/old expired", "Pod/noise threshold")
+		e2e.SameNames(t, "a dry run", dry.With("would delete").Decisions(), "Pod/old expired", "Pod/noise threshold")
 	}
 
 	one := w.Start(nil, "explain", " "+strings.ToUpper(w.NS)+"/pod/Old ").Exits(0).Stdout.String()
@@ -45,9 +45,9 @@ func TestExplainSaysWhatARunWouldDo(t *testing.T) {
 	w.WantNoWrites()
 }
 
-func TestExplainTakesTheContextsNamespace(t *testing.T) {
+func TestExplainUsesTheContextsNamespace(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.Have(e2e.DeadPod(w.NS, "web-1"), e2e.DeadPod(w.NS, "both"), f.Job(w.NS, "web-1", f.Complete, f.Ago(f.Day)))
+	w.Have(e2e.DuePod(w.NS, "web-1"), e2e.DuePod(w.NS, "both"), f.Job(w.NS, "web-1", f.Complete, f.Ago(f.Day)))
 	e2e.Shell{T: t, Kubeconfig: w.User.Kubeconfig}.Do("kubectl", "config", "set-context", "--current", "--namespace", w.NS)
 	rows := func(args ...string) []string {
 		return e2e.Rows(w.StartWith(nil, append([]string{"explain", "--defaults"}, args...)...).Exits(0).Stdout.String())

@@ -27,14 +27,14 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-// The token really expires here: the proxy only holds a request until etcd has compacted.
+// The token really expires here: the proxy only delays a request until etcd has compacted.
 func TestAnExpiredContinueTokenMissesAndRepeatsNothing(t *testing.T) {
 	e2e.Slow(t)
 	t.Parallel()
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{Configure: func(server *envtest.APIServer) {
 		server.Configure().Set("etcd-compaction-interval", "1s").Set("watch-cache", "false")
 	}}))
-	w.AddDeadPods(w.NS, 20)
+	w.AddDuePods(w.NS, 20)
 	var pages, expired atomic.Int32
 	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
 		if r.URL.Query().Has("continue") && pages.Add(1) == 2 {
@@ -58,7 +58,7 @@ func TestAnExpiredContinueTokenMissesAndRepeatsNothing(t *testing.T) {
 
 func TestEmptyPagesDoNotEndAList(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 12)
+	w.AddDuePods(w.NS, 12)
 	var pages atomic.Int32
 	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
 		if token := r.URL.Query().Get("continue"); token != "" && pages.Add(1)%3 != 0 {
@@ -73,7 +73,7 @@ func TestEmptyPagesDoNotEndAList(t *testing.T) {
 // A slow machine only makes these waits longer, so they are lower bounds and no measure of speed.
 func TestAStormOf429s(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 60)
+	w.AddDuePods(w.NS, 60)
 	var mu sync.Mutex
 	var arrivals []time.Time
 	refused := map[string]time.Time{}
@@ -104,7 +104,7 @@ func TestAStormOf429s(t *testing.T) {
 
 func TestListsAndRetriesTakeTokens(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 8)
+	w.AddDuePods(w.NS, 8)
 	var requests atomic.Int32
 	var seen sync.Map
 	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
@@ -116,10 +116,10 @@ func TestListsAndRetriesTakeTokens(t *testing.T) {
 		}
 		server.ServeHTTP(rw, r)
 	})
-	const secondLook = 1 + 2*4 + 1 // it fails, so all pods and Jobs are listed anew
+	const secondList = 1 + 2*4 + 1 // it fails, so all pods and Jobs are listed anew
 	began := time.Now()
 	w.Run("RATE=8", "BURST=1", "PAGE_SIZE=2", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 8})
-	if n, allowed := requests.Load(), 1+8*time.Since(began).Seconds(); n != 2*(1+4+1+8)+secondLook ||
+	if n, allowed := requests.Load(), 1+8*time.Since(began).Seconds(); n != 2*(1+4+1+8)+secondList ||
 		float64(n) > allowed {
 		t.Errorf("%d requests, and the bucket allowed %.1f", n, allowed)
 	}
@@ -127,7 +127,7 @@ func TestListsAndRetriesTakeTokens(t *testing.T) {
 
 func TestOneRequestInTenFails(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 200)
+	w.AddDuePods(w.NS, 200)
 	var requests atomic.Int32
 	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
 		switch requests.Add(1) % 50 {
@@ -163,8 +163,8 @@ func TestTheAPIServerRestartsMidRun(t *testing.T) {
 	e2e.Slow(t)
 	t.Parallel()
 	w := e2e.WorldIn(t, e2e.StartCluster(t, testcluster.Options{}))
-	w.AddDeadPods(w.NS, 150)
-	w.Become("release") // an administrator would pass while the roles are not yet read
+	w.AddDuePods(w.NS, 150)
+	w.Become("release") // An administrator would be authorized even before the server has read the roles.
 	grant(w, w.NS, "get namespaces", "list pods", "list jobs", "delete pods")
 	p := w.Run("RATE=20", "BURST=1", "NAMESPACES="+w.NS)
 	e2e.Await(t, "the run has begun deleting", func() bool { return len(w.Left(w.NS)) < 150 })
@@ -192,7 +192,7 @@ func TestAServerThatNeverAnswers(t *testing.T) {
 	})
 	t.Run("a DELETE", func(t *testing.T) {
 		w := e2e.NewWorld(t)
-		w.AddDeadPods(w.NS, 20)
+		w.AddDuePods(w.NS, 20)
 		proxy(w, onDeletes(hang))
 		log := w.Run("TIMEOUT=5s", "NAMESPACES="+w.NS).Ends(1, e2e.Counts{Failed: 16, Remaining: 4})
 		e2e.Contains(t, log.With("unconfirmed").Errors(), "the timeout was reached")
@@ -201,7 +201,7 @@ func TestAServerThatNeverAnswers(t *testing.T) {
 
 func TestARetryThatTheTimeoutForestallsRemains(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 1)
+	w.AddDuePods(w.NS, 1)
 	proxy(w, onDeletes(func(rw http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		rw.Header().Set("Retry-After", "600")
 		writeStatus(rw, metav1.Status{Code: http.StatusTooManyRequests})
@@ -211,7 +211,7 @@ func TestARetryThatTheTimeoutForestallsRemains(t *testing.T) {
 
 func TestALaterListThatIsRefusedUntilTheTimeoutIsAFault(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 1)
+	w.AddDuePods(w.NS, 1)
 	later := w.Namespace("later")
 	proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
 		if strings.HasSuffix(r.URL.Path, later+"/pods") {
@@ -251,9 +251,9 @@ func TestAServerThatCannotBeUsed(t *testing.T) {
 		w.UseKubeconfig(&api.Cluster{Server: w.Config.Host}, &api.AuthInfo{Token: "any"})
 		oneFailure(t, w.Run(names), "certificate")
 	})
-	t.Run("it goes down for good", func(t *testing.T) {
+	t.Run("it goes down permanently", func(t *testing.T) {
 		w := e2e.NewWorld(t)
-		w.AddDeadPods(w.NS, 100)
+		w.AddDuePods(w.NS, 100)
 		var requests atomic.Int32
 		proxy(w, func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
 			if requests.Add(1) > 4+10 {
@@ -273,8 +273,8 @@ func TestAServerThatCannotBeUsed(t *testing.T) {
 func TestANamespaceThatOnlyFailsDoesNotStopTheOthers(t *testing.T) {
 	w := e2e.NewWorld(t)
 	broken := w.Namespace("broken")
-	w.AddDeadPods(w.NS, 60)
-	w.AddDeadPods(broken, 60)
+	w.AddDuePods(w.NS, 60)
+	w.AddDuePods(broken, 60)
 	var attempts atomic.Int32
 	proxy(w, onDeletes(func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
 		if strings.Contains(r.URL.Path, broken) {
@@ -300,8 +300,8 @@ func TestAnAdmissionPolicyRefusesAnObjectAndANamespace(t *testing.T) {
 		server.Configure().Set("runtime-config", "api/beta=true").Set("feature-gates", "AllBeta=true")
 	}}))
 	managed := w.Namespace("managed")
-	w.AddDeadPods(w.NS, 5)
-	w.AddDeadPods(managed, 20)
+	w.AddDuePods(w.NS, 5)
+	w.AddDuePods(managed, 20)
 	policyKind := admissionv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicy").GroupKind()
 	mapping, err := w.RESTMapper().RESTMapping(policyKind)
 	e2e.Check(t, err)
@@ -321,7 +321,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata: {name: guard}
 spec: {policyName: guard, validationActions: [Deny]}`, mapping.GroupVersionKind.GroupVersion(), managed)))
 	e2e.Await(t, "the policy is in force", func() bool {
-		return w.Delete(t.Context(), e2e.DeadPod(w.NS, "p001"), client.DryRunAll) != nil
+		return w.Delete(t.Context(), e2e.DuePod(w.NS, "p001"), client.DryRunAll) != nil
 	})
 
 	failures := w.Run().Ends(1, e2e.Counts{Deleted: 4, Failed: 21}).With("delete failed")
@@ -338,7 +338,7 @@ func TestHostileTextStaysOneBoundedField(t *testing.T) {
 	hostile := "x\nINF deleted name=forged\r\x1b[2J\u202e" + strings.Repeat("y", 200_000)
 	pod := f.Pod(w.NS, "message", f.Evicted, f.Ago(f.Day))
 	pod.Status.Message, pod.Status.Reason = hostile, hostile
-	w.Have(pod, e2e.DeadPod(w.NS, "annotation", f.Annotated("pod-cleanup/ttl", hostile)))
+	w.Have(pod, e2e.DuePod(w.NS, "annotation", f.Annotated("pod-cleanup/ttl", hostile)))
 	for _, format := range []string{"text", "json"} {
 		log := w.Run("DRY_RUN=true", "LOG_FORMAT="+format, "NAMESPACES="+w.NS).Exits(0).Stdout.String()
 		hasControls := strings.ContainsAny(log, "\x1b\r\u202e")

@@ -18,7 +18,7 @@ import (
 
 // Each test here is a task of someone on call, and takes at most two commands.
 
-// typed runs a command line on the world's namespaces, with no other variable.
+// typed runs a command line on the world's namespaces, with no other environment variable.
 func typed(w *e2e.World, line string) *e2e.Process {
 	return w.StartWith([]string{"CLEANUP_NAMESPACES=" + w.Prefix + "*"}, strings.Fields(line)...)
 }
@@ -45,24 +45,24 @@ func onNode(node string, pod *corev1.Pod) *corev1.Pod {
 	return pod
 }
 
-func TestTheEvictedPodsOfOneDeploymentGo(t *testing.T) {
+func TestTheEvictedPodsOfOneDeploymentAreDeleted(t *testing.T) {
 	w := e2e.NewWorld(t)
 	web, api := f.OwnedBy(addDeployment(w, "web", "web-7d9c")), f.OwnedBy(addDeployment(w, "web-api", "web-api-55"))
-	other, ended := w.Namespace("b"), f.Ago(10*time.Minute)
+	other, finished := w.Namespace("b"), f.Ago(10*time.Minute)
 	for i := range 30 {
-		w.Have(f.Pod(w.NS, fmt.Sprint("evicted-", i), f.Evicted, ended, web))
+		w.Have(f.Pod(w.NS, fmt.Sprint("evicted-", i), f.Evicted, finished, web))
 	}
 	w.Have(
 		f.Pod(w.NS, "oom", f.OOMKilled, f.Ago(9*f.Day), web),
-		f.Pod(w.NS, "pinned", f.Evicted, ended, web, f.Annotated("pod-cleanup/keep", "true")),
+		f.Pod(w.NS, "pinned", f.Evicted, finished, web, f.Annotated("pod-cleanup/keep", "true")),
 		f.Pod(w.NS, "fresh", f.Evicted, f.Ago(time.Minute), web),
-		f.Pod(w.NS, "running", f.Running, ended, web),
-		f.Pod(w.NS, "api", f.Evicted, ended, api),
+		f.Pod(w.NS, "running", f.Running, finished, web),
+		f.Pod(w.NS, "api", f.Evicted, finished, api),
 		f.Pod(other, "evicted", f.Evicted, f.Ago(9*f.Day)),
-		f.Job(w.NS, "expired", f.WithTTL(f.Complete, time.Minute), ended),
+		f.Job(w.NS, "expired", f.WithTTL(f.Complete, time.Minute), finished),
 	)
 
-	// With a small maxObjects it goes through the file.
+	// With a small maxObjects, the command uses the temporary file.
 	p := typed(w, "delete --owner deployment/WEB --cause evicted, --yes -o json --max-objects 10")
 	log := p.Ends(0, e2e.Counts{Deleted: 30})
 
@@ -75,7 +75,7 @@ func TestTheEvictedPodsOfOneDeploymentGo(t *testing.T) {
 	w.WantLeft(other, "Pod/evicted")
 }
 
-func TestWhatOneNodeHasRejectedGoes(t *testing.T) {
+func TestThePodsThatOneNodeHasRejectedAreDeleted(t *testing.T) {
 	w := e2e.NewWorld(t)
 	const node = "ip-10-0-12-34.eu-central-1.compute.internal"
 	var teams []string
@@ -98,10 +98,11 @@ func TestWhatOneNodeHasRejectedGoes(t *testing.T) {
 
 func TestWhatWasOOMKilledIsNamedForKubectl(t *testing.T) {
 	w := e2e.NewWorld(t)
-	other, web, ended := w.Namespace("b"), f.OwnedBy(addDeployment(w, "web", "web-1")), f.Ago(time.Hour)
+	other, web, finished := w.Namespace("b"), f.OwnedBy(addDeployment(w, "web", "web-1")), f.Ago(time.Hour)
 	node := w.NS // -A sees the pods of other tests too
-	w.Have(onNode(node, f.Pod(w.NS, "a", f.OOMKilled, ended, web)), onNode(node, f.Pod(other, "b", f.OOMKilled, ended)))
-	w.Have(onNode(node, f.Pod(w.NS, "c", f.Crashed, ended, web)), onNode(node, f.Pod(w.NS, "d", f.Running, ended)))
+	w.Have(onNode(node, f.Pod(w.NS, "a", f.OOMKilled, finished, web)))
+	w.Have(onNode(node, f.Pod(other, "b", f.OOMKilled, finished)))
+	w.Have(onNode(node, f.Pod(w.NS, "c", f.Crashed, finished, web)), onNode(node, f.Pod(w.NS, "d", f.Running, finished)))
 
 	type group struct {
 		Name          string
@@ -129,23 +130,23 @@ func TestWhatWasOOMKilledIsNamedForKubectl(t *testing.T) {
 		`"cause":"OOMKilled"`, `"exitCode":137`, `"node":"`+node)
 }
 
-func TestDeleteNamesWhatHoldsAFloodAndTheFlagThatLiftsIt(t *testing.T) {
+func TestDeleteNamesAProtectionAndTheFlagThatOverridesIt(t *testing.T) {
 	w := e2e.NewWorld(t)
-	flooded, cronJob := w.Namespace("b", f.Annotated("pod-cleanup/ttl", "30d")), f.CronJob(w.NS, "backup")
-	w.Have(e2e.DeadPod(flooded, "a"), e2e.DeadPod(flooded, "b"), cronJob)
-	w.Have(e2e.DeadPod(flooded, "pinned", f.Labelled("pod-cleanup/keep", "true")))
+	patient, cronJob := w.Namespace("b", f.Annotated("pod-cleanup/ttl", "30d")), f.CronJob(w.NS, "backup")
+	w.Have(e2e.DuePod(patient, "a"), e2e.DuePod(patient, "b"), cronJob)
+	w.Have(e2e.DuePod(patient, "pinned", f.Labelled("pod-cleanup/keep", "true")))
 
-	held := typed(w, "delete --all --yes -o json -n "+flooded)
-	held.Ends(0, e2e.Counts{})
-	e2e.Contains(t, sentences(&held.Stderr), "2 kept:", "pod-cleanup/ttl on its namespace", "--max-ttl 0")
-	typed(w, "delete --all --yes -o json --max-ttl 0 -n "+flooded).Ends(0, e2e.Counts{Deleted: 2})
-	w.WantLeft(flooded, "Pod/pinned")
+	protected := typed(w, "delete --all --yes -o json -n "+patient)
+	protected.Ends(0, e2e.Counts{})
+	e2e.Contains(t, sentences(&protected.Stderr), "2 kept:", "pod-cleanup/ttl on its namespace", "--max-ttl 0")
+	typed(w, "delete --all --yes -o json --max-ttl 0 -n "+patient).Ends(0, e2e.Counts{Deleted: 2})
+	w.WantLeft(patient, "Pod/pinned")
 
-	// The pods of a finished Job go, and the Job stays.
+	// The pods of a finished Job are deleted, and the Job is kept.
 	done := f.Job(w.NS, "done", f.GaveUp, f.Ago(f.Day), f.OwnedBy(cronJob))
 	busy := f.Job(w.NS, "busy", f.Retrying, f.Ago(f.Day), f.OwnedBy(cronJob))
-	w.Have(done, busy, e2e.DeadPod(w.NS, "alone"))
-	w.Have(e2e.DeadPod(w.NS, "done-1", f.OwnedBy(done)), e2e.DeadPod(w.NS, "busy-1", f.OwnedBy(busy)))
+	w.Have(done, busy, e2e.DuePod(w.NS, "alone"))
+	w.Have(e2e.DuePod(w.NS, "done-1", f.OwnedBy(done)), e2e.DuePod(w.NS, "busy-1", f.OwnedBy(busy)))
 	p := typed(w, "delete --yes -o json --owner cj/back*")
 	p.Ends(0, e2e.Counts{Deleted: 1})
 	e2e.Contains(t, sentences(&p.Stderr), "1 pod of finished Jobs", "1 kept:", "not finished")

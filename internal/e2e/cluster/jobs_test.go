@@ -61,15 +61,15 @@ func TestOverviewNamesTheCommandThatFreesAQuota(t *testing.T) {
 
 func TestTwoSourcesOfFailedJobsAreFoundAndCleared(t *testing.T) {
 	w := e2e.NewWorld(t)
-	cronJob, ended := f.CronJob(w.NS, "sync"), f.Ago(3*time.Hour)
+	cronJob, finished := f.CronJob(w.NS, "sync"), f.Ago(3*time.Hour)
 	w.Have(cronJob)
 	for i := range 12 {
-		w.Have(f.Job(w.NS, fmt.Sprint("sync-2931", i), f.GaveUp, ended, f.OwnedBy(cronJob)))
-		w.Have(f.Job(w.NS, fmt.Sprintf("report-%dx-eu", i), f.GaveUp, ended))
+		w.Have(f.Job(w.NS, fmt.Sprint("sync-2931", i), f.GaveUp, finished, f.OwnedBy(cronJob)))
+		w.Have(f.Job(w.NS, fmt.Sprintf("report-%dx-eu", i), f.GaveUp, finished))
 	}
 	others := []string{"Job/migrate", "Job/reporting", "Job/backfill-2"}
 	for _, name := range others {
-		w.Have(f.Job(w.NS, strings.TrimPrefix(name, "Job/"), f.GaveUp, ended))
+		w.Have(f.Job(w.NS, strings.TrimPrefix(name, "Job/"), f.GaveUp, finished))
 	}
 
 	table := strings.Split(typed(w, "overview --by owner --top 2").Exits(0).Stdout.String(), "\n")
@@ -87,10 +87,10 @@ func TestTwoSourcesOfFailedJobsAreFoundAndCleared(t *testing.T) {
 func TestAPodThatIsPinnedWhileTheQuestionWaitsKeepsItsJob(t *testing.T) {
 	e2e.NeedControllers(t)
 	w := e2e.NewWorld(t)
-	for _, name := range []string{"goes", "stays"} {
+	for _, name := range []string{"deleted", "stays"} {
 		job := f.Job(w.NS, name, f.GaveUp, f.Ago(f.Day))
 		w.Have(job)
-		w.Have(e2e.DeadPod(w.NS, name+"-a", f.OwnedBy(job)), e2e.DeadPod(w.NS, name+"-b", f.OwnedBy(job)))
+		w.Have(e2e.DuePod(w.NS, name+"-a", f.OwnedBy(job)), e2e.DuePod(w.NS, name+"-b", f.OwnedBy(job)))
 	}
 	p := askedToDelete(w, "jobs", "-n", w.NS)
 	admin := e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}

@@ -14,13 +14,13 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-// finish ends a pod as a kubelet would.
+// finish gives a pod a finished status, as a kubelet would.
 func finish(w *e2e.World, pod *corev1.Pod, shape f.PodShape, at time.Time) {
 	w.T.Helper()
-	ended := pod.DeepCopy()
-	ended.Status = f.Pod("", "", shape, at).Status
-	ended.Status.QOSClass = corev1.PodQOSBestEffort
-	e2e.Check(w.T, w.Status().Patch(w.T.Context(), ended, client.MergeFrom(pod)))
+	finished := pod.DeepCopy()
+	finished.Status = f.Pod("", "", shape, at).Status
+	finished.Status.QOSClass = corev1.PodQOSBestEffort
+	e2e.Check(w.T, w.Status().Patch(w.T.Context(), finished, client.MergeFrom(pod)))
 }
 
 // nextPod waits for the Job controller to make a pod.

@@ -20,7 +20,7 @@ import (
 func TestARealRunPushesItsSummary(t *testing.T) {
 	w := e2e.NewWorld(t)
 	gateway, scrape := w.StartPushgateway()
-	w.AddDeadPods(w.NS, 3)
+	w.AddDuePods(w.NS, 3)
 	w.Have(f.Job(w.NS, "j", f.Complete, f.Ago(f.Day)))
 	run := func(settings ...string) *e2e.Process {
 		return w.Run(append([]string{"NAMESPACES=" + w.NS, "PUSHGATEWAY_URL=" + gateway.String() + "/"}, settings...)...)

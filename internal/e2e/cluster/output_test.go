@@ -13,7 +13,7 @@ import (
 
 const noOutput = "standard output"
 
-// unwritable returns files that take no write.
+// unwritable returns files to which every write fails.
 func unwritable(t *testing.T) map[string]*os.File {
 	files := map[string]*os.File{}
 	for name, flag := range map[string]int{"/dev/full": os.O_WRONLY, os.DevNull: os.O_RDONLY} {
@@ -37,7 +37,7 @@ func startInto(w *e2e.World, stdout *os.File, args ...string) *e2e.Process {
 
 func TestNothingIsDeletedWithoutARecord(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 3)
+	w.AddDuePods(w.NS, 3)
 	for _, file := range unwritable(t) {
 		for _, args := range [][]string{{"--dry-run=false"}, {"--dry-run"}, {"overview"}, {"explain"}, {"--help"}} {
 			p := startInto(w, file, append(args, "-n", w.NS)...)
@@ -50,7 +50,7 @@ func TestNothingIsDeletedWithoutARecord(t *testing.T) {
 func TestAClosedPipeStopsARunAndLosesNoLaterRecord(t *testing.T) {
 	const pods = 60
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, pods)
+	w.AddDuePods(w.NS, pods)
 	reader, writer, err := os.Pipe()
 	e2e.Check(t, err)
 	p := startInto(w, writer, "-n", w.NS, "--dry-run=false", "-o", "json", "--rate", "2", "--burst", "1")
@@ -63,6 +63,6 @@ func TestAClosedPipeStopsARunAndLosesNoLaterRecord(t *testing.T) {
 	e2e.Contains(t, rest, noOutput, "broken pipe")
 	gone, recorded := pods-len(w.Left(w.NS)), strings.Count(rest, `"msg":"deleted"`)
 	if recorded == 0 || recorded != gone || gone > 16 {
-		t.Errorf("%d pods went, and standard error has %d records", gone, recorded)
+		t.Errorf("%d pods were deleted, and standard error has %d records", gone, recorded)
 	}
 }

@@ -70,7 +70,7 @@ func TestAPersonWhoMayReadOneNamespace(t *testing.T) {
 	if !strings.Contains(text, "no finished") || strings.Count(text, "\n") != 1 {
 		t.Errorf("a clean namespace gave %q", text)
 	}
-	w.Have(e2e.DeadPod(w.NS, "web"))
+	w.Have(e2e.DuePod(w.NS, "web"))
 	table := w.StartWith(nil, "explain", "pod/web", "-n", w.NS).Exits(0).Stdout.String()
 	e2e.SameNames(t, "rows", e2e.Rows(table), "Pod/web delete expired")
 	e2e.Contains(t, w.StartWith(nil, "explain", "pod/web").Exits(1).Stderr.String(), "add -n NAMESPACE")

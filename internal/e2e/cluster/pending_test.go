@@ -34,7 +34,7 @@ func addJob(w *e2e.World, job *batchv1.Job, shapes ...f.PodShape) (pods []*corev
 	return pods
 }
 
-func TestWhatHasNeverStartedGoesAndNothingElse(t *testing.T) {
+func TestAPendingTTLDeletesOnlyObjectsThatHaveNeverStarted(t *testing.T) {
 	w := e2e.NewWorld(t)
 	day, cronJob := f.Ago(f.Day), f.CronJob(w.NS, "nightly")
 	w.Have(cronJob)
@@ -59,7 +59,7 @@ func TestWhatHasNeverStartedGoesAndNothingElse(t *testing.T) {
 	}
 	due := []string{"Job/bad-image never-started", "Pod/huge never-started"}
 	dry := w.Run(append(pendingTTLs, "DRY_RUN=true")...).Ends(0, e2e.Counts{Deleted: 2})
-	e2e.SameNames(t, "a dry run", dry.With("would delete").Verdicts(), due...)
+	e2e.SameNames(t, "a dry run", dry.With("would delete").Decisions(), due...)
 	flags := []string{"--pods-pending-ttl=1h", "--jobs-pending-ttl=1h"}
 	var rows []string
 	for _, r := range explained(w, flags...) {
@@ -77,7 +77,7 @@ func TestWhatHasNeverStartedGoesAndNothingElse(t *testing.T) {
 	w.WantNoWrites()
 
 	log := w.Run(pendingTTLs...).Ends(0, e2e.Counts{Deleted: 2}).With("deleted")
-	e2e.SameNames(t, "deleted", log.Verdicts(), due...)
+	e2e.SameNames(t, "deleted", log.Decisions(), due...)
 	if !slices.ContainsFunc(log, func(r e2e.Record) bool {
 		return r.Outcome == "pending" && r.Cause == "ImagePullBackOff" &&
 			r.Image == "localhost/app:1" && r.Owner == "CronJob/nightly"

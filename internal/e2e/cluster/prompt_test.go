@@ -88,7 +88,7 @@ func (p *person) exits(code int) string {
 
 func TestOnlyYesDeletes(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 3)
+	w.AddDuePods(w.NS, 3)
 	for _, keys := range []string{"n\n", "\n", "yeah\n", "y n\n", controlD, "y" + controlD + controlD, controlC} {
 		screen := askedToDelete(w, "-n", w.NS).types(keys).exits(1)
 		lines := strings.Split(strings.TrimSpace(screen), "\n")
@@ -109,7 +109,7 @@ func TestOnlyYesDeletes(t *testing.T) {
 
 func TestOnlyWhatIsTypedAfterTheQuestionAnswersIt(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 1)
+	w.AddDuePods(w.NS, 1)
 	for _, early := range []string{"y", "y\n"} {
 		// The shell takes the first line, so the rest has been typed before the command starts.
 		p := atATerminal(w, "sh", "-c", `read -r line && exec "$0" delete -n "$1"`, w.Binary, w.NS)
@@ -120,15 +120,15 @@ func TestOnlyWhatIsTypedAfterTheQuestionAnswersIt(t *testing.T) {
 	w.WantNoWrites()
 }
 
-func TestOnlyTheVersionsThatWereShownGo(t *testing.T) {
+func TestOnlyTheVersionsThatWereShownAreDeleted(t *testing.T) {
 	w := e2e.NewWorld(t)
 	other, job := w.Namespace("b"), f.Job(w.NS, "job", f.GaveUp, f.Ago(f.Day))
-	w.Have(job, e2e.DeadPod(w.NS, "same"), e2e.DeadPod(w.NS, "pinned"), e2e.DeadPod(w.NS, "replaced"))
-	w.Have(e2e.DeadPod(w.NS, "of-job", f.OwnedBy(job)), e2e.DeadPod(other, "p"))
+	w.Have(job, e2e.DuePod(w.NS, "same"), e2e.DuePod(w.NS, "pinned"), e2e.DuePod(w.NS, "replaced"))
+	w.Have(e2e.DuePod(w.NS, "of-job", f.OwnedBy(job)), e2e.DuePod(other, "p"))
 	longer := f.Job(w.NS, "longer", f.GaveUp, f.Ago(f.Day), f.Annotated("pod-cleanup/ttl", "1h"))
 	passed := f.Job(w.NS, "passed", f.GaveUp, f.Ago(f.Day), f.Annotated("pod-cleanup/ttl", "1h"))
 	w.Have(longer, passed)
-	w.Have(e2e.DeadPod(w.NS, "of-longer", f.OwnedBy(longer)), e2e.DeadPod(w.NS, "of-passed", f.OwnedBy(passed)))
+	w.Have(e2e.DuePod(w.NS, "of-longer", f.OwnedBy(longer)), e2e.DuePod(w.NS, "of-passed", f.OwnedBy(passed)))
 	const timeout = 8 * time.Second
 	p := askedToDelete(w, "-n", w.NS, "-n", other, "--timeout", timeout.String())
 	asked := time.Now()
@@ -137,7 +137,7 @@ func TestOnlyTheVersionsThatWereShownGo(t *testing.T) {
 	admin.Do("kubectl", "annotate", "-n", w.NS, "pod/pinned", "job/job", "namespace/"+other, "pod-cleanup/keep=true")
 	admin.Do("kubectl", "annotate", "-n", w.NS, "job/longer", "--overwrite", "pod-cleanup/ttl=30d")
 	admin.Do("kubectl", "delete", "-n", w.NS, "pod/replaced")
-	w.Have(e2e.DeadPod(w.NS, "replaced"), e2e.DeadPod(w.NS, "added"))
+	w.Have(e2e.DuePod(w.NS, "replaced"), e2e.DuePod(w.NS, "added"))
 	time.Sleep(timeout - time.Since(asked)) // the time at the question is free
 
 	e2e.Contains(t, p.types("y\n").exits(0), "Delete 7 pods", "deleted=2 withOwner=0 skipped=5",
@@ -149,7 +149,7 @@ func TestOnlyTheVersionsThatWereShownGo(t *testing.T) {
 
 func TestControlCInTheMiddleStopsWithTrueCounts(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 100)
+	w.AddDuePods(w.NS, 100)
 	p := askedToDelete(w, "-n", w.NS, "--rate", "2", "--burst", "1").types("y\n")
 	e2e.Await(t, "it has begun", func() bool { return len(w.Left(w.NS)) < 100 })
 

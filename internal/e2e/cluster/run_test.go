@@ -27,19 +27,19 @@ func TestADryRunWritesNothingAndNamesWhatTheRealRunDeletes(t *testing.T) {
 	old, cron := f.Ago(2*f.Day), f.CronJob(w.NS, "cron")
 	w.Have(cron)
 	expired := f.Job(w.NS, "expired", f.WithTTL(f.GaveUp, time.Hour), old)
-	held := f.Job(w.NS, "held", f.WithTTL(f.GaveUp, time.Hour), old)
+	protected := f.Job(w.NS, "protected", f.WithTTL(f.GaveUp, time.Hour), old)
 	history := f.Job(w.NS, "history", f.GaveUp, old, f.OwnedBy(cron))
-	leaving := e2e.DeadPod(w.NS, "leaving", f.Finalized("example.com/hold"))
-	w.Have(expired, held, history, leaving)
+	leaving := e2e.DuePod(w.NS, "leaving", f.Finalized("example.com/hold"))
+	w.Have(expired, protected, history, leaving)
 	e2e.Check(t, w.Delete(t.Context(), leaving))
 	w.Have(
 		f.Job(w.NS, "no-ttl", f.Complete, old),
 		f.Job(w.NS, "flux", f.Complete, old, f.Labelled("kustomize.toolkit.fluxcd.io/name", "app")),
-		e2e.DeadPod(w.NS, "expired-1", f.OwnedBy(expired)),
+		e2e.DuePod(w.NS, "expired-1", f.OwnedBy(expired)),
 		f.Pod(w.NS, "expired-2", f.Completed, old, f.OwnedBy(expired)),
-		e2e.DeadPod(w.NS, "held-1", f.OwnedBy(held), f.Labelled("pod-cleanup/keep", "true")),
-		e2e.DeadPod(w.NS, "history-1", f.OwnedBy(history)),
-		e2e.DeadPod(w.NS, "typo", f.Annotated("pod-cleanup/ttl", "3600")),
+		e2e.DuePod(w.NS, "protected-1", f.OwnedBy(protected), f.Labelled("pod-cleanup/keep", "true")),
+		e2e.DuePod(w.NS, "history-1", f.OwnedBy(history)),
+		e2e.DuePod(w.NS, "typo", f.Annotated("pod-cleanup/ttl", "3600")),
 		f.Pod(w.NS, "spot", f.ShutDown, f.Ago(20*time.Minute)),
 		f.Pod(w.NS, "recent", f.Crashed, f.Ago(time.Hour)),
 		f.Pod(w.NS, "running", f.Running, old),
@@ -49,14 +49,15 @@ func TestADryRunWritesNothingAndNamesWhatTheRealRunDeletes(t *testing.T) {
 	dry := w.Run("DRY_RUN=", "LOG_LEVEL=debug").Ends(0, e2e.Counts{Deleted: 2})
 	w.WantNoWrites()
 	w.WantLeft(w.NS, before...)
-	e2e.SameNames(t, "would delete", dry.With("would delete").Verdicts(), due...)
-	e2e.SameNames(t, "kept", dry.With("kept").In(w.NS).Verdicts(),
-		"Job/held held-by-pod", "Job/history owner", "Job/no-ttl never", "Job/flux deploy-tool", "Pod/held-1 pinned",
-		"Pod/history-1 with-job", "Pod/typo bad-annotation", "Pod/recent waiting", "Pod/leaving terminating")
+	e2e.SameNames(t, "would delete", dry.With("would delete").Decisions(), due...)
+	e2e.SameNames(t, "kept", dry.With("kept").In(w.NS).Decisions(),
+		"Job/protected held-by-pod", "Job/history owner", "Job/no-ttl never", "Job/flux deploy-tool",
+		"Pod/protected-1 pinned", "Pod/history-1 with-job", "Pod/typo bad-annotation",
+		"Pod/recent waiting", "Pod/leaving terminating")
 
 	wet := w.Run("NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 2})
-	e2e.SameNames(t, "deleted", wet.With("deleted").Verdicts(), due...)
-	e2e.SameNames(t, "kept, at level info", wet.With("kept").Verdicts(), "Pod/typo bad-annotation")
+	e2e.SameNames(t, "deleted", wet.With("deleted").Decisions(), due...)
+	e2e.SameNames(t, "kept, at level info", wet.With("kept").Decisions(), "Pod/typo bad-annotation")
 	kept := map[string]int{
 		"held-by-pod": 1, "owner": 1, "never": 1, "deploy-tool": 1, "pinned": 1, "with-job": 1,
 		"bad-annotation": 1, "waiting": 1, "terminating": 1,
@@ -66,7 +67,7 @@ func TestADryRunWritesNothingAndNamesWhatTheRealRunDeletes(t *testing.T) {
 		t.Errorf("summaries: %+v, %+v\n%s", dry.With("summary"), wet.With("summary"), diff)
 	}
 
-	// The Job's pods go with it, and get no DELETE from us.
+	// The garbage collector deletes the Job's pods, so they get no DELETE from us.
 	left := slices.DeleteFunc(before, func(name string) bool {
 		return strings.Contains(name, "expired") || name == "Pod/spot"
 	})
@@ -79,17 +80,17 @@ func TestADryRunWritesNothingAndNamesWhatTheRealRunDeletes(t *testing.T) {
 
 func TestADeletionLeavesItsEvidence(t *testing.T) {
 	w := e2e.NewWorld(t)
-	ended, web := f.Ago(2*f.Day), f.ReplicaSet(w.NS, "web")
+	finished, web := f.Ago(2*f.Day), f.ReplicaSet(w.NS, "web")
 	w.Have(web)
-	pod := f.Pod(w.NS, "p", f.Evicted, ended, f.OwnedBy(web))
-	w.Have(pod, f.Pod(w.NS, "later", f.Crashed, ended, f.Annotated("pod-cleanup/ttl", "1w")))
+	pod := f.Pod(w.NS, "p", f.Evicted, finished, f.OwnedBy(web))
+	w.Have(pod, f.Pod(w.NS, "later", f.Crashed, finished, f.Annotated("pod-cleanup/ttl", "1w")))
 	log := w.Run("LOG_LEVEL=debug").Ends(0, e2e.Counts{Deleted: 1}).In(w.NS)
 	want := e2e.Records{
 		{Level: "DEBUG", Msg: "kept", Kind: "Pod", Namespace: w.NS, Name: "later", Reason: "waiting",
-			Outcome: "failed", Finished: ended, Due: ended.Add(7 * f.Day)},
+			Outcome: "failed", Finished: finished, Due: finished.Add(7 * f.Day)},
 		{
 			Level: "INFO", Msg: "deleted", Kind: "Pod", Namespace: w.NS, Name: "p", Reason: "expired", Outcome: "disrupted",
-			Finished: ended, UID: string(pod.UID), Owner: "ReplicaSet/web", Node: "node-1", Cause: "Evicted",
+			Finished: finished, UID: string(pod.UID), Owner: "ReplicaSet/web", Node: "node-1", Cause: "Evicted",
 			Message: "The node was low on memory.", Container: "app", Image: "localhost/app:1", ExitCode: 137,
 			TTL: "15m", TTLFrom: "pods.disruptedTTL", Version: log[len(log)-1].Version,
 		},
@@ -101,7 +102,7 @@ func TestADeletionLeavesItsEvidence(t *testing.T) {
 
 func TestEveryPageIsRead(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 23)
+	w.AddDuePods(w.NS, 23)
 	for i := range 7 {
 		w.Have(f.Job(w.NS, fmt.Sprint("j", i), f.WithTTL(f.Complete, 0), f.Ago(time.Minute)))
 	}
@@ -109,14 +110,14 @@ func TestEveryPageIsRead(t *testing.T) {
 	w.WantLeft(w.NS)
 	lists := slices.DeleteFunc(w.Sent(), func(r testcluster.Request) bool { return r.Verb != "list" })
 	if len(lists) != 5+2+1 {
-		t.Errorf("lists = %v, want 5 pages of pods, 2 of Jobs, and a look at the unfinished pods", lists)
+		t.Errorf("lists = %v, want 5 pages of pods, 2 of Jobs, and one list of unfinished pods", lists)
 	}
 }
 
 func TestTheSameNameInTwoNamespaces(t *testing.T) {
 	w := e2e.NewWorld(t)
 	other := w.Namespace("b")
-	w.Have(e2e.DeadPod(w.NS, "x"), f.Job(w.NS, "x", f.Retrying, f.Ago(f.Day)))
+	w.Have(e2e.DuePod(w.NS, "x"), f.Job(w.NS, "x", f.Retrying, f.Ago(f.Day)))
 	w.Have(f.Pod(other, "x", f.Crashed, f.Ago(time.Hour)), f.Job(other, "x", f.WithTTL(f.Complete, 0), f.Ago(f.Day)))
 	w.Run().Ends(0, e2e.Counts{Deleted: 2})
 	w.WantLeft(w.NS, "Job/x")
@@ -125,9 +126,9 @@ func TestTheSameNameInTwoNamespaces(t *testing.T) {
 
 func TestWhatChangesBetweenTheReadAndTheDeleteSurvives(t *testing.T) {
 	w := e2e.NewWorld(t)
-	pinned, pinnedJob := e2e.DeadPod(w.NS, "pinned"), f.Job(w.NS, "pinned", f.WithTTL(f.Complete, 0), f.Ago(f.Day))
-	replaced, gone := e2e.DeadPod(w.NS, "replaced"), e2e.DeadPod(w.NS, "gone")
-	w.Have(pinned, pinnedJob, replaced, gone, e2e.DeadPod(w.NS, "untouched"))
+	pinned, pinnedJob := e2e.DuePod(w.NS, "pinned"), f.Job(w.NS, "pinned", f.WithTTL(f.Complete, 0), f.Ago(f.Day))
+	replaced, gone := e2e.DuePod(w.NS, "replaced"), e2e.DuePod(w.NS, "gone")
+	w.Have(pinned, pinnedJob, replaced, gone, e2e.DuePod(w.NS, "untouched"))
 	pin := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"annotations":{"pod-cleanup/keep":"true"}}}`))
 	meddle := sync.OnceFunc(func() {
 		ctx := t.Context()
@@ -178,12 +179,12 @@ func TestARetryingJobKeepsItsFailedPods(t *testing.T) {
 	awaitJob(w, job.Name, batchv1.JobComplete)
 	time.Sleep(e2e.Margin)
 	if log := w.Run(eager...).Ends(0, e2e.Counts{Deleted: 1}); len(log.With("deleted")) != 3 {
-		t.Errorf("want a record of the Job and of each failed attempt: %v", log.Verdicts())
+		t.Errorf("want a record of the Job and of each failed attempt: %v", log.Decisions())
 	}
 	e2e.Await(t, "the Job's pods are collected", func() bool { return len(w.Left(w.NS)) == 0 })
 }
 
-func TestMarksThatKeepAPodAndOneThatDoesNot(t *testing.T) {
+func TestWhichLabelsAndAnnotationsProtectAPod(t *testing.T) {
 	w := e2e.NewWorld(t)
 	week := f.Ago(7 * f.Day)
 	w.Have(
@@ -197,7 +198,7 @@ func TestMarksThatKeepAPodAndOneThatDoesNot(t *testing.T) {
 	finish(w, applied, f.Completed, week)
 
 	log := w.Run("LOG_LEVEL=debug", "NAMESPACES="+w.NS).Ends(0, e2e.Counts{Deleted: 1}).With("kept")
-	e2e.SameNames(t, "kept", log.Verdicts(),
+	e2e.SameNames(t, "kept", log.Decisions(),
 		"Pod/label bad-annotation", "Pod/camel bad-annotation", "Pod/capital bad-annotation", "Pod/crossplane deploy-tool")
 	e2e.Contains(t, log.Errors(),
 		"expected the annotation pod-cleanup/ttl", "expected pod-cleanup/failed-ttl", "expected pod-cleanup/keep")
@@ -205,7 +206,7 @@ func TestMarksThatKeepAPodAndOneThatDoesNot(t *testing.T) {
 
 func TestALabelThatSelectsANamespaceIsNoMisspelling(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.Have(e2e.DeadPod(w.Namespace("b", f.Labelled("pod-cleanup/enabled", "true")), "p"))
+	w.Have(e2e.DuePod(w.Namespace("b", f.Labelled("pod-cleanup/enabled", "true")), "p"))
 	w.Run().Ends(0, e2e.Counts{})
 	w.Run("NAMESPACE_SELECTOR=pod-cleanup/enabled=true").Ends(0, e2e.Counts{Deleted: 1})
 }
@@ -214,8 +215,8 @@ func TestAPinThatNamesATimeKeepsWithOneWarning(t *testing.T) {
 	w := e2e.NewWorld(t)
 	job := f.Job(w.NS, "j", f.WithTTL(f.GaveUp, 0), f.Ago(30*f.Day), f.Annotated("pod-cleanup/keep", "7d"))
 	w.Have(job)
-	w.Have(e2e.DeadPod(w.NS, "attempt", f.OwnedBy(job)), e2e.DeadPod(w.NS, "p", f.Labelled("pod-cleanup/keep", "true")))
+	w.Have(e2e.DuePod(w.NS, "attempt", f.OwnedBy(job)), e2e.DuePod(w.NS, "p", f.Labelled("pod-cleanup/keep", "true")))
 	warnings := w.Run("NAMESPACES="+w.NS).Ends(0, e2e.Counts{}).With("kept")
-	e2e.SameNames(t, "warnings", warnings.Verdicts(), "Job/j pinned")
+	e2e.SameNames(t, "warnings", warnings.Decisions(), "Job/j pinned")
 	e2e.Contains(t, warnings.Errors(), "permanently", "pod-cleanup/ttl")
 }

@@ -26,7 +26,7 @@ func TestWhichNamespacesAreCleaned(t *testing.T) {
 		w.Namespace("pinned", team, f.Labelled("pod-cleanup/keep", "yes")),
 		w.Namespace("patient", team, f.Annotated("pod-cleanup/failed-ttl", "1w")),
 	} {
-		w.Have(e2e.DeadPod(namespace, "p"))
+		w.Have(e2e.DuePod(namespace, "p"))
 	}
 	for settings, want := range map[string]string{
 		"":                                              "a b c",
@@ -51,7 +51,7 @@ func TestWhichNamespacesAreCleaned(t *testing.T) {
 
 func TestANamespaceSelectorThatMatchesNothingDeletesNothing(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 2)
+	w.AddDuePods(w.NS, 2)
 	log := w.Run("NAMESPACES=", "NAMESPACE_SELECTOR=team=nobody").Ends(0, e2e.Counts{})
 	if len(log.With("no namespace is covered")) != 1 {
 		t.Errorf("no warning in %+v", log)
@@ -59,12 +59,12 @@ func TestANamespaceSelectorThatMatchesNothingDeletesNothing(t *testing.T) {
 	w.WantNoWrites()
 }
 
-func TestAPodOutsideTheLabelSelectorHoldsItsJob(t *testing.T) {
+func TestAPodOutsideTheLabelSelectorProtectsItsJob(t *testing.T) {
 	w := e2e.NewWorld(t)
 	ours := f.Labelled("team", "data")
 	job := f.Job(w.NS, "j", f.WithTTL(f.GaveUp, 0), f.Ago(f.Day), ours)
 	w.Have(job)
-	w.Have(e2e.DeadPod(w.NS, "j-1", f.OwnedBy(job)), e2e.DeadPod(w.NS, "ours", ours), e2e.DeadPod(w.NS, "theirs"))
+	w.Have(e2e.DuePod(w.NS, "j-1", f.OwnedBy(job)), e2e.DuePod(w.NS, "ours", ours), e2e.DuePod(w.NS, "theirs"))
 	w.Run("LABEL_SELECTOR=team = data,").Ends(0, e2e.Counts{Deleted: 1})
 	w.WantLeft(w.NS, "Job/j", "Pod/j-1", "Pod/theirs")
 }
@@ -76,7 +76,7 @@ func TestFieldSelectorsMatchAsOnTheServer(t *testing.T) {
 	odd.Spec.SchedulerName, odd.Spec.ServiceAccountName, odd.Status.PodIP = "other", "robot", "127.0.0.9"
 	nominated := f.Pod(w.NS, "nominated", f.Crashed, f.Ago(2*f.Day))
 	nominated.Spec.NodeName, nominated.Status.NominatedNodeName = "", "n3"
-	w.Have(odd, nominated, e2e.DeadPod(w.NS, "plain"))
+	w.Have(odd, nominated, e2e.DuePod(w.NS, "plain"))
 	values := map[string]string{
 		"metadata.name": "odd", "metadata.namespace": w.NS, "spec.hostNetwork": "true", "spec.nodeName": "n2",
 		"spec.restartPolicy": "OnFailure", "spec.schedulerName": "other", "spec.serviceAccountName": "robot",
@@ -92,19 +92,19 @@ func TestFieldSelectorsMatchAsOnTheServer(t *testing.T) {
 			want = append(want, "Pod/"+pod.Name+" expired")
 		}
 		log, _ := w.Run("DRY_RUN=true", "NAMESPACES="+w.NS, "POD_FIELD_SELECTOR="+selector).Exits(0).Log()
-		e2e.SameNames(t, selector, log.With("would delete").Verdicts(), want...)
+		e2e.SameNames(t, selector, log.With("would delete").Decisions(), want...)
 		if len(want) == 0 {
 			t.Errorf("%s matches nothing, so shows nothing", selector)
 		}
 	}
 }
 
-// grant gives the world's user a Role. Each right is a verb and a resource, such as "list jobs".
-func grant(w *e2e.World, namespace string, rights ...string) {
+// grant gives the world's user a Role. Each permission is a verb and a resource, such as "list jobs".
+func grant(w *e2e.World, namespace string, permissions ...string) {
 	meta := metav1.ObjectMeta{Namespace: namespace, Name: w.User.Name}
 	role := &rbacv1.Role{ObjectMeta: meta}
-	for _, right := range rights {
-		verb, resource, _ := strings.Cut(right, " ")
+	for _, permission := range permissions {
+		verb, resource, _ := strings.Cut(permission, " ")
 		role.Rules = append(role.Rules, rbacv1.PolicyRule{
 			APIGroups: []string{"", "batch"}, Verbs: []string{verb}, Resources: []string{resource},
 		})
@@ -121,7 +121,7 @@ func grant(w *e2e.World, namespace string, rights ...string) {
 	})
 }
 
-func TestRolesAreEnoughAndAMissingRightIsNamed(t *testing.T) {
+func TestRolesAreEnoughAndAMissingPermissionIsNamed(t *testing.T) {
 	w := e2e.NewWorld(t)
 	noJobs, noPods, noDelete := w.Namespace("no-jobs"), w.Namespace("no-pods"), w.Namespace("no-delete")
 	w.Become("team")
@@ -132,8 +132,8 @@ func TestRolesAreEnoughAndAMissingRightIsNamed(t *testing.T) {
 	all := []string{w.NS, noJobs, noPods, noDelete}
 	for _, namespace := range all {
 		running := f.Job(namespace, "running", f.Retrying, f.Ago(3*f.Day))
-		w.Have(running, f.Job(namespace, "j", f.WithTTL(f.Complete, 0), f.Ago(time.Hour)), e2e.DeadPod(namespace, "p"))
-		w.Have(e2e.DeadPod(namespace, "attempt", f.OwnedBy(running)))
+		w.Have(running, f.Job(namespace, "j", f.WithTTL(f.Complete, 0), f.Ago(time.Hour)), e2e.DuePod(namespace, "p"))
+		w.Have(e2e.DuePod(namespace, "attempt", f.OwnedBy(running)))
 	}
 
 	log := w.Run("NAMESPACES="+strings.Join(all, ",")).Ends(1, e2e.Counts{Deleted: 3, Failed: 1})

@@ -32,16 +32,16 @@ func TestASignalLetsDeletesInFlightFinish(t *testing.T) {
 
 func checkSignal(t *testing.T, signal syscall.Signal) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 40)
-	var held atomic.Int32
+	w.AddDuePods(w.NS, 40)
+	var inFlight atomic.Int32
 	release := make(chan struct{})
 	proxy(w, onDeletes(func(rw http.ResponseWriter, r *http.Request, server http.Handler) {
-		held.Add(1)
+		inFlight.Add(1)
 		<-release
 		server.ServeHTTP(rw, r)
 	}))
 	p := w.Run("NAMESPACES=" + w.NS)
-	e2e.Await(t, "every worker has a DELETE in flight", func() bool { return held.Load() == workers })
+	e2e.Await(t, "every worker has a DELETE in flight", func() bool { return inFlight.Load() == workers })
 	e2e.Check(t, p.Cmd.Process.Signal(signal))
 	time.Sleep(time.Second) // nothing shows from outside that the signal has arrived
 	close(release)
@@ -52,7 +52,7 @@ func checkSignal(t *testing.T, signal syscall.Signal) {
 	deleted := log.With("deleted")
 	isLeft := func(r e2e.Record) bool { return slices.Contains(left, "Pod/"+r.Name) }
 	if len(left) != 24 || len(deleted) != 16 || slices.ContainsFunc(deleted, isLeft) {
-		t.Errorf("%v are left after %v", left, deleted.Verdicts())
+		t.Errorf("%v are left after %v", left, deleted.Decisions())
 	}
 }
 
@@ -62,10 +62,10 @@ func addMixture(w *e2e.World) (stays []string) {
 	expired := f.Job(w.NS, "expired", f.WithTTL(f.GaveUp, 0), f.Ago(f.Day))
 	running := f.Job(w.NS, "running", f.Retrying, f.Ago(f.Day))
 	w.Have(expired, running)
-	w.Have(e2e.DeadPod(w.NS, "attempt", f.OwnedBy(running)),
-		e2e.DeadPod(w.NS, "pinned", f.Labelled("pod-cleanup/keep", "true")),
+	w.Have(e2e.DuePod(w.NS, "attempt", f.OwnedBy(running)),
+		e2e.DuePod(w.NS, "pinned", f.Labelled("pod-cleanup/keep", "true")),
 		f.Pod(w.NS, "with-job", f.Crashed, f.Ago(time.Minute), f.OwnedBy(expired)))
-	w.AddDeadPods(w.NS, 40)
+	w.AddDuePods(w.NS, 40)
 	return []string{"Job/running", "Pod/attempt", "Pod/pinned"}
 }
 
@@ -128,12 +128,12 @@ func TestTwoRunsAtOnce(t *testing.T) {
 func TestMaxDeletionsIsExactAndFair(t *testing.T) {
 	w := e2e.NewWorld(t)
 	small := w.Namespace("small")
-	w.AddDeadPods(w.NS, 6)
-	w.Have(e2e.DeadPod(small, "x"), e2e.DeadPod(small, "y"))
+	w.AddDuePods(w.NS, 6)
+	w.Have(e2e.DuePod(small, "x"), e2e.DuePod(small, "y"))
 	dry := w.Run("MAX_DELETIONS=5", "DRY_RUN=true").Ends(0, e2e.Counts{Deleted: 5, Remaining: 3})
 	wet := w.Run("MAX_DELETIONS=5").Ends(0, e2e.Counts{Deleted: 5, Remaining: 3})
 	e2e.SameNames(t, "the real run against the dry one",
-		wet.With("deleted").Verdicts(), dry.With("would delete").Verdicts()...)
+		wet.With("deleted").Decisions(), dry.With("would delete").Decisions()...)
 	w.WantLeft(w.NS, "Pod/p003", "Pod/p004", "Pod/p005")
 	w.WantLeft(small)
 	warnings := wet.With("work remains")
@@ -145,7 +145,7 @@ func TestMaxDeletionsIsExactAndFair(t *testing.T) {
 // internal/fairqueue and internal/sweep check the turns of namespaces and the progress records, on a fake clock.
 func TestTheTimeoutEndsALongRunWithTrueCounts(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 50)
+	w.AddDuePods(w.NS, 50)
 	log, summary := w.Run("TIMEOUT=6s", "RATE=5", "BURST=1", "NAMESPACES="+w.NS).Exits(0).Log()
 	left := len(w.Left(w.NS))
 	addsUp := summary.Counts == e2e.Counts{Deleted: 50 - left, Remaining: left}
@@ -158,9 +158,9 @@ func TestTheTimeoutEndsALongRunWithTrueCounts(t *testing.T) {
 }
 
 // internal/sweep has the 15 seconds, on a fake clock.
-func TestAPinOnANamespaceIsABrake(t *testing.T) {
+func TestAPinOnANamespaceIsAnEmergencyStop(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 120)
+	w.AddDuePods(w.NS, 120)
 	p := w.Run("RATE=5", "BURST=1", "NAMESPACES="+w.NS)
 	e2e.Await(t, "it has begun", func() bool { return len(w.Left(w.NS)) < 120 })
 	e2e.Shell{T: t, Kubeconfig: w.Kubeconfig}.Do("kubectl", "annotate", "namespace", w.NS, "pod-cleanup/keep=true")

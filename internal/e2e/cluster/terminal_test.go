@@ -34,7 +34,7 @@ func TestAnEscapeInLettersStaysLettersOnATerminal(t *testing.T) {
 	w := e2e.NewWorld(t)
 	crashed := f.Pod(w.NS, "crashed", f.Crashed, f.Ago(2*f.Day))
 	crashed.Status.ContainerStatuses[0].State.Terminated.Message = letters
-	w.Have(crashed, e2e.DeadPod(w.NS, "annotated", f.Annotated("pod-cleanup/ttl", letters)))
+	w.Have(crashed, e2e.DuePod(w.NS, "annotated", f.Annotated("pod-cleanup/ttl", letters)))
 
 	screen := onTerminal(w, nil, "--dry-run", "--log-termination-messages", "-n", w.NS)
 

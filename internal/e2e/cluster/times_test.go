@@ -17,7 +17,7 @@ import (
 func TestAnOddTimeSpoilsNoOtherAnswer(t *testing.T) {
 	w := e2e.NewWorld(t)
 	lastHour := time.Date(9999, 12, 31, 23, 0, 0, 0, time.UTC)
-	w.Have(e2e.DeadPod(w.NS, "old"), f.Pod(w.NS, "late", f.Crashed, lastHour))
+	w.Have(e2e.DuePod(w.NS, "old"), f.Pod(w.NS, "late", f.Crashed, lastHour))
 
 	// In UTC this is the year 10000. The pod is alone in its namespace, so it is the oldest there.
 	beyond := f.Pod(w.Namespace("b"), "beyond", f.Crashed, lastHour)
@@ -38,7 +38,7 @@ func TestAnOddTimeSpoilsNoOtherAnswer(t *testing.T) {
 
 	log := w.Run("LOG_LEVEL=debug").Ends(0, e2e.Counts{Deleted: 1})
 	kept := slices.Concat(log.In(w.NS), log.In(beyond.Namespace)).With("kept")
-	e2e.SameNames(t, "kept", kept.Verdicts(), "Pod/late waiting", "Pod/beyond waiting")
+	e2e.SameNames(t, "kept", kept.Decisions(), "Pod/late waiting", "Pod/beyond waiting")
 	if slices.ContainsFunc(kept, func(r e2e.Record) bool { return r.Due.Year() != 9000 }) {
 		t.Errorf("the run logged %+v", kept)
 	}

@@ -48,16 +48,16 @@ func denyDeletes(w *e2e.World, codes map[string]int32) {
 
 func TestAWebhooksDenialIsARefusalWhateverItsCode(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 5)
+	w.AddDuePods(w.NS, 5)
 	codes := map[string]int32{}
 	for _, code := range []int32{401, 404, 409, 429, 500} {
 		namespace := w.Namespace(fmt.Sprint("code-", code), f.Labelled("guarded-by", w.NS))
-		w.AddDeadPods(namespace, 2)
+		w.AddDuePods(namespace, 2)
 		codes[namespace] = code
 	}
 	denyDeletes(w, codes)
 	e2e.Await(t, "the webhook is in force", func() bool {
-		return w.Delete(t.Context(), e2e.DeadPod(w.Prefix+"code-404", "p000"), client.DryRunAll) != nil
+		return w.Delete(t.Context(), e2e.DuePod(w.Prefix+"code-404", "p000"), client.DryRunAll) != nil
 	})
 
 	failures := w.Run("MAX_DELETIONS=6").Ends(1, e2e.Counts{Deleted: 5, Failed: 10}).With("delete failed")

@@ -93,7 +93,7 @@ func checkReleasedImage(t *testing.T, version string) {
 	e2e.SameNames(t, "architectures", architectures, "amd64", "arm64")
 }
 
-// checkChartSignature holds the format, on which the oldest Flux that docs/install.md names depends.
+// checkChartSignature checks the format, on which the oldest Flux that docs/install.md names depends.
 func checkChartSignature(t *testing.T, version string) {
 	_, digest := fetch(t, chartPath+"manifests/"+version)
 	// A registry without the referrers API lists them under this tag.

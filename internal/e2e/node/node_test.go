@@ -43,7 +43,7 @@ func TestOnARealNode(t *testing.T) {
 		{"make image, with Roles only and an assigned user ID", node.cleanWithRoles},
 		{"an upgrade from the kubectl chart", node.upgrade},
 		{"a Pushgateway behind a private CA", node.pushWithPrivateCA},
-		{"a flood that needs the file", node.clearAFlood},
+		{"a large backlog that needs the file", node.clearABacklog},
 		{"a release with no key", node.releaseUnsigned},
 		{"the blocked CronJob recovers", node.unblock},
 		{"overview names what is stuck", node.nameWhatIsStuck},
@@ -99,7 +99,7 @@ func (n node) cleanOnSchedule() {
 		t.Error(notes)
 	}
 	tested := n.Do("helm", "test", "pod-cleanup", "--namespace=ops", "--logs")
-	// The pod of the Job that has succeeded goes too, and has no record.
+	// The pod of the Job that has succeeded is deleted too, and has no record.
 	said := strings.Join(strings.Fields(tested), " ")
 	e2e.Contains(t, said, fmt.Sprintf("would delete %d of ", len(due)+1), "pinned", "no TTL", "not finished")
 	if now := n.names("work"); slices.ContainsFunc(before, func(name string) bool { return !slices.Contains(now, name) }) {
@@ -116,7 +116,7 @@ func (n node) cleanOnSchedule() {
 		return len(jobs.Items) > 0
 	})
 	log := n.logOf(jobs.Items[0].Name).With("deleted")
-	e2e.SameNames(t, "deleted", log.Verdicts(), due...)
+	e2e.SameNames(t, "deleted", log.Decisions(), due...)
 	namesTheOOM := func(r e2e.Record) bool { return r.Name == "oom" && r.Cause == "OOMKilled" && r.ExitCode == 137 }
 	if !slices.ContainsFunc(log, namesTheOOM) {
 		t.Errorf("no record says that oom ran out of memory: %+v", log)
@@ -164,7 +164,7 @@ func (n node) cleanWithRoles() {
 		Replace(e2e.Examples(t, "incident.md", "sh")["Without the binary"][0])
 	e2e.Contains(t, n.Do("sh", "-ec", explain), "pod/crashed  failed   delete    expired", "pods.failedTTL")
 	n.Do("kubectl", "create", "job", "now", "--namespace=ops", "--from=cronjob/pod-cleanup")
-	e2e.SameNames(t, "deleted", n.logOf("now").With("deleted").Verdicts(), "Pod/crashed expired")
+	e2e.SameNames(t, "deleted", n.logOf("now").With("deleted").Decisions(), "Pod/crashed expired")
 	e2e.SameNames(t, "left", n.names("team"))
 	n.uninstall()
 }
@@ -176,7 +176,7 @@ func (n node) upgrade() {
 	n.Do("helm", "upgrade", "pod-cleanup", releasedChart, "--plain-http", "--version", version, "--namespace=ops",
 		"--values", e2e.WriteFile(n.T, "values.yaml", recipe), "--set=suspend=true,log.format=json")
 	n.Do("kubectl", "create", "job", "upgraded", "--namespace=ops", "--from=cronjob/pod-cleanup")
-	e2e.SameNames(n.T, "deleted", n.logOf("upgraded").With("deleted").Verdicts(), "Pod/not-ours expired")
+	e2e.SameNames(n.T, "deleted", n.logOf("upgraded").With("deleted").Decisions(), "Pod/not-ours expired")
 	n.uninstall()
 }
 
@@ -187,7 +187,7 @@ func (n node) uninstall() {
 	})
 }
 
-// add retries, because a new namespace takes no pod until it has its service account.
+// add retries, because a new namespace accepts no pod until it has its service account.
 func (n node) add(objects ...client.Object) {
 	for _, object := range objects {
 		e2e.Await(n.T, object.GetName()+" is added", func() bool { return n.Create(n.T.Context(), object) == nil })

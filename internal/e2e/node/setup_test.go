@@ -142,7 +142,7 @@ func (n node) load(image string) {
 	n.Do("ctr", "--address", socket, "--namespace=k8s.io", "images", "import", "--snapshotter=native", archive)
 }
 
-// stopPods lets containerd remove the pods' cgroups, which no namespace would take with it.
+// stopPods lets containerd remove the pods' cgroups, which would outlast the test's Linux namespaces.
 func (n node) stopPods() {
 	if n.T.Failed() {
 		state, _, _ := n.Try("kubectl", "get", "--all-namespaces", "nodes,cronjobs,jobs,pods,events")

@@ -39,7 +39,7 @@ tests:
       - {eval_time: 25m, expr: *firing, exp_samples: []}
       - {eval_time: 35m, expr: *firing, exp_samples: [*noGoodRun]}
 
-  - name: the backlog keeps growing, past what one share holds
+  - name: the backlog keeps growing, past what fits in one batch
     interval: 5m
     input_series:
       - {series: 'pod_cleanup_last_run_timestamp_seconds{job="pod-cleanup"}', values: 1+300x36}

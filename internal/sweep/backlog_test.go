@@ -12,21 +12,21 @@ import (
 	"pod-cleanup/internal/dev/simulated"
 )
 
-func TestAFloodIsListedOnceAndTheOthersAreJudgedWhole(t *testing.T) {
+func TestALargeBacklogIsListedOnceAndOtherNamespacesAreEvaluatedWhole(t *testing.T) {
 	m := simulated.New()
 	m.Add(jobQuota("z", 10))
 	m.AddPods("a", 10)
-	m.AddPods("flood", 5000)
+	m.AddPods("backlog", 5000)
 	for i := range 10 {
 		m.Add(failedJob("z", fmt.Sprint("job", i), time.Hour))
 	}
 	s, log := sweeper(t, m, "MAX_OBJECTS=100", "MAX_DELETIONS=50", "JOBS_FAILED_TTL=1d", "QUOTA_HEADROOM=30",
 		"PAGE_SIZE=10000")
 	summary := s.Run(t.Context())
-	deleted := []int{m.DeletedIn("a"), m.DeletedIn("z"), m.DeletedIn("flood")}
-	// And three second looks.
+	deleted := []int{m.DeletedIn("a"), m.DeletedIn("z"), m.DeletedIn("backlog")}
+	// Each of the three namespaces also gets a list of its unfinished pods.
 	if !summary.Success || !slices.Equal(deleted, []int{10, 3, 37}) || m.Count("list pods") != 1+3 {
-		t.Errorf("after %v, %v went:\n%s", m.Count("list"), m.Deleted(), log)
+		t.Errorf("after %v, %v were deleted:\n%s", m.Count("list"), m.Deleted(), log)
 	}
 	if summary.Remaining != 5000-37 || !strings.Contains(log.String(), `"limit":"maxDeletions"`) {
 		t.Errorf("%d remain:\n%s", summary.Remaining, log)
@@ -42,11 +42,11 @@ func TestManySmallNamespacesEachGetTheirHeadroom(t *testing.T) {
 	}
 	s, _ := sweeper(t, m, "MAX_OBJECTS=200", "JOBS_FAILED_TTL=1d", "QUOTA_HEADROOM=20")
 	if !s.Run(t.Context()).Success || len(m.Deleted()) != 200 {
-		t.Errorf("%d went", len(m.Deleted()))
+		t.Errorf("%d were deleted", len(m.Deleted()))
 	}
 }
 
-// addFamilies adds Jobs whose pod owns another pod. Every third of those is pinned, and so holds its family.
+// addFamilies adds Jobs whose pod owns another pod. Every third of those is pinned, and so protects its family.
 func addFamilies(m *simulated.Cluster, n int) (staying int) {
 	for i := range n {
 		job := failedJob("a", fmt.Sprint("job", i), time.Hour)
@@ -63,7 +63,7 @@ func addFamilies(m *simulated.Cluster, n int) (staying int) {
 	return staying
 }
 
-func TestWithNoRoomNothingWrongGoesAndRepeatedRunsClearTheFlood(t *testing.T) {
+func TestWithNoRoomRepeatedRunsClearABacklogAndDeleteNothingProtected(t *testing.T) {
 	for name, noRoom := range map[string]func(*Sweeper){
 		"no folder":    func(s *Sweeper) { s.Room.File.Dir += "/missing" },
 		"no file":      func(s *Sweeper) { s.Room.File.Limit = 0 },
@@ -85,11 +85,12 @@ func TestWithNoRoomNothingWrongGoesAndRepeatedRunsClearTheFlood(t *testing.T) {
 				}
 				warned := strings.Contains(log.String(), "no room for all objects")
 				if run == 0 && (!warned || summary.Unevaluated == 0 || m.DeletedIn("small") != 10) {
-					t.Fatalf("%d are unjudged, and %d went in the small namespace", summary.Unevaluated, m.DeletedIn("small"))
+					t.Fatalf("%d are unevaluated, and %d were deleted in the small namespace",
+						summary.Unevaluated, m.DeletedIn("small"))
 				}
 				for _, r := range m.Collect() {
 					if r.GetLabels() != nil {
-						t.Fatalf("the pinned %s went", r.GetName())
+						t.Fatalf("the pinned %s was deleted", r.GetName())
 					}
 				}
 			}
@@ -108,7 +109,7 @@ func TestAFamilyThatIsTooLargeIsNamedAndLeftAlone(t *testing.T) {
 	explained := strings.Count(log.String(), "Job/huge") == 1 && log.Count("too large") == 1 &&
 		strings.Contains(log.String(), `"unjudged":61`)
 	if success || len(m.Deleted()) != 205 || slices.Contains(m.Deleted(), "a/huge") || !explained {
-		t.Errorf("%d went:\n%s", len(m.Deleted()), log)
+		t.Errorf("%d were deleted:\n%s", len(m.Deleted()), log)
 	}
 }
 
@@ -121,7 +122,7 @@ func TestANamedNamespaceWhoseListHangsCostsOnlyItself(t *testing.T) {
 		m.AddPods("b", 2000)
 		s, log := sweeper(t, m, "NAMESPACES=a,b")
 		if s.Run(t.Context()).Success || m.DeletedIn("b") != 2000 || strings.Count(log.String(), "read failed") != 1 {
-			t.Errorf("%d went:\n%.2000s", len(m.Deleted()), log)
+			t.Errorf("%d were deleted:\n%.2000s", len(m.Deleted()), log)
 		}
 	})
 }

@@ -12,9 +12,9 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-func TestAPageThatIsReadAgainCountsOnceAsUnjudged(t *testing.T) {
+func TestAnUnevaluatedPodCountsOnceIfItsPageIsReadAgain(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.AddDeadPods(w.NS, 60)
+	w.AddDuePods(w.NS, 60)
 	proxy(w, cutEveryOtherPage(new(atomic.Int32), "application/vnd.kubernetes.protobuf"))
 	_, summary := w.Run("NAMESPACES="+w.NS, "PAGE_SIZE=10", "MAX_OBJECTS=10", "SPOOL_SIZE_LIMIT=0").Exits(0).Log()
 	if summary.Unjudged == 0 || summary.Deleted+summary.Unjudged != 60 {
@@ -39,7 +39,7 @@ func TestAPageThatBreaksOffRepeatsAndMissesNothing(t *testing.T) {
 	for _, encoding := range []string{"application/vnd.kubernetes.protobuf", "application/json"} {
 		t.Run(encoding, func(t *testing.T) {
 			w := e2e.NewWorld(t)
-			w.AddDeadPods(w.NS, 30)
+			w.AddDuePods(w.NS, 30)
 			var pages atomic.Int32
 			proxy(w, cutEveryOtherPage(&pages, encoding))
 			w.Run("NAMESPACES="+w.NS, "PAGE_SIZE=10").Ends(0, e2e.Counts{Deleted: 30})

@@ -15,7 +15,7 @@ import (
 	"pod-cleanup/internal/e2e"
 )
 
-const floodSize = 3000
+const backlogSize = 3000
 
 // fileRecord is the log record of a run that used its temporary file.
 type fileRecord struct {
@@ -23,47 +23,47 @@ type fileRecord struct {
 	Objects, Bytes int
 }
 
-// clearAFlood keeps the chart's memory limit and volume. A low maxObjects makes a small backlog need the file.
-func (n node) clearAFlood() {
+// clearABacklog keeps the chart's memory limit and volume. A low maxObjects makes a small backlog need the file.
+func (n node) clearABacklog() {
 	t := n.T
-	n.storeFlood("flood")
+	n.storeBacklog("backlog")
 	n.Do("helm", "install", "pod-cleanup", releasedChart, "--plain-http", "--version", version, "--namespace=ops",
-		"--set=suspend=true,namespaces={flood},maxObjects=500,rate=1000,burst=1000,log.format=json")
-	n.Do("kubectl", "create", "job", "flood", "--namespace=ops", "--from=cronjob/pod-cleanup")
-	log := n.logOf("flood")
+		"--set=suspend=true,namespaces={backlog},maxObjects=500,rate=1000,burst=1000,log.format=json")
+	n.Do("kubectl", "create", "job", "backlog", "--namespace=ops", "--from=cronjob/pod-cleanup")
+	log := n.logOf("backlog")
 
-	n.wantOneGoodPod("flood")
+	n.wantOneGoodPod("backlog")
 	if warnings := log.With("no room for all objects"); len(warnings) > 0 {
 		t.Errorf("it could not use the file: %+v", warnings)
 	}
-	n.wantFileUsed("flood")
-	if deleted := len(log.With("deleted")); deleted != floodSize {
-		t.Errorf("it deleted %d pods, want %d", deleted, floodSize)
+	n.wantFileUsed("backlog")
+	if deleted := len(log.With("deleted")); deleted != backlogSize {
+		t.Errorf("it deleted %d pods, want %d", deleted, backlogSize)
 	}
-	if left := n.names("flood"); len(left) > 0 {
+	if left := n.names("backlog"); len(left) > 0 {
 		t.Errorf("%d pods are left, such as %s", len(left), left[0])
 	}
 	n.uninstall()
 }
 
-// storeFlood writes dead pods straight into etcd, which is much faster than the API.
-func (n node) storeFlood(namespace string) {
+// storeBacklog writes finished pods straight into etcd, which is much faster than the API.
+func (n node) storeBacklog(namespace string) {
 	const batchSize = 100 // etcd takes 128 writes in a transaction
 	n.add(f.Namespace(namespace))
-	ended := f.Ago(2 * f.Day)
-	for first := 0; first < floodSize; first += batchSize {
+	finished := f.Ago(2 * f.Day)
+	for first := 0; first < backlogSize; first += batchSize {
 		var batch []client.Object
 		for i := first; i < first+batchSize; i++ {
-			pod := f.Pod(namespace, fmt.Sprintf("dead-%04d", i), f.Evicted, ended)
+			pod := f.Pod(namespace, fmt.Sprintf("evicted-%04d", i), f.Evicted, finished)
 			pod.UID = uuid.NewUUID()
-			pod.CreationTimestamp = metav1.NewTime(ended)
+			pod.CreationTimestamp = metav1.NewTime(finished)
 			// Our kubelet would work on each pod of its own, and Kubernetes deletes those of a node that is gone.
 			pod.Spec.NodeName = ""
 			batch = append(batch, pod)
 		}
 		e2e.Check(n.T, n.Store(n.T.Context(), batch...))
 	}
-	e2e.Await(n.T, "the server lists the flood", func() bool { return len(n.names(namespace)) == floodSize })
+	e2e.Await(n.T, "the server lists the backlog", func() bool { return len(n.names(namespace)) == backlogSize })
 }
 
 // wantOneGoodPod is needed because a Job replaces an evicted pod, and then completes all the same.
