@@ -51,7 +51,6 @@ linters:
             - $gostd
             - github.com/kelseyhightower/envconfig
             - go.yaml.in/yaml
-            - sigs.k8s.io/yaml
             - k8s.io/apimachinery
             - pod-cleanup/internal/catalog
             - pod-cleanup/internal/facts

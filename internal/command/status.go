@@ -29,7 +29,7 @@ func (c connection) status(ctx context.Context) error {
 		switch {
 		case health.Problem != "":
 		case err != nil && release.HistoryConfigMap.Name != "":
-			health.Problem = "Can't tell whether it is behind:  " + err.Error()
+			health.Problem = "Can't tell whether it is behind: " + err.Error()
 		case health.DryRun == nil || release.Unreadable != nil:
 			health.Problem = "Some of its settings come from elsewhere, and were not checked"
 		}

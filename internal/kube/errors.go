@@ -12,9 +12,9 @@ import (
 // These errors classify failures. Callers test for them with errors.Is.
 var (
 	// ErrNotFound means that the API server answered 404: the object does not exist.
-	ErrNotFound = errors.New("gone or changed")
+	ErrNotFound = errors.New("not found")
 	// ErrConflict means that the API server answered 409: the object was changed or replaced since it was read.
-	ErrConflict = errors.New("gone or changed")
+	ErrConflict = errors.New("changed since it was read")
 	// ErrRefused means that RBAC or admission control denied the request, and would deny it again.
 	ErrRefused = errors.New("refused")
 	// ErrUnusable means that no other request would succeed either.

@@ -20,7 +20,7 @@ var protectionWords = [policy.ProtectionCount]string{
 	policy.LeftOut:                   "The setting $key leaves it out.",
 	policy.NotFinished:               "It has not finished.",
 	policy.AwaitsFinalizers:          "It is being deleted, and waits for the finalizers $text.",
-	policy.HasPin:                    "It is pinned. To allow deleting it, remove " + facts.KeepKey + " from $place. $text",
+	policy.HasPin:                    "It is pinned. To unpin it, remove " + facts.KeepKey + " from $place. $text",
 	policy.HasMistake:                "A label or annotation on $place is invalid. Correct $text.",
 	policy.JobIsRunning:              "Its Job$name has not finished.",
 	policy.StaysWithExcludedJob:      "The settings leave out its Job$name, so it is kept with that Job.",
@@ -37,7 +37,7 @@ var protectionWords = [policy.ProtectionCount]string{
 	policy.JustFinished:              "It or its owner finished in the last $ttl.",
 	policy.HasTTLAnnotation:          "A TTL annotation covers it.",
 	policy.OwnsOthers:                "It owns a $noun$name, which would be deleted with it before its own TTL.",
-	policy.OwnsProtected:             "It owns a $noun$name that is protected ($reason), and that would be deleted with it.",
+	policy.OwnsProtected:             "It owns a $noun$name that is protected ($reason) and would be deleted with it.",
 	policy.DependentWithinAnnotation: "It owns a $noun$name that a TTL annotation still keeps.",
 }
 

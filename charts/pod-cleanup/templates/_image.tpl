@@ -2,7 +2,7 @@
 {{- $image := .Values.image }}
 {{- $tag := include "pod-cleanup.text" $image.tag | trim | default .Chart.AppVersion }}
 {{- $ownTag := eq $tag .Chart.AppVersion }}
-{{- /* make release records its digest as an annotation too, so that another tag is not overruled by it. */}}
+{{- /* make release records its digest as an annotation too, so that the digest does not override a tag that the user sets. */}}
 {{- $digest := or $ownTag (ne (toString $image.digest) (index .Chart.Annotations "pod-cleanup/image-digest")) | ternary $image.digest "" }}
 {{- /* The kubectl chart has people set the tag to their Kubernetes version. Ours has no such image, and every run would wait for it. */}}
 {{- if and (not $ownTag) (not $digest) (regexMatch `^v?1\.[2-9]\d(\.\d+)?([@+-].*)?$` $tag)

@@ -66,11 +66,11 @@ func TestMakeInstallChangesNothingUntilItCan(t *testing.T) {
 	addNode(w, "b", "linux", "arm64")
 	addNode(w, "c", "windows", "amd64")
 	for variable, want := range map[string]string{
-		"REGISTRY=":                             "want a host and path",
-		"REGISTRY=team":                         "want a host and path",
-		"REGISTRY=https://registry.example.com": "want a host and path",
-		"REGISTRY=registry.example.com/a:1":     "want a host and path",
-		"PLATFORM=arm64":                        "want Linux platforms",
+		"REGISTRY=":                             "expected a host and path",
+		"REGISTRY=team":                         "expected a host and path",
+		"REGISTRY=https://registry.example.com": "expected a host and path",
+		"REGISTRY=registry.example.com/a:1":     "expected a host and path",
+		"PLATFORM=arm64":                        "expected Linux platforms",
 		"VERSION=0.0.1":                         "Remove VERSION",
 		"ENGINE=no-such-engine":                 "podman or buildah",
 

@@ -96,7 +96,7 @@ func TestBadValuesFailTheInstallAndSayWhatIsValid(t *testing.T) {
 		"image: {tag: 'v1.33.0@sha256:0'}":                   "version of kubectl",
 		"extraObjects: [{kind: NetworkPolicy}]":              "apiVersion",
 		"extraVolumeMounts: [{name: a}]":                     "mountPath",
-		"dryRun:":                                            "want true or false",
+		"dryRun:":                                            "expected true or false",
 		"serviceAccount: {create: false}":                    "the name of an account",
 		"resources: {limits: {memory: 1m}}":                  "such as 100Mi",
 		"image: {repository: a.io/kubectl}":                  "remove image",
