@@ -3,11 +3,11 @@ package catalog
 // These owners create a missing pod or Job again, regardless of their status. Each note says what to do instead.
 var runAgain = []Owner{{
 	Kind: "StatefulSet.apps",
-	Note: "It replaces a finished pod by itself.",
+	Note: "The controller replaces a finished pod automatically.",
 	// Read in kubernetes/kubernetes at 0004b149a5: processReplica.
 }, {
 	Kind: "DaemonSet.apps",
-	Note: "It replaces a finished pod by itself.",
+	Note: "The controller replaces a finished pod automatically.",
 	// Read in kubernetes/kubernetes at 0033f65808: podsShouldBeOnNode.
 }, {
 	Kind: "Node",
@@ -15,11 +15,11 @@ var runAgain = []Owner{{
 	// Read in kubernetes/kubernetes at 000d95431f: Kubelet.SyncPod.
 }, {
 	Kind: "StrimziPodSet.core.strimzi.io",
-	Note: "It replaces a finished pod by itself.",
+	Note: "The controller replaces a finished pod automatically.",
 	// Read in strimzi/strimzi-kafka-operator at 8541da1e33: maybeCreateOrPatchPod.
 }, {
 	Kind: "RayCluster.ray.io",
-	Note: "It replaces a finished pod by itself.",
+	Note: "The controller replaces a finished pod automatically.",
 	// Read in ray-project/kuberay at feeaf72fa: reconcilePods.
 }, {
 	Kind: "EphemeralRunner.actions.github.com",

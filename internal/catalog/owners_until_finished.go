@@ -13,7 +13,7 @@ var untilFinished = []Owner{{
 		Final: values("Succeeded", "Failed", "Error"),
 		Time:  "finishedAt",
 	},
-	Note: "Deleting a pod before the controller has read it would fail the workflow.",
+	Note: "A running workflow fails if one of its pods is deleted too early. So the kind belongs in finishedOwners.",
 	// Read in argoproj/argo-workflows at f016ad89eb: podReconciliation.
 }, {
 	Kind: "AnalysisRun.argoproj.io",

@@ -32,7 +32,7 @@ func (c *checkedFlag) Set(text string) error {
 	case len(config.Items(text)) == 0:
 		return config.ErrEmpty
 	case flagSyntax.MatchString(text) && slices.Contains(c.args, text): // It did not follow an equals sign.
-		return errors.New("that is the next flag, so this one has no value, as when a shell variable is empty")
+		return errors.New("that is the next flag, so this one has no value: check for an empty shell variable")
 	case c.Type() != repeatable && slices.ContainsFunc(c.given, isDifferent):
 		return errors.New("it takes one value, and was already given another: give only one")
 	}

@@ -96,11 +96,11 @@ func (a *app) deleteCommand() *cobra.Command {
 		Example: `  # One Deployment's evicted pods, whatever TTL the settings give them
   pod-cleanup delete -n shop --owner Deployment/web --cause Evicted
   # Every finished Job in a namespace, with its pods. That includes failed
-  # Jobs and a CronJob's Jobs, but not pinned Jobs or another controller's
+  # Jobs and a CronJob's Jobs, but not Jobs that are pinned or still needed
   pod-cleanup delete jobs --all -n batch
   # By name, or by a glob
   pod-cleanup delete 'job/report-*' -n batch
-  # In a script, with the namespaces and owners of the installed release
+  # Without a prompt, using the settings of the installed pod-cleanup release
   pod-cleanup delete -A --cause disrupted --installed --yes`,
 		RunE: a.executes(invocation.Delete),
 	}
@@ -126,7 +126,8 @@ func (a *app) diffCommand() *cobra.Command {
 		Args: noArguments,
 		RunE: a.executes(invocation.Diff),
 	}
-	cmd.Flags().BoolVar(&a.line.ExitCode, "exit-code", false, "Exit 3 unless every change is known to be safe")
+	cmd.Flags().BoolVar(&a.line.ExitCode, "exit-code", false,
+		"Exit 3 if the new settings might delete more objects, or delete them sooner")
 	cmd.Flags().StringVarP(&a.line.Filename, "filename", "f", "",
 		"Take the new settings from the manifests in this `file`, or with - from standard input")
 	return cmd

@@ -25,9 +25,10 @@ func (a *app) bindFlags(root *cobra.Command) {
 	common.StringArrayVarP(&line.Selectors, "selector", "l", nil, "Only objects that match this label `selector`")
 	common.StringArrayVar(&line.FieldSelectors, "field-selector", nil, "Only pods that match this field `selector`")
 	common.StringVarP(&line.Output, "output", "o", "", "The output `format`")
-	common.BoolVar(&line.Installed, "installed", false, "Use the settings of the cluster's only release")
+	common.BoolVar(&line.Installed, "installed", false,
+		"Use the settings of the installed pod-cleanup release. If there are several, use --from-cronjob")
 	common.BoolVar(&line.Defaults, "defaults", false,
-		"Use the default settings. The protections of installed releases do not apply")
+		"Ignore the settings of any installed pod-cleanup release, such as its excluded namespaces. Pins still apply")
 	common.StringVar(&line.FromCronJob, "from-cronjob", "",
 		"Use the settings of the release with the CronJob `NAMESPACE/NAME`")
 	a.commonFlags = common
@@ -69,7 +70,7 @@ func (s setting) Set(text string) error {
 }
 
 var filterHelp = map[selection.Dimension]string{
-	selection.ByCause: "Only objects with this `cause`, such as Evicted, or outcome: disrupted, failed or succeeded",
+	selection.ByCause: "Only objects with this `cause`, such as Evicted, OOMKilled, disrupted, failed or succeeded",
 	selection.ByNode:  "Only the pods of this `node`, or of a glob such as 'spot-*'",
 	selection.ByOwner: "Only objects that this `KIND[/NAME]` owns, directly or not. The name may be a glob",
 }

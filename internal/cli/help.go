@@ -29,9 +29,9 @@ var exitCodes = map[invocation.Command][3]string{
 	invocation.History:  {"It has read the history, even if nothing matches.", "The history can't be read."},
 	invocation.Diff: {
 		"It has compared every object.", "Not everything could be read.",
-		"With --exit-code, a change is not known to be safe."},
+		"With --exit-code, the new settings might delete more objects, or delete them sooner."},
 	invocation.Status: {
-		"Every release is ok or new.",
+		"Every release works, or has not run yet.",
 		"The cluster can't be read.",
 		"A release does not work, or none is installed.",
 	},
@@ -57,7 +57,8 @@ func (a *app) flagsOf(cmd *cobra.Command, command invocation.Command) *pflag.Fla
 	if command.Deletes() {
 		flags.Bool("dry-run", command == invocation.Run, "Only show what would be deleted")
 		flags.String("rate", "",
-			"The most API `requests` a second, or 'auto'. The default is 50, or 'auto' for the command delete")
+			"The maximum `number` of API requests per second, or 'auto' to adapt to the API server. "+
+				"The default is 50, or 'auto' for the command delete")
 	}
 	flags.AddFlagSet(cmd.LocalNonPersistentFlags())
 	a.commonFlags.VisitAll(func(flag *pflag.Flag) {

@@ -19,15 +19,17 @@ import (
 // A script can lose part of its command line, usually through an empty shell variable. The checks in this file make
 // sure that what is left does not mean "delete everything".
 
+const checkVariables = ". If you used a shell variable, check that it is not empty"
+
 // checkForLostNames refuses the arguments that are left when a shell variable that should hold the names is empty.
 func (inv *Invocation) checkForLostNames(parsed selection.Arguments) error {
 	line := inv.Line
 	var problem string
 	switch {
 	case line.AfterDash != nil && (*line.AfterDash == 0 || len(parsed.Names) == 0):
-		problem = "there is no name after --, as when a shell variable is empty"
+		problem = "there is no name after --" + checkVariables
 	case line.Command == Delete && parsed.Singular && len(parsed.Names) == 0:
-		problem = fmt.Sprintf("there is no name after %.80q, as when a shell variable is empty", line.Args[0])
+		problem = fmt.Sprintf("there is no name after %.80q", line.Args[0]) + checkVariables
 	default:
 		return nil
 	}
@@ -48,7 +50,7 @@ func (inv *Invocation) checkDeleteSaysWhat() error {
 	}
 	switch {
 	case !inv.hasFilterFlag() && !line.choosesNamespaces() && !line.All && len(line.Args) == 0:
-		return errors.New("say what to delete, with a name, -n, -A or a filter such as --cause, --node, --owner or -l")
+		return errors.New("say what to delete: give a name, a namespace (-n or -A), or a filter such as --cause or -l")
 	case !inv.hasFilterFlag() && !line.choosesNamespaces():
 		return inv.refuseWithoutNames("with no name and no filter, delete needs -n or -A to say where to delete")
 	case line.Yes && !line.All && !inv.hasFilterFlag():
@@ -84,7 +86,7 @@ func (inv *Invocation) refuseWithoutNames(problem string) error {
 // checkForLostPatterns refuses what is left of "job/$RUN*" or -l "run!=$RUN" if RUN is empty. Without --yes, the
 // question shows how much would be deleted, so these are allowed.
 func (inv *Invocation) checkForLostPatterns() error {
-	const problem = "--yes can't be used with %s, which matches everything, as when a shell variable is empty"
+	const problem = "--yes can't be used with %s, which matches everything" + checkVariables
 	s := inv.Selection
 	switch {
 	case !inv.Line.Yes:
@@ -101,9 +103,15 @@ func (inv *Invocation) checkForLostPatterns() error {
 	case slices.ContainsFunc(s.Filter[selection.ByOwner], matchesEveryOwnerName):
 		return fmt.Errorf(problem+". For every owner of a kind, write --owner KIND", "an owner named *")
 	case excludesEmptyLabel(s.Labels):
-		return fmt.Errorf(problem+". If you mean the empty value, use --label-selector", "a selector of the form KEY!=")
+		return fmt.Errorf(
+			problem+". To exclude the empty value, use the setting --label-selector instead of -l",
+			"a selector of the form KEY!=",
+		)
 	case excludesEmptyField(s.Fields):
-		return fmt.Errorf(problem+". If you mean the empty value, use --pod-field-selector", "a selector of the form KEY!=")
+		return fmt.Errorf(
+			problem+". To exclude the empty value, use the setting --pod-field-selector instead",
+			"a selector of the form KEY!=",
+		)
 	}
 	return nil
 }

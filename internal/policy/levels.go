@@ -56,8 +56,8 @@ func (p Protection) MattersWhileRunning() bool {
 	return setOf(LeftOut, NotFinished, AwaitsFinalizers, HasPin, HasMistake).Has(p)
 }
 
-// The levels of the protections. Any other protection is absolute. make generate writes the tables in docs/rules.md
-// from these.
+// The levels of the protections. Any other protection is absolute. make generate writes the tables in
+// docs/protections.md from these.
 var (
 	neededLevel = setOf(
 		JobIsRunning,

@@ -73,7 +73,7 @@ func RowOf(v *policy.Decision, suggestion *Suggestion, stuck *Stuck, now time.Ti
 		r.details = append(r.details, causeWords(r.Object))
 	}
 	if e := v.Evidence; e.Attempts > 0 && e.BackoffLimit < math.MaxInt32 {
-		const words = "%d of its pods failed. Its backoffLimit of %d allows %s, including restarts of a container."
+		const words = "%d of its pods failed. Its backoffLimit of %d allows %s, and a restart of a container counts as one."
 		allowed := Plural(int(e.BackoffLimit)+1, "attempt")
 		r.details = append(r.details, fmt.Sprintf(words, e.Attempts, e.BackoffLimit, allowed))
 		r.Attempts, r.BackoffLimit = e.Attempts, &e.BackoffLimit

@@ -93,7 +93,7 @@ func (g *SuggestionGroup) Describe(base config.Values) *OverviewSuggestion {
 	}
 	if others := a.Count - a.Objects; others > 0 {
 		objects := Plural(others, "other object")
-		sentences = append(sentences, "The change also deletes "+objects+", at once or earlier than today.")
+		sentences = append(sentences, "The change also deletes "+objects+", now or sooner than the current settings do.")
 	}
 	if a.Longer > 0 {
 		sentences = append(sentences, "It keeps "+Plural(a.Longer, "object")+" for longer.")
@@ -143,12 +143,13 @@ func (g *SuggestionGroup) caution(step suggest.Step) string {
 	case step.Key == policy.Owners || step.Key == policy.FinishedOwners:
 		return catalog.Find(catalog.Kind(step.Value)).Note
 	case g.IsTopLevel() && len(g.FieldManagers) > 0:
-		return "Their field managers show what created them: " + g.FieldManagers.list(maxFieldManagers) + "."
+		return "According to their managedFields, they were created by " + g.FieldManagers.list(maxFieldManagers) + "."
 	}
 	return ""
 }
 
-const valuesHint = "For Helm values with the suggestions that override no existing setting, run overview -o values."
+const valuesHint = `To print Helm values for these, run "overview -o values". ` +
+	"It leaves out any suggestion that would override an existing setting."
 
 // maxSuggestions limits the number of suggestions in the text output of "overview".
 const maxSuggestions = 3

@@ -50,7 +50,7 @@ func (o *Overview) totals() string {
 	total := Sum("", o.Namespaces...)
 	text := fmt.Sprintf("A run would delete %s of %s", Number(total.Due), Plural(total.Finished, "finished object"))
 	if o.WithOwner > 0 {
-		text += ", counting " + Number(o.WithOwner) + " that would be deleted with an owner"
+		text += ", including " + Number(o.WithOwner) + " that would be deleted together with their owner"
 	}
 	if total.NeverStarted > 0 {
 		text += ", and " + Number(total.NeverStarted) + " that never started"
@@ -134,9 +134,9 @@ func (o *Overview) quotaText(s Screen) string {
 }
 
 func (o *Overview) unknownText(s Screen) string {
-	const title = "These kinds of owner protect objects, and pod-cleanup does not know them. " +
-		"Check whether each creates a missing pod or Job again. If it never does, add it to owners. " +
-		"If it is a custom kind that stops once it has finished, add it to finishedOwners."
+	const title = "pod-cleanup does not know the following kinds of owner, so it keeps their pods and Jobs. " +
+		"If the controller never creates a deleted pod or Job again, add the kind to the setting owners. " +
+		"If it does so only while the owner is running, add the kind to finishedOwners."
 	return listSection(s, title, o.UnknownOwners, func(owner UnknownOwner) string {
 		return Wrap(owner.Kind+": "+Number(owner.Count), "  ", s.Width)
 	})

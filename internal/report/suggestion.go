@@ -34,7 +34,7 @@ func SuggestionOf(s *suggest.Suggestion, base config.Values) *Suggestion {
 		how = whereToSet(s) + "."
 		worded.Overrides = s.Lines(base)[0].Text
 	}
-	worded.sentence = strings.TrimSpace(toDelete(s) + ", " + how + " " + risksOf(s))
+	worded.sentence = strings.TrimSpace(toDelete(s, "it and similar objects") + ", " + how + " " + risksOf(s))
 	return worded
 }
 
@@ -48,14 +48,14 @@ func flagsSentence(s *suggest.Suggestion) string {
 			risks = append(risks, riskOf(step))
 		}
 	}
-	return strings.TrimSpace(toDelete(s) + ", add " + flags + ". " + strings.Join(risks, " "))
+	return strings.TrimSpace(toDelete(s, "it") + ", add " + flags + ". " + strings.Join(risks, " "))
 }
 
-func toDelete(s *suggest.Suggestion) string {
+func toDelete(s *suggest.Suggestion, objects string) string {
 	if s.Has(policy.FinishedOwners) {
-		return "To delete it once its owner has finished"
+		return "To delete " + objects + " once the owner has finished"
 	}
-	return "To delete it"
+	return "To delete " + objects
 }
 
 func whereToSet(s *suggest.Suggestion) string {

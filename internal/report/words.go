@@ -43,9 +43,9 @@ var protectionWords = [policy.ProtectionCount]string{
 
 // classWords describe an owner that is in neither owners nor finishedOwners, by its class in the catalog.
 var classWords = [...]string{
-	catalog.Disposable:    "Its owner, the $kind$name, no longer needs it, but is not in the setting owners. $note",
+	catalog.Disposable:    "Its owner, the $kind$name, no longer needs it, but the setting owners does not list $kind. $note",
 	catalog.UntilFinished: "Its owner, the $kind$name, needs it until that owner has finished. $note",
-	catalog.RunsAgain:     "Its owner, the $kind$name, may create it again at any time, so do not delete it. $note",
+	catalog.RunsAgain:     "Its owner, the $kind$name, may create it again at any time, so leave it to that owner. $note",
 	catalog.Bookkeeping:   "Its only owner, the $kind$name, may still need it.",
 	catalog.Unknown:       "Its owner, the $kind$name, is of an unknown kind, and may create it again.",
 }
@@ -305,7 +305,7 @@ func warning(d *policy.Decision) string {
 	case spec.Key != "" && outlastsSpec:
 		return fmt.Sprintf("WARNING: Kubernetes will delete it, once the Job's %s of %s has passed.", spec.Key, spec.TTL)
 	case job.CronJob() != nil && d.Protection != policy.CronJobHistory:
-		return "WARNING: Kubernetes will delete it, once the CronJob's history limit is passed."
+		return "WARNING: Kubernetes will delete it, once the CronJob exceeds its history limit."
 	}
 	return ""
 }

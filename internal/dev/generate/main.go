@@ -14,7 +14,7 @@ const (
 	schemaFile   = chart + "values.schema.json"
 	templateFile = chart + "templates/_variables.tpl"
 	ownersFile   = "docs/owners.md"
-	rulesFile    = "docs/rules.md"
+	rulesFile    = "docs/protections.md"
 	readmeFile   = chart + "README.md"
 	manualFile   = "docs/settings.md"
 )

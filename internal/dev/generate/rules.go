@@ -25,8 +25,10 @@ var rules = []struct {
 	{&policy.ByRequest, "`delete`", "The objects that you select with [`delete`](incident.md#delete-now)"},
 	{&policy.BySuperseding, "superseded",
 		"A CronJob's failed Job, if [`jobs.supersededTTL`](timing.md#deleting-before-the-ttl) is set"},
-	{&policy.ByQuota, "quota", "As many Jobs as [`quotaHeadroom`](timing.md#deleting-before-the-ttl) needs"},
-	{&policy.ByThreshold, "threshold", "As many pods as [`pods.threshold`](timing.md#deleting-before-the-ttl) needs"},
+	{&policy.ByQuota, "quota",
+		"Finished Jobs, until [`quotaHeadroom`](timing.md#deleting-before-the-ttl) percent of the quota is free"},
+	{&policy.ByThreshold, "threshold",
+		"Finished pods, until no more than [`pods.threshold`](timing.md#deleting-before-the-ttl) remain"},
 }
 
 var levelNames = map[policy.Level]string{
@@ -44,42 +46,38 @@ var protections = [policy.ProtectionCount]struct{ when, reasons string }{
 	policy.HasPin:           {"It, its Job or its namespace has `pod-cleanup/keep`.", "pinned"},
 	policy.HasMistake: {
 		"It, its Job or its namespace has a misspelt annotation or an invalid TTL.", "bad-annotation"},
-	policy.WithinOwnTTL: {"Its own TTL has not passed.", "waiting never"},
-	policy.OwnsProtected: {"It owns a pod or Job, directly or through others, that has one of the protections " +
-		"above, other than waiting for finalizers.", "held-by-pod"},
+	policy.WithinOwnTTL: {"Its own TTL has not passed. If `maxTTL` is shorter, that is used instead.", "waiting never"},
+	policy.OwnsProtected: {
+		"One of its dependents has a protection in this table, other than `terminating`.", "held-by-pod"},
 
 	policy.JobIsRunning:         {"Its Job has not finished, and the object itself was not disrupted.", "job-running"},
 	policy.StaysWithExcludedJob: {"It is a pod that was not disrupted, and a selector leaves out its Job.", "with-job"},
-	policy.Needed: {"[A controller or a deploy tool](owners.md) needs it. " +
-		"pod-cleanup assumes that of every owner except a ReplicaSet, " +
-		"a ReplicationController, a Job, a Job's CronJob and the kinds that you allow.", "owner deploy-tool"},
+	policy.Needed: {"[A controller or a deploy tool](owners.md) needs it. pod-cleanup assumes that an owner needs " +
+		"its pods and Jobs, unless the owner is a ReplicaSet, a ReplicationController, a Job, a Job's CronJob or a " +
+		"kind that you allow.", "owner deploy-tool"},
 	policy.WithinInheritedTTL: {
 		"The TTL from an annotation on its Job or its namespace has not passed.", "waiting never"},
-	policy.DependentWithinAnnotation: {
-		"It directly or indirectly owns a pod or Job that such an annotation still keeps.", "held-by-pod"},
-	policy.OwnsUnexpiredJob: {
-		"It owns a Job, directly or through others, that has no TTL or whose TTL has not passed. " +
-			"Or it owns a pod or Job that Kueue or the controller in `spec.managedBy` manages.", "held-by-pod"},
+	policy.DependentWithinAnnotation: {"Such an annotation still keeps one of its dependents.", "held-by-pod"},
+	policy.OwnsUnexpiredJob: {"One of its dependents is a Job that has no TTL or whose TTL has not passed. " +
+		"Or Kueue or the controller in `spec.managedBy` manages one of its dependents.", "held-by-pod"},
 
-	policy.StaysWithJob: {
-		"It is a pod that [stays with its finished Job](#the-pods-of-a-job), and it was not disrupted. " +
-			"If only the settings or a CronJob keep that Job, the level is Waiting instead.", "with-job"},
+	policy.StaysWithJob: {"It is a pod that is [kept with its finished Job](#when-a-jobs-pods-use-the-pod-ttls). " +
+		"That Job sets its own TTL, or has a protection of a stronger level.", "with-job"},
 	policy.CronJobHistory: {"It is a Job in its CronJob's history.", "owner"},
 	policy.NoTTL:          {"It has no TTL, neither its own nor from its namespace or the settings.", "never"},
 
 	policy.WithinSettingsTTL: {"Its TTL from the settings has not passed.", "waiting"},
-	policy.DependentWithinOverride: {"It owns a pod, and an entry of `overrides` gives that pod a TTL that has not " +
-		"passed. A Job does not wait for its own pods if the same entry also sets the Job's TTL.", "waiting never"},
-	policy.StaysWithWaitingJob: {"It is a pod that stays with its finished Job, and that Job sets no TTL of its own. " +
-		"Only a TTL from the settings, or its CronJob, keeps the Job.", "with-job"},
+	policy.DependentWithinOverride: {"It owns a pod whose TTL comes from the setting " +
+		"[`overrides`](settings.md#overrides), and has not passed. A Job does not wait for its own pods if the same " +
+		"entry also sets the Job's TTL.", "waiting never"},
+	policy.StaysWithWaitingJob: {"It is a pod that is kept with its finished Job. That Job sets no TTL, and is kept " +
+		"only by a TTL from the settings or by its CronJob.", "with-job"},
 
-	policy.OwnsOthers: {"It owns a pod or Job, directly or through others, other than a Job's own pods.", "held-by-pod"},
-	policy.JustFinished: {"It, its Job or an owner in `finishedOwners` finished in the last five minutes. " +
-		"In `delete`, `--older-than` sets that time.", "waiting"},
+	policy.OwnsOthers: {"It has a dependent. The pods of a Job do not count for that Job.", "held-by-pod"},
+	policy.JustFinished: {"It or its Job finished less than five minutes ago, or an owner in " +
+		"[`finishedOwners`](owners.md#owners-that-finish) did. In `delete`, `--older-than` sets that time.", "waiting"},
 	policy.HasTTLAnnotation: {
-		"A TTL annotation applies to it or to one of its pods, even if that TTL has passed.",
-		"waiting",
-	},
+		"A TTL annotation applies to it or to one of its pods, even if that TTL has passed.", "waiting"},
 }
 
 func rulesTable() string {
@@ -111,7 +109,7 @@ func levelTable(level policy.Level) string {
 
 // checksTable has the protections that belong to no level.
 func checksTable() string {
-	text := tableTop("Condition", "Rules that can't delete the object")
+	text := tableTop("The object is kept if", "By these rules")
 	for p, words := range protections {
 		hasIt := func(level policy.Level) bool { return level.Protections().Has(policy.Protection(p)) }
 		if slices.ContainsFunc(policy.Levels, hasIt) {

@@ -7,7 +7,7 @@
 //
 // The reading is the files manual_*_test.go. It is written from docs/ without looking at the product's code, and has
 // the manual's shape and words: manual_protections_test.go has a function for each row of the tables of protections in
-// rules.md, and manual_rules_test.go one for each deletion rule. The other files define the terms that those use.
+// protections.md, and manual_rules_test.go one for each deletion rule. The other files define the terms that those use.
 //
 // A new fact goes into draw_objects_test.go, and a new setting into draw_settings_test.go.
 package reference

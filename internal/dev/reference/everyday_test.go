@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"cmp"
 	"os"
 	"regexp"
 	"strings"
@@ -93,7 +94,7 @@ func everydayScenes() map[string][]scene {
 }
 
 var (
-	everydayRow = regexp.MustCompile(`(?m)^\| (.*) \| (never|\d+ (?:minutes|hours?)) \|$`)
+	everydayRow = regexp.MustCompile(`(?m)^\| (.*) \| (?:After (\d+ (?:minutes|hours?))|Never.*|Not .*) \|$`)
 	timeInWords = regexp.MustCompile(` ([mh])\w+`)
 )
 
@@ -106,7 +107,7 @@ func TestTheTableOfEverydayObjects(t *testing.T) {
 	}
 	rows, scenes := everydayRow.FindAllStringSubmatch(string(page), -1), everydayScenes()
 	for _, row := range rows {
-		ttl, _ := parseTTL(timeInWords.ReplaceAllString(row[2], "$1"))
+		ttl, _ := parseTTL(timeInWords.ReplaceAllString(cmp.Or(row[2], "never"), "$1"))
 		goesAt := map[time.Duration]bool{ttl - time.Second: false, ttl: true}
 		if ttl == never {
 			goesAt = map[time.Duration]bool{1000 * day: false}

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// This file has rules.md, "Annotations".
+// This file has rules.md, "Annotations", and protections.md, "Misspelt annotations".
 
 const (
 	keepKey      = "pod-cleanup/keep"

@@ -190,7 +190,7 @@ func (o *object) hasCause(words string) bool {
 
 func (o *object) isBeingDeleted() bool { return o.GetDeletionTimestamp() != nil }
 
-// jobs are what rules.md calls "its Job": any Job that owns the object.
+// jobs are what protections.md calls "its Job": any Job that owns the object.
 func (o *object) jobs() []*object {
 	return slices.DeleteFunc(slices.Clone(o.owners), func(owner *object) bool { return owner.job == nil })
 }
@@ -203,7 +203,7 @@ func (o *object) pods() []*object {
 	return slices.DeleteFunc(slices.Clone(o.dependents), func(dependent *object) bool { return dependent.pod == nil })
 }
 
-// rules.md, "What is deleted with an object"
+// protections.md, "Dependents"
 
 func (o *object) orphans() bool { return slices.Contains(o.GetFinalizers(), "orphan") }
 

@@ -6,7 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// This file has rules.md, "Four levels of protection": one function for each row of its tables, in their order.
+// This file has protections.md, "Protections": one function for each row of its tables, in their order.
 
 type level string
 
@@ -204,7 +204,7 @@ func (r reading) coveredByAnnotation(o *object) bool {
 	})
 }
 
-// rules.md, "The pods of a Job"
+// protections.md, "When a Job's pods use the pod TTLs"
 
 func (r reading) staysWith(pod, job *object) bool {
 	switch {

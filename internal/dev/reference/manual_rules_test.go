@@ -9,7 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// This file has rules.md, "Deletion rules": one function for each row of its table, in their order.
+// This file has protections.md, "Deletion rules": one function for each row of its table, in their order.
 
 // A deletionRule is a row of that table, with the further checks that apply to it.
 type deletionRule struct {
