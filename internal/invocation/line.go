@@ -34,8 +34,9 @@ func (c Command) selects() bool { return c == Delete || c == Overview || c == Ex
 
 // CommandLine is what the user typed. Each value is still text, and is empty if its flag was not given.
 type CommandLine struct {
-	// Variables are assignments before the program's name. Only a command that we print has them.
-	Variables config.Values
+	// Variables and Kubeconfig are assignments before the program's name. Only a command that we print has them.
+	Variables  config.Values
+	Kubeconfig string
 	// Program is pod-cleanup, or kubectl pod-cleanup.
 	Program string
 	Command Command
@@ -110,6 +111,9 @@ func (l CommandLine) String() string {
 	w.addSwitch("--ignore-not-found", l.IgnoreNotFound)
 	w.addSwitch("--yes", l.Yes)
 	var assignments string
+	if l.Kubeconfig != "" {
+		assignments = "KUBECONFIG=" + shellescape.Quote(l.Kubeconfig) + " "
+	}
 	for _, v := range l.Variables.Given() {
 		assignments += v.Name + "=" + shellescape.Quote(v.In(&l.Variables).Text) + " "
 	}

@@ -27,8 +27,8 @@ func standalone(line CommandLine, env Environment) CommandLine {
 	case len(files) == 0 || line.accessFlag("kubeconfig") != "":
 	case len(files) == 1:
 		line.Access = slices.Concat(line.Access, []Flag{{"kubeconfig", files[0]}})
-	case line.accessFlag("context") == "": // The flag takes only one file.
-		line.Access = slices.Concat(line.Access, []Flag{{"context", env.Context}})
+	default: // The flag accepts only one file.
+		line.Kubeconfig = env.Kubeconfig
 	}
 	return line
 }

@@ -56,9 +56,12 @@ func TestInHelmTestTheCommandNamesTheRelease(t *testing.T) {
 }
 
 func TestAPrintedCommandRepeatsTheKubeconfigOfTheEnvironment(t *testing.T) {
+	const run = "CLEANUP_NAMESPACES=ci pod-cleanup --dry-run=false"
+	separator := string(filepath.ListSeparator)
 	for kubeconfig, want := range map[string]string{
-		"/a/prod.yaml": "--kubeconfig /a/prod.yaml",
-		"/a" + string(filepath.ListSeparator) + "/b": "--context staging",
+		"/a/prod.yaml":          run + " --kubeconfig /a/prod.yaml",
+		"/a" + separator + "/b": "KUBECONFIG=/a" + separator + "/b " + run,
+		separator + "/b c":      "KUBECONFIG='" + separator + "/b c' " + run,
 	} {
 		line, env := typed("NAMESPACES=ci")
 		env.Kubeconfig = kubeconfig
@@ -66,7 +69,7 @@ func TestAPrintedCommandRepeatsTheKubeconfigOfTheEnvironment(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := inv.RealRun().String(); got != "CLEANUP_NAMESPACES=ci pod-cleanup --dry-run=false "+want {
+		if got := inv.RealRun().String(); got != want {
 			t.Errorf("with KUBECONFIG=%s it prints %s", kubeconfig, got)
 		}
 	}
