@@ -88,7 +88,8 @@ var DeployTools = []DeployTool{{
 	Labels:      values("argocd.argoproj.io/instance"),
 	Annotations: values("argocd.argoproj.io/tracking-id", argoHook),
 	Hooks:       values(argoHook, HelmHook),
-	Managers:    values("argocd-controller"),
+	// The second is the name of its program, which the API server records if it syncs with Replace=true.
+	Managers: values("argocd-controller", "argocd-application-controller"),
 	// Read in argoproj/argo-cd at 37ee0097cf: SetAppInstance.
 }, {
 	Name:        "Helm",
