@@ -34,6 +34,8 @@ type Owner struct {
 	Finished *FinishedStatus
 	// Note is a sentence that is shown to the user. FailedNote is shown only for a dependent that has failed.
 	Note, FailedNote string
+	// Risk says what is lost if the user allows this kind. Such a kind is never in the values file of overview.
+	Risk string
 }
 
 // FinishedStatus describes how an owner's status shows that it has finished. Every field that is set must match,

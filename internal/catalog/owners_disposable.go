@@ -3,9 +3,11 @@ package catalog
 // These owners don't need their finished pods and Jobs.
 var disposable = []Owner{{
 	Kind: "CronJob.batch",
+	Risk: "That overrides the history limits of every CronJob there.",
 	// Read in kubernetes/kubernetes at 003e86297d: syncCronJob.
 }, {
 	Kind: "ScaledJob.keda.sh",
+	Note: "A Job TTL can delete its Jobs before the ScaledJob's history limits would.",
 	// Read in kedacore/keda at 8b4f083ca: getRunningJobCount.
 }, {
 	Kind: "Challenge.acme.cert-manager.io",
@@ -13,7 +15,7 @@ var disposable = []Owner{{
 	// Read in cert-manager/cert-manager at 2d0d7f7f7: ensurePod.
 }, {
 	Kind: "CloneSet.apps.kruise.io",
-	Note: "A finished pod's PersistentVolumeClaims are deleted with it, unless the CloneSet reuses them.",
+	Risk: "A finished pod's PersistentVolumeClaims are deleted with it, unless the CloneSet reuses them.",
 	// Read in openkruise/kruise at 07169cfac: cleanupPVCs.
 }, {
 	Kind:     "VirtualMachineInstance.kubevirt.io",
@@ -29,7 +31,7 @@ var disposable = []Owner{{
 	// Read in mysql/mysql-operator at aec777a: on_mysqlbackup_create.
 }, {
 	Kind: "JobSink.sinks.knative.dev",
-	Note: "If an event is sent again after its Job has been deleted, it runs again.",
+	Risk: "If an event is sent again after its Job has been deleted, it runs again.",
 	// Read in knative/eventing at 8cf4c4b67: ServeHTTP.
 }, {
 	Kind: "HealthCheck.kuberhealthy.github.io",

@@ -85,7 +85,7 @@ var untilFinished = []Owner{{
 		Conditions: anyTrue("Succeeded", "Failed", "MetricsUnavailable"),
 		Time:       "completionTime",
 	},
-	Note: "Katib leaves a Job only if the Experiment asks it to.",
+	Risk: "Katib keeps a finished Job only if the Experiment asks it to, so that overrides the Experiment.",
 	// Read in kubeflow/katib at 33c8ff4e5: reconcileJob.
 }, {
 	Kind: "Job.batch.volcano.sh",

@@ -65,6 +65,22 @@ func TestWhatTheValuesFileHas(t *testing.T) {
 				m.Add(f.Pod("a", "attempt", f.Crashed, f.Ago(2*f.Day), f.OwnedBy(addJob(m, "a", "x", f.Complete))))
 			},
 			settings: []string{"PODS_FAILED_TTL=30d"}, text: "before a TTL that the settings give them"},
+		"a failed attempt that is kept for less than the default": {
+			add: func(m *simulated.Cluster) {
+				job := f.Job("a", "x", f.Complete, f.Ago(2*time.Hour))
+				m.Add(job)
+				m.Add(f.Pod("a", "attempt", f.Crashed, f.Ago(3*time.Hour), f.OwnedBy(job)))
+			},
+			settings: []string{"PODS_FAILED_TTL=23h"}, text: "before a TTL that the settings give them"},
+		"an owner whose pods take their volumes with them": {
+			add: func(m *simulated.Cluster) {
+				pod := f.Pod("a", "p", f.Evicted, f.Ago(f.Day))
+				pod.OwnerReferences = []metav1.OwnerReference{
+					{APIVersion: "apps.kruise.io/v1alpha1", Kind: "CloneSet", Name: "db", UID: "db"},
+				}
+				m.Add(pod)
+			},
+			text: "PersistentVolumeClaims"},
 		"a Job that kubectl has applied": {
 			add:  func(m *simulated.Cluster) { addJob(m, "a", "x", f.GaveUp, appliedBy("kubectl")) },
 			file: []string{"jobs: {failedTTL: 1d}"}},

@@ -64,10 +64,10 @@ func (d *Decision) DueWithOwners() (last time.Time) {
 }
 
 // IsCutShort reports whether the object is deleted with an owner, before a TTL that someone has chosen for it.
-// That is a TTL from an override, or one that is longer than its default.
+// That is a TTL from an override, or one that differs from its default.
 func (d *Decision) IsCutShort(defaults Retention) bool {
 	timer := d.settingsTimer(d.startInFamily())
-	isChosen := d.IsOverridden(timer.Key) || timer.TTL > defaults.TTL(timer.Key)
+	isChosen := d.IsOverridden(timer.Key) || timer.TTL != defaults.TTL(timer.Key)
 	return isChosen && (timer.Reason == NeverDue || timer.ExpiresAt.After(facts.Later(d.DueAt(), d.plan.Now)))
 }
 

@@ -32,6 +32,8 @@ type OverviewSuggestion struct {
 	// mainSetting is the setting that best characterises the suggestion, and summary describes its objects.
 	mainSetting policy.Key
 	summary     string
+	// caution has what else the user should know, such as a note on the kind of owner. It may be empty.
+	caution string
 }
 
 // SuggestionGroup is a suggestion, with the data that "overview" has collected about its objects.
@@ -101,7 +103,8 @@ func (g *SuggestionGroup) Describe(base config.Values) *OverviewSuggestion {
 	if g.CutsShort {
 		sentences = append(sentences, cutShortWords)
 	}
-	sentences = append(sentences, g.caution(step))
+	a.caution = g.caution(step)
+	sentences = append(sentences, a.caution)
 	a.Text = strings.Join(strings.Fields(strings.Join(sentences, " ")), " ")
 	return a
 }

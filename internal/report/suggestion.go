@@ -115,10 +115,10 @@ func riskOf(step suggest.Step) string {
 	switch isOwner := step.Key == policy.Owners || step.Key == policy.FinishedOwners; {
 	case step.Value == catalog.Hooks:
 		return "In some charts, pods need the hook Job to exist when they start, so check your chart first."
-	case isOwner && kind == facts.CronJobOwner:
-		return "That overrides the history limits of every CronJob there."
 	case isOwner && catalog.Find(kind).Class == catalog.Unknown:
 		return "Do that only if you know that the " + kind.Short() + " does not create a deleted pod or Job again."
+	case isOwner:
+		return catalog.Find(kind).Risk
 	}
 	return risks[step.Key]
 }

@@ -52,7 +52,7 @@ func (f ValuesFile) Text(source string, base config.Values, d *Diff) string {
 	for _, line := range f.Lines(base) {
 		for _, a := range f.suggestions {
 			if a.InValuesFile && config.TopLevelKey(a.mainSetting) == line.Key {
-				text += comment(a.summary + ".")
+				text += comment(a.summary + ". " + a.caution)
 			}
 		}
 		text += line.Text + "\n"

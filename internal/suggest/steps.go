@@ -125,10 +125,10 @@ func ownerStep(d *policy.Decision, blocker policy.Rationale) *Step {
 		return nil
 	}
 	kind, state := blocker.Owner.Kind, d.StatusOf(*blocker.Owner).State
-	step := &Step{Key: policy.Owners, Value: string(kind)}
-	switch catalog.Find(kind).Class {
+	row := catalog.Find(kind)
+	step := &Step{Key: policy.Owners, Value: string(kind), Overrules: row.Risk != ""}
+	switch row.Class {
 	case catalog.Disposable:
-		step.Overrules = kind == facts.CronJobOwner
 	case catalog.UntilFinished:
 		step.Key = policy.FinishedOwners
 	case catalog.Unknown:
