@@ -59,10 +59,12 @@ func isWorthShowing(step suggest.Step, v *policy.Decision, plan *policy.Plan, hi
 		return false
 	}
 	switch step.Key {
-	case policy.Owners:
-		isLongHistory := v.Has(policy.CronJobHistory) && histories[v.CronJob().UID] > longHistory
-		shortensLongHistory := step.Value == string(facts.CronJobOwner) && isLongHistory
-		return !step.Overrules || shortensLongHistory
+	case policy.Owners, policy.FinishedOwners:
+		kind := catalog.Kind(step.Value)
+		if kind == facts.CronJobOwner {
+			return v.Has(policy.CronJobHistory) && histories[v.CronJob().UID] > longHistory
+		}
+		return !step.Overrules || catalog.Find(kind).Risk != ""
 	case policy.JobsPendingTTL:
 		return v.Kind == facts.Job && obstacleSource(v, plan.Now) != nil
 	case policy.PodsPendingTTL: // A ReplicaSet would only create another pod that can't start.

@@ -43,6 +43,23 @@ func staysWithExcludedJob(d *Decision) []Rationale {
 	return d.byJobs(WithJob, func(job *Decision) bool { return job.isExcluded() && d.staysWith(job) })
 }
 
+// The owner of a Job, such as a JobSet, may read the Job's pods until that owner has finished.
+func jobAwaitsOwner(d *Decision) []Rationale {
+	isUnfinished := func(owner facts.OwnerRef) bool { return d.plan.OwnerStatuses[owner].State != facts.OwnerFinished }
+	return d.byJobs(WithJob, func(job *Decision) bool {
+		return slices.ContainsFunc(d.ownersAwaitedThrough(job), isUnfinished)
+	})
+}
+
+// ownersAwaitedThrough lists the owners in finishedOwners that a pod waits for because they own its Job.
+func (d *Decision) ownersAwaitedThrough(job *Decision) []facts.OwnerRef {
+	ranToItsEnd := d.Outcome == facts.Succeeded || d.Outcome == facts.Failed
+	if d.Kind != facts.Pod || !ranToItsEnd || !job.IsFinished() {
+		return nil
+	}
+	return job.AwaitedOwners()
+}
+
 func staysWithJob(d *Decision) []Rationale {
 	return d.byJobs(WithJob, func(job *Decision) bool {
 		return !job.isExcluded() && d.staysWith(job) && !d.jobsOnlyWait()
@@ -71,19 +88,16 @@ func (d *Decision) onlyWaits() bool {
 	return waitsForSettings || waitsForCronJob
 }
 
-// isPermanent reports whether nothing will ever delete a finished Job, and it does not ask for its pods to be kept.
-// The pod TTLs then apply to its pods. A Job is not permanent while it waits for an owner in finishedOwners, because
-// that owner may still read the pods.
+// isPermanent reports whether nothing will ever delete a finished Job, and it does not ask for its pods to be kept. The
+// pod TTLs then apply to its pods. This must not depend on reading an owner, because that can fail.
 func (d *Decision) isPermanent() bool {
 	mayChange := d.Has(LeftOut, NotFinished, AwaitsFinalizers, HasPin, HasMistake)
 	hasOwnTTL := setsOwnTTL(d) || d.Has(WithinOwnTTL)
 	if mayChange || hasOwnTTL || d.CronJob() != nil {
 		return false
 	}
-	if needs := needed(d); needs != nil {
-		neverEnds := func(r Rationale) bool { return r.Owner == nil || !d.Retention.Awaits(r.Owner.Kind) }
-		return slices.ContainsFunc(needs, neverEnds)
-	}
 	isNever := func(r Rationale) bool { return r.Reason == NeverDue }
-	return d.Has(NoTTL) || slices.ContainsFunc(d.namespaceTimers(d.FinishedAt), isNever)
+	hasNoTTL := d.Has(NoTTL) || slices.ContainsFunc(d.namespaceTimers(d.FinishedAt), isNever)
+	neverEnds := func(r Rationale) bool { return r.Owner == nil || !d.Retention.Awaits(r.Owner.Kind) }
+	return hasNoTTL || slices.ContainsFunc(needed(d), neverEnds)
 }

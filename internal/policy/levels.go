@@ -31,6 +31,7 @@ const (
 	HasMistake
 	JobIsRunning
 	StaysWithExcludedJob
+	JobAwaitsOwner
 	StaysWithJob
 	StaysWithWaitingJob
 	Needed
@@ -62,6 +63,7 @@ var (
 	neededLevel = setOf(
 		JobIsRunning,
 		StaysWithExcludedJob,
+		JobAwaitsOwner,
 		Needed,
 		WithinInheritedTTL,
 		DependentWithinAnnotation,

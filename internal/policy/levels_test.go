@@ -142,16 +142,24 @@ func TestABasicPodGroupIsNoGang(t *testing.T) {
 	}})
 }
 
-func TestThePodsOfAJobWithNoTTLWaitForTheJobsOwner(t *testing.T) {
+func TestThePodsOfAJobWaitForTheJobsOwner(t *testing.T) {
 	flow := func(name string) edit { return owned("Workflow.argoproj.io", name, true) }
-	check(t, []scenario{{
-		name:     "the owner is in finishedOwners",
-		settings: awaitWorkflows,
-		owners:   map[string]facts.OwnerStatus{"running": {State: facts.OwnerNotFinished}, "done": ended(day)},
-		want: reasons{
+	owners := map[string]facts.OwnerStatus{
+		"running": {State: facts.OwnerNotFinished}, "done": ended(day), "recent": ended(day - time.Second),
+	}
+	everyPod := &Request{Chosen: func(r *Record) bool { return r.Kind == facts.Pod }}
+	check(t, []scenario{
+		{name: "the TTL begins when the owner finishes", settings: awaitWorkflows, owners: owners, want: reasons{
 			job("a", Failed, year, flow("running")): Owned, pod("a-1", Failed, year, of("a")): WithJob,
 			job("b", Failed, year, flow("unread")): Owned, pod("b-1", Failed, year, of("b")): WithJob,
 			job("c", Failed, year, flow("done")): NeverDue, pod("c-1", Failed, year, of("c")): Expired,
-		},
-	}})
+			job("d", Failed, year, flow("recent")): NeverDue, pod("d-1", Failed, year, of("d")): Waiting,
+			pod("evicted", Disrupted, year, of("a")): Expired,
+		}},
+		{name: "also without pods.stayWithJob", owners: owners,
+			settings: func(s *Settings) { awaitWorkflows(s); s.StayWithJob = new(false) },
+			want:     reasons{job("a", Failed, year, flow("running")): Owned, pod("a-1", Failed, year, of("a")): WithJob}},
+		{name: "also in delete", settings: awaitWorkflows, owners: owners, request: everyPod,
+			want: reasons{job("a", Failed, year, flow("running")): Owned, pod("a-1", Failed, year, of("a")): WithJob}},
+	})
 }

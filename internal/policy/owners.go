@@ -90,7 +90,7 @@ func (d *Decision) AwaitedOwners() (owners []facts.OwnerRef) {
 	}
 	for _, o := range d.Owners {
 		isAwaited := d.Retention.Awaits(o.Kind) && !d.isBookkeepingOwner(o)
-		if isAwaited && leftOut(d) == nil {
+		if isAwaited && leftOutBySettings(d) == nil {
 			owners = append(owners, facts.OwnerRef{Namespace: d.Namespace, Owner: o})
 		}
 	}

@@ -17,6 +17,7 @@ var finders = [ProtectionCount]func(*Decision) []Rationale{
 	HasMistake:                hasMistake,
 	JobIsRunning:              jobIsRunning,
 	StaysWithExcludedJob:      staysWithExcludedJob,
+	JobAwaitsOwner:            jobAwaitsOwner,
 	StaysWithJob:              staysWithJob,
 	StaysWithWaitingJob:       staysWithWaitingJob,
 	Needed:                    needed,

@@ -239,11 +239,14 @@ func hasTTLAnnotation(d *Decision) []Rationale {
 }
 
 // Start is when the object stopped being needed. Every TTL except the object's own counts from then. A Job's pods are
-// needed until the Job finishes, unless they were disrupted. The dependents of an owner in finishedOwners are needed
-// until that owner finishes.
+// needed until the Job finishes, unless they were disrupted. An owner in finishedOwners needs its dependents, and the
+// pods of its Jobs, until it finishes.
 func (d *Decision) Start() time.Time {
-	start := d.startInFamily()
-	for _, owner := range d.AwaitedOwners() {
+	start, owners := d.startInFamily(), d.AwaitedOwners()
+	for _, job := range d.jobs {
+		owners = append(owners, d.ownersAwaitedThrough(job)...)
+	}
+	for _, owner := range owners {
 		start = facts.Later(start, d.plan.OwnerStatuses[owner].FinishedAt)
 	}
 	return start

@@ -24,6 +24,7 @@ var protectionWords = [policy.ProtectionCount]string{
 	policy.HasMistake:                "A label or annotation on $place is invalid. Correct $text.",
 	policy.JobIsRunning:              "Its Job$name has not finished.",
 	policy.StaysWithExcludedJob:      "The settings leave out its Job$name, so it is kept with that Job.",
+	policy.JobAwaitsOwner:            "It is kept until the owner of its Job$name has finished.",
 	policy.StaysWithJob:              "It is kept for as long as its Job$name.",
 	policy.StaysWithWaitingJob:       "It is kept for as long as its Job$name.",
 	policy.Needed:                    "It is managed by $text.",

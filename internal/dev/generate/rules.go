@@ -52,6 +52,8 @@ var protections = [policy.ProtectionCount]struct{ when, reasons string }{
 
 	policy.JobIsRunning:         {"Its Job has not finished, and the object itself was not disrupted.", "job-running"},
 	policy.StaysWithExcludedJob: {"It is a pod that was not disrupted, and a selector leaves out its Job.", "with-job"},
+	policy.JobAwaitsOwner: {"It is a pod that was not disrupted, and its Job has an owner in `finishedOwners` " +
+		"that has not finished.", "with-job"},
 	policy.Needed: {"[A controller or a deploy tool](owners.md) needs it. pod-cleanup assumes that an owner needs " +
 		"its pods and Jobs, unless the owner is a ReplicaSet, a ReplicationController, a Job, a Job's CronJob or a " +
 		"kind that you allow.", "owner deploy-tool"},

@@ -8,8 +8,9 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// That covers a pin, a never, a longer TTL, a further guard and a narrower scope. The one exception is deliberate:
-// the pods of a Job that nothing will ever delete have a TTL of their own.
+// Asking to keep is a pin, a never, a longer TTL, a further protection or a narrower scope. There are two deliberate
+// exceptions. The pod TTLs apply to the pods of a Job that nothing will ever delete. And the pods of a Job wait for the
+// Job's owner only if that is in finishedOwners.
 //
 // The threshold and the quota may make up their number with other objects. To state a finite TTL where there
 // was none is no request to keep, however long it is: it gives leave to delete.
@@ -45,7 +46,11 @@ func TestLaw4AskingToKeepMakesNothingMoreGo(t *testing.T) {
 			keeping := t.example
 			change.apply(&keeping.options)
 			if keeping.options != t.options && change.bears(t.example) {
-				t.forbid(keeping.moreGo(given, w.with(keeping.options).run(), 0), "it goes only with "+change.name)
+				more := keeping.moreGo(given, w.with(keeping.options).run(), 0)
+				if keeping.options.finishedOwners != t.options.finishedOwners {
+					more &^= t.withOwned(t.podsOfAwaitedJobs())
+				}
+				t.forbid(more, "it goes only with "+change.name)
 			}
 		}
 	})
@@ -78,6 +83,13 @@ func (e example) jobsThatNothingDeletes() (jobs set) {
 		}
 	}
 	return jobs
+}
+
+// podsOfAwaitedJobs wait for the owner of their Job, but only while its kind is in finishedOwners.
+func (e example) podsOfAwaitedJobs() set {
+	owned := e.having(func(f *fact) bool { return f.owner.Kind == awaitedKind })
+	jobs := owned & e.where(func(m member) bool { return m.kind == facts.Job })
+	return e.childrenOf(jobs) & e.podsOfJobs()
 }
 
 // A change of settings is tried where it bears on the example.

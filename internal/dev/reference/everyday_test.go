@@ -75,8 +75,8 @@ func everydayScenes() map[string][]scene {
 		"A StatefulSet's or DaemonSet's":     {podsOf(f.Evicted, "StatefulSet.apps", "DaemonSet.apps")},
 		"The pod of an Argo Workflow":        {podsOf(f.Completed, awaitedKind, "TaskRun.tekton.dev", unknownKind)},
 
-		"A pod of Airflow's":           {lonePod(f.Completed, ofAirflow), lonePod(f.Evicted, ofAirflow)},
-		"A pod that Kueue still holds": {lonePod(f.Completed, ofKueue), lonePod(f.Evicted, ofKueue)},
+		"A pod of Airflow's":       {lonePod(f.Completed, ofAirflow), lonePod(f.Evicted, ofAirflow)},
+		"A pod that Kueue manages": {lonePod(f.Completed, ofKueue), lonePod(f.Evicted, ofKueue)},
 
 		"A Job with `ttlSecondsAfterFinished: 7200`": {jobWithPod(f.WithTTL(f.GaveUp, 2*time.Hour), true, true)},
 		"A Job with no TTL": {

@@ -86,6 +86,19 @@ func (r reading) finishedOwners(o *object) (owners []metav1.OwnerReference) {
 	return owners
 }
 
+// A pod that was not disrupted also waits for the owners of its Job.
+func (r reading) finishedOwnersOfItsJobs(o *object) (owners []metav1.OwnerReference) {
+	if o.pod == nil || !o.finished() || o.outcome() == disrupted {
+		return nil
+	}
+	for _, job := range o.jobs() {
+		if job.finished() && !r.outOfScope(job) {
+			owners = append(owners, r.finishedOwners(job)...)
+		}
+	}
+	return owners
+}
+
 // asDependent is the object as it counts for the pod or Job that owns it. That does not wait for the object's owners in
 // finishedOwners, because an object with a second owner is not deleted with the first.
 func (o *object) asDependent() *object {
@@ -98,7 +111,7 @@ func (r reading) finishedOwnersEnd(o *object) (end time.Time) {
 	if o.seenFromOwner {
 		return time.Time{}
 	}
-	for _, owner := range r.finishedOwners(o) {
+	for _, owner := range append(r.finishedOwners(o), r.finishedOwnersOfItsJobs(o)...) {
 		end = latest(end, r.endOf(owner))
 	}
 	return end

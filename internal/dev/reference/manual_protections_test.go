@@ -26,7 +26,8 @@ func (r reading) protections(l level) []protection {
 		return []protection{r.outOfScope, r.hasNotFinished, r.waitsForFinalizers, r.pinned, r.badAnnotation,
 			r.withinOwnTTL, r.ownsProtectedDependent}
 	case needed:
-		return []protection{r.itsJobHasNotFinished, r.itsJobIsLeftOut, r.neededByControllerOrTool,
+		return []protection{r.itsJobHasNotFinished, r.itsJobIsLeftOut, r.itsJobsOwnerHasNotFinished,
+			r.neededByControllerOrTool,
 			r.withinInheritedAnnotation, r.dependentIsWithinAnnotation, r.ownsJobWithinTTL}
 	case history:
 		return []protection{r.staysWithFinishedJob, r.inCronJobHistory, r.hasNoTTL}
@@ -91,6 +92,11 @@ func (reading) itsJobHasNotFinished(o *object) bool {
 
 func (r reading) itsJobIsLeftOut(o *object) bool {
 	return o.pod != nil && o.outcome() != disrupted && slices.ContainsFunc(o.jobs(), r.outOfScope)
+}
+
+func (r reading) itsJobsOwnerHasNotFinished(o *object) bool {
+	hasNotFinished := func(owner metav1.OwnerReference) bool { return r.endOf(owner).IsZero() }
+	return slices.ContainsFunc(r.finishedOwnersOfItsJobs(o), hasNotFinished)
 }
 
 func (r reading) neededByControllerOrTool(o *object) bool {
@@ -234,5 +240,5 @@ func (r reading) willNeverBeDeleted(job *object) bool {
 	if job.hasAny(r.waitsForFinalizers, r.pinned, r.badAnnotation) {
 		return false
 	}
-	return r.neededPermanently(job) || (r.hasNoTTL(job) && !r.neededForNow(job))
+	return r.hasNoTTL(job) || r.neededPermanently(job)
 }
