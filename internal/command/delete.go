@@ -2,7 +2,9 @@ package command
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"reflect"
 
 	"pod-cleanup/internal/inspect"
 	"pod-cleanup/internal/report"
@@ -91,15 +93,30 @@ func (d *prompt) printNothingIsDue(preview report.Preview) {
 }
 
 func (d *prompt) ask(ctx context.Context, question string) sweep.Answer {
-	yes, err := d.Ask(ctx, question)
-	if yes {
-		return sweep.Yes
-	}
-	if err != nil {
+	switch yes, err := d.Ask(ctx, question); {
+	case err != nil:
 		d.printNote("The terminal can't be used for a question: " + err.Error())
+	case yes:
+		err := d.checkReleasesAgain(ctx)
+		if err == nil {
+			return sweep.Yes
+		}
+		d.printNote("Run the command again: " + err.Error() + ".")
 	}
 	d.printNote("Nothing was deleted.")
 	return sweep.No
+}
+
+// checkReleasesAgain makes sure that no release has gained an exclusion or a selector while the question was open.
+func (d *prompt) checkReleasesAgain(ctx context.Context) error {
+	again, _, err := d.resolve(ctx, d.Line)
+	if err != nil {
+		return err
+	}
+	if !reflect.DeepEqual(again.Config.Settings, d.Config.Settings) {
+		return errors.New("the settings of a release have changed since the question")
+	}
+	return nil
 }
 
 // showsBar reports whether a progress bar replaces the log records. With a dry run or JSON, the user wants the records.

@@ -72,7 +72,7 @@ func (s Sweeper) Delete(ctx context.Context, options DeleteOptions) report.Summa
 	case options.hasProgressBar(): // Someone who has just answered no does not need a log record of it.
 		return report.Summary{}
 	default:
-		g.journal.Error("stopped", errors.New("the answer was not yes"))
+		g.journal.Error("stopped", errors.New("the deletion was not confirmed"))
 		return s.finish(ctx, g)
 	}
 	g.releaseToWorkers()

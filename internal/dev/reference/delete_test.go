@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	f "pod-cleanup/internal/dev/fixture"
 	"pod-cleanup/internal/dev/memserver"
 )
 
@@ -85,6 +86,21 @@ func TestAChangeWhileDeleteWaitsAtItsQuestion(t *testing.T) {
 			t.Errorf("%d were shown, and the summary is %+v", len(shown), summary)
 		}
 	})
+}
+
+func TestAReleaseThatChangesWhileDeleteWaitsAtItsQuestion(t *testing.T) {
+	t.Parallel()
+	c := newCluster(objects(f.Namespace("db"), f.Pod("db", "p", f.Crashed, now.Add(-day))))
+	excluding := func(name string) release {
+		return settings{values: values{"excludeNamespaces": name, "labelSelector": "!retain"}}.byHand(t)
+	}
+	for excluded, want := range map[string]struct{ exitCode, deleted int }{"tmp": {0, 1}, "db": {1, 0}} {
+		cmd := c.command(t, nil, "delete", "pods", "--all", "-A").with(excluding("tmp"))
+		cmd.answer("y", func() { cmd.with(excluding(excluded)) })
+		if code := cmd.exitCode(); code != want.exitCode || len(cmd.deleted()) != want.deleted {
+			t.Errorf("once the release excludes %s, it exits %d and deletes %v", excluded, code, cmd.deleted())
+		}
+	}
 }
 
 // drawChanges returns the cluster as it is later, and the objects that differ.
