@@ -42,7 +42,13 @@ func (r *reading) hasEnded() bool {
 	}
 }
 
-func (r *reading) hasExpired() bool { return r.hasEnded() && time.Now().After(r.expires) }
+func (r *reading) hasExpired() bool { return r.hasEnded() && hasPassed(r.expires) }
+
+// hasPassed also checks the wall clock, because Go's monotonic clock stops while a laptop sleeps.
+func hasPassed(deadline time.Time) bool {
+	now := time.Now()
+	return now.After(deadline) || now.Round(0).After(deadline.Round(0))
+}
 
 // readings caches the recent readings, by the subjects that they cover.
 type readings struct {
@@ -113,7 +119,7 @@ func (g *gate) checkAllCached(d *deletion) error {
 
 // checkCached checks a premise against a recent reading, if there is one.
 func (g *gate) checkCached(p premise) (known bool, err error) {
-	if time.Since(g.began) <= readingLife { // The survey itself is recent enough.
+	if !hasPassed(g.began.Add(readingLife)) { // The survey itself is recent enough.
 		return true, nil
 	}
 	g.readings.mu.Lock()
