@@ -47,7 +47,8 @@ deployTools: []
 # Other TTLs and owners for some namespaces, labels or causes, as a list such as [{name: payments, namespaces: [pay],
 # pods: {failedTTL: 7d}}]. The first entry that matches an object applies.
 overrides: []
-# The longest TTL that an annotation or a Job's spec can set. With never, there is no limit.
+# The longest TTL that an annotation or a Job's spec can set. With never, there is no limit. 0 does not turn it off, but
+# makes every such TTL pass at once.
 maxTTL: never
 # The percentage of a count/jobs.batch quota to keep free, by deleting Jobs before their TTL. 0 turns this off.
 quotaHeadroom: 0

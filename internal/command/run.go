@@ -18,7 +18,11 @@ func (c connection) run(ctx context.Context) error {
 		return Failure{}
 	}
 	if summary.DryRun && c.Stdout.IsTerminal() {
-		fmt.Fprint(c.Stderr, "\nThis was a dry run. The command overview shows totals. To delete these objects, run:\n",
+		fmt.Fprintln(c.Stderr)
+		for _, notice := range c.Notices { // The log began with these, but that may have scrolled away.
+			c.printNote(notice)
+		}
+		fmt.Fprint(c.Stderr, "This was a dry run. The command overview shows totals. To delete these objects, run:\n",
 			report.Command(c.RealRun().String()))
 	}
 	return nil
