@@ -14,29 +14,30 @@ import (
 
 func TestMain(m *testing.M) {
 	debug.SetGCPercent(800)             // the examples are many and small, and the collector would take half of the time
-	_ = flag.Set("test.parallel", "16") // all laws at once, or the longest may begin last
+	_ = flag.Set("test.parallel", "16") // Start all laws at once, or the slowest may start last.
 	os.Exit(m.Run())
 }
 
-// deciding is how far the laws look.
-var deciding = depth{
+// defaultDepth sets how many examples the laws are checked on.
+var defaultDepth = depth{
 	small:  [3]limits{{traits: 3, anyFacts: 2}, {traits: 3, anyFacts: 1}, {traits: 2, anyFacts: 1}},
 	random: 1500,
 }
 
-var deep = flag.Bool("deep", false, "let no fact stand for another, and try ten times as many random clusters")
+var deep = flag.Bool("deep", false,
+	"try every fact, not only the representative ones, and ten times as many random clusters")
 
-// A trial tries a law on examples, and keeps the smallest example of each way in which it is broken.
+// A trial checks a law on examples. For each kind of violation, it keeps the smallest example.
 type trial struct {
 	example
 	test        *testing.T
 	comparisons int
-	// known is the example's result, where that has been worked out for all laws.
+	// known is the example's result, if it has already been computed for all laws.
 	known  *result
 	broken map[string]string
 }
 
-// given is the result of the example as it is. It takes the world that was built from that.
+// given returns the result of the unchanged example. w must be the world that was built from that example.
 func (t *trial) given(w world) result {
 	if t.known != nil {
 		return *t.known
@@ -44,7 +45,7 @@ func (t *trial) given(w world) result {
 	return w.run()
 }
 
-// someFamilies has all the small ones, or with -short every seventh.
+// someFamilies yields all the small families, or every seventh with -short.
 func someFamilies(d depth) iter.Seq[example] {
 	return func(yield func(example) bool) {
 		const stride = 7 // a prime, so that it is in step with no loop of the generator
@@ -58,15 +59,15 @@ func someFamilies(d depth) iter.Seq[example] {
 	}
 }
 
-// smallResults saves each law from deciding every small family anew.
+// smallResults caches the result of each small family, so that the laws don't each compute it again.
 var smallResults = sync.OnceValue(func() (all []result) {
-	for e := range someFamilies(deciding) {
+	for e := range someFamilies(defaultDepth) {
 		all = append(all, e.build().run())
 	}
 	return all
 })
 
-// forbid notes one comparison, which has found the members that break the law.
+// forbid records one comparison. members are the objects that violate the law, if there are any.
 func (t *trial) forbid(members set, how string) {
 	t.comparisons++
 	if members == 0 {
@@ -90,7 +91,7 @@ func check(t *testing.T, d depth, law func(*trial)) {
 	t.Run("small families", func(t *testing.T) {
 		small, examples := &trial{test: t, broken: map[string]string{}}, 0
 		for small.example = range someFamilies(d) {
-			if d == deciding {
+			if d == defaultDepth {
 				small.known = &smallResults()[examples]
 			}
 			examples++

@@ -32,7 +32,7 @@ type placedFact struct {
 	onNamespace bool
 }
 
-// set holds members by their places. An example has at most 64.
+// A set contains members, identified by their indexes. An example has at most 64 members.
 type set uint64
 
 func (s set) has(member int) bool { return s&(1<<member) != 0 }
@@ -47,7 +47,7 @@ var names = func() (names [64]string) {
 
 func placeOf(name string) int { return int(name[1]-'0')*10 + int(name[2]-'0') }
 
-// replacing returns the example with another fact in one place, or with none there.
+// replacing returns a copy of the example with the fact at that index replaced, or removed if other is nil.
 func (e example) replacing(place int, other *fact) example {
 	e.facts = slices.Clone(e.facts)
 	if other == nil {
@@ -58,7 +58,7 @@ func (e example) replacing(place int, other *fact) example {
 	return e
 }
 
-// having returns the members of which a fact is true, by themselves and not by their namespace.
+// having returns the members that have a matching fact. Facts about their namespace don't count.
 func (e example) having(match func(*fact) bool) (members set) {
 	for _, f := range e.facts {
 		if !f.onNamespace && match(f.fact) {
@@ -80,26 +80,26 @@ func (e example) where(match func(member) bool) (members set) {
 
 func (e example) all() set { return 1<<len(e.members) - 1 }
 
-// childrenOf returns what the members own directly.
-func (e example) childrenOf(members set) set {
+// dependentsOf returns the objects that the members own directly.
+func (e example) dependentsOf(members set) set {
 	return e.where(func(m member) bool { return slices.ContainsFunc(m.owners, members.has) })
 }
 
 func (e example) podsOfJobs() set {
 	jobs := e.where(func(m member) bool { return m.kind == facts.Job })
-	return e.childrenOf(jobs) &^ jobs
+	return e.dependentsOf(jobs) &^ jobs
 }
 
-// withOwned adds what the members own, directly or through others.
+// withOwned adds the members' direct and indirect dependents.
 func (e example) withOwned(members set) set {
 	for before := set(0); before != members; {
 		before = members
-		members |= e.childrenOf(members)
+		members |= e.dependentsOf(members)
 	}
 	return members
 }
 
-// withFamilies adds all that is linked to the members, in either direction.
+// withFamilies adds every object that is linked to the members by owner references, in either direction.
 func (e example) withFamilies(members set) set {
 	for before := set(0); before != members; {
 		before = members
@@ -138,7 +138,7 @@ func (e example) build() world {
 			f.applyTo(&records[f.member])
 			continue
 		}
-		f.marks(&w.namespaces[e.members[f.member].namespace].Metadata)
+		f.setMetadata(&w.namespaces[e.members[f.member].namespace].Metadata)
 	}
 	for _, r := range w.objects {
 		if len(r.Owners) > 0 {

@@ -14,7 +14,7 @@ const (
 	day  = 24 * time.Hour
 	year = 365 * day
 
-	// Everything ended ten days ago, unless a fact says otherwise. So these TTLs are all that there can be:
+	// Every object finished ten days ago, unless a fact says otherwise. So these TTLs cover every case:
 	passed  = facts.TTL(time.Hour)
 	capped  = facts.TTL(7 * day) // maxTTL, which has passed too
 	waiting = facts.TTL(30 * day)
@@ -23,29 +23,29 @@ const (
 )
 
 var (
-	now   = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
-	ended = now.Add(-10 * day)
+	now        = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+	finishedAt = now.Add(-10 * day)
 )
 
-// A state is how far an object has come. Each object has one.
+// A state says whether an object has started, and how it finished. Each object has one.
 type state struct {
 	name string
 	set  func(*facts.Record)
 }
 
-func endedAs(name string, outcome facts.Outcome, failure bool) *state {
+func finishedAs(name string, outcome facts.Outcome, failure bool) *state {
 	return &state{name, func(r *facts.Record) {
-		r.Outcome, r.Failure, r.StartedAt, r.FinishedAt = outcome, failure, ended.Add(-time.Minute), ended
+		r.Outcome, r.Failure, r.StartedAt, r.FinishedAt = outcome, failure, finishedAt.Add(-time.Minute), finishedAt
 	}}
 }
 
 var (
-	failed       = endedAs("failed", facts.Failed, true)
-	succeeded    = endedAs("succeeded", facts.Succeeded, false)
-	evicted      = endedAs("evicted", facts.Disrupted, true)
+	failed       = finishedAs("failed", facts.Failed, true)
+	succeeded    = finishedAs("succeeded", facts.Succeeded, false)
+	evicted      = finishedAs("evicted", facts.Disrupted, true)
 	running      = &state{"running", func(*facts.Record) {}}
 	neverStarted = &state{"never started", func(r *facts.Record) {
-		r.Unstarted = &facts.Unstarted{Created: ended, Since: ended, Active: 1}
+		r.Unstarted = &facts.Unstarted{Created: finishedAt, Since: finishedAt, Active: 1}
 	}}
 
 	states = [...][]*state{
@@ -54,20 +54,20 @@ var (
 	}
 )
 
-// A fact is something about an object, or its namespace, that a rule looks at.
+// A fact is a property of an object or its namespace that a deletion rule or a protection uses.
 type fact struct {
 	name string
 	// Two facts about the same thing exclude each other.
-	about string
-	marks func(*facts.Metadata)
-	set   func(*facts.Record)
-	owner facts.Owner
+	about       string
+	setMetadata func(*facts.Metadata)
+	set         func(*facts.Record)
+	owner       facts.Owner
 
 	onNamespace, jobsOnly bool
-	// keeps is true where the fact asks to keep the object: a pin, a guard, a never or a narrower scope.
+	// keeps is true if the fact asks to keep the object: a pin, another protection, a TTL of never or a narrower scope.
 	keeps bool
-	// states is the TTL that the fact states, and shorter the fact that states the next shorter one.
-	states  facts.TTL
+	// ttl is the TTL that the fact sets. shorter is the fact that sets the next shorter TTL.
+	ttl     facts.TTL
 	shorter *fact
 }
 
@@ -76,8 +76,8 @@ var keys = map[string]string{"ttl": facts.TTLKey, "failed-ttl": facts.FailedTTLK
 func ttlFacts(about string, field func(*facts.Metadata) *facts.ExplicitTTL, ttls ...facts.TTL) (all []*fact) {
 	var shorter *fact
 	for _, ttl := range ttls {
-		f := &fact{name: about + " " + ttl.String(), about: about, states: ttl, shorter: shorter, keeps: ttl == never}
-		f.marks = func(m *facts.Metadata) { *field(m) = facts.ExplicitTTL{Key: keys[about], TTL: ttl} }
+		f := &fact{name: about + " " + ttl.String(), about: about, ttl: ttl, shorter: shorter, keeps: ttl == never}
+		f.setMetadata = func(m *facts.Metadata) { *field(m) = facts.ExplicitTTL{Key: keys[about], TTL: ttl} }
 		f.jobsOnly = about == "spec"
 		f.onNamespace = !f.jobsOnly
 		all, shorter = append(all, f), f
@@ -91,42 +91,42 @@ const (
 	listedKind  catalog.Kind = "ScaledJob.keda.sh"
 	awaitedKind catalog.Kind = "Workflow.argoproj.io"
 	podGroup    catalog.Kind = "PodGroup.scheduling.k8s.io"
-	// rerunKind is in finishedOwners wherever awaitedKind is, but runs its Jobs again after its end.
+	// rerunKind is in finishedOwners whenever awaitedKind is, but it runs its Jobs again after it has finished.
 	rerunKind catalog.Kind = "Restore.k8s.mariadb.com"
 )
 
-// ownerEnds is what the read of each awaited owner finds, if it works.
-var ownerEnds = map[string]facts.OwnerStatus{
-	"an ended Workflow":     {State: facts.OwnerFinished, FinishedAt: ended},
-	"a complete Restore":    {State: facts.OwnerFinished, FinishedAt: ended},
+// ownerStatuses has the result of a successful read of each awaited owner.
+var ownerStatuses = map[string]facts.OwnerStatus{
+	"an ended Workflow":     {State: facts.OwnerFinished, FinishedAt: finishedAt},
+	"a complete Restore":    {State: facts.OwnerFinished, FinishedAt: finishedAt},
 	"a running Workflow":    {State: facts.OwnerNotFinished},
 	"a missing Workflow":    {State: facts.Missing},
 	"a just-ended Workflow": {State: facts.OwnerFinished, FinishedAt: now.Add(-time.Minute)},
 }
 
-func ownedBy(name string, kind catalog.Kind, guards bool) *fact {
+func ownedBy(name string, kind catalog.Kind, protects bool) *fact {
 	owner := facts.Owner{Kind: kind, Name: name, UID: facts.UID(name), Controller: name == "a CronJob"}
-	return &fact{name: "owned by " + name, about: name, owner: owner, keeps: guards}
+	return &fact{name: "owned by " + name, about: name, owner: owner, keeps: protects}
 }
 
 var (
 	pinned = &fact{name: "pinned", about: "keep", keeps: true, onNamespace: true,
-		marks: func(m *facts.Metadata) { m.Keep = true }}
+		setMetadata: func(m *facts.Metadata) { m.Keep = true }}
 	misspelt = &fact{name: "a bad annotation", about: "keep", keeps: true, onNamespace: true,
-		marks: func(m *facts.Metadata) { m.Mistake = "wrong" }}
+		setMetadata: func(m *facts.Metadata) { m.Mistake = "wrong" }}
 	unselected = &fact{name: "outside the selector", about: "keep", keeps: true,
-		marks: label("unselected")}
+		setMetadata: label("unselected")}
 	deployed = &fact{name: "applied by Flux", about: "tool", keeps: true,
-		marks: func(m *facts.Metadata) { m.DeployTools = []string{"Flux"} }}
+		setMetadata: func(m *facts.Metadata) { m.DeployTools = []string{"Flux"} }}
 	hook = &fact{name: "a hook that Flux ran", about: "tool", keeps: true,
-		marks: func(m *facts.Metadata) { m.DeployTools, m.HookOf = []string{"Flux"}, []string{"Flux"} }}
+		setMetadata: func(m *facts.Metadata) { m.DeployTools, m.HookOf = []string{"Flux"}, []string{"Flux"} }}
 	managed = &fact{name: "managed by Kueue", about: "manager", keeps: true,
-		marks: func(m *facts.Metadata) { m.ManagedBy = "Kueue" }}
+		setMetadata: func(m *facts.Metadata) { m.ManagedBy = "Kueue" }}
 	unread = &fact{name: "unread by Airflow", about: "manager", keeps: true,
-		marks: func(m *facts.Metadata) { m.AirflowAwaits = true }}
+		setMetadata: func(m *facts.Metadata) { m.AirflowAwaits = true }}
 	overridden = &fact{name: "in an override", about: "override",
-		marks: label("overridden")}
-	ofCronJob = ownedBy("a CronJob", facts.CronJobOwner, false) // no guard against jobs.supersededTTL
+		setMetadata: label("overridden")}
+	ofCronJob = ownedBy("a CronJob", facts.CronJobOwner, false) // jobs.supersededTTL overrides this protection
 
 	allFacts = slices.Concat(
 		[]*fact{pinned, misspelt, unselected, deployed, hook, managed, unread, overridden, ofCronJob},
@@ -140,11 +140,11 @@ var (
 			{name: "with the finalizer orphan", about: "finalizer", set: func(r *facts.Record) {
 				r.Orphans = true
 			}},
-			{name: "a minute ago", about: "age", set: endAMinuteAgo},
-			{name: "in the future", about: "age", set: func(r *facts.Record) { setEnd(r, now.Add(200*year)) }},
+			{name: "a minute ago", about: "age", set: finishAMinuteAgo},
+			{name: "in the future", about: "age", set: func(r *facts.Record) { setFinishTime(r, now.Add(200*year)) }},
 			{name: "with no time", about: "age", set: func(r *facts.Record) { r.FinishedAt = time.Time{} }},
 			{name: "a minute ago, and counting live pods", about: "age", jobsOnly: true, set: func(r *facts.Record) {
-				endAMinuteAgo(r)
+				finishAMinuteAgo(r)
 				r.CountsLivePods = r.IsFinished()
 			}},
 			{name: "queued", about: "queue", keeps: true, set: func(r *facts.Record) {
@@ -161,7 +161,7 @@ var (
 				r.BasicPodGroup = true
 			}},
 			{name: "stuck", about: "obstacle", set: func(r *facts.Record) {
-				r.Obstacle = &facts.Obstacle{Kind: facts.NoImage, Since: ended}
+				r.Obstacle = &facts.Obstacle{Kind: facts.NoImage, Since: finishedAt}
 			}},
 			ownedBy("a ReplicaSet", "ReplicaSet.apps", false),
 			ownedBy("a Job that is gone", facts.JobOwner, false),
@@ -177,10 +177,10 @@ var (
 	)
 )
 
-// representatives has one of each group of facts that are alike to the rest of a family.
+// representatives has one fact from each group of facts that have the same effect on the rest of a family.
 var representatives = []string{
 	"pinned",          // or a bad annotation, or outside the selector
-	"applied by Flux", // or managed by Kueue, or unread by Airflow: a guard that is no owner
+	"applied by Flux", // or managed by Kueue, or unread by Airflow: a protection that does not come from an owner
 	"ttl 1h",          // or failed-ttl or spec, which have passed
 	"ttl never",
 	"failed-ttl 365d", // or ttl or spec, which have not passed
@@ -188,7 +188,7 @@ var representatives = []string{
 	"with the finalizer orphan",
 	"owned by a CronJob",
 	"owned by an unknown kind",
-	"owned by a just-ended Workflow", // or one that ended long ago, or an end a minute ago
+	"owned by a just-ended Workflow", // or one that finished long ago, or the object finished a minute ago
 	"owned by a running Workflow",    // or a missing one
 }
 
@@ -196,7 +196,7 @@ func label(key string) func(*facts.Metadata) {
 	return func(m *facts.Metadata) { m.Labels = labels.Merge(m.Labels, labels.Set{key: ""}) }
 }
 
-// joinGang gives a Job's pod the second owner that Kubernetes does, and makes that Job its controller.
+// joinGang adds a PodGroup as the second owner of a Job's pod, as Kubernetes does. The Job becomes the controller.
 func joinGang(r *facts.Record) {
 	if r.Kind == facts.Pod && len(r.Owners) == 1 && r.Owners[0].Kind == facts.JobOwner {
 		r.Owners[0].Controller = true
@@ -204,9 +204,9 @@ func joinGang(r *facts.Record) {
 	}
 }
 
-func endAMinuteAgo(r *facts.Record) { setEnd(r, now.Add(-time.Minute)) }
+func finishAMinuteAgo(r *facts.Record) { setFinishTime(r, now.Add(-time.Minute)) }
 
-func setEnd(r *facts.Record, at time.Time) {
+func setFinishTime(r *facts.Record, at time.Time) {
 	if r.IsFinished() {
 		r.FinishedAt = at
 	} else if r.Unstarted != nil {
@@ -218,8 +218,8 @@ func (f *fact) applyTo(r *facts.Record) {
 	switch {
 	case f.set != nil:
 		f.set(r)
-	case f.marks != nil:
-		f.marks(&r.Metadata)
+	case f.setMetadata != nil:
+		f.setMetadata(&r.Metadata)
 	default:
 		r.Owners = append(r.Owners, f.owner)
 	}

@@ -7,12 +7,12 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// Shuffle the objects, their owner references, conditions and containers, or the entries of a setting other than
-// overrides: the same objects go.
+// The same objects are deleted whatever the order of the objects, their owner references, conditions and containers, or
+// the entries of a setting other than overrides.
 //
-// To reverse a list changes the order of every pair in it, and a rule that depends on order does so for some pair.
+// Reversing a list changes the order of every pair in it, so it exposes any rule that depends on the order of a pair.
 func TestLaw2OrderMeansNothing(t *testing.T) {
-	check(t, deciding, func(t *trial) {
+	check(t, defaultDepth, func(t *trial) {
 		w := t.build()
 		before := t.given(w)
 		slices.Reverse(w.objects)
@@ -25,6 +25,6 @@ func TestLaw2OrderMeansNothing(t *testing.T) {
 			w.settings.Lists[key] = slices.Clone(list)
 			slices.Reverse(w.settings.Lists[key])
 		}
-		t.forbid(before.goes^w.run().goes, "it goes or stays by the order of objects, references or entries")
+		t.forbid(before.removed^w.run().removed, "the order of objects, references or entries decides whether it is deleted")
 	})
 }

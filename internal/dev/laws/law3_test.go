@@ -7,34 +7,35 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// What is pinned or has a bad annotation never goes, by any path. What an owner, Kueue or a deploy tool guards gets
-// a DELETE only by a finite TTL that it states itself.
-func TestLaw3NoRuleHidesAGuard(t *testing.T) {
-	check(t, deciding, func(t *trial) {
+// An object that is pinned or has a bad annotation is never deleted, directly or with an owner. An object that an
+// owner, Kueue or a deploy tool protects gets a DELETE only if it sets a finite TTL itself.
+func TestLaw3NoDeletionRuleHidesAProtection(t *testing.T) {
+	check(t, defaultDepth, func(t *trial) {
 		w := t.build()
 		r := t.given(w)
-		t.forbid(r.goes&t.pinnedMembers(), "it is pinned or has a bad annotation, and goes")
+		t.forbid(r.removed&t.pinnedMembers(), "it is deleted although it is pinned or has a bad annotation")
 
-		var guarded, freed, holdingJobs set
+		var protected, overridable, protectedJobs set
 		for i, object := range w.objects {
-			if t.isGuarded(i, object) {
-				guarded |= 1 << i
+			if t.isProtected(i, object) {
+				protected |= 1 << i
 			}
-			if statesFiniteTTL(object) {
-				freed |= 1 << i
+			if setsFiniteTTL(object) {
+				overridable |= 1 << i
 			}
 		}
-		t.forbid(r.deleted&guarded&^freed, "it is guarded, states no finite TTL, and gets a DELETE")
+		t.forbid(r.deleted&protected&^overridable, "it gets a DELETE although it is protected and sets no finite TTL")
 
-		// A Job that has never started is deleted for the sake of its pods, so their guards are its own.
+		// A Job that has never started is deleted in order to delete its pods, so their protections apply to it too.
 		for i, m := range t.members {
 			for _, owner := range m.owners {
-				if job := w.objects[owner]; guarded.has(i) && m.kind == facts.Pod && job.Kind == facts.Job && !job.IsFinished() {
-					holdingJobs |= 1 << owner
+				job := w.objects[owner]
+				if protected.has(i) && m.kind == facts.Pod && job.Kind == facts.Job && !job.IsFinished() {
+					protectedJobs |= 1 << owner
 				}
 			}
 		}
-		t.forbid(r.deleted&holdingJobs, "it has never started, one of its pods is guarded, and it gets a DELETE")
+		t.forbid(r.deleted&protectedJobs, "it has never started, and gets a DELETE although one of its pods is protected")
 	})
 }
 
@@ -51,8 +52,8 @@ func (e example) pinnedMembers() set {
 	})
 }
 
-// isGuarded says in the manual's words what the policy says in its rules.
-func (e example) isGuarded(i int, object *facts.Record) bool {
+// isProtected restates the protections from the manual, independently of the code in policy.
+func (e example) isProtected(i int, object *facts.Record) bool {
 	is := func(wanted *fact) bool { return e.having(func(f *fact) bool { return f == wanted }).has(i) }
 	owners, finishedOwners := e.options.owners, e.options.finishedOwners
 	superseding := e.options.superseded != never
@@ -62,33 +63,33 @@ func (e example) isGuarded(i int, object *facts.Record) bool {
 	case is(overridden) && e.options.override == patient:
 		finishedOwners = 0
 	}
-	claims := func(o facts.Owner) bool {
+	needsObject := func(o facts.Owner) bool {
 		switch {
 		case o.Kind == facts.JobOwner, o.Kind == "ReplicaSet.apps", o.Kind == podGroup:
 			return false
 		case slices.Contains(finishedOwners.kinds(), string(o.Kind)):
-			return ownerEnds[o.Name].State != facts.OwnerFinished
+			return ownerStatuses[o.Name].State != facts.OwnerFinished
 		case o.Kind == facts.CronJobOwner && object.Kind == facts.Job &&
 			(!object.IsFinished() || (superseding && object.Failure)):
-			return false // jobs.pendingTTL and jobs.supersededTTL name just these
+			return false // jobs.pendingTTL and jobs.supersededTTL apply to exactly these Jobs
 		}
 		return !slices.Contains(owners.kinds(), string(o.Kind))
 	}
 	hasTool := is(deployed) || (is(hook) && !e.options.namesHooks)
 	byTool := hasTool && len(object.Owners) == 0 && !e.options.namesFlux
 	byAirflow := is(unread) && object.FinishedAt.After(now.Add(-day))
-	return is(managed) || byTool || byAirflow || slices.ContainsFunc(object.Owners, claims)
+	return is(managed) || byTool || byAirflow || slices.ContainsFunc(object.Owners, needsObject)
 }
 
-func statesFiniteTTL(object *facts.Record) bool {
-	switch marks := object.Metadata; {
+func setsFiniteTTL(object *facts.Record) bool {
+	switch metadata := object.Metadata; {
 	case !object.IsFinished():
 		return false
-	case object.Failure && marks.FailedTTL.Key != "":
-		return marks.FailedTTL.TTL != never
-	case marks.TTL.Key != "":
-		return marks.TTL.TTL != never
+	case object.Failure && metadata.FailedTTL.Key != "":
+		return metadata.FailedTTL.TTL != never
+	case metadata.TTL.Key != "":
+		return metadata.TTL.TTL != never
 	default:
-		return marks.SpecTTL.Key != ""
+		return metadata.SpecTTL.Key != ""
 	}
 }

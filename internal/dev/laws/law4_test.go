@@ -12,16 +12,16 @@ import (
 // exceptions. The pod TTLs apply to the pods of a Job that nothing will ever delete. And the pods of a Job wait for the
 // Job's owner only if that is in finishedOwners.
 //
-// The threshold and the quota may make up their number with other objects. To state a finite TTL where there
-// was none is no request to keep, however long it is: it gives leave to delete.
-func TestLaw4AskingToKeepMakesNothingMoreGo(t *testing.T) {
-	check(t, deciding, func(t *trial) {
+// The threshold and the quota may delete other objects instead, to reach their target. Setting a finite TTL on an
+// object that had none is not asking to keep it, however long the TTL is, because it allows the object to be deleted.
+func TestLaw4AskingToKeepNeverDeletesMore(t *testing.T) {
+	check(t, defaultDepth, func(t *trial) {
 		w := t.build()
 		given := t.given(w)
 
 		for place, f := range t.facts {
-			if given.goes == 0 {
-				break // then nothing goes because of a fact
+			if given.removed == 0 {
+				break // nothing is deleted, so no fact causes a deletion
 			}
 			var asking set
 			if !f.onNamespace {
@@ -29,36 +29,36 @@ func TestLaw4AskingToKeepMakesNothingMoreGo(t *testing.T) {
 			}
 			if f.shorter != nil {
 				shorter := t.replacing(place, f.shorter).build().run()
-				t.forbid(t.moreGo(shorter, given, asking), "it goes only with the longer "+f.about)
+				t.forbid(t.newlyDeleted(shorter, given, asking), "it is deleted only with the longer "+f.about)
 			}
-			// An owner whose kind is only in owners is no guard.
-			freed := f.owner.Kind == awaitedKind && t.options.owners&^t.options.finishedOwners&awaited != 0
-			if f.keeps && !freed {
+			// An owner does not protect its dependents if its kind is in owners and not in finishedOwners.
+			ownerAllowed := f.owner.Kind == awaitedKind && t.options.owners&^t.options.finishedOwners&awaited != 0
+			if f.keeps && !ownerAllowed {
 				without := t.replacing(place, nil).build().run()
-				t.forbid(t.moreGo(without, given, asking), "it goes only with: "+f.name)
+				t.forbid(t.newlyDeleted(without, given, asking), "it is deleted only with: "+f.name)
 			}
 		}
 
-		if given.goes == t.all() {
-			return // no more can go
+		if given.removed == t.all() {
+			return // everything is already deleted
 		}
 		for _, change := range moreKeeping {
 			keeping := t.example
 			change.apply(&keeping.options)
-			if keeping.options != t.options && change.bears(t.example) {
-				more := keeping.moreGo(given, w.with(keeping.options).run(), 0)
+			if keeping.options != t.options && change.affects(t.example) {
+				more := keeping.newlyDeleted(given, w.with(keeping.options).run(), 0)
 				if keeping.options.finishedOwners != t.options.finishedOwners {
 					more &^= t.withOwned(t.podsOfAwaitedJobs())
 				}
-				t.forbid(more, "it goes only with "+change.name)
+				t.forbid(more, "it is deleted only with "+change.name)
 			}
 		}
 	})
 }
 
-// moreGo returns what goes after the request to keep, in the example, and did not go before.
-func (e example) moreGo(before, after result, asking set) set {
-	more := after.goes &^ before.goes &^ (after.counted &^ asking)
+// newlyDeleted returns the objects that are deleted after asking to keep, and were not deleted before.
+func (e example) newlyDeleted(before, after result, asking set) set {
+	more := after.removed &^ before.removed &^ (after.counted &^ asking)
 	if more == 0 {
 		return 0
 	}
@@ -67,18 +67,18 @@ func (e example) moreGo(before, after result, asking set) set {
 	return more &^ e.withOwned(theirPods)
 }
 
-// jobsThatNothingDeletes have no CronJob, and no run would delete them in centuries, with every workflow long ended.
-// One that is pinned or out of scope is no such Job: someone may yet change that.
+// jobsThatNothingDeletes returns the Jobs that have no CronJob, and that no run would delete even centuries after every
+// workflow has finished. Jobs that are pinned or out of scope don't count, because someone may still change that.
 func (e example) jobsThatNothingDeletes() (jobs set) {
 	w := e.build().at(now.Add(250 * year))
-	w.ownerEnd = func(string) facts.OwnerStatus {
-		return facts.OwnerStatus{State: facts.OwnerFinished, FinishedAt: ended}
+	w.readOwner = func(string) facts.OwnerStatus {
+		return facts.OwnerStatus{State: facts.OwnerFinished, FinishedAt: finishedAt}
 	}
 	others := e.pinnedMembers() | e.having(func(f *fact) bool { return f == ofCronJob || f == unselected })
 	for i, object := range w.objects {
 		alone := w
 		alone.objects = []*facts.Record{object}
-		if object.Kind == facts.Job && object.IsFinished() && !others.has(i) && alone.run().goes == 0 {
+		if object.Kind == facts.Job && object.IsFinished() && !others.has(i) && alone.run().removed == 0 {
 			jobs |= 1 << i
 		}
 	}
@@ -89,14 +89,14 @@ func (e example) jobsThatNothingDeletes() (jobs set) {
 func (e example) podsOfAwaitedJobs() set {
 	owned := e.having(func(f *fact) bool { return f.owner.Kind == awaitedKind })
 	jobs := owned & e.where(func(m member) bool { return m.kind == facts.Job })
-	return e.childrenOf(jobs) & e.podsOfJobs()
+	return e.dependentsOf(jobs) & e.podsOfJobs()
 }
 
-// A change of settings is tried where it bears on the example.
+// A change edits the settings. It is tried only on the examples that it can affect.
 type change struct {
-	name  string
-	bears func(example) bool
-	apply func(*options)
+	name    string
+	affects func(example) bool
+	apply   func(*options)
 }
 
 func hasMember(kind facts.Kind) func(example) bool {
@@ -131,7 +131,7 @@ var moreKeeping = []change{
 	{"no quotaHeadroom", always, func(o *options) { o.headroom = 0 }},
 	{"no owners", hasOwner(listedKind, facts.CronJobOwner), func(o *options) { o.owners = 0 }},
 	{"no finishedOwners", hasOwner(awaitedKind), func(o *options) {
-		o.owners &^= o.finishedOwners // or the kind would be free at once
+		o.owners &^= o.finishedOwners // otherwise the owner would stop protecting its dependents at once
 		o.finishedOwners = 0
 	}},
 	{"a namespace excluded", func(e example) bool { return len(e.members) > 3 }, func(o *options) { o.excluded = "b" }},

@@ -8,42 +8,42 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// The laws compare one run with another. These promises of the manual hold for each run by itself.
-func TestWhatGetsADELETE(t *testing.T) {
-	check(t, deciding, func(t *trial) {
+// The laws compare one run with another. These guarantees from the manual apply to each single run.
+func TestWhichObjectsGetADELETE(t *testing.T) {
+	check(t, defaultDepth, func(t *trial) {
 		w := t.build()
 		r := t.given(w)
 		var live set
 		for i, object := range w.objects {
-			if !hasEnded(object) && !hasNeverStarted(w, i, t.example) {
+			if !hasFinished(object) && !hasNeverStarted(w, i, t.example) {
 				live |= 1 << i
 			}
 		}
-		t.forbid(r.deleted&live, "it has started and not finished, or is queued, and gets a DELETE")
+		t.forbid(r.deleted&live, "it gets a DELETE although it is queued, or has started and not finished")
 		var alive set
 		for i, object := range w.objects {
 			if !object.IsFinished() && !object.Deleting && object.Unstarted == nil {
 				alive |= 1 << i
 			}
 		}
-		t.forbid(r.goes&alive, "it is running, and goes with an owner")
+		t.forbid(r.removed&alive, "it is deleted with an owner although it is running")
 		if !t.options.counts() && t.options.superseded == never {
 			return
 		}
 
 		off := t.options
 		off.threshold, off.headroom, off.superseded = 0, 0, never
-		byClock := w.with(off).run()
-		early := r.goes &^ byClock.goes
-		t.forbid(byClock.goes&^r.goes, "it stays because of a setting that deletes early")
-		t.forbid(early&r.deleted&t.annotated(w), "a TTL annotation covers it, and it goes early")
+		byTimer := w.with(off).run()
+		early := r.removed &^ byTimer.removed
+		t.forbid(byTimer.removed&^r.removed, "it is kept because of a setting that deletes early")
+		t.forbid(early&r.deleted&t.annotated(w), "it is deleted early although a TTL annotation applies to it")
 		young := t.having(func(f *fact) bool { return f.about == "age" })
-		t.forbid(r.counted&r.deleted&young, "the threshold or the quota takes it within five minutes of its end")
+		t.forbid(r.counted&r.deleted&young, "the threshold or the quota deletes it within five minutes after it finished")
 	})
 }
 
-func hasEnded(object *facts.Record) bool {
-	settling := object.CountsLivePods && object.FinishedAt.After(ended)
+func hasFinished(object *facts.Record) bool {
+	settling := object.CountsLivePods && object.FinishedAt.After(finishedAt)
 	return object.IsFinished() && !object.FinishedAt.IsZero() && !settling
 }
 
@@ -59,7 +59,7 @@ func hasNeverStarted(w world, i int, e example) bool {
 	if w.objects[i].Kind == facts.Pod {
 		return waits(w.objects[i])
 	}
-	pods := e.childrenOf(1<<i) & e.where(func(m member) bool { return m.kind == facts.Pod })
+	pods := e.dependentsOf(1<<i) & e.where(func(m member) bool { return m.kind == facts.Pod })
 	for pod, object := range w.objects {
 		if pods.has(pod) && !waits(object) {
 			return false
@@ -75,7 +75,7 @@ func (e example) annotated(w world) (members set) {
 		if f.onNamespace {
 			covered = e.where(func(m member) bool { return m.namespace == e.members[f.member].namespace })
 		} else if e.members[f.member].kind == facts.Job {
-			covered |= e.childrenOf(covered) & e.podsOfJobs()
+			covered |= e.dependentsOf(covered) & e.podsOfJobs()
 		}
 		for i, object := range w.objects {
 			if covered.has(i) && (f.about == "ttl" || (f.about == "failed-ttl" && object.Failure)) {
@@ -86,9 +86,9 @@ func (e example) annotated(w world) (members set) {
 	return members
 }
 
-// A run reads unfinished pods only in the namespaces where something may go, and before it reads any owner.
-func TestWhatGoesWasSeenToBeAbleTo(t *testing.T) {
-	check(t, deciding, func(t *trial) {
+// A run reads unfinished pods only in namespaces where something may be deleted. It does so before it reads any owner.
+func TestObjectsAreDeletedOnlyWhereARunReadsUnfinishedPods(t *testing.T) {
+	check(t, defaultDepth, func(t *trial) {
 		w := t.build()
 		deleted := t.given(w).deleted
 		if deleted == 0 {
@@ -97,11 +97,12 @@ func TestWhatGoesWasSeenToBeAbleTo(t *testing.T) {
 		w.objects = slices.DeleteFunc(w.objects, func(r *facts.Record) bool {
 			return r.Kind == facts.Pod && !r.IsFinished() && (r.Unstarted == nil || !w.settings.HasPendingTTL())
 		})
-		w.ownerEnd = func(string) facts.OwnerStatus { return facts.OwnerStatus{State: facts.OwnerFinished} }
-		mayGo := map[string]bool{}
-		for _, v := range policy.Decide(w.snapshot(), w.settings, nil).Decisions {
-			mayGo[v.Namespace] = mayGo[v.Namespace] || v.MayBeDeleted()
+		w.readOwner = func(string) facts.OwnerStatus { return facts.OwnerStatus{State: facts.OwnerFinished} }
+		mayDelete := map[string]bool{}
+		for _, decision := range policy.Decide(w.snapshot(), w.settings, nil).Decisions {
+			mayDelete[decision.Namespace] = mayDelete[decision.Namespace] || decision.MayBeDeleted()
 		}
-		t.forbid(deleted&t.where(func(m member) bool { return !mayGo[m.namespace] }), "it goes where a run would not look")
+		t.forbid(deleted&t.where(func(m member) bool { return !mayDelete[m.namespace] }),
+			"it is deleted in a namespace whose unfinished pods a run would not read")
 	})
 }

@@ -9,9 +9,9 @@ import (
 	"pod-cleanup/internal/policy"
 )
 
-// Laws 1 to 6 for pod-cleanup delete, whose request takes the place of the TTLs in the settings.
-func TestTheLawsHoldForDelete(t *testing.T) {
-	check(t, deciding, func(t *trial) {
+// This checks laws 1 to 6 for `pod-cleanup delete`, which uses a request instead of the TTLs in the settings.
+func TestTheLawsApplyToDelete(t *testing.T) {
+	check(t, defaultDepth, func(t *trial) {
 		if t.options.counts() && len(t.members) <= 6 {
 			return // the same family is tried without those settings
 		}
@@ -30,87 +30,90 @@ func (t *trial) checkRequest(kind facts.Kind) {
 	if deleted == 0 {
 		return
 	}
-	t.onlyWhatIsFreeGoes(w, deleted)
-	t.forbid(deleted&^ofKind, "it was not chosen, and gets a DELETE")
+	t.checkNothingProtectedIsDeleted(w, deleted)
+	t.forbid(deleted&^ofKind, "it gets a DELETE although it was not selected")
 
 	for place, f := range t.facts {
 		if f.owner.Kind == awaitedKind {
 			blind := w.withOwner(f.owner.Name, facts.Unreadable).request(ofKind)
-			t.forbid(blind&^deleted, "it goes because an owner can't be read")
+			t.forbid(blind&^deleted, "it is deleted because an owner can't be read")
 		}
 		if f.shorter != nil {
-			t.forbid(deleted&^t.replacing(place, f.shorter).build().request(ofKind), "it goes only with the longer "+f.about)
+			t.forbid(deleted&^t.replacing(place, f.shorter).build().request(ofKind),
+				"it is deleted only with the longer "+f.about)
 		}
 		if f.keeps {
-			t.forbid(deleted&^t.replacing(place, nil).build().request(ofKind), "it goes only with: "+f.name)
+			t.forbid(deleted&^t.replacing(place, nil).build().request(ofKind), "it is deleted only with: "+f.name)
 		}
 	}
 	const everyOther = 0x5555555555555555
-	t.forbid(w.request(ofKind&everyOther)^(deleted&everyOther), "the filter changes its verdict")
-	t.forbid(deleted&^w.at(now.Add(2*year)).request(ofKind), "it was due, and later is not")
+	t.forbid(w.request(ofKind&everyOther)^(deleted&everyOther), "the filter changes the decision about it")
+	t.forbid(deleted&^w.at(now.Add(2*year)).request(ofKind), "it was due, but is not due at a later time")
 
 	slices.Reverse(w.objects)
 	for _, object := range w.objects {
 		slices.Reverse(object.Owners)
 	}
-	t.forbid(deleted^w.request(ofKind), "it goes or stays by the order of objects or references")
+	t.forbid(deleted^w.request(ofKind), "the order of objects or references decides whether it is deleted")
 }
 
-func (t *trial) onlyWhatIsFreeGoes(w world, deleted set) {
-	var guarded, unfinished, asked set
+func (t *trial) checkNothingProtectedIsDeleted(w world, deleted set) {
+	var protected, unfinished, asked set
 	for i, object := range w.objects {
-		// A person's choice passes a CronJob's history.
+		// The delete command overrides the protection of a CronJob's history.
 		chosen := *object
 		chosen.Owners = slices.DeleteFunc(slices.Clone(object.Owners), func(o facts.Owner) bool {
 			return o.Kind == facts.CronJobOwner && object.Kind == facts.Job
 		})
-		if t.isGuarded(i, &chosen) && (len(chosen.Owners) > 0 || len(object.Owners) == 0) {
-			guarded |= 1 << i
+		if t.isProtected(i, &chosen) && (len(chosen.Owners) > 0 || len(object.Owners) == 0) {
+			protected |= 1 << i
 		}
-		if !hasEnded(object) {
+		if !hasFinished(object) {
 			unfinished |= 1 << i
 		}
 	}
 	for _, f := range t.facts {
 		if f.about == "ttl" && !f.onNamespace && t.options.maxTTL == never && t.options.override == nil {
-			asked |= t.stillAskedFor(w, f.member)
+			asked |= t.withinTTLAnnotation(w, f.member)
 		}
 	}
-	goes := w.collect(deleted)
-	t.forbid(goes&t.pinnedMembers(), "it is pinned or has a bad annotation, and goes")
-	t.forbid(goes&t.where(func(m member) bool { return m.state == running })&^t.having(isTerminating), "it runs, and goes")
-	t.forbid(deleted&guarded, "it is guarded, and goes")
-	t.forbid(deleted&unfinished, "it has not finished, and goes")
-	t.forbid(goes&asked, "a TTL annotation on it or its Job has not passed, and it goes")
-	t.forbid(deleted&t.having(func(f *fact) bool { return f.about == "age" }), "it has only just ended, and goes")
+	removed := w.collect(deleted)
+	t.forbid(removed&t.pinnedMembers(), "it is deleted although it is pinned or has a bad annotation")
+	t.forbid(removed&t.where(func(m member) bool { return m.state == running })&^t.having(isTerminating),
+		"it is deleted although it is running")
+	t.forbid(deleted&protected, "it is deleted although it is protected")
+	t.forbid(deleted&unfinished, "it is deleted although it has not finished")
+	t.forbid(removed&asked, "it is deleted although a TTL annotation on it or its Job has not passed")
+	t.forbid(deleted&t.having(func(f *fact) bool { return f.about == "age" }),
+		"it is deleted although it has only just finished")
 }
 
 func isTerminating(f *fact) bool { return f.name == "terminating" }
 
-// stillAskedFor returns the member and, for a Job, its pods, if the member's pod-cleanup/ttl has not passed.
-func (e example) stillAskedFor(w world, member int) set {
+// withinTTLAnnotation returns the member, or its pods if it is a Job, if the member's pod-cleanup/ttl has not passed.
+func (e example) withinTTLAnnotation(w world, member int) set {
 	object := w.objects[member]
-	marks := object.Metadata
-	if marks.FailedTTL.Key != "" || marks.TTL.Key == "" || marks.TTL.TTL < waiting {
+	metadata := object.Metadata
+	if metadata.FailedTTL.Key != "" || metadata.TTL.Key == "" || metadata.TTL.TTL < waiting {
 		return 0
 	}
 	if object.Kind == facts.Job {
-		return e.childrenOf(1 << member)
+		return e.dependentsOf(1 << member)
 	}
 	return 1 << member
 }
 
 const olderThan = facts.TTL(5 * time.Minute)
 
-// request returns what gets a DELETE where those members are chosen.
+// request returns the members that get a DELETE when the delete command selects the chosen ones.
 func (w world) request(chosen set) set {
 	request := policy.Request{
 		Chosen:    func(r *facts.Record) bool { return chosen.has(placeOf(r.Name)) },
 		OlderThan: olderThan,
 	}
 	var deleted set
-	for _, v := range policy.Decide(w.snapshot(), w.settings, &request).ToDelete {
-		deleted |= 1 << placeOf(v.Name)
+	for _, decision := range policy.Decide(w.snapshot(), w.settings, &request).ToDelete {
+		deleted |= 1 << placeOf(decision.Name)
 	}
 	return deleted
 }

@@ -34,7 +34,7 @@ const (
 	jobsFailed
 )
 
-// kindSet holds some of settableKinds.
+// A kindSet is a subset of settableKinds.
 type kindSet uint8
 
 var settableKinds = []catalog.Kind{listedKind, awaitedKind, facts.CronJobOwner, facts.PodOwner}
@@ -73,7 +73,7 @@ var (
 	isOverridden, _ = labels.Parse("overridden")
 )
 
-// An override that lets more go than any top level, one that lets less, and one that goes by the cause.
+// hasty deletes more than any top-level settings, patient deletes less, and byCause matches objects by their cause.
 var (
 	hasty = &policy.Override{Name: "hasty", Scope: policy.Scope{LabelSelector: isOverridden}, Retention: policy.Retention{
 		TTLs: ttls{policy.PodsFailedTTL: 0, policy.JobsFailedTTL: 0, policy.MaxTTL: 0,
@@ -95,7 +95,7 @@ var (
 	}}
 )
 
-// built saves making the same settings for each of many examples.
+// built caches the settings, because many examples have the same options.
 var built sync.Map
 
 func (o options) settings() *policy.Settings {
@@ -130,7 +130,7 @@ func (o options) settings() *policy.Settings {
 	return s
 }
 
-// counts reports whether a setting is on that makes up a number.
+// counts reports whether the threshold or the quota is on. Both delete objects until a count is reached.
 func (o options) counts() bool { return o.threshold > 0 || o.headroom > 0 }
 
 func (o options) String() string {

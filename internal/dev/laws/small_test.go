@@ -8,14 +8,14 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// The space of small families is cut by these arguments:
+// These arguments limit the number of small families:
 //
 //   - A rule looks at an object, its owners and what it owns. So a family of three has every path, and a family
-//     is judged apart from the others, but for three settings. Those get the bystanders that they need.
-//   - A fault lies where two rules meet, and a rule turns on one trait. A trait is a fact, or any state but failed.
+//     is evaluated independently of the others, except by three settings. For those, unrelated objects are added.
+//   - Bugs occur where two rules meet, and a rule depends on one trait: a fact, or any state other than failed.
 //     So traits are tried in twos and threes, and not in every subset.
-//   - Some facts are alike to the rest of a family: a bad annotation does to it what a pin does. Each fact is tried
-//     in every shape, and against every other on one object. Past that, one of those that are alike stands for all.
+//   - Some facts have the same effect on the rest of a family, such as a bad annotation and a pin. Each fact is tried
+//     in every shape, and against every other on one object. Beyond that, one fact represents its group.
 //   - A TTL has passed, has not, or never will. No rule tells other lengths apart.
 //   - A setting is tried both ways where the family has something that it names, and is off elsewhere.
 
@@ -128,7 +128,7 @@ func subsets(possible, chosen []placedFact, n int) iter.Seq[[]placedFact] {
 
 func (f placedFact) isRepresentative() bool {
 	if f.onNamespace {
-		return f.name == "ttl 1h" || f.name == "ttl never" // its pin keeps all, whatever else is true
+		return f.name == "ttl 1h" || f.name == "ttl never" // a pin on a namespace keeps everything in it
 	}
 	return slices.Contains(representatives, f.name)
 }
@@ -137,7 +137,7 @@ func (f placedFact) excludes(other placedFact) bool {
 	return f.member == other.member && f.onNamespace == other.onNamespace && f.about == other.about
 }
 
-// withSettings returns the family under each choice of the settings that bear on it.
+// withSettings returns the family with each combination of the settings that can affect it.
 func withSettings(e example) []example {
 	hasJob := e.where(func(m member) bool { return m.kind == facts.Job }) != 0
 	has := func(match func(*fact) bool) bool {
@@ -153,8 +153,8 @@ func withSettings(e example) []example {
 		}
 	}
 	// both adds each example again with a change.
-	both := func(bears bool, change func(*example)) {
-		for i, n := 0, len(all); bears && i < n; i++ {
+	both := func(affects bool, change func(*example)) {
+		for i, n := 0, len(all); affects && i < n; i++ {
 			all = append(all, all[i])
 			change(&all[len(all)-1])
 		}
@@ -168,7 +168,7 @@ func withSettings(e example) []example {
 		}
 	}
 	both(has(func(f *fact) bool { return f == overridden }), func(e *example) { e.options.override = patient })
-	both(has(func(f *fact) bool { return f.states > capped }), func(e *example) { e.options.maxTTL = capped })
+	both(has(func(f *fact) bool { return f.ttl > capped }), func(e *example) { e.options.maxTTL = capped })
 	both(has(func(f *fact) bool { return f == ofCronJob }), func(e *example) { e.options.owners |= cronJobs })
 	both(has(func(f *fact) bool { return f == hook }), func(e *example) { e.options.namesHooks = true })
 	both(e.podsOfJobs() != 0 && len(e.facts) <= 1, func(e *example) { e.options.leavesJob = true })
@@ -183,7 +183,8 @@ func withSettings(e example) []example {
 	return all
 }
 
-// newer is a bystander, which ended after every member that did not end a minute ago.
+// newer returns the state of an unrelated object that finished a day ago. That is later than every member, except those
+// that finished a minute ago.
 func newer(s *state) *state {
 	return &state{s.name + " a day ago", func(r *facts.Record) {
 		s.set(r)
@@ -193,8 +194,8 @@ func newer(s *state) *state {
 
 var newerFailure, newerSuccess = newer(failed), newer(succeeded)
 
-// underPressure turns on the settings that delete early. It adds two pods that pass the threshold by themselves,
-// and for the settings about Jobs a CronJob's later run that fills the quota.
+// underPressure turns on the settings that delete early. It adds two pods, which are enough to exceed the threshold.
+// With onJobs, it also adds a later Job of the CronJob, which fills the quota.
 func underPressure(e example, onJobs bool) example {
 	e.options.threshold = 1
 	e.members = append(slices.Clip(e.members),

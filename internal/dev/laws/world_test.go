@@ -15,21 +15,21 @@ type world struct {
 	settings   *policy.Settings
 	now        time.Time
 
-	// ownerEnd stands in for the reads of owners, where it is set.
-	ownerEnd func(name string) facts.OwnerStatus
-	// These objects are in another share, or in a namespace that could not be read.
+	// readOwner replaces the reads of owners, if it is set.
+	readOwner func(name string) facts.OwnerStatus
+	// These objects are in another batch, or in a namespace that could not be read.
 	unread       set
 	quotasUnread bool
 }
 
-// A result is what a run and then the garbage collector do.
+// A result has the objects that a run and then the garbage collector delete.
 type result struct {
-	deleted set // it gets a DELETE
-	goes    set // that, or the collector takes it with an owner
-	counted set // it goes only to make up the number of the threshold or the quota
+	deleted set // objects that get a DELETE
+	removed set // those, and the dependents that the garbage collector deletes with them
+	counted set // objects that are deleted only to reach the target of the threshold or the quota
 }
 
-func hasOwnerWithAnEnd(r *facts.Record) bool {
+func hasOwnerThatFinishes(r *facts.Record) bool {
 	return slices.ContainsFunc(r.Owners, func(o facts.Owner) bool { return o.Kind == awaitedKind || o.Kind == rerunKind })
 }
 
@@ -49,15 +49,15 @@ func (w world) snapshot() policy.Snapshot {
 			return unread
 		})
 	}
-	if !slices.ContainsFunc(w.objects, hasOwnerWithAnEnd) {
+	if !slices.ContainsFunc(w.objects, hasOwnerThatFinishes) {
 		return snapshot // which saves a sixth of the time
 	}
 	snapshot.OwnerStatuses = map[facts.OwnerRef]facts.OwnerStatus{}
-	for _, v := range policy.Link(snapshot, w.settings).Decisions {
-		for _, owner := range v.AwaitedOwners() {
-			snapshot.OwnerStatuses[owner] = ownerEnds[owner.Name]
-			if w.ownerEnd != nil {
-				snapshot.OwnerStatuses[owner] = w.ownerEnd(owner.Name)
+	for _, decision := range policy.Link(snapshot, w.settings).Decisions {
+		for _, owner := range decision.AwaitedOwners() {
+			snapshot.OwnerStatuses[owner] = ownerStatuses[owner.Name]
+			if w.readOwner != nil {
+				snapshot.OwnerStatuses[owner] = w.readOwner(owner.Name)
 			}
 		}
 	}
@@ -65,21 +65,21 @@ func (w world) snapshot() policy.Snapshot {
 }
 
 func (w world) run() (r result) {
-	var byClock set
-	for _, v := range policy.Decide(w.snapshot(), w.settings, nil).ToDelete {
-		r.deleted |= 1 << placeOf(v.Name)
-		if v.Reason != policy.Threshold && v.Reason != policy.Quota {
-			byClock |= 1 << placeOf(v.Name)
+	var byTimer set
+	for _, decision := range policy.Decide(w.snapshot(), w.settings, nil).ToDelete {
+		r.deleted |= 1 << placeOf(decision.Name)
+		if decision.Reason != policy.Threshold && decision.Reason != policy.Quota {
+			byTimer |= 1 << placeOf(decision.Name)
 		}
 	}
-	r.goes = w.collect(r.deleted)
-	if byClock != r.deleted {
-		r.counted = r.goes &^ w.collect(byClock)
+	r.removed = w.collect(r.deleted)
+	if byTimer != r.deleted {
+		r.counted = r.removed &^ w.collect(byTimer)
 	}
 	return r
 }
 
-// collect adds what the garbage collector takes. It goes by UIDs, as that of internal/dev/memserver does.
+// collect adds the objects that the garbage collector deletes. It uses UIDs, like the one in internal/dev/memserver.
 func (w world) collect(gone set) set {
 	var orphaning set
 	for _, object := range w.objects {
@@ -104,7 +104,7 @@ func ownersOf(object *facts.Record) (members set, others bool) {
 		switch {
 		case owner.UID[0] == 'm':
 			members |= 1 << placeOf(owner.Name)
-		case owner.Name != "a Job that is gone" && owner.Name != "gang": // a gang goes with its Job
+		case owner.Name != "a Job that is gone" && owner.Name != "gang": // a PodGroup is deleted with its Job
 			others = true
 		}
 	}
