@@ -13,7 +13,7 @@ import (
 
 // This file is law 9 of architecture.md: every DELETE that may have been carried out is recorded and counted.
 
-// A fate is what becomes of each attempt to delete one object. The last stands for any further ones.
+// A fate lists the result of each attempt to delete one object. The last result repeats for any further attempts.
 type fate []error
 
 var (
@@ -37,7 +37,7 @@ func denial(code int32) error {
 	return memserver.Status(code, `admission webhook "guard.example.com" denied the request: no`)
 }
 
-// unreliable gives each object's DELETEs a fate. With blind, the look at whether one is gone fails too.
+// unreliable gives each object's DELETEs a fate. With blind, the read that checks whether it still exists fails too.
 func unreliable(d dice, blind bool) func(context.Context, memserver.Request) error {
 	var mu sync.Mutex
 	left := map[string]fate{}
@@ -74,13 +74,13 @@ func TestEveryDeleteIsAccountedFor(t *testing.T) {
 		code, summary := cmd.exitCode(), cmd.summary()
 
 		recorded, inDoubt := cmd.logged("deleted"), cmd.logged("unconfirmed")
-		tr.forbid(t, recorded.without(cmd.went()), "it logs the deletion of what stays")
+		tr.forbid(t, recorded.without(cmd.removed()), "it logs the deletion of objects that still exist")
 		// One that is still in doubt is logged as unconfirmed, and is not in the history.
-		tr.forbid(t, inDoubt.without(inDoubt.without(cmd.remembered(tr.release))), "the history has what is in doubt")
+		tr.forbid(t, inDoubt.without(inDoubt.without(cmd.remembered(tr.release))), "the history lists unconfirmed deletions")
 		maps.Copy(recorded, inDoubt)
-		tr.forbid(t, cmd.deleted().without(recorded), "it deletes with no record")
+		tr.forbid(t, cmd.deleted().without(recorded), "it deletes objects without logging them")
 		if len(cmd.deleted()) > limit || summary.Deleted+summary.Unconfirmed != limit || summary.Unconfirmed != len(inDoubt) {
-			t.Errorf("%d went with a limit of %d, and the summary is %+v", len(cmd.deleted()), limit, summary)
+			t.Errorf("%d were deleted with a limit of %d, and the summary is %+v", len(cmd.deleted()), limit, summary)
 		}
 		// A DELETE that RBAC or admission refuses counts as failed, whatever the code (operating.md).
 		if code != 1 || summary.Skipped > 0 || summary.Failed <= summary.Unconfirmed {

@@ -138,7 +138,7 @@ func (c *command) logged(message string, reasons ...string) set {
 	return members
 }
 
-// deleted returns what got a DELETE.
+// deleted returns the objects that got a DELETE.
 func (c *command) deleted() set {
 	var objects []memserver.Object
 	for _, d := range c.server.Deletions() {
@@ -151,10 +151,10 @@ func (c *command) deleted() set {
 	return setOf(objects)
 }
 
-// went returns what got a DELETE, and what the garbage collector then takes. It can be called once.
-func (c *command) went() set { return setOf(c.server.Collect()) }
+// removed returns the objects that got a DELETE, and those that the garbage collector then deletes. Call it only once.
+func (c *command) removed() set { return setOf(c.server.Collect()) }
 
-// remembered asks another command what the history names, once this one has ended.
+// remembered runs another command to list the objects in the history, after this command has exited.
 func (c *command) remembered(r release) set {
 	ask := (&cluster{}).command(c.t, nil, "history").with(r)
 	ask.server.Put(c.server.Objects("configmaps")...)
@@ -195,6 +195,6 @@ func (r reading) forbid(t *testing.T, members set, what string) {
 // same compares what a command did with what it must do.
 func (r reading) same(t *testing.T, command string, got, want set) {
 	t.Helper()
-	r.forbid(t, got.without(want), command+" takes what must stay")
-	r.forbid(t, want.without(got), command+" leaves what must go")
+	r.forbid(t, got.without(want), command+" deletes objects that must be kept")
+	r.forbid(t, want.without(got), command+" keeps objects that must be deleted")
 }

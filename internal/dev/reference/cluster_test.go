@@ -16,7 +16,7 @@ import (
 	"pod-cleanup/internal/dev/memserver"
 )
 
-// now is the time by which every command judges.
+// now is the time at which every command evaluates the objects.
 var now = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 // An object is a pod or a Job.
@@ -46,7 +46,7 @@ func (o *object) kind() string {
 
 func (o *object) id() id { return idOf(o.GetNamespace(), o.kind(), o.GetName()) }
 
-// set holds some pods and Jobs.
+// A set contains pods and Jobs.
 type set map[id]bool
 
 func (s set) without(other set) set {
@@ -57,7 +57,7 @@ func (s set) without(other set) set {
 
 func (s set) members() []id { return slices.Sorted(maps.Keys(s)) }
 
-// A cluster is all that a server holds. It never changes: each command gets a server of its own.
+// A cluster is all the objects on a server. It never changes, because each command gets its own server.
 type cluster struct {
 	all     []memserver.Object
 	byUID   map[types.UID]memserver.Object
@@ -108,7 +108,7 @@ func (c *cluster) where(match func(*object) bool) set {
 func (c *cluster) server() *memserver.Server {
 	server := memserver.New(c.all...)
 	server.Put(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "ops", Name: "pod-cleanup-history"}})
-	// A run takes two seconds off the API server's clock (timing.md, "When a TTL begins").
+	// A run subtracts two seconds from the API server's time (timing.md, "When a TTL begins").
 	server.Clock = now.Add(2 * time.Second)
 	return server
 }
@@ -126,7 +126,7 @@ func setOf(objects []memserver.Object) set {
 	return members
 }
 
-// withCollected adds what the garbage collector takes once those are deleted.
+// withCollected adds the dependents that the garbage collector deletes after those objects are deleted.
 func (c *cluster) withCollected(deleted set) set {
 	server := c.server()
 	for member := range deleted {

@@ -29,10 +29,11 @@ func TestDelete(t *testing.T) {
 			all := tr.delete(t, q, "--yes", "--max-objects=200").succeeds()
 			tr.same(t, "delete "+q[objectsKey], all.deleted(), tr.requested(q))
 			tr.same(t, "delete's log", all.logged("deleted", "requested"), all.deleted())
-			went := all.went()
-			tr.forbid(t, tr.where(func(o *object) bool { return went[o.id()] && tr.protected(o) }), "what is protected goes")
-			if len(went) == 0 {
-				t.Error("nothing went, so nothing was tried")
+			removed := all.removed()
+			tr.forbid(t, tr.where(func(o *object) bool { return removed[o.id()] && tr.protected(o) }),
+				"protected objects are deleted")
+			if len(removed) == 0 {
+				t.Error("nothing was deleted, so nothing was tested")
 			}
 		}
 		for range 4 {
@@ -54,7 +55,7 @@ func TestDeleteUnderAReleaseThatItWasNotAskedFor(t *testing.T) {
 		delete(tr.values, "podFieldSelector")
 		tr.values["namespaces"] = []string{"", "team-*,pay-*"}[seed%2]
 		installed, q := tr.byHand(t), request{objectsKey: []string{"pods", "jobs"}[seed%2]}
-		// None of its other settings lets more be deleted, and it has no say outside its namespaces.
+		// The release's other settings don't allow more deletions, and it has no effect outside its namespaces.
 		free, bounded := reading{cluster: tr.cluster}.requested(q), reading{tr.cluster, settings{values: bounds}}.requested(q)
 		protected := tr.where(func(o *object) bool {
 			return values{"namespaces": tr.values["namespaces"]}.match(o) && !bounded[o.id()]
@@ -77,11 +78,11 @@ func TestAChangeWhileDeleteWaitsAtItsQuestion(t *testing.T) {
 		cmd.succeeds()
 
 		shown, after := tr.requested(q), reading{changed, tr.settings}
-		stays := shown.without(after.requested(q))
-		if len(stays) == 0 {
-			t.Error("no change keeps anything, so nothing was tried")
+		kept := shown.without(after.requested(q))
+		if len(kept) == 0 {
+			t.Error("no change protects an object, so nothing was tested")
 		}
-		after.same(t, "delete", cmd.deleted(), shown.without(stays).without(setOf(changes)))
+		after.same(t, "delete", cmd.deleted(), shown.without(kept).without(setOf(changes)))
 		if summary := cmd.summary(); summary.Deleted+summary.Skipped != len(shown) {
 			t.Errorf("%d were shown, and the summary is %+v", len(shown), summary)
 		}
@@ -115,10 +116,10 @@ func (tr trial) drawChanges() (later *cluster, changes []memserver.Object) {
 		}
 		if pod, isPod := raw.(*corev1.Pod); isPod && tr.dice.oneIn(20) { // it now owns a pinned pod
 			b := builder{dice: tr.dice, namespace: pod.Namespace, all: &all}
-			child := b.addPod(corev1.PodSucceeded, now)
-			child.Annotations = map[string]string{keepKey: "true"}
-			b.own(child, b.referenceTo(pod))
-			changes = append(changes, child)
+			dependent := b.addPod(corev1.PodSucceeded, now)
+			dependent.Annotations = map[string]string{keepKey: "true"}
+			b.own(dependent, b.referenceTo(pod))
+			changes = append(changes, dependent)
 		}
 		if !tr.dice.oneIn(8) || (!isNamespace && len(setOf(all[i:i+1])) == 0) {
 			continue

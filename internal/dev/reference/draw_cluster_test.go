@@ -24,14 +24,14 @@ const (
 	awaitedKind = "Workflow.argoproj.io"
 	listedKind  = "ScaledJob.keda.sh"
 	unknownKind = "Thing.example.com"
-	// rerunKind runs its Jobs again even after its end.
+	// rerunKind runs its Jobs again even after it has finished.
 	rerunKind = "Restore.k8s.mariadb.com"
 )
 
 const namespaces = 30
 
-// flood is the namespace that has a quarter of the families. It has no marks.
-const flood = "ci-0"
+// backlogNamespace has a quarter of the families. It has none of pod-cleanup's labels or annotations.
+const backlogNamespace = "ci-0"
 
 // A builder fills one namespace.
 type builder struct {
@@ -48,7 +48,7 @@ func drawCluster(d dice, families int) *cluster {
 		b.addNamespace()
 		b.cronJob = b.addOwner("CronJob.batch")
 		n := families * 3 / 4 / (namespaces - 1)
-		if b.namespace == flood {
+		if b.namespace == backlogNamespace {
 			n = families / 4
 		}
 		for range n {
@@ -68,21 +68,21 @@ func (b builder) add(object memserver.Object, prefix string) {
 func (b builder) addNamespace() {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: b.namespace, UID: types.UID(b.namespace)}}
 	metav1.SetMetaDataLabel(&namespace.ObjectMeta, "purpose", pick(b.dice, "ci", "ci", "prod"))
-	if b.namespace != flood {
-		b.mark(&namespace.ObjectMeta, 6)
+	if b.namespace != backlogNamespace {
+		b.addOwnKeys(&namespace.ObjectMeta, 6)
 	}
 	*b.all = append(*b.all, namespace)
 	quotas := b.IntN(3)
-	if b.namespace == flood {
+	if b.namespace == backlogNamespace {
 		quotas = 1
 	}
 	for range quotas {
 		hard := resource.NewQuantity(int64(5+b.IntN(15)), resource.DecimalSI)
 		quota := &corev1.ResourceQuota{Spec: corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"count/jobs.batch": *hard}}}
-		if b.oneIn(6) || b.namespace == flood { // overview shows it as full
+		if b.oneIn(6) || b.namespace == backlogNamespace { // overview shows it as full
 			quota.Status.Used = quota.Spec.Hard
 		}
-		if b.oneIn(5) && b.namespace != flood { // one with scopes counts no Jobs
+		if b.oneIn(5) && b.namespace != backlogNamespace { // one with scopes counts no Jobs
 			quota.Spec.Scopes = []corev1.ResourceQuotaScope{"BestEffort"}
 		}
 		b.add(quota, "quota")
@@ -95,7 +95,7 @@ func (b builder) addOwner(kindAndGroup string, owners ...metav1.OwnerReference) 
 	owner := &unstructured.Unstructured{}
 	owner.SetGroupVersionKind(kind)
 	owner.SetOwnerReferences(owners)
-	// A workflow that is being retried still has the time of its last end.
+	// A workflow that is being retried still has its previous finish time.
 	_ = unstructured.SetNestedStringMap(owner.Object, map[string]string{
 		"phase": pick(b.dice, "Succeeded", "Failed", "Running"), "finishedAt": b.past().Format(time.RFC3339),
 	}, "status")
@@ -126,12 +126,12 @@ func (b builder) referenceTo(owner memserver.Object) metav1.OwnerReference {
 	return reference
 }
 
-func (b builder) own(child memserver.Object, owner metav1.OwnerReference) {
-	if metav1.GetControllerOf(child) == nil && !b.oneIn(10) {
+func (b builder) own(dependent memserver.Object, owner metav1.OwnerReference) {
+	if metav1.GetControllerOf(dependent) == nil && !b.oneIn(10) {
 		owner.Controller = new(true)
 	}
-	references := child.GetOwnerReferences()
-	child.SetOwnerReferences(slices.Insert(references, b.IntN(len(references)+1), owner))
+	references := dependent.GetOwnerReferences()
+	dependent.SetOwnerReferences(slices.Insert(references, b.IntN(len(references)+1), owner))
 }
 
 func (b builder) addFamily() {
@@ -164,15 +164,15 @@ func (b builder) addFamily() {
 }
 
 // addMember adds a pod, or a Job and then its pods.
-func (b builder) addMember(ended bool) []memserver.Object {
+func (b builder) addMember(mustBeFinished bool) []memserver.Object {
 	when := b.past()
 	finished := []corev1.PodPhase{"Failed", "Failed", "Succeeded"}
 	anyPhase := slices.Concat(finished, finished, []corev1.PodPhase{"Pending", "Pending", "Running", "Unknown"})
 	pods := pick(b.dice, 0, 1, 1, 1, 2)
 	switch n := b.IntN(20); {
-	case ended && n < 12:
+	case mustBeFinished && n < 12:
 		return []memserver.Object{b.addPod(pick(b.dice, finished...), when)}
-	case ended:
+	case mustBeFinished:
 		return b.addJob(b.finishedJob(when), pods, finished, when)
 	case n < 8:
 		return []memserver.Object{b.addPod(pick(b.dice, anyPhase...), when)}

@@ -23,8 +23,9 @@ func (d dice) maybeMissing(t time.Time) metav1.Time {
 	return at(t)
 }
 
-// mark adds our own labels and annotations, right and wrong. The rarer they are, the more objects can go.
-func (d dice) mark(meta *metav1.ObjectMeta, rarity int) {
+// addOwnKeys adds pod-cleanup's labels and annotations, both valid and invalid. The rarer they are, the more objects
+// can be deleted.
+func (d dice) addOwnKeys(meta *metav1.ObjectMeta, rarity int) {
 	ttl := func() string { return pick(d, "0", "1h", " 1H ", "1d12h", "30d", "52w", "never", "Never") }
 	if d.oneIn(rarity) {
 		metav1.SetMetaDataAnnotation(meta, ttlKey, ttl())
@@ -56,7 +57,7 @@ func (d dice) meta(created time.Time) metav1.ObjectMeta {
 	if d.oneIn(12) {
 		metav1.SetMetaDataLabel(&meta, "retain", "")
 	}
-	d.mark(&meta, 9)
+	d.addOwnKeys(&meta, 9)
 	d.deployed(&meta)
 	if d.oneIn(12) {
 		meta.Finalizers = []string{pick(d, "orphan", "orphan", "foregroundDeletion", "example.com/hold",
@@ -76,7 +77,7 @@ func (d dice) deployed(meta *metav1.ObjectMeta) {
 	rarity := 40
 	if d.oneIn(12) {
 		metav1.SetMetaDataAnnotation(meta, helmHook, pick(d, "pre-upgrade", "pre-upgrade", "test", "test,post-install"))
-		rarity = 4 // a hook often has more marks
+		rarity = 4 // a hook often has the labels or annotations of other tools too
 	}
 	if d.oneIn(30) {
 		metav1.SetMetaDataAnnotation(meta, argoHook, "PreSync")
@@ -97,7 +98,7 @@ func (d dice) deployed(meta *metav1.ObjectMeta) {
 	if d.oneIn(40) {
 		meta.ManagedFields = append(meta.ManagedFields, metav1.ManagedFieldsEntry{Manager: "Terraform"})
 	}
-	if d.oneIn(20) { // this is no mark
+	if d.oneIn(20) { // this does not identify a deploy tool
 		metav1.SetMetaDataLabel(meta, "app.kubernetes.io/managed-by", "Helm")
 	}
 }

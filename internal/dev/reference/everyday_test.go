@@ -12,22 +12,22 @@ import (
 	"pod-cleanup/internal/dev/memserver"
 )
 
-// A scene builds the objects that a row is about, as if they had ended then, and any that those need beside them.
-type scene func(ended time.Time) (about, beside []memserver.Object)
+// A scene builds the objects that a row describes, with that finish time, and any other objects that they need.
+type scene func(finishedAt time.Time) (about, beside []memserver.Object)
 
 func objects(all ...memserver.Object) []memserver.Object { return all }
 
 func lonePod(status f.PodShape, edits ...f.Edit) scene {
-	return func(ended time.Time) (about, beside []memserver.Object) {
-		return objects(f.Pod("a", "p", status, ended, edits...)), nil
+	return func(finishedAt time.Time) (about, beside []memserver.Object) {
+		return objects(f.Pod("a", "p", status, finishedAt, edits...)), nil
 	}
 }
 
 func podsOf(status f.PodShape, kinds ...string) scene {
-	return func(ended time.Time) (about, beside []memserver.Object) {
+	return func(finishedAt time.Time) (about, beside []memserver.Object) {
 		b := builder{dice: newDice(0), namespace: "a", all: &beside}
 		for _, kind := range kinds {
-			pod, owner := f.Pod("a", strings.ToLower(kind), status, ended), b.addOwner(kind)
+			pod, owner := f.Pod("a", strings.ToLower(kind), status, finishedAt), b.addOwner(kind)
 			owner.Controller = new(true)
 			pod.OwnerReferences = append(pod.OwnerReferences, owner)
 			about = append(about, pod)
@@ -38,10 +38,10 @@ func podsOf(status f.PodShape, kinds ...string) scene {
 
 // jobWithPod is about the Job, its failed pod, or both.
 func jobWithPod(status f.JobShape, aboutJob, aboutPod bool, edits ...f.Edit) scene {
-	return func(ended time.Time) (about, beside []memserver.Object) {
-		job := f.Job("a", "j", status, ended, edits...)
+	return func(finishedAt time.Time) (about, beside []memserver.Object) {
+		job := f.Job("a", "j", status, finishedAt, edits...)
 		job.UID = "j"
-		pod := f.Pod("a", "j-1", f.Crashed, ended, f.OwnedBy(job))
+		pod := f.Pod("a", "j-1", f.Crashed, finishedAt, f.OwnedBy(job))
 		for object, isAbout := range map[memserver.Object]bool{job: aboutJob, pod: aboutPod} {
 			if isAbout {
 				about = append(about, object)
@@ -54,10 +54,10 @@ func jobWithPod(status f.JobShape, aboutJob, aboutPod bool, edits ...f.Edit) sce
 }
 
 func evictedPodOf(status f.JobShape, edits ...f.Edit) scene {
-	return func(ended time.Time) (about, beside []memserver.Object) {
-		job := f.Job("a", "j", status, ended, edits...)
+	return func(finishedAt time.Time) (about, beside []memserver.Object) {
+		job := f.Job("a", "j", status, finishedAt, edits...)
 		job.UID = "j"
-		return objects(f.Pod("a", "j-1", f.Evicted, ended, f.OwnedBy(job))), objects(job)
+		return objects(f.Pod("a", "j-1", f.Evicted, finishedAt, f.OwnedBy(job))), objects(job)
 	}
 }
 
@@ -98,7 +98,7 @@ var (
 	timeInWords = regexp.MustCompile(` ([mh])\w+`)
 )
 
-// Each row's objects stay a second before its time, and go at that time.
+// Each row's objects are kept one second before they are due, and are deleted when they are due.
 func TestTheTableOfEverydayObjects(t *testing.T) {
 	t.Parallel()
 	page, err := os.ReadFile(checkout + "/docs/rules.md")
@@ -108,9 +108,9 @@ func TestTheTableOfEverydayObjects(t *testing.T) {
 	rows, scenes := everydayRow.FindAllStringSubmatch(string(page), -1), everydayScenes()
 	for _, row := range rows {
 		ttl, _ := parseTTL(timeInWords.ReplaceAllString(cmp.Or(row[2], "never"), "$1"))
-		goesAt := map[time.Duration]bool{ttl - time.Second: false, ttl: true}
+		deletedAt := map[time.Duration]bool{ttl - time.Second: false, ttl: true}
 		if ttl == never {
-			goesAt = map[time.Duration]bool{1000 * day: false}
+			deletedAt = map[time.Duration]bool{1000 * day: false}
 		}
 		for beginning, all := range scenes {
 			if !strings.HasPrefix(row[1], beginning) {
@@ -118,11 +118,11 @@ func TestTheTableOfEverydayObjects(t *testing.T) {
 			}
 			delete(scenes, beginning)
 			for _, build := range all {
-				for age, goes := range goesAt {
+				for age, isDeleted := range deletedAt {
 					about, beside := build(now.Add(-age))
 					c := newCluster(append(append(objects(f.Namespace("a")), about...), beside...))
-					left := setOf(about).without(c.command(t, nil, "--dry-run=false").succeeds().went())
-					if (goes && len(left) > 0) || (!goes && len(left) < len(about)) {
+					left := setOf(about).without(c.command(t, nil, "--dry-run=false").succeeds().removed())
+					if (isDeleted && len(left) > 0) || (!isDeleted && len(left) < len(about)) {
 						t.Errorf("%s: after %v, these are left: %v", row[1], age, left)
 					}
 				}

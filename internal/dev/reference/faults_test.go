@@ -61,12 +61,13 @@ func drawFaultyTrial(t *testing.T, seed int) trial {
 	return tr
 }
 
-func TestEveryFailedReadShowsAndMakesNothingMoreGo(t *testing.T) {
+func TestEveryFailedReadIsReportedAndNeverDeletesMore(t *testing.T) {
 	forSeeds(t, 2, func(t *testing.T, seed int) {
 		tr := drawFaultyTrial(t, seed)
-		withNoFault := tr.run(t).succeeds().went()
+		withNoFault := tr.run(t).succeeds().removed()
 		tried := 0
-		for _, args := range [][]string{{}, {"delete", "--yes", "--cause=failed,succeeded"}, {"overview"}, {"explain", flood},
+		for _, args := range [][]string{{}, {"delete", "--yes", "--cause=failed,succeeded"}, {"overview"},
+			{"explain", backlogNamespace},
 			{"diff"}} {
 			healthy := tr.run(t, args...).succeeds()
 			for _, f := range faults {
@@ -76,11 +77,12 @@ func TestEveryFailedReadShowsAndMakesNothingMoreGo(t *testing.T) {
 				tried++
 				cmd := tr.withFault(t, f, args)
 				if len(args) == 0 {
-					went := cmd.went()
-					tr.mustStay(t, cmd, cmd.deleted(), went)
-					tr.forbid(t, went.without(withNoFault), "a run takes more where this fails: "+f.reads)
+					removed := cmd.removed()
+					tr.checkKept(t, cmd, cmd.deleted(), removed)
+					tr.forbid(t, removed.without(withNoFault), "a run deletes more when this fails: "+f.reads)
 				} else {
-					tr.forbid(t, cmd.went().without(tr.requested(request{})), "it takes what must stay where this fails: "+f.reads)
+					tr.forbid(t, cmd.removed().without(tr.requested(request{})),
+						"it deletes objects that must be kept when this fails: "+f.reads)
 				}
 			}
 		}
@@ -91,16 +93,16 @@ func TestEveryFailedReadShowsAndMakesNothingMoreGo(t *testing.T) {
 }
 
 func (f fault) onlyAddsDetailTo(args []string) bool {
-	// security.md, "Rights": quotas are read only if you may.
+	// security.md, "Permissions": quotas are read only if you have permission.
 	quotasForDelete := f.reads == "list resourcequotas" && slices.Contains(args, "delete")
 	// incident.md, "Why is this still here?": explain reads the other namespaces, or says that it may not.
 	return quotasForDelete || (strings.Contains(f.reads, "namespaces") && slices.Contains(args, "explain"))
 }
 
-// withFault checks that the command tells of it.
+// withFault checks that the command reports the fault.
 func (tr trial) withFault(t *testing.T, f fault, args []string) *command {
 	t.Helper()
-	if f.code == http.StatusTooManyRequests { // that goes on until the timeout
+	if f.code == http.StatusTooManyRequests { // the command retries this until the timeout
 		args = append(slices.Clone(args), "--timeout=1s")
 	}
 	cmd := tr.run(t, args...)

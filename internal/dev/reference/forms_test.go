@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// This file writes settings in each form of settings.md: a chart value, a variable and a flag.
+// This file writes settings in each form of settings.md: a chart value, an environment variable and a flag.
 
 var listSettings = []string{"namespaces", "excludeNamespaces", "owners", "finishedOwners", "deployTools", "causes"}
 
@@ -74,7 +74,7 @@ var wordStart = regexp.MustCompile(`([a-z])\.?([A-Z])|\.`)
 
 func flagOf(key string) string { return strings.ToLower(wordStart.ReplaceAllString(key, "$1-$2")) }
 
-// flags has the overrides as YAML, where a variable has them as JSON.
+// flags passes the overrides as YAML. The environment variable has them as JSON.
 func (s settings) flags() (flags []string) {
 	for _, key := range slices.Sorted(maps.Keys(s.values)) {
 		if key == "pods.stayWithJob" { // a boolean flag takes its value only after =

@@ -28,8 +28,8 @@ func (o *object) withJobsAndNamespace() []metav1.Object {
 
 // Any value but false counts, and it works as a label too.
 func hasPin(bearer metav1.Object) bool {
-	pins := func(marks map[string]string) bool {
-		value, has := marks[keepKey]
+	pins := func(keys map[string]string) bool {
+		value, has := keys[keepKey]
 		return has && strings.ToLower(strings.TrimSpace(value)) != "false"
 	}
 	return pins(bearer.GetLabels()) || pins(bearer.GetAnnotations())
@@ -46,8 +46,8 @@ func isNearlyOurs(key, value string) bool {
 func (r reading) hasMistake(bearer metav1.Object) bool {
 	for key, value := range bearer.GetAnnotations() {
 		_, valid := parseTTL(value)
-		right := key == keepKey || (valid && (key == ttlKey || key == failedTTLKey))
-		if isNearlyOurs(key, value) && !right {
+		isCorrect := key == keepKey || (valid && (key == ttlKey || key == failedTTLKey))
+		if isNearlyOurs(key, value) && !isCorrect {
 			return true
 		}
 	}
@@ -77,7 +77,8 @@ func parseTTL(text string) (length time.Duration, valid bool) {
 	return length, text == "0" || (text != "" && ttlSyntax.ReplaceAllString(text, "") == "")
 }
 
-// annotatedTTLs lists the TTL annotations on a bearer that apply to an object. failed-ttl wins, so it comes first.
+// annotatedTTLs lists the TTL annotations of a pod, Job or namespace that apply to an object. failed-ttl takes
+// precedence, so it comes first.
 func annotatedTTLs(bearer metav1.Object, o *object) (lengths []time.Duration) {
 	if length, valid := parseTTL(bearer.GetAnnotations()[failedTTLKey]); valid && o.isFailure() {
 		lengths = append(lengths, length)

@@ -41,13 +41,13 @@ func (o *object) outcome() outcome {
 
 func (o *object) wasDisrupted() bool {
 	byReason := o.pod.Status.Reason != "" && o.pod.Status.Reason != "DeadlineExceeded"
-	// With restartPolicy Always a pod never ends by itself, unless a container has its own restart policy.
+	// With restartPolicy Always a pod never finishes by itself, unless a container has its own restart policy.
 	hasOwnPolicy := func(c corev1.Container) bool { return c.RestartPolicy != nil }
 	neverEnds := o.pod.Spec.RestartPolicy == "Always" && !slices.ContainsFunc(o.pod.Spec.Containers, hasOwnPolicy)
 	return byReason || neverEnds || o.disruption() != nil
 }
 
-// exits lists how the pod's containers and init containers ended.
+// exits lists how the pod's containers and init containers terminated.
 func (o *object) exits() (all []corev1.ContainerStateTerminated) {
 	for _, c := range slices.Concat(o.pod.Status.ContainerStatuses, o.pod.Status.InitContainerStatuses) {
 		if c.State.Terminated != nil {
@@ -92,7 +92,7 @@ func (o *object) jobOutcome() outcome {
 	return succeeded
 }
 
-// isFailure is what failed-ttl covers (rules.md, "Annotations"). That includes most evicted pods.
+// isFailure reports whether failed-ttl applies (rules.md, "Annotations"). That includes most evicted pods.
 func (o *object) isFailure() bool {
 	if o.job != nil {
 		return o.outcome() == failed

@@ -27,8 +27,8 @@ func (r reading) neededPermanently(o *object) bool {
 }
 
 func (r reading) neededForNow(o *object) bool {
-	hasNotFinished := func(owner metav1.OwnerReference) bool { return r.endOf(owner).IsZero() }
-	return slices.ContainsFunc(r.finishedOwners(o), hasNotFinished) || o.heldByKueue() || o.unreadByAirflow()
+	hasNotFinished := func(owner metav1.OwnerReference) bool { return r.finishTimeOf(owner).IsZero() }
+	return slices.ContainsFunc(r.finishedOwners(o), hasNotFinished) || o.hasKueueFinalizer() || o.unreadByAirflow()
 }
 
 func (r reading) ownerNeedsPermanently(o *object, owner metav1.OwnerReference) bool {
@@ -40,7 +40,7 @@ func (r reading) ownerNeedsPermanently(o *object, owner metav1.OwnerReference) b
 	case "PodGroup.scheduling.k8s.io": // it keeps nothing that another owner controls
 		return metav1.GetControllerOf(o) == nil
 	}
-	// A kind in both lists counts as in finishedOwners. There, the children of one that creates them again stay.
+	// A kind in both lists counts as in finishedOwners. If such an owner recreates its dependents, they are kept.
 	if r.lists(o, "finishedOwners", owner) {
 		return kindOf(owner) == rerunKind
 	}
@@ -52,7 +52,7 @@ func (o *object) managedByAnother() bool {
 	return o.job != nil && ptr.Deref(o.job.Spec.ManagedBy, kubernetes) != kubernetes
 }
 
-func (o *object) heldByKueue() bool {
+func (o *object) hasKueueFinalizer() bool {
 	return o.pod != nil && slices.Contains(o.pod.Finalizers, "kueue.x-k8s.io/managed")
 }
 
@@ -112,13 +112,13 @@ func (r reading) finishedOwnersEnd(o *object) (end time.Time) {
 		return time.Time{}
 	}
 	for _, owner := range append(r.finishedOwners(o), r.finishedOwnersOfItsJobs(o)...) {
-		end = latest(end, r.endOf(owner))
+		end = latest(end, r.finishTimeOf(owner))
 	}
 	return end
 }
 
-// endOf is zero if the owner shows no end, is being retried, is missing or was replaced.
-func (r reading) endOf(owner metav1.OwnerReference) time.Time {
+// finishTimeOf is zero if the owner has no finish time, is being retried, is missing or was replaced.
+func (r reading) finishTimeOf(owner metav1.OwnerReference) time.Time {
 	found, _ := r.byUID[owner.UID].(*unstructured.Unstructured)
 	if found == nil {
 		return time.Time{}
@@ -142,19 +142,20 @@ const (
 	argoHook      = "argocd.argoproj.io/hook"
 )
 
-// A mark shows that a tool applied an object. With asHook, that tool ran it as a hook.
-type mark struct {
+// A toolKey is a label, annotation or field manager that shows that a tool applied an object. With asHook, that tool
+// ran the object as a hook.
+type toolKey struct {
 	tool            string
 	present, asHook bool
 }
 
-func (o *object) marks() []mark {
+func (o *object) toolKeys() []toolKey {
 	annotated := func(key string) bool { return o.GetAnnotations()[key] != "" }
 	labelled := func(key string) bool { return o.GetLabels()[key] != "" }
 	byTerraform := func(f metav1.ManagedFieldsEntry) bool { return f.Manager == "Terraform" }
-	// On a Helm test pod, neither the hook nor the label of the Flux release that ran it is a mark.
+	// On a Helm test pod, neither the hook annotation nor the label of the Flux release that ran it counts.
 	isHelmTest := o.pod != nil && strings.TrimSpace(o.GetAnnotations()[helmHook]) == "test"
-	return []mark{
+	return []toolKey{
 		{tool: "helm", present: annotated(helmRelease), asHook: annotated(helmHook)},
 		{tool: "helm", present: annotated(helmHook) && !isHelmTest, asHook: true},
 		{tool: "flux", present: labelled(fluxHelm) && !isHelmTest, asHook: annotated(helmHook)},
@@ -165,12 +166,12 @@ func (o *object) marks() []mark {
 	}
 }
 
-// Marks count only on an object with no owner, and each of them must be allowed.
+// These keys count only on an object with no owner, and the tool of each one must be allowed.
 func (r reading) neededByDeployTool(o *object) bool {
 	if len(o.GetOwnerReferences()) > 0 {
 		return false
 	}
-	return slices.ContainsFunc(o.marks(), func(m mark) bool {
+	return slices.ContainsFunc(o.toolKeys(), func(m toolKey) bool {
 		allowedAsHook := m.asHook && r.listHas(o, "deployTools", "hooks")
 		return m.present && !allowedAsHook && !r.listHas(o, "deployTools", m.tool)
 	})

@@ -38,7 +38,7 @@ func (r reading) usesPendingTTL(o *object) bool {
 }
 
 func (r reading) pendingTTLHasPassed(o *object) bool {
-	return r.neverStarted(o) && r.usesPendingTTL(o) && passed(r.lastEnd(o), r.duration(o, o.pendingTTLSetting()))
+	return r.neverStarted(o) && r.usesPendingTTL(o) && passed(r.lastFinishTime(o), r.duration(o, o.pendingTTLSetting()))
 }
 
 // A Job's time is that of its newest pod.

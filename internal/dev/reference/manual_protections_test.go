@@ -78,7 +78,7 @@ func (r reading) ownsProtectedDependent(o *object) bool {
 	})
 }
 
-// protected is for what may not be deleted in any way, not even by the garbage collector.
+// protected reports whether the object must not be deleted in any way, not even by the garbage collector.
 func (r reading) protected(o *object) bool {
 	return o.hasAny(r.outOfScope, r.pinned, r.badAnnotation, r.withinOwnTTL)
 }
@@ -95,7 +95,7 @@ func (r reading) itsJobIsLeftOut(o *object) bool {
 }
 
 func (r reading) itsJobsOwnerHasNotFinished(o *object) bool {
-	hasNotFinished := func(owner metav1.OwnerReference) bool { return r.endOf(owner).IsZero() }
+	hasNotFinished := func(owner metav1.OwnerReference) bool { return r.finishTimeOf(owner).IsZero() }
 	return slices.ContainsFunc(r.finishedOwnersOfItsJobs(o), hasNotFinished)
 }
 
@@ -118,8 +118,8 @@ func (r reading) dependentIsWithinAnnotation(o *object) bool {
 			return false
 		}
 		dependent = dependent.asDependent()
-		// For its owner, the namespace's annotation does not begin before that owner's own end.
-		begins := latest(r.lastEnd(dependent), o.finishTime())
+		// For its owner, the TTL from the namespace's annotation does not begin before that owner has finished.
+		begins := latest(r.lastFinishTime(dependent), o.finishTime())
 		fromOwnersEnd := r.firstTTL(dependent, annotatedTTLs(o.namespace, dependent), begins)
 		return r.withinInheritedAnnotation(dependent) || fromOwnersEnd.isRunning()
 	})
@@ -128,7 +128,7 @@ func (r reading) dependentIsWithinAnnotation(o *object) bool {
 func (r reading) ownsJobWithinTTL(o *object) bool {
 	return slices.ContainsFunc(o.deletedWithIt(), func(dependent *object) bool {
 		ownTTL := r.ownTTL(dependent)
-		if dependent.managedByAnother() || dependent.heldByKueue() {
+		if dependent.managedByAnother() || dependent.hasKueueFinalizer() {
 			return !ownTTL.hasPassed() || ownTTL.passesOnlyByMaxTTL()
 		}
 		if dependent.job == nil || ownTTL.hasPassed() {
@@ -196,10 +196,10 @@ func (reading) ownsMoreThanItsPods(o *object) bool {
 
 func (r reading) finishedInTheLast(duration string) protection {
 	length, _ := parseTTL(duration)
-	return func(o *object) bool { return !passed(r.lastEnd(o), length) }
+	return func(o *object) bool { return !passed(r.lastFinishTime(o), length) }
 }
 
-// Even a never that maxTTL has ended covers it, and so does a Job's ttlSecondsAfterFinished.
+// This includes a TTL of never after maxTTL has passed, and a Job's ttlSecondsAfterFinished.
 func (r reading) coveredByAnnotation(o *object) bool {
 	return slices.ContainsFunc(append(o.pods(), o), func(covered *object) bool {
 		covers := func(bearer metav1.Object) bool { return len(annotatedTTLs(bearer, covered)) > 0 }

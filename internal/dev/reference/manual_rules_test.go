@@ -101,9 +101,9 @@ func (r reading) requested(q request) set {
 	return r.where(func(o *object) bool { return r.isDeleted(o, rule) })
 }
 
-func (r reading) superseded(o *object) bool       { return r.isDeleted(o, r.supersededRule()) }
-func (r reading) quotaMayTake(o *object) bool     { return r.isDeleted(o, r.quotaRule()) }
-func (r reading) thresholdMayTake(o *object) bool { return r.isDeleted(o, r.thresholdRule()) }
+func (r reading) superseded(o *object) bool         { return r.isDeleted(o, r.supersededRule()) }
+func (r reading) quotaMayDelete(o *object) bool     { return r.isDeleted(o, r.quotaRule()) }
+func (r reading) thresholdMayDelete(o *object) bool { return r.isDeleted(o, r.thresholdRule()) }
 
 // timing.md, "Deleting before the TTL"
 
@@ -111,7 +111,7 @@ func (r reading) laterRunSucceeded(o *object) bool {
 	if o.job == nil || o.cronJob() == nil || o.outcome() != failed {
 		return false
 	}
-	if !passed(r.lastEnd(o), r.duration(o, "jobs.supersededTTL")) {
+	if !passed(r.lastFinishTime(o), r.duration(o, "jobs.supersededTTL")) {
 		return false
 	}
 	return slices.ContainsFunc(r.objects, func(run *object) bool {

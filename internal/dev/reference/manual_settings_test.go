@@ -119,7 +119,7 @@ func (s settings) number(key string) int {
 	return n
 }
 
-// deletesEarly reports whether a setting is on that goes by other objects than one family.
+// deletesEarly reports whether a setting is on that depends on objects outside one family.
 func (s settings) deletesEarly() bool {
 	supersedes := slices.ContainsFunc(append([]values{s.values}, s.overrides...), func(v values) bool {
 		return v["jobs.supersededTTL"] != ""

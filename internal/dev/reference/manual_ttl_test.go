@@ -26,7 +26,7 @@ func (t ttl) hasPassed() bool          { return t.isSet && passed(t.begins, min(
 func (t ttl) isRunning() bool          { return t.isSet && !t.hasPassed() }
 func (t ttl) passesOnlyByMaxTTL() bool { return t.hasPassed() && !passed(t.begins, t.length) }
 
-// firstTTL takes the lengths that one pod, Job or namespace sets, the one that wins first.
+// firstTTL is given the lengths that one pod, Job or namespace sets, in order of precedence.
 // A never lasts until maxTTL, and then counts as absent.
 func (r reading) firstTTL(o *object, lengths []time.Duration, begins time.Time) ttl {
 	for _, length := range lengths {
@@ -47,7 +47,8 @@ func (o *object) ownLengths() []time.Duration {
 	return lengths
 }
 
-// ownTTL counts from the object's own end. Once maxTTL has ended a never, the object has none, and inherits one.
+// ownTTL begins when the object finishes. A never counts as absent once maxTTL has passed, so the object inherits a
+// TTL.
 func (r reading) ownTTL(o *object) ttl {
 	if r.usesPendingTTL(o) { // timing.md, "Objects that never start"
 		return r.firstTTL(o, annotatedTTLs(o, o), o.waitingSince())
@@ -59,7 +60,8 @@ func (r reading) ownTTL(o *object) ttl {
 	return r.firstTTL(o, lengths[:1], o.finishTime())
 }
 
-// inheritsFromItself is for an object that sets a second TTL behind a never that has ended. It inherits that one.
+// inheritsFromItself is for an object that sets both a never and a second TTL. Once maxTTL has passed, it inherits the
+// second one.
 func (r reading) inheritsFromItself(o *object) bool {
 	return !r.ownTTL(o).isSet && r.firstTTL(o, o.ownLengths(), o.finishTime()).isSet
 }
@@ -68,7 +70,7 @@ func (r reading) namespaceTTL(o *object) ttl {
 	return r.firstTTL(o, annotatedTTLs(o.namespace, o), r.inheritedTTLBegins(o))
 }
 
-// usesSettings reports whether nothing takes the place of the settings, as a finite annotation on the namespace does.
+// usesSettings reports whether the TTL settings apply. A finite TTL annotation on the namespace replaces them.
 func (r reading) usesSettings(o *object) bool {
 	return o.finished() && !r.ownTTL(o).isSet && !r.inheritsFromItself(o) && !r.namespaceTTL(o).isFinite()
 }
@@ -78,7 +80,7 @@ func (r reading) settingsTTL(o *object) ttl {
 	return ttl{isSet: true, begins: r.inheritedTTLBegins(o), length: r.duration(o, o.ttlSetting()), maxTTL: never}
 }
 
-// inheritedAnnotations are the TTL annotations on the object's Jobs and namespace that cover it.
+// inheritedAnnotations are the TTL annotations on the object's Jobs and namespace that apply to it.
 func (r reading) inheritedAnnotations(o *object) []ttl {
 	all := []ttl{r.namespaceTTL(o)}
 	for _, job := range o.jobs() {
@@ -87,12 +89,12 @@ func (r reading) inheritedAnnotations(o *object) []ttl {
 	return slices.DeleteFunc(all, func(t ttl) bool { return !t.isSet })
 }
 
-// annotationsThrough are those that cover an object because that Job owns it.
+// annotationsThrough are the annotations that apply to an object because that Job owns it.
 func (r reading) annotationsThrough(job, o *object) []ttl {
-	all := []ttl{r.firstTTL(o, annotatedTTLs(job, o), r.lastEnd(o))}
+	all := []ttl{r.firstTTL(o, annotatedTTLs(job, o), r.lastFinishTime(o))}
 	// An annotation that applies to a Job also applies to that Job's pods.
-	all = append(all, r.firstTTL(o, annotatedTTLs(job, job), r.lastEnd(o)))
-	return append(all, r.firstTTL(o, annotatedTTLs(o.namespace, job), r.lastEnd(o)))
+	all = append(all, r.firstTTL(o, annotatedTTLs(job, job), r.lastFinishTime(o)))
+	return append(all, r.firstTTL(o, annotatedTTLs(o.namespace, job), r.lastFinishTime(o)))
 }
 
 // A disrupted pod does not wait for its Job.
@@ -100,11 +102,11 @@ func (r reading) inheritedTTLBegins(o *object) time.Time {
 	if o.outcome() == disrupted {
 		return latest(o.finishTime(), r.finishedOwnersEnd(o))
 	}
-	return r.lastEnd(o)
+	return r.lastFinishTime(o)
 }
 
-// lastEnd is the latest end of the object, its Jobs and its owners in finishedOwners.
-func (r reading) lastEnd(o *object) time.Time {
+// lastFinishTime is the latest finish time of the object, its Jobs and its owners in finishedOwners.
+func (r reading) lastFinishTime(o *object) time.Time {
 	end := latest(o.finishTime(), r.finishedOwnersEnd(o))
 	if r.usesPendingTTL(o) {
 		end = latest(end, o.waitingSince())

@@ -93,7 +93,7 @@ func (d dice) narrow(l commandLine) commandLine {
 }
 
 // carryOut runs a command line in a copy of the cluster. With complete, it adds the -A and --all that delete needs.
-func (c *cluster) carryOut(t *testing.T, l commandLine, complete bool) (went set, code int) {
+func (c *cluster) carryOut(t *testing.T, l commandLine, complete bool) (removed set, code int) {
 	if complete && !l.has("-n") {
 		l = l.with("-A")
 	}
@@ -108,7 +108,7 @@ func (c *cluster) carryOut(t *testing.T, l commandLine, complete bool) (went set
 	if code != 0 && code != 2 {
 		t.Fatalf("%v: exit %d\n%s", l, code, &cmd.stderr)
 	}
-	return cmd.went(), code
+	return cmd.removed(), code
 }
 
 func TestANarrowerCommandLineNeverDeletesMore(t *testing.T) {
@@ -132,7 +132,7 @@ func TestANarrowerCommandLineNeverDeletesMore(t *testing.T) {
 			}
 		}
 		if shrank == 0 {
-			t.Error("no limit changed what was deleted, so nothing was tried")
+			t.Error("no limit changed what was deleted, so nothing was tested")
 		}
 	})
 }
@@ -145,15 +145,15 @@ func TestACommandThatHasLostItsNames(t *testing.T) {
 		for range 25 {
 			l := drawCommandLine(t, d)
 			l.verb = strings.Fields("delete " + pick(d, "", "pods", "jobs", "pod", "job", "job.batch"))
-			l = l.with("--yes").with(pick(d, nil, []string{"-A"}, []string{"-n", flood})...)
+			l = l.with("--yes").with(pick(d, nil, []string{"-A"}, []string{"-n", backlogNamespace})...)
 			l = l.with(pick(d, nil, nil, []string{"--cause", "failed"}, []string{"--exclude-namespaces", "pay-*"})...)
 			l.flags = slices.DeleteFunc(l.flags, func(flag string) bool { return flag == "--jobs-failed-ttl" || flag == "1h" })
 			last := l.verb[len(l.verb)-1]
 			isSingular := slices.Contains([]string{"pod", "job", "job.batch"}, last)
 			lacksNamespace := last == "jobs" && !l.has("-n", "-A")
 			mustRefuse := isSingular || lacksNamespace || !l.has(filterFlags...)
-			if went, code := r.carryOut(t, l, false); mustRefuse != (code == 2) || (mustRefuse && len(went) > 0) {
-				t.Errorf("%v exits %d, and deletes %d objects", l, code, len(went))
+			if removed, code := r.carryOut(t, l, false); mustRefuse != (code == 2) || (mustRefuse && len(removed) > 0) {
+				t.Errorf("%v exits %d, and deletes %d objects", l, code, len(removed))
 			}
 		}
 	})

@@ -74,11 +74,11 @@ func TestEveryCommandThatARefusalPrints(t *testing.T) {
 			return reading{tr.cluster, settings{values: values{"namespaces": namespaces}}}
 		}
 		jobs, failedJobs := request{objectsKey: "jobs"}, request{objectsKey: "jobs", "cause": "failed"}
-		job := tr.byID[slices.Min(in(flood).requested(jobs).members())]
+		job := tr.byID[slices.Min(in(backlogNamespace).requested(jobs).members())]
 		for typed, want := range map[string][]set{
-			"delete job -n ci-0 --yes --cluster prod": {in(flood).requested(jobs)},
+			"delete job -n ci-0 --yes --cluster prod": {in(backlogNamespace).requested(jobs)},
 			"delete -n 'ci-*' -l '!retain' --":        {in("ci-*").requested(request{"selector": "!retain"})},
-			"delete -n ci-0 --yes":                    {in(flood).requested(request{})},
+			"delete -n ci-0 --yes":                    {in(backlogNamespace).requested(request{})},
 			"delete job --cause failed --yes":         {{}, plain.requested(failedJobs)},
 			"delete ci-0 job/" + job.GetName():        {{job.id(): true}},
 		} {
@@ -118,7 +118,7 @@ func TestEveryCommandThatARunPrints(t *testing.T) {
 				t.Fatalf("%s prints:\n%.3000s", typed, &first.stderr)
 			}
 			for i, p := range commands {
-				tr.same(t, p.command, sh.prepare(p.command, true).succeeds().went(), want[i])
+				tr.same(t, p.command, sh.prepare(p.command, true).succeeds().removed(), want[i])
 			}
 		}
 	})

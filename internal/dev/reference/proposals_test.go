@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// This file passes what the commands propose back in.
+// This file runs the commands again with the settings that they suggest.
 
 // moves counts what diff shows by its change. A Job that has never started is counted, and not its pods.
 func (tr trial) moves(t *testing.T, diff *command) (more, longer int) {
@@ -25,19 +25,19 @@ func (tr trial) moves(t *testing.T, diff *command) (more, longer int) {
 	return moves["goes"] + moves["sooner"], moves["stays"] + moves["later"]
 }
 
-// The count beside advice is what following it does.
-func TestAdvice(t *testing.T) {
+// Following a suggestion affects as many objects as its count says.
+func TestTheCountsOfSuggestions(t *testing.T) {
 	forSeeds(t, 1, func(t *testing.T, seed int) {
 		tr := drawTrial(t, seed)
-		advice := tr.overview(t).Advice
-		if len(advice) == 0 {
-			t.Fatal("there is no advice to try")
+		suggestions := tr.overview(t).Advice
+		if len(suggestions) == 0 {
+			t.Fatal("there is no suggestion to test")
 		}
-		for _, piece := range advice {
-			more, longer := tr.moves(t, tr.command(t, nil, append([]string{"diff"}, piece.Flags...)...))
-			if piece.Count != more || piece.Longer != longer {
-				t.Errorf("%q is said to let %d go and keep %d, and diff says %d and %d",
-					piece.Flags, piece.Count, piece.Longer, more, longer)
+		for _, suggestion := range suggestions {
+			more, longer := tr.moves(t, tr.command(t, nil, append([]string{"diff"}, suggestion.Flags...)...))
+			if suggestion.Count != more || suggestion.Longer != longer {
+				t.Errorf("%q is said to delete %d and keep %d, but diff says %d and %d",
+					suggestion.Flags, suggestion.Count, suggestion.Longer, more, longer)
 			}
 		}
 	})
@@ -94,7 +94,7 @@ func TestTheValuesOfOverview(t *testing.T) {
 			want = "These values add to"
 		}
 		if !strings.Contains(said, want) || (seed == 0 && more == 0) {
-			t.Errorf("%d more go under\n%s", more, file)
+			t.Errorf("%d more are deleted with\n%s", more, file)
 		}
 	})
 }

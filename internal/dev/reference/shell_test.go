@@ -29,7 +29,7 @@ current-context: staging
 contexts: [{name: staging, context: {cluster: staging}}]
 clusters: [{name: staging, cluster: {server: %q}}, {name: prod, cluster: {server: %q}}]`
 
-// prepare returns a command that has not started. Its server is prod if onProd is true, and the other must stay unused.
+// prepare returns a command that has not started. Its server is prod if onProd is true. It must not use the other one.
 func (s shell) prepare(text string, onProd bool) *command {
 	t, home := s.t, s.t.TempDir()
 	staging, prod := s.newServer(), s.newServer()

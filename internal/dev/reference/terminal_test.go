@@ -46,7 +46,7 @@ func (c *command) answer(line string, meanwhile func()) {
 func (c *command) agree() {
 	if person, asked := c.startOnTerminal(); asked {
 		_, _ = person.WriteString("y\n")
-		_, _ = io.Copy(&c.stderr, person) // It ends with an error once the command has ended.
+		_, _ = io.Copy(&c.stderr, person) // This returns an error once the command has exited.
 	}
 	c.exitCode()
 }

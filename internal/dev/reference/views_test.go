@@ -44,7 +44,7 @@ func (all rows) where(match func(row) bool) set {
 	return members
 }
 
-func (all rows) goes() set { return all.where(func(r row) bool { return r.Verdict == "delete" }) }
+func (all rows) toDelete() set { return all.where(func(r row) bool { return r.Verdict == "delete" }) }
 
 func (r row) finished() bool { return r.Outcome != "unfinished" && r.Outcome != "pending" }
 
@@ -101,11 +101,11 @@ type change struct {
 	Change string
 }
 
-// checkDiff takes what goes under the trial's settings, and compares those with others that are installed.
-func (tr trial) checkDiff(t *testing.T, went set) {
+// checkDiff is given the objects that the trial's settings delete. It compares those settings with installed ones.
+func (tr trial) checkDiff(t *testing.T, removed set) {
 	t.Helper()
 	old := reading{tr.cluster, drawSettings(tr.dice, false)}
-	wentBefore := old.withCollected(old.due())
+	removedBefore := old.withCollected(old.due())
 	diff := tr.command(t, nil, "diff", "-f", "-").with(tr.install(old.settings, t))
 	diff.Stdin = bytes.NewReader(toJSON(tr.release))
 	diff.succeeds().wroteNothing()
@@ -114,6 +114,6 @@ func (tr trial) checkDiff(t *testing.T, went set) {
 	for _, c := range parse[struct{ Objects []change }](t, diff.stdout.Bytes()).Objects {
 		moves[c.Change][c.id()] = true
 	}
-	tr.same(t, "diff's goes", moves["goes"], went.without(wentBefore))
-	old.same(t, "diff's stays", moves["stays"], wentBefore.without(went))
+	tr.same(t, "diff's list of newly deleted objects", moves["goes"], removed.without(removedBefore))
+	old.same(t, "diff's list of newly kept objects", moves["stays"], removedBefore.without(removed))
 }
