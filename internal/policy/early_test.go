@@ -16,14 +16,14 @@ func TestSuperseded(t *testing.T) {
 	success := func() *Record { return job("success", Succeeded, 10*minute, ofCronJob) }
 	check(t, []scenario{
 		{name: "it is off by default", want: reasons{job("j", Failed, day, ofCronJob): Owned, success(): Owned}},
-		{name: "a failure goes once its own TTL has passed", settings: on, want: reasons{
+		{name: "a failed Job is deleted once supersededTTL has passed", settings: on, want: reasons{
 			success(): Owned,
 			job("before", Failed, hour-time.Second, ofCronJob): Owned,
 			job("at", Failed, hour, ofCronJob):                 Superseded,
 			pod("at-1", Failed, hour, of("at")):                WithJob,
 			job("old-success", Succeeded, day, ofCronJob):      Owned,
 		}},
-		{name: "the success must start no earlier and end later", settings: on, want: reasons{
+		{name: "the successful Job must start no earlier and finish later", settings: on, want: reasons{
 			job("success", Succeeded, 2*hour, ofCronJob, startedAgo(5*hour)):    Owned,
 			job("same-start", Failed, 3*hour, ofCronJob, startedAgo(5*hour)):    Superseded,
 			job("started-later", Failed, 3*hour, ofCronJob, startedAgo(4*hour)): Owned,
@@ -52,7 +52,7 @@ func TestSuperseded(t *testing.T) {
 			},
 			want: reasons{success(): NeverDue, job("j", Failed, day, ofCronJob): Superseded},
 		},
-		{name: "other claims stand", settings: on, want: reasons{
+		{name: "other protections still apply", settings: on, want: reasons{
 			success(): Owned,
 			job("managed", Failed, day, ofCronJob, managed):    Owned,
 			job("shared", Failed, day, ofCronJob, workflow):    Owned,
@@ -60,9 +60,10 @@ func TestSuperseded(t *testing.T) {
 			job("held", Failed, day, ofCronJob):                HeldByPod,
 			pod("held-1", Failed, day, of("held"), keep):       Pinned,
 		}},
-		{name: "a namespace's TTL covers it", settings: on, namespace: Marks{FailedTTL: stated(year)}, want: reasons{
-			success(): Owned, job("j", Failed, day, ofCronJob): Owned,
-		}},
+		{name: "a namespace's TTL annotation protects it",
+			settings: on, namespace: Metadata{FailedTTL: explicitTTL(year)}, want: reasons{
+				success(): Owned, job("j", Failed, day, ofCronJob): Owned,
+			}},
 	})
 }
 
@@ -84,28 +85,30 @@ func TestQuota(t *testing.T) {
 	check(t, []scenario{
 		{name: "there is just enough room", quota: 5, settings: headroom(20), want: four(Waiting, Waiting, Waiting)},
 		{name: "part of a Job is rounded up", quota: 5, settings: headroom(21), want: four(Waiting, Quota, Waiting)},
-		{name: "successes go first", quota: 4, settings: headroom(50), want: four(Waiting, Quota, Quota)},
-		{name: "failures go last", quota: 4, settings: headroom(75), want: four(Quota, Quota, Quota)},
+		{name: "successful Jobs are deleted first", quota: 4, settings: headroom(50), want: four(Waiting, Quota, Quota)},
+		{name: "failed Jobs are deleted last", quota: 4, settings: headroom(75), want: four(Quota, Quota, Quota)},
 		{name: "no quota, or one of 0", settings: headroom(75), want: four(Waiting, Waiting, Waiting)},
 		{name: "it is off at 0", quota: 1, settings: headroom(0), want: four(Waiting, Waiting, Waiting)},
-		{name: "what is due makes room, and what is out of scope takes it", quota: 4, settings: headroom(50), want: reasons{
+		{name: "due Jobs free up quota, and Jobs out of scope use it", quota: 4, settings: headroom(50), want: reasons{
 			job("expired", Succeeded, day, specTTL(0)): Expired,
 			job("theirs", Succeeded, day, unselected):  OutOfScope,
 			job("older", Succeeded, day):               Quota,
 			job("newer", Succeeded, hour):              Waiting,
 			job("abroad", Succeeded, 9*day, in("b")):   Waiting,
 		}},
-		{name: "only what waits on the settings goes", quota: 1, settings: headroom(100), want: reasons{
-			job("spec", Succeeded, day, specTTL(year)):    Waiting,
-			job("annotated", Succeeded, day, ttl(year)):   Waiting,
-			job("history", Succeeded, day, ofCronJob):     Owned,
-			job("migration", Succeeded, day, deployed):    Deployed,
-			job("fresh", Succeeded, 5*minute-time.Second): Waiting,
-			job("five-minutes", Succeeded, 5*minute):      Quota,
-			job("held", Succeeded, day):                   HeldByPod,
-			pod("held-1", Failed, day, of("held"), keep):  Pinned,
-		}},
-		{name: "a namespace's TTL covers it", quota: 1, settings: headroom(100), namespace: Marks{TTL: stated(year)},
+		{name: "only Jobs that wait for a TTL from the settings are deleted",
+			quota: 1, settings: headroom(100), want: reasons{
+				job("spec", Succeeded, day, specTTL(year)):    Waiting,
+				job("annotated", Succeeded, day, ttl(year)):   Waiting,
+				job("history", Succeeded, day, ofCronJob):     Owned,
+				job("migration", Succeeded, day, deployed):    Deployed,
+				job("fresh", Succeeded, 5*minute-time.Second): Waiting,
+				job("five-minutes", Succeeded, 5*minute):      Quota,
+				job("held", Succeeded, day):                   HeldByPod,
+				pod("held-1", Failed, day, of("held"), keep):  Pinned,
+			}},
+		{name: "a namespace's TTL annotation protects it",
+			quota: 1, settings: headroom(100), namespace: Metadata{TTL: explicitTTL(year)},
 			want: reasons{
 				job("j", Succeeded, day): Waiting,
 			}},
@@ -133,7 +136,7 @@ func TestThreshold(t *testing.T) {
 				want[r] = Threshold
 			}
 		}
-		scenarios = append(scenarios, scenario{name: "noise goes before evidence", settings: threshold(n), want: want})
+		scenarios = append(scenarios, scenario{name: "failed pods are deleted last", settings: threshold(n), want: want})
 	}
 	check(t, append(scenarios,
 		scenario{name: "only finished pods in scope that would remain count", settings: threshold(2), want: reasons{
@@ -146,7 +149,7 @@ func TestThreshold(t *testing.T) {
 			pod("older", Succeeded, day):           Threshold,
 			pod("newer", Succeeded, hour):          Waiting,
 		}},
-		scenario{name: "it takes some Jobs' pods and leaves the Jobs", settings: threshold(1), want: reasons{
+		scenario{name: "it deletes the pods of some Jobs and keeps the Jobs", settings: threshold(1), want: reasons{
 			job("a", Failed, day):                         Waiting,
 			pod("a1", Failed, day, of("a")):               Threshold,
 			job("b", Failed, day, ofCronJob):              Owned,
@@ -163,8 +166,8 @@ func TestThreshold(t *testing.T) {
 			pod("fresh", Disrupted, 5*minute-time.Second): Waiting,
 			pod("newest", Failed, 0):                      Waiting,
 		}},
-		scenario{name: "a namespace's TTL covers a CronJob's pods", settings: threshold(1),
-			namespace: Marks{FailedTTL: stated(year)},
+		scenario{name: "a namespace's TTL annotation protects a CronJob's pods", settings: threshold(1),
+			namespace: Metadata{FailedTTL: explicitTTL(year)},
 			want: reasons{
 				job("a", Failed, day, ofCronJob): Owned,
 				pod("a1", Failed, day, of("a")):  WithJob,
@@ -174,7 +177,7 @@ func TestThreshold(t *testing.T) {
 	))
 }
 
-func TestTheThresholdSpendsNoFailureOnNoise(t *testing.T) {
+func TestTheThresholdDeletesAFailedPodOnlyForNewerFailedPods(t *testing.T) {
 	crashesBeside := func(name string, crashes Reason, outcome facts.Outcome, reason Reason, edits ...edit) scenario {
 		want := reasons{}
 		for i := range 3 {
@@ -190,8 +193,8 @@ func TestTheThresholdSpendsNoFailureOnNoise(t *testing.T) {
 		crashesBeside("a workflow's pods", Waiting, Failed, Owned, workflow),
 		crashesBeside("pinned failures", Waiting, Failed, Pinned, keep),
 		crashesBeside("failures with their own TTL", Waiting, Failed, Waiting, ttl(day)),
-		crashesBeside("newer failures, which it may take later", Threshold, Failed, Waiting),
-		{name: "a failure that is held is no newer failure", settings: threshold(1), want: reasons{
+		crashesBeside("newer failures, which it may delete later", Threshold, Failed, Waiting),
+		{name: "a protected pod does not count as a newer failure", settings: threshold(1), want: reasons{
 			pod("older", Failed, day):                          Waiting,
 			pod("driver", Failed, hour):                        Waiting,
 			pod("pinned", Failed, hour, under("driver"), keep): Pinned,
@@ -199,51 +202,52 @@ func TestTheThresholdSpendsNoFailureOnNoise(t *testing.T) {
 	})
 }
 
-func TestWhatGoesEarlyTakesOnlyAJobsOwnPodsWithIt(t *testing.T) {
+func TestEarlyDeletionDeletesNoDependentsExceptAJobsOwnPods(t *testing.T) {
 	owning := func(name string, driver Reason, dependent *Record, reason Reason) scenario {
 		return scenario{name: name, settings: threshold(1), want: reasons{
 			pod("driver", Succeeded, day): driver, dependent: reason, pod("other", Succeeded, 0): Waiting,
 		}}
 	}
 	check(t, []scenario{
-		owning("noise", Waiting, pod("c", Succeeded, day, under("driver")), Owned),
-		owning("a failure", Waiting, pod("c", Failed, day, under("driver")), Owned),
+		owning("a succeeded pod", Waiting, pod("c", Succeeded, day, under("driver")), Owned),
+		owning("a failed pod", Waiting, pod("c", Failed, day, under("driver")), Owned),
 		owning("a failed Job", Waiting, job("c", Failed, day, under("driver")), Owned),
-		owning("what has just ended", Waiting, pod("c", Succeeded, minute, under("driver")), Owned),
-		owning("a pin", HeldByPod, pod("c", Failed, day, under("driver"), keep), Pinned),
-		{name: "the quota takes a Job's failed attempts", quota: 1, settings: headroom(100), want: reasons{
+		owning("a pod that has just finished", Waiting, pod("c", Succeeded, minute, under("driver")), Owned),
+		owning("a pinned pod", HeldByPod, pod("c", Failed, day, under("driver"), keep), Pinned),
+		{name: "the quota deletes a Job's failed pods with it", quota: 1, settings: headroom(100), want: reasons{
 			job("j", Succeeded, day): Quota, pod("attempt", Failed, day, of("j")): WithJob,
 		}},
 	})
 }
 
-// In the whole namespace an earlier step may take these Jobs, and so leave a later step nothing to do.
-func TestAShareDoesNotCountWhatAnEarlierStepMightTake(t *testing.T) {
-	for partial, taken := range map[bool][2]Reason{false: {Quota, Threshold}, true: {Waiting, Waiting}} {
+// With the whole namespace in view, an earlier rule might delete these Jobs and leave a later rule nothing to do.
+func TestABatchDoesNotCountWhatAnEarlierRuleMightDelete(t *testing.T) {
+	for partial, expected := range map[bool][2]Reason{false: {Quota, Threshold}, true: {Waiting, Waiting}} {
 		superseding := func(s *Settings) { s.TTLs[JobsSupersededTTL] = 0 }
 		check(t, []scenario{
 			{name: "superseded, then the quota", partial: partial, quota: 4,
 				settings: func(s *Settings) { headroom(50)(s); superseding(s) },
 				want: reasons{
 					job("a", Failed, day, ofCronJob): Owned, job("b", Failed, day, ofCronJob): Owned,
-					job("other", Succeeded, day): taken[0],
+					job("other", Succeeded, day): expected[0],
 				}},
 			{name: "superseded, then the threshold", partial: partial,
 				settings: func(s *Settings) { threshold(1)(s); superseding(s) },
 				want: reasons{
 					job("a", Failed, day, ofCronJob): Owned, pod("a1", Failed, day, of("a")): WithJob,
-					pod("other", Succeeded, day): taken[1],
+					pod("other", Succeeded, day): expected[1],
 				}},
 			{name: "the quota, then the threshold", partial: partial, quota: 4,
 				settings: func(s *Settings) { threshold(1)(s); headroom(50)(s) },
 				want: reasons{
-					job("a", Failed, day): Waiting, pod("a1", Failed, day, of("a")): WithJob, pod("other", Succeeded, day): taken[1],
+					job("a", Failed, day): Waiting, pod("a1", Failed, day, of("a")): WithJob,
+					pod("other", Succeeded, day): expected[1],
 				}},
 		})
 	}
 }
 
-func TestWhatCannotBeMetIsReported(t *testing.T) {
+func TestAQuotaOrThresholdThatCannotBeMetIsReported(t *testing.T) {
 	plan := scenario{quota: 2, settings: func(s *Settings) { headroom(50)(s); s.Threshold = 1 }, want: reasons{
 		job("a", unfinished, 0): "", job("b", unfinished, 0): "", job("c", Succeeded, day): "",
 		pod("x", Failed, 0): "", pod("y", Failed, 0): "", pod("z", Failed, 0): "",

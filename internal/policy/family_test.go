@@ -9,24 +9,25 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-func TestAPodHoldsItsJob(t *testing.T) {
+func TestAPodProtectsItsJob(t *testing.T) {
 	expired := func() *Record { return job("j", Failed, day, specTTL(hour)) }
-	held := func(name string, mark edit, reason Reason) scenario {
+	protectedBy := func(name string, protection edit, reason Reason) scenario {
 		return scenario{name: name, want: reasons{
-			expired(): HeldByPod, pod("p", Failed, day, of("j"), mark): reason, pod("sibling", Failed, day, of("j")): WithJob,
+			expired(): HeldByPod, pod("p", Failed, day, of("j"), protection): reason,
+			pod("sibling", Failed, day, of("j")): WithJob,
 		}}
 	}
 	check(t, []scenario{
-		held("outside the label selector", unselected, OutOfScope),
-		held("outside the field selector", otherFields, OutOfScope),
-		held("pinned", keep, Pinned),
-		held("with a bad annotation", unreadable, BadAnnotation),
-		held("with a longer TTL", ttl(year), Waiting),
-		held("with no end to its TTL", forever, NeverDue),
-		{name: "not where the Job would stay anyway", want: reasons{
+		protectedBy("outside the label selector", unselected, OutOfScope),
+		protectedBy("outside the field selector", otherFields, OutOfScope),
+		protectedBy("pinned", keep, Pinned),
+		protectedBy("with a bad annotation", unreadable, BadAnnotation),
+		protectedBy("with a longer TTL", ttl(year), Waiting),
+		protectedBy("with a TTL of never", forever, NeverDue),
+		{name: "the Job's own reason is shown if it would be kept anyway", want: reasons{
 			job("j", Failed, 0, specTTL(hour)): Waiting, pod("p", Failed, 0, of("j"), keep): Pinned,
 		}},
-		{name: "other pods go with it", want: reasons{
+		{name: "other pods are deleted with the Job", want: reasons{
 			expired(): Expired,
 			pod("expired", Failed, day, of("j"), ttl(0)):     WithJob,
 			pod("evicted", Disrupted, 0, of("j")):            WithJob,
@@ -35,10 +36,10 @@ func TestAPodHoldsItsJob(t *testing.T) {
 	})
 }
 
-func TestWhatMustStayHoldsAllThatOwnsIt(t *testing.T) {
+func TestAProtectedObjectProtectsAllItsOwners(t *testing.T) {
 	driver := func(edits ...edit) *Record { return pod("driver", Failed, year, edits...) }
 	check(t, []scenario{
-		{name: "a pinned pod holds a pod", want: reasons{
+		{name: "a pinned pod protects the pod that owns it", want: reasons{
 			driver(): HeldByPod,
 			pod("pinned", Failed, year, under("driver"), keep): Pinned,
 			pod("sibling", Failed, year, under("driver")):      Owned,
@@ -49,13 +50,13 @@ func TestWhatMustStayHoldsAllThatOwnsIt(t *testing.T) {
 			job("step", Failed, year, under("driver"), specTTL(0)): HeldByPod,
 			pod("step-1", Failed, day, of("step"), ttl(year)):      Waiting,
 		}},
-		{name: "through what is being deleted", want: reasons{
+		{name: "through a pod that is terminating", want: reasons{
 			driver(): HeldByPod,
 			pod("leaving", Failed, year, under("driver"), finalizing): Terminating,
 			pod("pinned", Failed, year, under("leaving"), keep):       Pinned,
 		}},
 		{name: "a Job that runs", want: reasons{driver(): HeldByPod, job("j", unfinished, 0, under("driver")): Unfinished}},
-		{name: "a Job that ended during the read", want: reasons{
+		{name: "a Job that finished during the read", want: reasons{
 			driver(): HeldByPod,
 			job("j", Failed, -time.Second, under("driver")): Owned,
 		}},
@@ -67,7 +68,7 @@ func TestWhatMustStayHoldsAllThatOwnsIt(t *testing.T) {
 			driver(): HeldByPod, job("j", Failed, year, specTTL(0)): HeldByPod,
 			pod("pinned", Failed, year, of("j"), under("driver"), keep): Pinned,
 		}},
-		{name: "a held owner takes nothing", want: reasons{
+		{name: "an owner that is kept deletes no dependents", want: reasons{
 			driver(): HeldByPod,
 			pod("due", Failed, year, under("driver"), ttl(0)):  Expired,
 			pod("pinned", Failed, year, under("driver"), keep): Pinned,
@@ -81,11 +82,11 @@ func TestWhatMustStayHoldsAllThatOwnsIt(t *testing.T) {
 	})
 }
 
-func TestWhatGoesWithAnOwner(t *testing.T) {
+func TestWhichDependentsAreDeletedWithAnOwner(t *testing.T) {
 	expired := func(edits ...edit) *Record { return job("j", Failed, year, append(edits, specTTL(0))...) }
 	for name, c := range map[string]struct {
-		want       reasons
-		due, taken []string
+		want            reasons
+		due, dependents []string
 	}{
 		"pods and Jobs, through each other": {reasons{
 			pod("driver", Failed, year):                             Expired,
@@ -108,20 +109,21 @@ func TestWhatGoesWithAnOwner(t *testing.T) {
 		"what it shares with a Job that is gone": {reasons{
 			pod("driver", Failed, year): Expired, pod("p", Failed, year, of("gone"), under("driver")): WithOwner,
 		}, []string{"driver"}, []string{"p"}},
-		"the rest of a circle": {reasons{
+		"the rest of an ownership cycle": {reasons{
 			pod("a", Failed, year, under("b"), ttl(0)): Expired, pod("b", Failed, day, under("a"), ttl(0)): WithOwner,
 			pod("self", Failed, day, under("self"), ttl(0)): Expired,
 		}, []string{"a", "self"}, []string{"b"}},
 	} {
 		check(t, []scenario{{name: name, want: c.want}})
 		plan := scenario{want: c.want}.decide()
-		var taken []string
-		for _, v := range plan.ToDelete {
-			taken = append(taken, names(v.DeletedWith())...)
+		var dependents []string
+		for _, decision := range plan.ToDelete {
+			dependents = append(dependents, names(decision.DeletedWith())...)
 		}
-		slices.Sort(taken)
-		if !slices.Equal(names(plan.ToDelete), c.due) || !slices.Equal(taken, c.taken) {
-			t.Errorf("%s: %v are due and take %v, want %v and %v", name, names(plan.ToDelete), taken, c.due, c.taken)
+		slices.Sort(dependents)
+		if !slices.Equal(names(plan.ToDelete), c.due) || !slices.Equal(dependents, c.dependents) {
+			t.Errorf("%s: %v are due, with the dependents %v, want %v and %v",
+				name, names(plan.ToDelete), dependents, c.due, c.dependents)
 		}
 	}
 }
@@ -131,7 +133,7 @@ func TestAPinAtTheEndOfALongChain(t *testing.T) {
 	for i := 1; i < 20_000; i++ {
 		want[pod(fmt.Sprint(i), Failed, year, under(fmt.Sprint(i+1)), ttl(0))] = HeldByPod
 	}
-	check(t, []scenario{{name: "it holds them all", want: want}})
+	check(t, []scenario{{name: "it protects every owner in the chain", want: want}})
 }
 
 func TestThePodOfTwoJobsBelongsToItsController(t *testing.T) {
@@ -142,9 +144,9 @@ func TestThePodOfTwoJobsBelongsToItsController(t *testing.T) {
 			pod("p", Failed, day, owned(facts.JobOwner, "a", controller == "a"),
 				owned(facts.JobOwner, "b", controller == "b")): "",
 		}}.decide()
-		for v := range slices.Values(plan.Decisions) {
-			if v.Kind == facts.Pod && v.Job.Name != controller {
-				t.Errorf("its Job is %s, and its controller %s", v.Job.Name, controller)
+		for decision := range slices.Values(plan.Decisions) {
+			if decision.Kind == facts.Pod && decision.Job.Name != controller {
+				t.Errorf("its Job is %s, and its controller %s", decision.Job.Name, controller)
 			}
 		}
 	}

@@ -12,11 +12,11 @@ func awaitWorkflows(s *Settings) { s.Lists[FinishedOwners] = []string{"workflow.
 func TestOwnersThatFinish(t *testing.T) {
 	flow := func(name string) edit { return owned("Workflow.argoproj.io", name, true) }
 	owners := map[string]facts.OwnerStatus{
-		"old": ended(hour), "new": ended(hour - time.Second), "just": ended(minute),
+		"old": finishedAgo(hour), "new": finishedAgo(hour - time.Second), "just": finishedAgo(minute),
 		"runs": {State: facts.OwnerNotFinished}, "gone": {State: facts.Missing}, "denied": {State: facts.Unreadable},
 	}
 	check(t, []scenario{
-		{name: "only an end lets a child go, and the clock starts there", owners: owners, settings: awaitWorkflows,
+		{name: "a dependent's timer starts only when its owner has finished", owners: owners, settings: awaitWorkflows,
 			want: reasons{
 				pod("a", Succeeded, year, flow("old")):    Expired,
 				pod("b", Succeeded, year, flow("new")):    Waiting,
@@ -28,12 +28,12 @@ func TestOwnersThatFinish(t *testing.T) {
 				pod("h", Disrupted, year, flow("just")):   Waiting,
 				job("i", Succeeded, year, flow("old")):    NeverDue,
 			}},
-		{name: "every owner must have ended", owners: owners, settings: awaitWorkflows, want: reasons{
+		{name: "every owner must have finished", owners: owners, settings: awaitWorkflows, want: reasons{
 			pod("a", Succeeded, year, flow("old"), flow("runs")):                             Owned,
 			pod("b", Succeeded, year, flow("new"), flow("old")):                              Waiting,
 			pod("c", Succeeded, year, flow("old"), owned("Other.example.com", "old", false)): Owned,
 		}},
-		{name: "an end counts only for a kind that is listed", owners: owners, want: reasons{
+		{name: "a finished owner counts only if its kind is listed", owners: owners, want: reasons{
 			pod("a", Succeeded, year, flow("old")): Owned,
 		}},
 		{name: "a kind in both lists waits", owners: owners,
@@ -41,14 +41,14 @@ func TestOwnersThatFinish(t *testing.T) {
 			want: reasons{
 				pod("a", Succeeded, year, flow("runs")): Owned,
 			}},
-		{name: "nothing goes in place of what an unread owner keeps", owners: owners,
+		{name: "no other pod is deleted instead of one that an unread owner keeps", owners: owners,
 			settings: func(s *Settings) { awaitWorkflows(s); s.Threshold = 1 },
 			want: reasons{
 				pod("a", Succeeded, year, flow("denied")): Owned,
 				pod("b", Succeeded, year, flow("unread")): Owned,
 				pod("c", Succeeded, 10*minute):            Waiting,
 			}},
-		{name: "the threshold leaves the child of an owner that has just ended", owners: owners,
+		{name: "the threshold keeps the dependent of an owner that has just finished", owners: owners,
 			settings: func(s *Settings) { awaitWorkflows(s); s.Threshold = 1 },
 			want: reasons{
 				pod("a", Succeeded, year, flow("just")): Waiting,
@@ -58,7 +58,7 @@ func TestOwnersThatFinish(t *testing.T) {
 	})
 }
 
-func TestOnlyOwnersThatBearOnAVerdictAreRead(t *testing.T) {
+func TestOnlyOwnersThatAffectADecisionAreRead(t *testing.T) {
 	settings := defaults()
 	settings.Lists[FinishedOwners] = []string{"workflow.argoproj.io", "job.batch", "cronjob.batch", "task.example.com"}
 	got := ownersToRead(settings,

@@ -22,11 +22,11 @@ const (
 	year   = 365 * day
 )
 
-// The tests' own names for the facts.
+// These are short names for the types in facts.
 type (
-	Record = facts.Record
-	Marks  = facts.Metadata
-	TTL    = facts.TTL
+	Record   = facts.Record
+	Metadata = facts.Metadata
+	TTL      = facts.TTL
 )
 
 const (
@@ -37,7 +37,7 @@ const (
 	Never      = facts.Never
 )
 
-// defaults has the default TTLs, and selectors that the edits unselected and otherFields fail.
+// defaults returns the default TTLs, and selectors that exclude records with the edits unselected and otherFields.
 func defaults() Settings {
 	s := Settings{Retention: Retention{}.With(Retention{TTLs: map[Key]TTL{
 		PodsDisruptedTTL: TTL(15 * minute), PodsSucceededTTL: TTL(hour), PodsFailedTTL: TTL(day),
@@ -47,7 +47,7 @@ func defaults() Settings {
 	return s
 }
 
-func jobsGoAtOnce(s *Settings) { s.TTLs[JobsSucceededTTL], s.TTLs[JobsFailedTTL] = 0, 0 }
+func deleteJobsAtOnce(s *Settings) { s.TTLs[JobsSucceededTTL], s.TTLs[JobsFailedTTL] = 0, 0 }
 
 type edit func(*Record)
 
@@ -71,15 +71,21 @@ func record(kind facts.Kind, name string, outcome facts.Outcome, ago time.Durati
 	return r
 }
 
-func marked(change func(*Marks)) edit { return func(r *Record) { change(&r.Metadata) } }
+func withMetadata(change func(*Metadata)) edit { return func(r *Record) { change(&r.Metadata) } }
 
-func stated(d time.Duration) facts.ExplicitTTL { return facts.ExplicitTTL{Key: "a TTL", TTL: TTL(d)} }
+func explicitTTL(d time.Duration) facts.ExplicitTTL {
+	return facts.ExplicitTTL{Key: "a TTL", TTL: TTL(d)}
+}
 
-func ttl(d time.Duration) edit       { return marked(func(m *Marks) { m.TTL = stated(d) }) }
-func failedTTL(d time.Duration) edit { return marked(func(m *Marks) { m.FailedTTL = stated(d) }) }
-func specTTL(d time.Duration) edit   { return marked(func(m *Marks) { m.SpecTTL = stated(d) }) }
-func in(namespace string) edit       { return func(r *Record) { r.Namespace = namespace } }
-func of(job string) edit             { return owned(facts.JobOwner, job, true) }
+func ttl(d time.Duration) edit { return withMetadata(func(m *Metadata) { m.TTL = explicitTTL(d) }) }
+func failedTTL(d time.Duration) edit {
+	return withMetadata(func(m *Metadata) { m.FailedTTL = explicitTTL(d) })
+}
+func specTTL(d time.Duration) edit {
+	return withMetadata(func(m *Metadata) { m.SpecTTL = explicitTTL(d) })
+}
+func in(namespace string) edit { return func(r *Record) { r.Namespace = namespace } }
+func of(job string) edit       { return owned(facts.JobOwner, job, true) }
 
 func under(pod string) edit { return owned(facts.PodOwner, pod, true) }
 
@@ -89,7 +95,7 @@ func owned(kind catalog.Kind, name string, controller bool) edit {
 	}
 }
 
-// unstarted is for a pod that has waited so long, and for a Job that was made then and counts one pod.
+// unstarted makes a pod that has been Pending for d, or a Job that was created d ago and has one active pod.
 func unstarted(d time.Duration) edit {
 	return func(r *Record) {
 		if r.Outcome == unfinished {
@@ -98,18 +104,20 @@ func unstarted(d time.Duration) edit {
 	}
 }
 
-func labelled(key string) edit { return marked(func(m *Marks) { m.Labels = labels.Set{key: ""} }) }
+func labelled(key string) edit {
+	return withMetadata(func(m *Metadata) { m.Labels = labels.Set{key: ""} })
+}
 
-func ended(ago time.Duration) facts.OwnerStatus {
+func finishedAgo(ago time.Duration) facts.OwnerStatus {
 	return facts.OwnerStatus{State: facts.OwnerFinished, FinishedAt: now.Add(-ago)}
 }
 
 var (
-	keep        = marked(func(m *Marks) { m.Keep = true })
-	unreadable  = marked(func(m *Marks) { m.Mistake = "pod-cleanup/ttl=soon" })
-	finalizing  = marked(func(m *Marks) { m.Finalizers = "example.com/hold" })
-	deployed    = marked(func(m *Marks) { m.DeployTools = []string{"Flux"} })
-	managed     = marked(func(m *Marks) { m.ManagedBy = "kueue.x-k8s.io/multikueue" })
+	keep        = withMetadata(func(m *Metadata) { m.Keep = true })
+	unreadable  = withMetadata(func(m *Metadata) { m.Mistake = "pod-cleanup/ttl=soon" })
+	finalizing  = withMetadata(func(m *Metadata) { m.Finalizers = "example.com/hold" })
+	deployed    = withMetadata(func(m *Metadata) { m.DeployTools = []string{"Flux"} })
+	managed     = withMetadata(func(m *Metadata) { m.ManagedBy = "kueue.x-k8s.io/multikueue" })
 	forever     = ttl(time.Duration(Never))
 	ofCronJob   = owned(facts.CronJobOwner, "cron", true)
 	workflow    = owned("Workflow.argoproj.io", "flow", true)
@@ -120,10 +128,10 @@ var (
 	phaseFailed = edit(func(r *Record) { r.Failure = true })
 )
 
-// scenario is some records, and the reason that each must get.
+// A scenario has some records, and the reason that each one must get.
 type scenario struct {
 	name      string
-	namespace Marks
+	namespace Metadata
 	quota     int
 	partial   bool
 	owners    map[string]facts.OwnerStatus // by name
@@ -166,11 +174,11 @@ func check(t *testing.T, scenarios []scenario) {
 			for r, reason := range s.want {
 				want[r.Name] = reason
 			}
-			for _, v := range s.decide().Decisions {
-				got[v.Name] = v.Reason
+			for _, decision := range s.decide().Decisions {
+				got[decision.Name] = decision.Reason
 			}
 			if len(got) != len(s.want) {
-				t.Fatalf("%d verdicts for %d records", len(got), len(s.want))
+				t.Fatalf("%d decisions for %d records", len(got), len(s.want))
 			}
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("reasons (-want +got):\n%s", diff)
@@ -179,15 +187,15 @@ func check(t *testing.T, scenarios []scenario) {
 	}
 }
 
-func names(verdicts []*Decision) (list []string) {
-	for _, v := range verdicts {
-		list = append(list, v.Name)
+func names(decisions []*Decision) (list []string) {
+	for _, decision := range decisions {
+		list = append(list, decision.Name)
 	}
 	return list
 }
 
-// rulesOf takes keys and their values in turn. A list has commas.
-func rulesOf(pairs ...string) Retention {
+// retentionOf builds a Retention from alternating keys and values. The items of a list are separated by commas.
+func retentionOf(pairs ...string) Retention {
 	r := Retention{}.With(Retention{})
 	for i := 0; i < len(pairs); i += 2 {
 		if key := Key(pairs[i]); key.IsList() {

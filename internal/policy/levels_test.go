@@ -11,15 +11,15 @@ import (
 )
 
 func TestTheOwnerOfAJobWaitsForThatJobsTTL(t *testing.T) {
-	jobsStay := func(d time.Duration) func(*Settings) {
+	keepJobsFor := func(d time.Duration) func(*Settings) {
 		return func(s *Settings) { s.TTLs[JobsFailedTTL] = TTL(d) }
 	}
 	check(t, []scenario{
 		{name: "a Job with no TTL", want: reasons{
 			pod("launcher", Succeeded, day): HeldByPod, job("j", Failed, day, under("launcher")): Owned}},
-		{name: "a second before its TTL", settings: jobsStay(day + time.Second), want: reasons{
+		{name: "a second before its TTL", settings: keepJobsFor(day + time.Second), want: reasons{
 			pod("launcher", Succeeded, day): HeldByPod, job("j", Failed, day, under("launcher")): Owned}},
-		{name: "at its TTL", settings: jobsStay(day), want: reasons{
+		{name: "at its TTL", settings: keepJobsFor(day), want: reasons{
 			pod("launcher", Succeeded, day): Expired, job("j", Failed, day, under("launcher")): WithOwner}},
 		{name: "through another pod", want: reasons{
 			pod("top", Succeeded, day):                    HeldByPod,
@@ -28,7 +28,7 @@ func TestTheOwnerOfAJobWaitsForThatJobsTTL(t *testing.T) {
 		}},
 		{name: "the owner's own TTL overrides that", want: reasons{
 			pod("launcher", Succeeded, day, ttl(hour)): Expired, job("j", Failed, day, under("launcher")): WithOwner}},
-		{name: "an owner that leaves it behind does not wait", want: reasons{
+		{name: "an owner that orphans the Job does not wait", want: reasons{
 			pod("launcher", Succeeded, day, orphaning): Expired, job("j", Failed, day, under("launcher")): Owned}},
 	})
 }
@@ -48,39 +48,39 @@ func TestAShortenedTTLOverridesOnlyTheHistory(t *testing.T) {
 }
 
 func TestAnOwnerWaitsForTheTTLThatAnOverrideSetsForItsPod(t *testing.T) {
-	marked, _ := labels.Parse("marked")
+	selector, _ := labels.Parse("marked")
 	withOverride := func(pairs ...string) func(*Settings) {
 		return func(s *Settings) {
 			s.TTLs[JobsFailedTTL] = TTL(day)
-			s.Overrides = []Override{{Name: "o", Scope: Scope{LabelSelector: marked}, Retention: rulesOf(pairs...)}}
+			s.Overrides = []Override{{Name: "o", Scope: Scope{LabelSelector: selector}, Retention: retentionOf(pairs...)}}
 		}
 	}
-	week, mark := withOverride("pods.failedTTL", "7d"), labelled("marked")
+	week, label := withOverride("pods.failedTTL", "7d"), labelled("marked")
 	check(t, []scenario{
 		{name: "within that TTL", settings: week, want: reasons{
-			job("j", Failed, 7*day-time.Second): Waiting, pod("p", Failed, 8*day, of("j"), mark): WithJob}},
+			job("j", Failed, 7*day-time.Second): Waiting, pod("p", Failed, 8*day, of("j"), label): WithJob}},
 		{name: "at that TTL", settings: week, want: reasons{
-			job("j", Failed, 7*day): Expired, pod("p", Failed, 8*day, of("j"), mark): WithJob}},
+			job("j", Failed, 7*day): Expired, pod("p", Failed, 8*day, of("j"), label): WithJob}},
 		{name: "never", settings: withOverride("pods.failedTTL", "never"), want: reasons{
-			job("j", Failed, year): NeverDue, pod("p", Failed, year, of("j"), mark): WithJob}},
+			job("j", Failed, year): NeverDue, pod("p", Failed, year, of("j"), label): WithJob}},
 		{name: "the entry sets another outcome's TTL", settings: withOverride("pods.succeededTTL", "7d"), want: reasons{
-			job("j", Failed, 2*day): Expired, pod("p", Failed, 2*day, of("j"), mark): WithJob}},
+			job("j", Failed, 2*day): Expired, pod("p", Failed, 2*day, of("j"), label): WithJob}},
 		{name: "the entry applies to the Job, and does not set its TTL", settings: week, want: reasons{
-			job("j", Failed, 2*day, mark): Waiting, pod("p", Failed, 2*day, of("j"), mark): WithJob}},
+			job("j", Failed, 2*day, label): Waiting, pod("p", Failed, 2*day, of("j"), label): WithJob}},
 		{name: "the entry sets both", settings: withOverride("pods.failedTTL", "7d", "jobs.failedTTL", "1h"), want: reasons{
-			job("j", Failed, 2*day, mark): Expired, pod("p", Failed, 2*day, of("j"), mark): WithJob,
-			job("other", Failed, 2*day): Waiting, pod("q", Failed, 2*day, of("other"), mark): WithJob}},
+			job("j", Failed, 2*day, label): Expired, pod("p", Failed, 2*day, of("j"), label): WithJob,
+			job("other", Failed, 2*day): Waiting, pod("q", Failed, 2*day, of("other"), label): WithJob}},
 		{name: "the Job sets its own TTL", settings: week, want: reasons{
-			job("j", Failed, 2*day, specTTL(hour)): Expired, pod("p", Failed, 2*day, of("j"), mark): WithJob}},
+			job("j", Failed, 2*day, specTTL(hour)): Expired, pod("p", Failed, 2*day, of("j"), label): WithJob}},
 		{name: "a pod and its Job wait for the pod's pod", settings: week, want: reasons{
-			job("j", Failed, 8*day):                                           Waiting,
-			pod("driver", Failed, 8*day, of("j")):                             WithJob,
-			pod("executor", Failed, 7*day-time.Second, under("driver"), mark): Owned,
-			pod("lone", Failed, 8*day):                                        Waiting,
-			pod("worker", Failed, 2*day, under("lone"), mark):                 Owned,
+			job("j", Failed, 8*day):                                            Waiting,
+			pod("driver", Failed, 8*day, of("j")):                              WithJob,
+			pod("executor", Failed, 7*day-time.Second, under("driver"), label): Owned,
+			pod("lone", Failed, 8*day):                                         Waiting,
+			pod("worker", Failed, 2*day, under("lone"), label):                 Owned,
 		}},
 		{name: "until that TTL has passed", settings: week, want: reasons{
-			pod("driver", Failed, 8*day): Expired, pod("executor", Failed, 7*day, under("driver"), mark): WithOwner}},
+			pod("driver", Failed, 8*day): Expired, pod("executor", Failed, 7*day, under("driver"), label): WithOwner}},
 	})
 }
 
@@ -113,7 +113,7 @@ func TestPodsThatDoNotStayWithTheirJob(t *testing.T) {
 
 func TestHooksInDeployTools(t *testing.T) {
 	byTools := func(hookOf ...string) edit {
-		return marked(func(m *Marks) { m.DeployTools, m.HookOf = []string{"flux", "helm"}, hookOf })
+		return withMetadata(func(m *Metadata) { m.DeployTools, m.HookOf = []string{"flux", "helm"}, hookOf })
 	}
 	check(t, []scenario{{
 		name:     "every tool must have run it as a hook",
@@ -126,7 +126,7 @@ func TestHooksInDeployTools(t *testing.T) {
 	}})
 }
 
-func TestABasicPodGroupIsNoGang(t *testing.T) {
+func TestABasicPodGroupIsNotAGang(t *testing.T) {
 	inGroup := func(r *Record) { r.Unstarted.Queue = facts.InPodGroup }
 	basic := func(r *Record) { r.BasicPodGroup = true }
 	check(t, []scenario{{
@@ -145,7 +145,7 @@ func TestABasicPodGroupIsNoGang(t *testing.T) {
 func TestThePodsOfAJobWaitForTheJobsOwner(t *testing.T) {
 	flow := func(name string) edit { return owned("Workflow.argoproj.io", name, true) }
 	owners := map[string]facts.OwnerStatus{
-		"running": {State: facts.OwnerNotFinished}, "done": ended(day), "recent": ended(day - time.Second),
+		"running": {State: facts.OwnerNotFinished}, "done": finishedAgo(day), "recent": finishedAgo(day - time.Second),
 	}
 	everyPod := &Request{Chosen: func(r *Record) bool { return r.Kind == facts.Pod }}
 	check(t, []scenario{

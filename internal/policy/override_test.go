@@ -15,16 +15,16 @@ var (
 	hastyOnes, _ = labels.Parse("hasty")
 	isHasty      = labelled("hasty")
 
-	payments = Override{Scope: Scope{Namespaces: Globs{"pay-*"}}, Retention: rulesOf("pods.failedTTL", "7d")}
+	payments = Override{Scope: Scope{Namespaces: Globs{"pay-*"}}, Retention: retentionOf("pods.failedTTL", "7d")}
 	hasty    = Override{
 		Scope:     Scope{LabelSelector: hastyOnes},
-		Retention: rulesOf("pods.failedTTL", "0", "jobs.succeededTTL", "10m", "owners", ""),
+		Retention: retentionOf("pods.failedTTL", "0", "jobs.succeededTTL", "10m", "owners", ""),
 	}
 )
 
 func TestOverrides(t *testing.T) {
 	check(t, []scenario{
-		{name: "the first entry that matches applies, and the top level fills it in",
+		{name: "the first entry that matches applies, and inherits the rest from the top level",
 			settings: overridden(payments, hasty), want: reasons{
 				pod("week", Failed, 2*day, in("pay-eu"), isHasty):      Waiting,
 				pod("inherits", Succeeded, hour, in("pay-eu")):         Expired,
@@ -33,7 +33,7 @@ func TestOverrides(t *testing.T) {
 				job("soon", Succeeded, 10*minute, isHasty):             Expired,
 				pod("plain", Failed, minute):                           Waiting,
 			}},
-		{name: "all that an entry gives must match", settings: overridden(
+		{name: "every matcher of an entry must match", settings: overridden(
 			Override{Scope: Scope{NamespaceSelector: hastyOnes}, Retention: hasty.Retention},
 			Override{Scope: Scope{Namespaces: Globs{"ns"}, LabelSelector: hastyOnes}, Retention: hasty.Retention},
 		), want: reasons{
@@ -46,19 +46,19 @@ func TestOverrides(t *testing.T) {
 			want: reasons{
 				pod("a", Failed, year, workflow): Expired, pod("b", Failed, year, workflow, isHasty): Owned,
 			}},
-		{name: "it widens no scope, and yields to annotations",
+		{name: "it does not widen the scope, and annotations take precedence",
 			settings: func(s *Settings) { s.Overrides, s.ExcludeNamespaces = []Override{hasty}, Globs{"b"} },
 			want: reasons{
 				pod("a", Failed, year, isHasty, in("b")):     OutOfScope,
 				pod("b", Failed, minute, isHasty, ttl(hour)): Waiting,
 			}},
-		{name: "its TTL is a setting to the quota", quota: 1,
+		{name: "the quota treats its TTL as a TTL from the settings", quota: 1,
 			settings: func(s *Settings) { s.Overrides, s.QuotaHeadroom = []Override{hasty}, 100 },
 			want: reasons{
 				job("a", Succeeded, 6*minute, isHasty): Quota, job("b", Succeeded, year): NeverDue,
 			}},
-		{name: "it alone can supersede",
-			settings: overridden(Override{Scope: hasty.Scope, Retention: rulesOf("jobs.supersededTTL", "1h")}),
+		{name: "it can set supersededTTL when the top level does not",
+			settings: overridden(Override{Scope: hasty.Scope, Retention: retentionOf("jobs.supersededTTL", "1h")}),
 			want: reasons{
 				job("a", Failed, day, ofCronJob, isHasty): Superseded,
 				job("b", Failed, day, ofCronJob):          Owned,
@@ -71,31 +71,32 @@ func TestMaxTTL(t *testing.T) {
 	const week = 7 * day
 	capped := func(s *Settings) { s.TTLs[MaxTTL] = TTL(week) }
 	check(t, []scenario{
-		{name: "it caps what an object states", settings: capped, want: reasons{
+		{name: "it shortens a TTL that an object sets", settings: capped, want: reasons{
 			job("year", Succeeded, week, specTTL(year)): Expired, pod("never", Failed, week, forever): Expired,
 			pod("almost", Failed, week-time.Second, forever): Waiting, pod("shorter", Failed, hour, ttl(hour)): Expired,
 		}},
-		{name: "and what a namespace states", namespace: Marks{TTL: stated(Never.Duration())}, settings: capped,
-			want: reasons{pod("p", Failed, week): Expired}},
-		{name: "but no pin and no setting",
+		{name: "it shortens a TTL that a namespace sets", namespace: Metadata{TTL: explicitTTL(Never.Duration())},
+			settings: capped,
+			want:     reasons{pod("p", Failed, week): Expired}},
+		{name: "it does not affect a pin or a TTL from the settings",
 			settings: func(s *Settings) { s.TTLs[MaxTTL], s.TTLs[PodsFailedTTL] = TTL(week), Never },
 			want: reasons{
 				pod("pinned", Failed, year, keep, forever): Pinned,
 				pod("p", Failed, year):                     NeverDue,
 				job("j", Failed, year):                     NeverDue,
 			}},
-		{name: "never is no leave to run something again", settings: capped, want: reasons{
+		{name: "a shortened TTL does not override an owner or a deploy tool", settings: capped, want: reasons{
 			job("migration", Succeeded, year, forever, deployed):        Deployed,
 			pod("worker", Succeeded, year, forever, workflow):           Owned,
 			job("history", Succeeded, year, forever, ofCronJob):         Owned,
 			job("operator's", Succeeded, week, specTTL(year), workflow): Owned,
 		}},
-		{name: "a pod holds its Job until its capped TTL has passed", settings: capped, want: reasons{
+		{name: "a pod protects its Job until its shortened TTL has passed", settings: capped, want: reasons{
 			job("j", Failed, day, ttl(0)): HeldByPod, pod("p", Failed, day, of("j"), forever): WithJob,
 		}},
-		{name: "an override can lift it", settings: func(s *Settings) {
+		{name: "an override can turn it off", settings: func(s *Settings) {
 			capped(s)
-			s.Overrides = []Override{{Scope: hasty.Scope, Retention: rulesOf("maxTTL", "never")}}
+			s.Overrides = []Override{{Scope: hasty.Scope, Retention: retentionOf("maxTTL", "never")}}
 		}, want: reasons{pod("p", Failed, year, forever, isHasty): NeverDue}},
 	})
 }

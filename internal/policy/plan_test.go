@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
-func TestJobsGoFirstAndThenTheOldest(t *testing.T) {
-	plan := scenario{settings: jobsGoAtOnce, want: reasons{
+func TestJobsAreDeletedFirstAndThenTheOldestPods(t *testing.T) {
+	plan := scenario{settings: deleteJobsAtOnce, want: reasons{
 		pod("a1", Failed, 9*day, in("a")):                  "",
 		pod("a2", Failed, 8*day, in("a")):                  "",
 		pod("a3", Failed, 7*day, in("a")):                  "",
@@ -24,7 +24,7 @@ func TestJobsGoFirstAndThenTheOldest(t *testing.T) {
 	}
 }
 
-func TestTheZeroVerdictKeeps(t *testing.T) {
+func TestTheZeroDecisionKeepsTheObject(t *testing.T) {
 	if !new(Decision).IsKept() {
 		t.Error("it is not kept")
 	}

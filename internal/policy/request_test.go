@@ -7,7 +7,7 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// unchosen is the reason of what a request has not chosen, and nothing holds.
+// unchosen is the reason for an object that the request does not select, and that has no protection.
 const unchosen Reason = ""
 
 func caused(cause string) edit { return func(r *Record) { r.Evidence.Causes = []string{cause} } }
@@ -26,7 +26,7 @@ func TestARequest(t *testing.T) {
 			job("job", Failed, year, specTTL(0)):           unchosen,
 			pod("of-job", Failed, year, of("job")):         Requested,
 		}},
-		{name: "every guard holds, even against the pod's own TTL", request: notOOM, want: reasons{
+		{name: "every protection applies, even if the pod's own TTL has passed", request: notOOM, want: reasons{
 			pod("pinned", Failed, day, keep):              Pinned,
 			pod("misspelt", Failed, day, unreadable):      BadAnnotation,
 			pod("going", Failed, day, finalizing):         Terminating,
@@ -43,18 +43,19 @@ func TestARequest(t *testing.T) {
 				pod("logs", Failed, day, of("retained")):       WithJob,
 				pod("evicted", Disrupted, day, of("retained")): Requested,
 			}},
-		{name: "each annotation must have passed", request: notOOM, namespace: Marks{FailedTTL: stated(day)}, want: reasons{
-			pod("passed", Failed, day, ttl(hour)):              Requested,
-			pod("own", Succeeded, hour, ttl(day)):              Waiting,
-			pod("namespace", Failed, hour, ttl(0)):             Waiting,
-			job("kept", Succeeded, hour, forever):              NeverDue,
-			pod("of-kept", Succeeded, hour, of("kept")):        NeverDue,
-			job("failed", Failed, hour):                        Waiting,
-			pod("of-failed", Succeeded, 2*day, of("failed")):   Waiting,
-			job("retried", Succeeded, 2*day, failedTTL(3*day)): HeldByPod,
-			pod("first-try", Failed, 4*day, of("retried")):     Waiting,
-		}},
-		{name: "maxTTL lifts an annotation, and no pin", request: notOOM,
+		{name: "each annotation must have passed", request: notOOM,
+			namespace: Metadata{FailedTTL: explicitTTL(day)}, want: reasons{
+				pod("passed", Failed, day, ttl(hour)):              Requested,
+				pod("own", Succeeded, hour, ttl(day)):              Waiting,
+				pod("namespace", Failed, hour, ttl(0)):             Waiting,
+				job("kept", Succeeded, hour, forever):              NeverDue,
+				pod("of-kept", Succeeded, hour, of("kept")):        NeverDue,
+				job("failed", Failed, hour):                        Waiting,
+				pod("of-failed", Succeeded, 2*day, of("failed")):   Waiting,
+				job("retried", Succeeded, 2*day, failedTTL(3*day)): HeldByPod,
+				pod("first-try", Failed, 4*day, of("retried")):     Waiting,
+			}},
+		{name: "maxTTL shortens a TTL annotation, but does not override a pin", request: notOOM,
 			settings: func(s *Settings) { s.TTLs[MaxTTL] = 0 }, want: reasons{
 				pod("for-ever", Failed, hour, forever): Requested,
 				pod("pinned", Failed, hour, keep):      Pinned,
@@ -63,9 +64,9 @@ func TestARequest(t *testing.T) {
 }
 
 func TestAnOverrideByCause(t *testing.T) {
-	longer := Override{Causes: []string{"oomkilled"}, Retention: rulesOf("pods.failedTTL", "7d")}
+	longer := Override{Causes: []string{"oomkilled"}, Retention: retentionOf("pods.failedTTL", "7d")}
 	sooner := Override{Causes: []string{"succeeded", "unknown"},
-		Retention: rulesOf("pods.succeededTTL", "0", "pods.failedTTL", "0")}
+		Retention: retentionOf("pods.succeededTTL", "0", "pods.failedTTL", "0")}
 	check(t, []scenario{{name: "by the cause or the outcome", settings: overridden(longer, sooner), want: reasons{
 		pod("oom", Failed, 2*day, caused("OOMKilled")):    Waiting,
 		pod("crashed", Failed, 2*day, caused("Error")):    Expired,

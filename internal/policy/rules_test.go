@@ -25,24 +25,24 @@ func TestEachRule(t *testing.T) {
 				pod("excluded", Failed, year, in("ci-golden")): OutOfScope,
 			},
 		},
-		{name: "what has not finished stays", settings: jobsGoAtOnce, want: reasons{
+		{name: "unfinished objects are kept", settings: deleteJobsAtOnce, want: reasons{
 			pod("pod", unfinished, 0): Unfinished,
 			job("job", unfinished, 0): Unfinished,
 			pod("timeless", Failed, 0, func(r *Record) { r.FinishedAt = time.Time{} }): Unfinished,
 		}},
-		{name: "a Job's pin covers its pods", want: reasons{
+		{name: "a Job's pin applies to its pods", want: reasons{
 			job("j", Failed, year, keep, specTTL(0)):   Pinned,
 			pod("p", Disrupted, year, of("j"), ttl(0)): Pinned,
 		}},
-		{name: "a namespace's pin covers all", namespace: Marks{Keep: true}, want: reasons{
+		{name: "a namespace's pin applies to every object in it", namespace: Metadata{Keep: true}, want: reasons{
 			job("j", Failed, year, specTTL(0)): Pinned,
 			pod("p", Failed, year, ttl(0)):     Pinned,
 		}},
-		{name: "a Job's bad annotation covers its pods", want: reasons{
+		{name: "a Job's bad annotation applies to its pods", want: reasons{
 			job("j", Failed, year, unreadable): BadAnnotation,
 			pod("p", Disrupted, year, of("j")): BadAnnotation,
 		}},
-		{name: "a namespace's bad annotation covers all", namespace: Marks{Mistake: "?"}, want: reasons{
+		{name: "a namespace's bad annotation applies to every object in it", namespace: Metadata{Mistake: "?"}, want: reasons{
 			job("j", Failed, year, specTTL(0)): BadAnnotation,
 			pod("p", Failed, year, ttl(0)):     BadAnnotation,
 		}},
@@ -51,7 +51,7 @@ func TestEachRule(t *testing.T) {
 			job("shorter", Succeeded, hour, specTTL(day), ttl(0)): Expired,
 			job("never", Succeeded, year, specTTL(0), forever):    NeverDue,
 		}},
-		{name: "failed-ttl goes by phase and wins over ttl", want: reasons{
+		{name: "failed-ttl uses the phase, and takes precedence over ttl", want: reasons{
 			pod("failed", Failed, hour, ttl(0), failedTTL(day)):                  Waiting,
 			pod("evicted", Disrupted, hour, phaseFailed, ttl(0), failedTTL(day)): Waiting,
 			pod("drained", Disrupted, hour, ttl(0), failedTTL(day)):              Expired,
@@ -71,7 +71,7 @@ func TestEachRule(t *testing.T) {
 			job("b", Failed, year, unselected):  OutOfScope,
 			pod("b1", Failed, year, of("b")):    WithJob,
 		}},
-		{name: "pods stay with a Job that will go, or asks to stay", want: reasons{
+		{name: "pods are kept with a Job that will be deleted later, or whose TTL is never", want: reasons{
 			job("a", Failed, 2*day, specTTL(year)): Waiting,
 			pod("a1", Failed, 2*day, of("a")):      WithJob,
 			pod("a2", Disrupted, 2*day, of("a")):   Expired,
@@ -96,7 +96,7 @@ func TestEachRule(t *testing.T) {
 			pod("abroad", Failed, year, of("new"), in("other")):             Expired,
 			pod("loose", Failed, year, owned(facts.JobOwner, "new", false)): JobRunning,
 		}},
-		{name: "only built-in owners are safe", settings: jobsGoAtOnce, want: reasons{
+		{name: "only built-in owners are safe", settings: deleteJobsAtOnce, want: reasons{
 			pod("rs", Failed, year, owned("ReplicaSet.apps", "o", true)):            Expired,
 			pod("rc", Failed, year, owned("ReplicationController", "o", true)):      Expired,
 			pod("sts", Failed, year, owned("StatefulSet.apps", "o", true)):          Owned,
@@ -119,7 +119,7 @@ func TestEachRule(t *testing.T) {
 				pod("step", Failed, year, workflow):              Expired,
 			},
 		},
-		{name: "a deploy tool keeps what it has applied", settings: jobsGoAtOnce, want: reasons{
+		{name: "a deploy tool keeps what it has applied", settings: deleteJobsAtOnce, want: reasons{
 			job("migration", Succeeded, year, deployed): Deployed,
 			pod("hook", Succeeded, year, deployed):      Deployed,
 		}},
@@ -127,8 +127,8 @@ func TestEachRule(t *testing.T) {
 			job("complete", Succeeded, year): NeverDue,
 			job("failed", Failed, year):      NeverDue,
 		}},
-		{name: "a namespace's TTL wins over the settings, and passes no guard",
-			namespace: Marks{TTL: stated(0), FailedTTL: stated(year)},
+		{name: "a namespace's TTL takes precedence over the settings, and overrides no protection",
+			namespace: Metadata{TTL: explicitTTL(0), FailedTTL: explicitTTL(year)},
 			want: reasons{
 				job("job", Succeeded, 0):                    Expired,
 				pod("pod", Succeeded, 0):                    Expired,
@@ -140,7 +140,7 @@ func TestEachRule(t *testing.T) {
 	})
 }
 
-// A record is made to fit two rules at once, and the earlier must decide.
+// Each record matches two rules at once, and the earlier rule must decide.
 func TestTheEarlierRuleWins(t *testing.T) {
 	running, waiting := job("running", unfinished, 0), job("waiting", Failed, 0, specTTL(day))
 	table := []struct {
@@ -170,7 +170,7 @@ func TestTheEarlierRuleWins(t *testing.T) {
 	check(t, scenarios)
 }
 
-func TestEveryClockRunsOutToTheSecond(t *testing.T) {
+func TestEveryTimerExpiresAtTheExactSecond(t *testing.T) {
 	var scenarios []scenario
 	for d, want := range map[time.Duration]Reason{-time.Second: Waiting, 0: Expired, time.Second: Expired} {
 		scenarios = append(scenarios,
@@ -188,11 +188,11 @@ func TestEveryClockRunsOutToTheSecond(t *testing.T) {
 					job("spec", Failed, d, specTTL(0)):                 want,
 				},
 			},
-			scenario{name: fmt.Sprint("a namespace's TTL at ", d), namespace: Marks{TTL: stated(2 * day)}, want: reasons{
+			scenario{name: fmt.Sprint("a namespace's TTL at ", d), namespace: Metadata{TTL: explicitTTL(2 * day)}, want: reasons{
 				pod("pod", Disrupted, 2*day+d): want,
 				job("job", Succeeded, 2*day+d): want,
 			}},
-			scenario{name: fmt.Sprint("an attempt counts from its Job's end at ", d), want: reasons{
+			scenario{name: fmt.Sprint("a failed pod's timer starts when its Job finishes, at ", d), want: reasons{
 				job("j", Succeeded, day+d):                      NeverDue,
 				pod("attempt", Failed, year, of("j")):           want,
 				job("k", Succeeded, 0):                          NeverDue,
@@ -206,7 +206,7 @@ func TestEveryClockRunsOutToTheSecond(t *testing.T) {
 
 func TestAJobsCountOfLivePodsIsBelievedForTenMinutes(t *testing.T) {
 	counting := func(r *Record) { r.CountsLivePods = true }
-	check(t, []scenario{{name: "to the second", settings: jobsGoAtOnce, want: reasons{
+	check(t, []scenario{{name: "to the second", settings: deleteJobsAtOnce, want: reasons{
 		job("before", Failed, 10*minute-time.Second, counting): Unfinished,
 		pod("attempt", Failed, day, of("before")):              JobRunning,
 		job("at", Failed, 10*minute, counting):                 Expired,

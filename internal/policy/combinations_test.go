@@ -6,8 +6,8 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-// The laws cover these cases among many others. Here they stand by name, with the reason that a user sees.
-func TestWhereTwoRulesMeet(t *testing.T) {
+// The laws cover these cases among many others. Here each has a name, and the reason that a user sees.
+func TestWhenTwoRulesApply(t *testing.T) {
 	const week = TTL(7 * day)
 	mpiJob := owned("MPIJob.kubeflow.org", "mpi", true)
 	unknownOwner := owned("Thing.example.com", "thing", false)
@@ -22,9 +22,9 @@ func TestWhereTwoRulesMeet(t *testing.T) {
 	check(t, []scenario{
 		{name: "an owner that can't be read", settings: awaitsMPI, want: launcher(),
 			owners: map[string]facts.OwnerStatus{"mpi": {State: facts.Unreadable}}},
-		{name: "an owner that there was no time for", settings: awaitsMPI, want: launcher()},
+		{name: "an owner that there was no time to read", settings: awaitsMPI, want: launcher()},
 		{
-			name: "a capped never, and two owners in either order", owners: runningWorkflow,
+			name: "a never that maxTTL shortens, and two owners in either order", owners: runningWorkflow,
 			settings: func(s *Settings) { awaitsWorkflows(s); s.TTLs[MaxTTL] = week },
 			want: reasons{
 				pod("a", Failed, year, forever, unknownOwner, workflow): Owned,
@@ -32,11 +32,11 @@ func TestWhereTwoRulesMeet(t *testing.T) {
 			},
 		},
 		{
-			name: "a Job's capped never", settings: func(s *Settings) { s.TTLs[MaxTTL] = week },
+			name: "a Job's never that maxTTL shortens", settings: func(s *Settings) { s.TTLs[MaxTTL] = week },
 			want: reasons{job("j", Failed, year, forever): NeverDue, pod("p", Failed, year, forever): Expired},
 		},
 		{
-			name: "a namespace's capped never", namespace: Marks{TTL: stated(Never.Duration())},
+			name: "a namespace's never that maxTTL shortens", namespace: Metadata{TTL: explicitTTL(Never.Duration())},
 			settings: func(s *Settings) { s.TTLs[MaxTTL] = week },
 			want:     reasons{job("j", Failed, year): NeverDue, pod("p", Failed, year): Expired},
 		},
@@ -57,7 +57,7 @@ func TestWhereTwoRulesMeet(t *testing.T) {
 			},
 		},
 		{
-			name:     "a pendingTTL, and a Job whose pod Kueue holds",
+			name:     "a pendingTTL, and a Job whose pod Kueue manages",
 			settings: func(s *Settings) { s.TTLs[JobsPendingTTL] = TTL(hour) },
 			want: reasons{
 				job("j", unfinished, 0, unstarted(day)):                   HeldByPod,
@@ -83,27 +83,27 @@ func TestWhereTwoRulesMeet(t *testing.T) {
 func TestWhatTheCatalogDecides(t *testing.T) {
 	const restoreKind = "Restore.k8s.mariadb.com"
 	restore, gang := owned(restoreKind, "restore", true), owned("PodGroup.scheduling.k8s.io", "gang", false)
-	complete := map[string]facts.OwnerStatus{"restore": ended(year)}
+	complete := map[string]facts.OwnerStatus{"restore": finishedAgo(year)}
 	check(t, []scenario{
 		{
-			name: "an owner that runs its Job again after its end", owners: complete,
-			settings: func(s *Settings) { jobsGoAtOnce(s); s.Lists[FinishedOwners] = []string{restoreKind} },
+			name: "an owner that runs its Job again after it has finished", owners: complete,
+			settings: func(s *Settings) { deleteJobsAtOnce(s); s.Lists[FinishedOwners] = []string{restoreKind} },
 			want:     reasons{job("j", Succeeded, year, restore): Owned},
 		},
 		{
 			name: "also where it is in both lists", owners: complete,
 			settings: func(s *Settings) {
-				jobsGoAtOnce(s)
+				deleteJobsAtOnce(s)
 				s.Lists[Owners], s.Lists[FinishedOwners] = []string{restoreKind}, []string{restoreKind}
 			},
 			want: reasons{job("j", Succeeded, year, restore): Owned},
 		},
 		{
-			name:     "but owners alone is obeyed",
-			settings: func(s *Settings) { jobsGoAtOnce(s); s.Lists[Owners] = []string{restoreKind} },
+			name:     "the Job is deleted if the kind is only in owners",
+			settings: func(s *Settings) { deleteJobsAtOnce(s); s.Lists[Owners] = []string{restoreKind} },
 			want:     reasons{job("j", Succeeded, year, restore): Expired},
 		},
-		{name: "a PodGroup has no claim on what another owner controls", want: reasons{
+		{name: "a PodGroup does not protect a pod that another owner controls", want: reasons{
 			job("j", Succeeded, year): NeverDue, pod("p", Succeeded, year, gang, of("j")): Expired,
 			pod("only", Succeeded, year, gang):                                                 Owned,
 			pod("uncontrolled", Succeeded, year, gang, owned("ReplicaSet.apps", "web", false)): Owned,
