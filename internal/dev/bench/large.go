@@ -81,7 +81,7 @@ func (b bench) large(ctx context.Context, row largeRow) error {
 	return nil
 }
 
-// withClock makes nothing due by setting the server's clock back, since a run goes by the earlier one.
+// withClock makes nothing due by setting the server's clock back, because a run uses the earlier of the two times.
 func withClock(due dueness, server http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if due == noneDue {

@@ -125,7 +125,7 @@ func watch(cmd *exec.Cmd) (u usage, err error) {
 			u.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 			return u, err
 		case <-tick:
-			// Both fail only once the process has ended, and then leave the last reading.
+			// Both fail only once the process has exited, and then leave the last reading.
 			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
 			_, peak, _ := strings.Cut(string(status), "VmHWM:")
 			_, _ = fmt.Sscan(peak, &u.peakKiB)
@@ -133,12 +133,12 @@ func watch(cmd *exec.Cmd) (u usage, err error) {
 	}
 }
 
-// serverCPU adds up the time that this process's children have had so far. Between two commands, those are the API
+// serverCPU adds up the time that this process's child processes have used. Between two commands, those are the API
 // server and etcd.
 func serverCPU() (cpu time.Duration) {
 	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range paths {
-		stat, _ := os.ReadFile(path) // the process may have ended
+		stat, _ := os.ReadFile(path) // the process may have exited
 		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 		if len(fields) > 1 && fields[1] == strconv.Itoa(os.Getpid()) {
 			cpu += threadsCPU(filepath.Dir(path))
@@ -151,7 +151,7 @@ func serverCPU() (cpu time.Duration) {
 func threadsCPU(process string) (cpu time.Duration) {
 	paths, _ := filepath.Glob(process + "/task/*/schedstat")
 	for _, path := range paths {
-		schedstat, _ := os.ReadFile(path) // the thread may have ended
+		schedstat, _ := os.ReadFile(path) // the thread may have exited
 		var nanoseconds time.Duration
 		_, _ = fmt.Sscan(string(schedstat), &nanoseconds)
 		cpu += nanoseconds

@@ -14,8 +14,8 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// through puts a proxy between a cleaner and the server. The proxy calls hold before it passes a request on.
-func through(c cleaner, hold func(*http.Request)) cleaner {
+// through puts a proxy between a cleaner and the server. The proxy calls before, and then forwards the request.
+func through(c cleaner, before func(*http.Request)) cleaner {
 	return cleaner{c.name, func(ctx context.Context, t trial) (usage, error) {
 		target, err := url.Parse(t.user.Config.Host)
 		if err != nil {
@@ -26,7 +26,7 @@ func through(c cleaner, hold func(*http.Request)) cleaner {
 			return usage{}, err
 		}
 		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			hold(r)
+			before(r)
 			server.ServeHTTP(w, r)
 		}))
 		defer proxy.Close()

@@ -21,7 +21,7 @@ func (b bench) onTheRealServer(ctx context.Context) error {
 	unlimited := b.podCleanup("a run, no rate limit", noLimit)
 	withOwners := b.podCleanup(unlimited.name, slices.Concat(noLimit, steps.settings))
 	standard := b.podCleanup("a run, default rate", nil)
-	flood := podWorkload("100,000 pods", 100_000, 0)
+	backlog := podWorkload("100,000 pods", 100_000, 0)
 	workflows := ownerWorkload("5,000 pods, each with an owner of 200 KB", 5000, 200_000)
 	for _, step := range []func() error{
 		func() error { return b.race(ctx, fivePods, kubectl("--wait=false"), b.deleteCommand("pods")) },
@@ -43,8 +43,10 @@ func (b bench) onTheRealServer(ctx context.Context) error {
 		},
 		func() error { return b.each(ctx, podWorkload("2,000 pods of 60 KB", 2000, 56_000), unlimited) },
 		func() error { return b.each(ctx, workflows, withOwners) },
-		func() error { return b.raceToLook(ctx, flood, bareList, b.podCleanup("overview", noLimit, "overview")) },
-		func() error { return b.each(ctx, flood, unlimited) },
+		func() error {
+			return b.raceToLook(ctx, backlog, bareList, b.podCleanup("overview", noLimit, "overview"))
+		},
+		func() error { return b.each(ctx, backlog, unlimited) },
 	} {
 		if err := step(); err != nil {
 			return err
@@ -108,7 +110,7 @@ func (b bench) everyCommand(ctx context.Context, sh shape, size int) error {
 	return nil
 }
 
-// mostlyWaiting has the rows that are held up by their own rate limits, so they can share the machine.
+// mostlyWaiting has the rows that mostly wait for their own rate limits, so they can run at the same time.
 func (b bench) mostlyWaiting(ctx context.Context) error {
 	standard := b.podCleanup("a run, default rate", nil)
 	var group errgroup.Group

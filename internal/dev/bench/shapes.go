@@ -15,15 +15,15 @@ import (
 )
 
 // shape makes the objects of a synthetic cluster when they are listed, a family at a time.
-// The first member of a family is due, unless it stays, and takes the others with it.
+// The first member of a family is due, unless the family is kept. The other members are deleted with it.
 type shape struct {
 	name       string
 	namespaces int
 	json       bool
-	settings   []string                     // those that it takes to make the objects due
+	settings   []string                     // the settings that make the objects due
 	job        func(family int) batchv1.Job // nil where there are none
 	pods       []func(family int) corev1.Pod
-	stays      func(family int) bool // nil where none does
+	isKept     func(family int) bool // nil if no family is kept
 }
 
 func (s shape) members() int {
@@ -99,7 +99,7 @@ var (
 	})
 
 	// Each has a name of 253 characters and four owners, and one in ten has a bad annotation of its own.
-	awkward = shape{name: "awkward pods", namespaces: 1, stays: func(i int) bool { return i%10 == 0 },
+	awkward = shape{name: "awkward pods", namespaces: 1, isKept: func(i int) bool { return i%10 == 0 },
 		pods: []func(int) corev1.Pod{
 			copies(ordinaryPod(f.Evicted, 0), 1, func(pod *corev1.Pod, i int) {
 				evict(pod, i)

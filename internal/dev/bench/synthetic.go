@@ -16,7 +16,7 @@ import (
 	f "pod-cleanup/internal/dev/fixture"
 )
 
-// synthetic is an API server that pages and honours DELETE, for sizes that etcd can't hold on a small machine.
+// synthetic is an API server that pages and honours DELETE, for sizes that etcd can't store on a small machine.
 // It stores one bit for each family, and a continue token is the number of the next one.
 type synthetic struct {
 	shape
@@ -128,7 +128,7 @@ func (s *synthetic) listNone(w http.ResponseWriter, _ *http.Request) {
 	s.write(w, &corev1.ResourceQuotaList{}) // an empty list is the same for every kind
 }
 
-// getWorkflow answers with one that has ended. One in a hundred has a megabyte of status.
+// getWorkflow returns a finished Workflow. One in a hundred has a megabyte of status.
 func getWorkflow(w http.ResponseWriter, r *http.Request) {
 	family, _ := familyOf(r.PathValue("name"))
 	padding := 2000
@@ -144,9 +144,9 @@ func familyOf(name string) (int, error) {
 	return strconv.Atoi(name[strings.LastIndex(name, "-")+1:])
 }
 
-func (s *synthetic) kept(family int) bool { return s.stays != nil && s.stays(family) }
+func (s *synthetic) kept(family int) bool { return s.isKept != nil && s.isKept(family) }
 
-// delete takes a family, and counts as wrong any DELETE that a right run would not send.
+// delete deletes a family, and counts as wrong any DELETE that a correct run would not send.
 func (s *synthetic) delete(w http.ResponseWriter, r *http.Request) {
 	s.deletes.Add(1)
 	family, err := familyOf(r.PathValue("name"))

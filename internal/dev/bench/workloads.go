@@ -65,17 +65,17 @@ func podWorkload(name string, size, padding int) workload {
 	return w
 }
 
-// usualWorkload is what most runs meet: running pods in 100 namespaces, and some dead ones in ten of those.
-func usualWorkload(dead int) workload {
+// usualWorkload is what most runs meet: running pods in 100 namespaces, and some finished ones in ten of those.
+func usualWorkload(finished int) workload {
 	const running = 20_000
-	name := fmt.Sprintf("20,000 running and %d dead pods", dead)
-	w := workload{name: name, kind: podKind, size: running + dead, namespaces: 100, staying: running}
+	name := fmt.Sprintf("20,000 running and %d finished pods", finished)
+	w := workload{name: name, kind: podKind, size: running + finished, namespaces: 100, staying: running}
 	w.fill = func(ctx context.Context, t trial) error {
 		model := ordinaryPod(f.Evicted, 0)
 		return t.multiply(ctx, podKind, model, func(i int) client.Object {
 			pod := model.DeepCopy()
 			pod.UID = uid(1, i)
-			if isDead := i%w.namespaces < 10 && i/w.namespaces < dead/10; !isDead {
+			if isFinished := i%w.namespaces < 10 && i/w.namespaces < finished/10; !isFinished {
 				pod.Status = corev1.PodStatus{Phase: corev1.PodRunning}
 			}
 			return pod

@@ -35,7 +35,7 @@ func TestLintRefusesAFileOverOneMegabyte(t *testing.T) {
 			output, err := cmd.CombinedOutput()
 			namesTheFile := strings.Contains(string(output), "a file has 1000001 bytes")
 			if (err != nil) != c.refused || namesTheFile != c.refused {
-				t.Errorf("it ended with %v: %s", err, output)
+				t.Errorf("it exited with %v: %s", err, output)
 			}
 		})
 	}

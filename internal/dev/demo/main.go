@@ -45,7 +45,7 @@ func run(binary string) error {
 
 	d := demo{cluster, binary}
 	steps := []func(context.Context) error{
-		d.makeMess, d.overview, d.incident, d.clearJobs, d.advice, d.dryRun, d.realRun, d.showWhatIsLeft, d.askWhereItWent,
+		d.makeMess, d.overview, d.incident, d.clearJobs, d.suggestions, d.dryRun, d.realRun, d.showWhatIsLeft, d.showHistory,
 	}
 	for _, step := range steps {
 		err := step(ctx)
@@ -70,7 +70,7 @@ func (d demo) overview(ctx context.Context) error {
 }
 
 func (d demo) incident(ctx context.Context) error {
-	fmt.Println("\n== An incident: find the node that the flood comes from, and delete just those pods")
+	fmt.Println("\n== An incident: find the node that the backlog comes from, and delete just those pods")
 	if err := d.cleanup(ctx, "overview", "--by", "node", "--cause", "Evicted"); err != nil {
 		return err
 	}
@@ -79,11 +79,11 @@ func (d demo) incident(ctx context.Context) error {
 }
 
 func (d demo) clearJobs(ctx context.Context) error {
-	fmt.Println("\n== Delete a script's Jobs, if they ended over 30 days ago")
+	fmt.Println("\n== Delete a script's Jobs, if they finished over 30 days ago")
 	return d.cleanup(ctx, "delete", "job/build-*", "-n", "ci", "--older-than", "30d", "--yes", "--log-level=warn")
 }
 
-func (d demo) advice(ctx context.Context) error {
+func (d demo) suggestions(ctx context.Context) error {
 	fmt.Println("\n== The chart's values that would let more go, and what one of them would change")
 	if err := d.cleanup(ctx, "overview", "-o", "values"); err != nil {
 		return err
@@ -122,8 +122,8 @@ func (d demo) showWhatIsLeft(ctx context.Context) error {
 	return nil
 }
 
-func (d demo) askWhereItWent(ctx context.Context) error {
-	fmt.Println("\n== What went, and where one pod is now")
+func (d demo) showHistory(ctx context.Context) error {
+	fmt.Println("\n== What was deleted, and where one pod is now")
 	if err := d.cleanup(ctx, "history"); err != nil {
 		return err
 	}

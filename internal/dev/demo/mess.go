@@ -28,7 +28,7 @@ func (d demo) makeMess(ctx context.Context) (err error) {
 		}
 	}
 	add(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: historyName}})
-	// An owner is added before its children are built, because they need its UID.
+	// An owner is added before its dependents are built, because they need its UID.
 	web, backup := f.ReplicaSet("shop", "web"), f.CronJob("data", "backup")
 	add(f.Namespace("shop"), f.Namespace("data"), f.Namespace("ci"), web, backup)
 

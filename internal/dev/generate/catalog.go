@@ -53,19 +53,19 @@ func ownersList(class catalog.Class) string {
 	return codes(kinds)
 }
 
-// toolsList has each tool with its marks.
+// toolsList lists each tool with the labels, annotations and field managers that identify it.
 func toolsList(onDemand bool) string {
 	var ids []string
-	marks := map[string][]string{}
+	keys := map[string][]string{}
 	for _, tool := range catalog.DeployTools {
 		if tool.OnDemand == onDemand {
 			ids = append(ids, tool.ID())
-			marks[tool.ID()] = slices.Concat(marks[tool.ID()], tool.Labels, tool.Annotations, tool.Managers)
+			keys[tool.ID()] = slices.Concat(keys[tool.ID()], tool.Labels, tool.Annotations, tool.Managers)
 		}
 	}
 	var tools []string
 	for _, id := range slices.Compact(ids) {
-		tools = append(tools, "**"+id+"** ("+codes(marks[id])+")")
+		tools = append(tools, "**"+id+"** ("+codes(keys[id])+")")
 	}
 	return strings.Join(tools, ", ")
 }

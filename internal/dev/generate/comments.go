@@ -30,7 +30,7 @@ func withComments(values string) string {
 	return strings.Join(lines, "")
 }
 
-// replaceComment takes the lines before a key.
+// replaceComment is given the lines before a key.
 func replaceComment(lines []string, key, indent string) []string {
 	i := slices.IndexFunc(config.Variables(), func(v config.Variable) bool { return chartValue(v) == key })
 	if i < 0 {

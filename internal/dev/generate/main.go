@@ -31,7 +31,7 @@ func main() {
 	}
 }
 
-// generate returns the right text of each file, by its path in the checkout.
+// generate returns the expected text of each file, by its path in the checkout.
 func generate(checkout string) (map[string]string, error) {
 	schema, err := chartSchema()
 	if err != nil {

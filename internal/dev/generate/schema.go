@@ -74,7 +74,7 @@ func addProperty(schema object, path string, value json.RawMessage) {
 	schema["properties"] = encode(properties)
 }
 
-// decode takes no text for an empty object.
+// decode treats empty text as an empty object.
 func decode(text []byte) object {
 	decoded := object{}
 	if text == nil {

@@ -11,7 +11,7 @@ import (
 	"pod-cleanup/internal/config"
 )
 
-// pieces are joined at random into values that are often nearly right. They are separated by bars.
+// pieces are joined at random into values that are often nearly valid. They are separated by bars.
 var pieces = map[string]string{
 	"string":         "a|7|{| ",
 	"Bool":           "true|FALSE|t|F|0|1|y| ",
@@ -35,7 +35,7 @@ var pieces = map[string]string{
 }
 
 // Helm matches patterns with Go's regexp too, and the chart tests put a table of values through Helm itself.
-func TestTheSchemaTakesWhatTheBinaryTakes(t *testing.T) {
+func TestTheSchemaAcceptsWhatTheBinaryAccepts(t *testing.T) {
 	var schema struct{ Definitions definitions }
 	if err := json.Unmarshal(base, &schema); err != nil {
 		t.Fatal(err)
@@ -53,12 +53,12 @@ func TestTheSchemaTakesWhatTheBinaryTakes(t *testing.T) {
 			for _, text := range randomValues(strings.Split(pieces[typeName], "|")) {
 				// A blank list of namespaces is an unset shell variable to the chart, and an unset setting to the binary.
 				blankList := strings.TrimSpace(text) == "" && strings.HasSuffix(v.Name, "NAMESPACES")
-				if blankList || !binaryTakes(v, text) {
+				if blankList || !binaryAccepts(v, text) {
 					continue
 				}
 				good++
 				if !schema.Definitions.allow(schema.Definitions[typeName], text) {
-					t.Fatalf("the binary takes %q, and the schema doesn't", text)
+					t.Fatalf("the binary accepts %q, and the schema doesn't", text)
 				}
 			}
 			if good < 20 {
@@ -80,7 +80,7 @@ func randomValues(choices []string) []string {
 	return slices.Compact(values)
 }
 
-func binaryTakes(v config.Variable, text string) bool {
+func binaryAccepts(v config.Variable, text string) bool {
 	// quotaHeadroom needs a TTL for Jobs.
 	var values config.Values
 	values.Jobs.FailedTTL.Text = "1d"
@@ -89,7 +89,7 @@ func binaryTakes(v config.Variable, text string) bool {
 	return err == nil
 }
 
-// rule is the part of JSON Schema by which the definitions judge text.
+// rule is the subset of JSON Schema that the definitions use to validate text.
 type rule struct {
 	Ref            string `json:"$ref"`
 	Type           json.RawMessage

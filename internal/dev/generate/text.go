@@ -20,7 +20,7 @@ func chartValue(v config.Variable) string {
 	return string(v.Key)
 }
 
-// variablesTemplate tells the chart's templates which value goes into which variable.
+// variablesTemplate tells the chart's templates which value goes into which environment variable.
 func variablesTemplate() string {
 	var text strings.Builder
 	text.WriteString("{{/* Written by make generate: each variable's chart value, and the binary's default. */}}\n")

@@ -71,11 +71,13 @@ func (s *Server) remove(d Deletion) {
 	}
 }
 
-// Collect ends the deletions since the last call, as if their finalizers were removed, and then does what Kubernetes'
-// garbage collector would. It returns all that went. A test in internal/e2e/cluster holds it against the real one.
+// Collect completes the deletions since the last call, as if their finalizers were removed. Then it acts as Kubernetes'
+// garbage collector would. It returns every deleted object. A test in internal/e2e/cluster compares it with the real
+// garbage collector.
 //
-// It goes by UIDs alone. An object goes once it has no owner left, unless its last owners all orphaned it. Where only
-// some of them did, the real collector's order decides. This takes the worse case, in which the object goes.
+// It uses only UIDs. An object is deleted once it has no owner left, unless its last owners all orphaned it. If only
+// some of them did, the result depends on the real collector's order. This assumes the worse case, in which the object
+// is deleted.
 func (s *Server) Collect() (gone []Object) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -87,7 +89,7 @@ func (s *Server) Collect() (gone []Object) {
 		}
 	}
 	var candidates []Object
-	take := func(object Object, orphans bool) {
+	remove := func(object Object, orphans bool) {
 		gone = append(gone, object)
 		s.version++
 		delete(s.objects, keyOf(object))
@@ -97,7 +99,7 @@ func (s *Server) Collect() (gone []Object) {
 		}
 	}
 	for _, d := range s.deletes[s.collected:] {
-		take(d.Object, d.orphans())
+		remove(d.Object, d.orphans())
 	}
 	s.collected = len(s.deletes)
 
@@ -106,7 +108,7 @@ func (s *Server) Collect() (gone []Object) {
 		before = len(gone)
 		for _, object := range candidates {
 			if present[object.GetUID()] && !slices.ContainsFunc(object.GetOwnerReferences(), isPresent) {
-				take(object, slices.Contains(object.GetFinalizers(), metav1.FinalizerOrphanDependents))
+				remove(object, slices.Contains(object.GetFinalizers(), metav1.FinalizerOrphanDependents))
 			}
 		}
 	}

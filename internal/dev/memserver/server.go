@@ -32,7 +32,7 @@ type Object interface {
 // ErrLostAnswer makes the server carry a request out, and then cut the connection.
 var ErrLostAnswer = errors.New("the answer was lost")
 
-// Server never changes an object that it holds. It replaces it with a changed copy.
+// Server never changes an object that it stores. It replaces it with a changed copy.
 type Server struct {
 	// Clock is the time in each answer. If it is zero, the real time is.
 	Clock time.Time
@@ -202,7 +202,7 @@ func (s *Server) get(request Request) ([]byte, error) {
 	return encodeObject(object)
 }
 
-// update takes only a ConfigMap, in JSON.
+// update accepts only a ConfigMap, in JSON.
 func (s *Server) update(request Request) ([]byte, error) {
 	object := &corev1.ConfigMap{}
 	if err := json.Unmarshal(request.body, object); err != nil {

@@ -46,7 +46,7 @@ func (f fact) isIn(other fact) bool {
 
 var (
 	variable = regexp.MustCompile(`^[A-Z_]+=`)
-	// free values differ from run to run, or are sentences and advice for people. Only their keys have to stay.
+	// free values differ from run to run, or are sentences and suggestions for people. Only their keys have to stay.
 	free = regexp.MustCompile(
 		`(^|\.)(time|duration|server|version|bytes|error|hint|why|remedy|warning|mostly|advice\..*)$`)
 	tableRow = regexp.MustCompile(`(?m)^(\S+ )?(pod|job)/\S+( +\w+ +\w+ +\S+)?`)

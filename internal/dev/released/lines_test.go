@@ -1,6 +1,7 @@
 package released
 
-// commandLines are by the first version that took them. A word in capitals with an equals sign is a variable without
+// commandLines are grouped by the first version that accepted them.
+// A word in capitals with an equals sign is an environment variable without
 // its prefix. REFUSE makes the server refuse the requests that begin so, and HISTORY provides a stored history.
 var commandLines = map[string][]string{
 	"1.0.0": {

@@ -16,7 +16,7 @@ import (
 
 const ownerKind = "Workflow.argoproj.io"
 
-// overrides has an entry for each matcher and key, named for it. Each changes a verdict in the showcase.
+// overrides has an entry for each matcher and key, named for it. Each changes a decision in the showcase.
 // The last entry also matches what an earlier one does, and must not apply there.
 const overrides = `
 - {name: pods.disruptedTTL, labelSelector: case=evicted, pods: {disruptedTTL: 1w}}
@@ -50,7 +50,7 @@ var (
 	recent = now.Add(-20 * time.Minute)
 )
 
-// showcase has an object for each reason and each key. They are plain cases, which no release should judge anew.
+// showcase has an object for each reason and each key. They are simple cases, whose decisions no release should change.
 func showcase() *memserver.Server {
 	s := memserver.New(f.Namespace("shop"), f.Namespace("shop-pay"), f.Namespace("ci", f.Labelled("purpose", "ci")))
 	s.Clock = now
@@ -102,13 +102,13 @@ func addJobs(s *memserver.Server) {
 	nightly := f.CronJob("shop", "nightly")
 	s.Put(nightly)
 	expired := f.Job("shop", "expired", f.WithTTL(f.GaveUp, time.Hour), old)
-	held := f.Job("shop", "held", f.WithTTL(f.GaveUp, time.Hour), old)
+	protected := f.Job("shop", "held", f.WithTTL(f.GaveUp, time.Hour), old)
 	retrying := f.Job("shop", "retrying", f.Retrying, old)
 	latest := f.Job("shop", "latest", f.Complete, recent.Add(time.Minute), f.OwnedBy(nightly))
-	s.Put(expired, held, retrying, latest)
+	s.Put(expired, protected, retrying, latest)
 	s.Put(
 		f.Pod("shop", "expired-1", f.OOMKilled, old, f.OwnedBy(expired)),
-		f.Pod("shop", "held-1", f.Crashed, old, f.OwnedBy(held), f.Labelled("pod-cleanup/keep", "true")),
+		f.Pod("shop", "held-1", f.Crashed, old, f.OwnedBy(protected), f.Labelled("pod-cleanup/keep", "true")),
 		f.Pod("shop", "retrying-1", f.Crashed, old, f.OwnedBy(retrying)),
 		f.Pod("shop", "latest-1", f.Completed, recent.Add(time.Minute), f.OwnedBy(latest)),
 		f.Job("shop", "done", f.Complete, old, asCase("done")),

@@ -20,7 +20,7 @@ var links = [][][]int{
 	{{}, {0}},
 	{{1}, {0}},        // each owns the other
 	{{}, {0}, {1}},    // a chain
-	{{}, {0}, {0}},    // two children
+	{{}, {0}, {0}},    // two dependents
 	{{}, {}, {0, 1}},  // two owners
 	{{}, {0}, {0, 1}}, // a chain whose first also owns its last
 }

@@ -118,7 +118,7 @@ type Connection struct {
 	Log    *Log
 }
 
-// Connect takes settings such as MAX_OBJECTS=50. Without those it is a real run, with no rate limit.
+// Connect accepts settings such as MAX_OBJECTS=50. Without those it is a real run, with no rate limit.
 func (c *Cluster) Connect(t testing.TB, settings ...string) Connection {
 	t.Helper()
 	var values config.Values

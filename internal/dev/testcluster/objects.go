@@ -74,13 +74,13 @@ func (c *Cluster) Names(ctx context.Context, namespace string) (names []string, 
 	return names, nil
 }
 
-// Await polls until the condition holds, fails, or has had its time.
+// Await polls until the condition is true, returns an error, or times out.
 func Await(ctx context.Context, patience time.Duration, condition func() (bool, error)) error {
 	return wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, patience, true,
 		func(context.Context) (bool, error) { return condition() })
 }
 
-// AddKinds defines custom resources that take any spec and status.
+// AddKinds defines custom resources that accept any spec and status.
 func (c *Cluster) AddKinds(kinds ...schema.GroupVersionKind) error {
 	var definitions []*apiextensionsv1.CustomResourceDefinition
 	for _, kind := range kinds {

@@ -30,7 +30,7 @@ type User struct {
 	Kubeconfig string
 }
 
-// AddUser makes a user, with no rights but those of the groups.
+// AddUser creates a user who has only the permissions of the groups.
 func (c *Cluster) AddUser(name string, groups ...string) (User, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
