@@ -41,7 +41,7 @@ func TestEachRowIsWhole(t *testing.T) {
 		case o.Class == RunsAgain && (o.Note == "" || o.Finished != nil):
 			t.Errorf("%s must say what to do instead, and have no end", o.Kind)
 		case o.Finished != nil && o.Finished.State+o.Finished.Time == "" && o.Finished.Conditions == nil:
-			t.Errorf("any %s would count as ended", o.Kind)
+			t.Errorf("any %s would count as finished", o.Kind)
 		}
 	}
 }

@@ -56,7 +56,7 @@ func TestTheDefaultsAreHarmless(t *testing.T) {
 	}
 }
 
-func TestVariablesAreThoseThatEnvconfigReads(t *testing.T) {
+func TestEnvironmentVariablesAreThoseThatEnvconfigReads(t *testing.T) {
 	var want, got strings.Builder
 	err := envconfig.Usagef("CLEANUP", &Values{}, &want, "{{range .}}{{usage_key .}} {{end}}")
 	for _, v := range Variables() {
@@ -67,7 +67,7 @@ func TestVariablesAreThoseThatEnvconfigReads(t *testing.T) {
 	}
 }
 
-func TestAnEmptyVariableIsUnset(t *testing.T) {
+func TestAnEmptyEnvironmentVariableIsUnset(t *testing.T) {
 	want := describe(t)
 	for _, v := range Variables() {
 		for _, blank := range []string{"", " \n"} {
@@ -101,8 +101,8 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	}
 }
 
-func TestAnErrorNamesTheVariableItsValueAndTheCure(t *testing.T) {
-	for _, c := range []struct{ name, value, cure string }{
+func TestAnErrorNamesTheEnvironmentVariableItsValueAndASuggestedFix(t *testing.T) {
+	for _, c := range []struct{ name, value, fix string }{
 		{"DRY_RUN", "maybe", "true or false"},
 		{"NAMESPACES", "prod;dev", "commas"},
 		{"NAMESPACES", "prod dev", "commas"},
@@ -140,8 +140,8 @@ func TestAnErrorNamesTheVariableItsValueAndTheCure(t *testing.T) {
 	} {
 		_, err := load(t, "CLEANUP_"+c.name+"="+c.value)
 		prefix := fmt.Sprintf("CLEANUP_%s=%q: ", c.name, c.value)
-		if err == nil || !strings.HasPrefix(err.Error(), prefix) || !strings.Contains(err.Error(), c.cure) {
-			t.Errorf("%sgave %v, want %q in it", prefix, err, c.cure)
+		if err == nil || !strings.HasPrefix(err.Error(), prefix) || !strings.Contains(err.Error(), c.fix) {
+			t.Errorf("%sgave %v, want %q in it", prefix, err, c.fix)
 		}
 	}
 }
@@ -159,7 +159,7 @@ func TestABadURLIsNotRepeated(t *testing.T) {
 	}
 }
 
-func TestAnUnknownVariableIsRefused(t *testing.T) {
+func TestAnUnknownEnvironmentVariableIsRefused(t *testing.T) {
 	for typed, meant := range map[string]string{
 		"CLEANUP_EXCLUDE_NAMESPACE":  "CLEANUP_EXCLUDE_NAMESPACES",
 		"cleanup_exclude_namespaces": "CLEANUP_EXCLUDE_NAMESPACES",

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// doubling has anchors that each hold the one before twice, in the given format.
+// doubling has anchors that each contain the one before twice, in the given format.
 func doubling(first, format string, levels int) string {
 	text := "- &a0 " + first + "\n"
 	for i := range levels {
@@ -43,7 +43,7 @@ func TestOverridesThatExpandPastTheLimitAreRefusedAtOnce(t *testing.T) {
 				t.Errorf("got %.200v, want %q in it", err, c.want)
 			}
 			if mebibytes := (after.TotalAlloc - before.TotalAlloc) >> 20; mebibytes > 30 {
-				t.Errorf("it took %d MiB", mebibytes)
+				t.Errorf("it used %d MiB", mebibytes)
 			}
 		})
 	}

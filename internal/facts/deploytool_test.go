@@ -19,22 +19,22 @@ func managedBy(managers ...string) f.Edit {
 	}
 }
 
-func TestEachMarkNamesItsOwnTool(t *testing.T) {
+func TestEachLabelAnnotationAndManagerIdentifiesItsOwnTool(t *testing.T) {
 	for _, tool := range catalog.DeployTools {
-		var marks []f.Edit
+		var edits []f.Edit
 		for _, key := range tool.Labels {
-			marks = append(marks, f.Labelled(key, ""))
+			edits = append(edits, f.Labelled(key, ""))
 		}
 		for _, key := range tool.Annotations {
-			marks = append(marks, f.Annotated(key, ""))
+			edits = append(edits, f.Annotated(key, ""))
 		}
 		for _, name := range tool.Managers {
-			marks = append(marks, managedBy("kubectl", strings.Replace(name, "*", "abc", 1)))
+			edits = append(edits, managedBy("kubectl", strings.Replace(name, "*", "abc", 1)))
 		}
-		for _, mark := range marks {
-			job := f.Job("ns", "j", f.Complete, end, mark)
+		for _, edit := range edits {
+			job := f.Job("ns", "j", f.Complete, end, edit)
 			if got := noKeys.Job(job).Metadata; !slices.Equal(got.DeployTools, []string{tool.ID()}) {
-				t.Errorf("%v has the marks %+v, want %s", &job.ObjectMeta, got, tool.Name)
+				t.Errorf("%v has the deploy tools %+v, want %s", &job.ObjectMeta, got, tool.Name)
 			}
 		}
 	}

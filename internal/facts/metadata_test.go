@@ -34,8 +34,8 @@ func TestAKeyThatIsNearlyOursIsAMistake(t *testing.T) {
 		{label: "pod-cleanup", annotation: "pod-claim/ttl"},
 		{label: "pod-cluster/keep", annotation: "pod-class.example.com/ttl"},
 	} {
-		marks := noKeys.metadata(&metav1.ObjectMeta{Annotations: map[string]string{c.annotation: "30d"}})
-		got := marks.Mistake + LabelMistake(c.label, "30d")
+		metadata := noKeys.metadata(&metav1.ObjectMeta{Annotations: map[string]string{c.annotation: "30d"}})
+		got := metadata.Mistake + LabelMistake(c.label, "30d")
 		if (got == "") != (c.want == "") || !strings.HasSuffix(got, c.want) {
 			t.Errorf("%+v: the mistake is %q", c, got)
 		}

@@ -24,7 +24,7 @@ func checkObstacle(t *testing.T, name string, got *Obstacle, want Obstacle) {
 	}
 }
 
-func TestWhatHoldsAPodUp(t *testing.T) {
+func TestWhyAPodIsStuck(t *testing.T) {
 	type pod = corev1.Pod
 	is := func(state ObstacleKind, seconds int, message string) Obstacle {
 		return Obstacle{Kind: state, Since: after(seconds).Time, Message: message}
@@ -101,7 +101,7 @@ func TestWhatHoldsAPodUp(t *testing.T) {
 			ofJob(&p.ObjectMeta)
 			p.Status.StartTime, p.Status.InitContainerStatuses = new(after(0)), looping
 		}, is(CrashLoop, 0, "keeps restarting")},
-		{"a Job's native sidecar loops, and its work goes on", f.Running, func(p *pod) {
+		{"a Job's native sidecar loops, and its main container still runs", f.Running, func(p *pod) {
 			ofJob(&p.ObjectMeta)
 			p.Status.InitContainerStatuses = looping
 		}, Obstacle{}},
@@ -118,7 +118,7 @@ func TestWhatHoldsAPodUp(t *testing.T) {
 			p.Spec.RestartPolicy = corev1.RestartPolicyAlways
 			p.Spec.Containers[0].RestartPolicy = new(corev1.ContainerRestartPolicyNever)
 		}, is(SidecarOnly, 5, "istio-proxy")},
-		{"a Jenkins agent has ended", f.Running, func(p *pod) {
+		{"a Jenkins agent has finished", f.Running, func(p *pod) {
 			beside("maven", 1)(p)
 			p.Spec.RestartPolicy, p.Status.ContainerStatuses[1].Name = corev1.RestartPolicyNever, "jnlp"
 		}, is(SidecarOnly, 5, "maven still runs of jnlp")},
@@ -135,7 +135,7 @@ func TestWhatHoldsAPodUp(t *testing.T) {
 	}
 }
 
-func TestWhatHoldsAJobUp(t *testing.T) {
+func TestWhyAJobIsStuck(t *testing.T) {
 	type job = batchv1.Job
 	for _, c := range []struct {
 		name   string

@@ -25,7 +25,8 @@ func pairs[T any](items ...T) (all [][]T) {
 	return all
 }
 
-// deciding is a record less what only explains it. Overrides and filters go by the causes of what has ended.
+// deciding returns a record without the fields that only explain it. Overrides and filters use the causes of finished
+// objects.
 func deciding(r *Record) *Record {
 	r.Obstacle = nil
 	if !r.IsFinished() {
@@ -83,14 +84,14 @@ func TestLaw2OrderMeansNothingAmongTheConditionsOfAJobOrAnOwner(t *testing.T) {
 		if diff := cmp.Diff(deciding(noKeys.Job(job)), deciding(noKeys.Job(reversed))); diff != "" {
 			t.Errorf("a Job with %+v:\n%s", conditions, diff)
 		}
-		if !endAsAnOwner(job).Equal(endAsAnOwner(reversed)) {
+		if !finishTimeAsAnOwner(job).Equal(finishTimeAsAnOwner(reversed)) {
 			t.Errorf("the end of an owner with %+v depends on their order", conditions)
 		}
 	}
 }
 
-// endAsAnOwner is when an owner of some other kind with the Job's conditions has ended.
-func endAsAnOwner(job *batchv1.Job) time.Time {
+// finishTimeAsAnOwner returns the finish time of an owner of another kind that has the Job's conditions.
+func finishTimeAsAnOwner(job *batchv1.Job) time.Time {
 	conditions, _ := json.Marshal(job.Status.Conditions)
 	o := owner{Status: members{"conditions": conditions}}
 	return o.finishTime(catalog.Find("Thing.example.com").FinishedStatus())

@@ -30,7 +30,7 @@ func endOf(t *testing.T, engine f.Engine, status string) time.Time {
 	return found.FinishedAt
 }
 
-func TestEachOwnersEndIsReadAndNothingElse(t *testing.T) {
+func TestOnlyAFinishedOwnerHasAFinishTime(t *testing.T) {
 	for _, engine := range append([]f.Engine{f.Homemade}, f.Catalogued...) {
 		ending := catalog.Find(kindOf(engine)).FinishedStatus()
 		want := end
@@ -39,18 +39,18 @@ func TestEachOwnersEndIsReadAndNothingElse(t *testing.T) {
 		}
 		for _, status := range append([]string{engine.Ended}, engine.OtherEnds...) {
 			if got := endOf(t, engine, status); !got.Equal(want) {
-				t.Errorf("%s with %s ended at %v, want %v", kindOf(engine), status, got, want)
+				t.Errorf("%s with %s finished at %v, want %v", kindOf(engine), status, got, want)
 			}
 		}
 		for _, status := range []string{engine.Running, engine.Retried, "", `"text"`, `{"conditions": 1, "state": []}`} {
 			if got := endOf(t, engine, status); !got.IsZero() {
-				t.Errorf("%s with %s has ended", kindOf(engine), status)
+				t.Errorf("%s with %s counts as finished", kindOf(engine), status)
 			}
 		}
 	}
 }
 
-func TestEachRowThatReadsAnEndHasSamples(t *testing.T) {
+func TestEachRowThatReadsAFinishTimeHasSamples(t *testing.T) {
 	for _, row := range catalog.Owners {
 		sampled := slices.ContainsFunc(f.Catalogued, func(e f.Engine) bool { return kindOf(e) == row.Kind })
 		if sampled != (row.Finished != nil) {

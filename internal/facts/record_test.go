@@ -25,7 +25,7 @@ func after(seconds int) metav1.Time {
 	return metav1.NewTime(end.Add(time.Duration(seconds) * time.Second))
 }
 
-// aged is an object that is a month old, and was written to after it ended.
+// aged is an object that is a month old, and was written to after it finished.
 func aged(m *metav1.ObjectMeta) {
 	m.CreationTimestamp = metav1.NewTime(end.Add(-30 * f.Day))
 	m.ManagedFields = []metav1.ManagedFieldsEntry{
@@ -60,7 +60,7 @@ func checkEnding(t *testing.T, name string, r *Record, want ending) {
 	}
 }
 
-func TestHowAPodEnded(t *testing.T) {
+func TestHowAPodFinished(t *testing.T) {
 	type pod = corev1.Pod
 	for _, c := range []struct {
 		name   string
@@ -70,7 +70,7 @@ func TestHowAPodEnded(t *testing.T) {
 	}{
 		{"running", f.Running, nil, ending{}},
 		{"running, with a reason", f.Running, func(p *pod) { p.Status.Reason = "Terminated" }, ending{}},
-		{"running, with its container ended", f.Crashed, func(p *pod) { p.Status.Phase = corev1.PodRunning }, ending{}},
+		{"running, with its container terminated", f.Crashed, func(p *pod) { p.Status.Phase = corev1.PodRunning }, ending{}},
 		{"in a crash loop", f.Running, func(p *pod) { p.Status.ContainerStatuses = waiting("CrashLoopBackOff") }, ending{}},
 		{"unschedulable", f.Running, func(p *pod) { p.Status = corev1.PodStatus{Phase: corev1.PodPending} }, ending{}},
 		{"on a lost node", f.Evicted, func(p *pod) { p.Status.Phase = "Unknown" }, ending{}},
@@ -79,7 +79,7 @@ func TestHowAPodEnded(t *testing.T) {
 		{"out of memory", f.OOMKilled, nil, ending{Failed, end, "OOMKilled", "app"}},
 		{"shut down with exit 0", f.ShutDown, func(p *pod) { p.Spec.RestartPolicy = "Never" },
 			ending{Disrupted, end, "TerminationByKubelet", ""}},
-		{"a server that ended with no reason", f.Completed, func(p *pod) { p.Spec.RestartPolicy = "Always" },
+		{"a server that exited with no reason", f.Completed, func(p *pod) { p.Spec.RestartPolicy = "Always" },
 			ending{Disrupted, end, "", ""}},
 		{"a server that an init container failed", f.Crashed, func(p *pod) {
 			p.Spec.RestartPolicy = "Always"
@@ -139,7 +139,7 @@ func TestHowAPodEnded(t *testing.T) {
 	}
 }
 
-func TestHowAJobEnded(t *testing.T) {
+func TestHowAJobFinished(t *testing.T) {
 	type job = batchv1.Job
 	for _, c := range []struct {
 		name   string
@@ -171,7 +171,7 @@ func TestHowAJobEnded(t *testing.T) {
 	}
 }
 
-func TestAJobThatHasEndedMayStillCountPods(t *testing.T) {
+func TestAFinishedJobMayStillCountPods(t *testing.T) {
 	for status, want := range map[[2]int32]bool{{0, 0}: false, {1, 0}: true, {0, 1}: true} {
 		job := f.Job("ns", "j", f.GaveUp, end)
 		job.Status.Active, job.Status.Terminating = status[0], &status[1]
@@ -181,7 +181,7 @@ func TestAJobThatHasEndedMayStillCountPods(t *testing.T) {
 	}
 }
 
-func TestMarks(t *testing.T) {
+func TestMetadata(t *testing.T) {
 	manager := func(name string) f.Edit {
 		return func(m *metav1.ObjectMeta) { m.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: name}} }
 	}
@@ -245,8 +245,8 @@ func TestMarks(t *testing.T) {
 		"kueue.x-k8s.io/multikueue": "kueue.x-k8s.io/multikueue",
 	} {
 		job.Spec.ManagedBy = &managedBy
-		wantMarks := Metadata{ManagedBy: want, SpecTTL: ExplicitTTL{Key: SpecTTLField}}
-		if diff := cmp.Diff(wantMarks, noKeys.Job(job).Metadata); diff != "" {
+		wantMetadata := Metadata{ManagedBy: want, SpecTTL: ExplicitTTL{Key: SpecTTLField}}
+		if diff := cmp.Diff(wantMetadata, noKeys.Job(job).Metadata); diff != "" {
 			t.Errorf("managedBy %s:\n%s", managedBy, diff)
 		}
 	}
@@ -269,7 +269,7 @@ func TestAnOwnerIsKnownByGroupAndKind(t *testing.T) {
 	}
 }
 
-func TestARecordHoldsLittleOfALongMessage(t *testing.T) {
+func TestARecordKeepsLittleOfALongMessage(t *testing.T) {
 	pod := f.Pod("ns", "p", f.Evicted, end)
 	pod.Status.Message = strings.Repeat("€", 70_000)
 	if got, want := noKeys.Pod(pod).Evidence.Message, strings.Repeat("€", maxText/3)+"..."; got != want {
@@ -279,7 +279,7 @@ func TestARecordHoldsLittleOfALongMessage(t *testing.T) {
 
 func TestAWorkloadsOwnTextIsKeptApartFromTheMessage(t *testing.T) {
 	const text = "The container could not be located: postgres://app:secret@db"
-	ended := func(reason string) f.PodShape {
+	terminatedWith := func(reason string) f.PodShape {
 		return func(p *corev1.Pod, at metav1.Time) {
 			f.Crashed(p, at)
 			exit := p.Status.ContainerStatuses[0].State.Terminated
@@ -290,9 +290,9 @@ func TestAWorkloadsOwnTextIsKeptApartFromTheMessage(t *testing.T) {
 		shape                f.PodShape
 		message, termination string
 	}{
-		"its last words":            {ended("Error"), "", text},
+		"its termination message":   {terminatedWith("Error"), "", text},
 		"a command that is missing": {f.Waiting("CreateContainerError", text), "", text},
-		"the kubelet's words":       {ended("ContainerStatusUnknown"), text, ""},
+		"the kubelet's message":     {terminatedWith("ContainerStatusUnknown"), text, ""},
 		"the registry's words":      {f.Waiting("ErrImagePull", text), text, ""},
 	} {
 		e := noKeys.Pod(f.Pod("ns", "p", c.shape, end, aged)).Evidence

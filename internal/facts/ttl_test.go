@@ -47,32 +47,32 @@ func FuzzParseTTL(f *testing.F) {
 	})
 }
 
-func TestReadMarks(t *testing.T) {
+func TestReadMetadata(t *testing.T) {
 	type set = map[string]string
 	for value, want := range map[string]bool{
 		"true": true, "": true, "no": true, "0": true, "false": false, "\tFalse\n": false,
 	} {
-		label, annotation := readMarks(set{KeepKey: value}, nil), readMarks(nil, set{KeepKey: value})
+		label, annotation := metadataOf(set{KeepKey: value}, nil), metadataOf(nil, set{KeepKey: value})
 		if label.Keep != want || annotation.Keep != want {
 			t.Errorf("keep=%q pins as a label: %v, as an annotation: %v", value, label.Keep, annotation.Keep)
 		}
 	}
-	if !readMarks(set{KeepKey: "true"}, set{KeepKey: "false"}).Keep {
+	if !metadataOf(set{KeepKey: "true"}, set{KeepKey: "false"}).Keep {
 		t.Error("an annotation lifted a label's pin")
 	}
-	got := readMarks(nil, set{TTLKey: "0", FailedTTLKey: " 7D"})
+	got := metadataOf(nil, set{TTLKey: "0", FailedTTLKey: " 7D"})
 	want := Metadata{TTL: (ExplicitTTL{TTLKey, TTL(0)}), FailedTTL: ExplicitTTL{FailedTTLKey, TTL(7 * day)}}
 	if !reflect.DeepEqual(got, want) {
-		t.Errorf("marks = %+v, want %+v", got, want)
+		t.Errorf("metadata = %+v, want %+v", got, want)
 	}
 	for _, value := range []string{"", "3600", strings.Repeat("x", 200_000)} {
-		got := readMarks(nil, set{TTLKey: "1h", FailedTTLKey: value})
+		got := metadataOf(nil, set{TTLKey: "1h", FailedTTLKey: value})
 		if !strings.HasPrefix(got.Mistake, FailedTTLKey) || len(got.Mistake) > 200 || got.FailedTTL.Key != "" {
 			t.Errorf("failed-ttl=%.20q gave %+v", value, got)
 		}
 	}
 }
 
-func readMarks(labels, annotations map[string]string) Metadata {
+func metadataOf(labels, annotations map[string]string) Metadata {
 	return noKeys.metadata(&metav1.ObjectMeta{Labels: labels, Annotations: annotations})
 }

@@ -36,7 +36,7 @@ func TestAPodIsUnstartedOnlyIfNothingInItHasEverStarted(t *testing.T) {
 		"an init container runs": initial(corev1.ContainerStatus{
 			State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}},
 		}),
-		"one has ended":            initial(corev1.ContainerStatus{State: exited}),
+		"one has terminated":       initial(corev1.ContainerStatus{State: exited}),
 		"one is in a crash loop":   initial(corev1.ContainerStatus{LastTerminationState: exited}),
 		"one has been restarted":   initial(corev1.ContainerStatus{RestartCount: 1}),
 		"it is leaving its node":   func(p *corev1.Pod) { p.DeletionTimestamp = new(metav1.Now()) },

@@ -13,16 +13,16 @@ import (
 var now = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 // pods makes records like those of a Deployment's pods, with all that differs from one to the next.
-func pods(h *History, namespace, outcome string, n int, went time.Time) {
-	random := rand.New(rand.NewPCG(uint64(len(h.Objects)), uint64(went.Unix())))
+func pods(h *History, namespace, outcome string, n int, deletedAt time.Time) {
+	random := rand.New(rand.NewPCG(uint64(len(h.Objects)), uint64(deletedAt.Unix())))
 	for range n {
 		set := fmt.Sprintf("checkout-%d-7d9c6b5f4d", random.IntN(20))
 		h.Add(Object{
-			Time: went, Version: "1.3.0", Kind: "Pod", Namespace: namespace, Outcome: outcome,
+			Time: deletedAt, Version: "1.3.0", Kind: "Pod", Namespace: namespace, Outcome: outcome,
 			Name: fmt.Sprintf("%s-%05x", set, random.IntN(1<<20)), Owner: "ReplicaSet/" + set,
 			UID:    fmt.Sprintf("%016x%016x", random.Uint64(), random.Uint64()),
 			Reason: "expired", TTL: "1d", TTLFrom: "pods.failedTTL", Cause: "OOMKilled", ExitCode: 137,
-			Finished:  went.Add(-24*time.Hour - time.Duration(random.IntN(900))*time.Second),
+			Finished:  deletedAt.Add(-24*time.Hour - time.Duration(random.IntN(900))*time.Second),
 			Node:      fmt.Sprintf("ip-10-0-%d-%d.eu-central-1.compute.internal", random.IntN(4), random.IntN(50)),
 			Container: "app", Image: "registry.example.com/shop/checkout:1.42.0", Causes: []string{outcome, "OOMKilled"},
 		})
@@ -50,11 +50,11 @@ func (h *History) named(namespace, outcome string) (n int) {
 	return n
 }
 
-func (h *History) total() (went int) {
+func (h *History) total() (deleted int) {
 	for _, count := range h.Counts {
-		went += count.Deleted
+		deleted += count.Deleted
 	}
-	return went
+	return deleted
 }
 
 func TestALargeBacklogCrowdsOutNoOtherTeamsRecord(t *testing.T) {
@@ -65,7 +65,7 @@ func TestALargeBacklogCrowdsOutNoOtherTeamsRecord(t *testing.T) {
 	pods(run, "flooded", "disrupted", 40_000, now)
 	pods(run, "crashing", "failed", 20_000, now)
 	if len(run.Objects) > maxObjects*3/2 {
-		t.Errorf("a run holds %d records", len(run.Objects))
+		t.Errorf("a run keeps %d records", len(run.Objects))
 	}
 
 	h := stored(t, earlier, run)
@@ -173,7 +173,7 @@ func TestHowLongItIsComplete(t *testing.T) {
 	}
 }
 
-func TestItHoldsTwoWeeksAndSoManyRunsAndNamespaces(t *testing.T) {
+func TestItKeepsTwoWeeksAndALimitedNumberOfRunsAndNamespaces(t *testing.T) {
 	earlier, run := &History{}, &History{Runs: []Run{{ID: "last", Time: now}}}
 	pods(earlier, "a", "failed", 1, now.Add(-MaxAge))
 	pods(earlier, "old", "failed", 1, now.Add(-MaxAge-24*time.Hour))

@@ -19,8 +19,8 @@ import (
 // Each pile is like one that people have reported of their clusters. What has piled up is called x.
 type pile struct {
 	add func(m *simulated.Cluster)
-	// What explain says of x under the defaults, and after all the advice. That is a reason, or how it is stuck.
-	byDefault, advised string
+	// What `explain` says about x with the defaults, and after following every suggestion: a reason, or why it is stuck.
+	byDefault, withSuggestions string
 }
 
 func ownerOf(m *simulated.Cluster, kindAndGroup, status string) f.Edit {
@@ -47,14 +47,14 @@ func lone(shape f.PodShape, ago time.Duration, edits ...f.Edit) func(*simulated.
 	return func(m *simulated.Cluster) { m.Add(f.Pod("a", "x", shape, f.Ago(ago), edits...)) }
 }
 
-// besideAStep is a pod in which one container has ended with that code, and another runs on.
+// besideAStep is a pod in which one container has exited with that code, and another runs on.
 func besideAStep(code int32) f.PodShape {
 	return func(pod *corev1.Pod, at metav1.Time) {
 		f.Running(pod, at)
 		pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: "step"})
-		ended := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: code, FinishedAt: at}}
+		terminated := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: code, FinishedAt: at}}
 		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses,
-			corev1.ContainerStatus{Name: "step", State: ended})
+			corev1.ContainerStatus{Name: "step", State: terminated})
 	}
 }
 
@@ -118,8 +118,8 @@ var piles = map[string]pile{
 		lone(f.Completed, 2*time.Hour, ofAirflow, f.Labelled("already_checked", "True")), "expired", "expired"},
 }
 
-// advised returns the inspector with all its own advice taken.
-func advised(t *testing.T, in Inspector) Inspector {
+// withSuggestions returns the inspector with all its own suggestions applied.
+func withSuggestions(t *testing.T, in Inspector) Inspector {
 	o, _ := overview(t, in)
 	var err error
 	if in.Settings, err = report.ValuesFileOf(o.Suggestions).ApplyTo(*in.Settings); err != nil {
@@ -134,18 +134,18 @@ func TestWhatPilesUp(t *testing.T) {
 		p.add(m)
 		in := inspector(t, m)
 		var got []string
-		for _, in := range []Inspector{in, advised(t, in)} {
+		for _, in := range []Inspector{in, withSuggestions(t, in)} {
 			rows, _, _ := explain(t, in, "x")
 			got = append(got, cmp.Or(rows[0].Stuck, rows[0].Reason))
 		}
-		if !slices.Equal(got, []string{p.byDefault, p.advised}) {
-			t.Errorf("%s: %q, want %s and then %s", name, got, p.byDefault, p.advised)
+		if !slices.Equal(got, []string{p.byDefault, p.withSuggestions}) {
+			t.Errorf("%s: %q, want %s and then %s", name, got, p.byDefault, p.withSuggestions)
 		}
 	}
 }
 
 // Its driver is its controller, and the application a second owner, so it outlives the driver.
-func TestASparkExecutorGoesOnceItsDriverHas(t *testing.T) {
+func TestASparkExecutorIsDeletedOnceItsDriverIs(t *testing.T) {
 	application := f.Spark.Owner("a", "pi", f.Spark.Ended, f.Ago(f.Day))
 	m := simulated.New(application)
 	driver := f.Pod("a", "driver", f.Completed, f.Ago(f.Day), f.ChildOf(application))
@@ -158,9 +158,9 @@ func TestASparkExecutorGoesOnceItsDriverHas(t *testing.T) {
 
 	o, _ := overview(t, inspector(t, m))
 	if len(o.Suggestions) != 1 || o.Suggestions[0].Count != 2 || o.UnknownOwners != nil {
-		t.Fatalf("the advice is %+v, and the unknown owners are %v", o.Suggestions, o.UnknownOwners)
+		t.Fatalf("the suggestions are %+v, and the unknown owners are %v", o.Suggestions, o.UnknownOwners)
 	}
-	in := advised(t, inspector(t, m))
+	in := withSuggestions(t, inspector(t, m))
 	rows, text, _ := explain(t, in, "executor")
 	if rows[0].Decision != "keep" || rows[0].DueAt.IsZero() || strings.Contains(text, "finishedOwners") {
 		t.Errorf("explain says:\n%s", text)

@@ -49,7 +49,7 @@ func ownedByKind(apiVersion, kind string) f.Edit {
 	}
 }
 
-// mess has an object for most holds, and for each kind of advice.
+// mess has an object for most protections, and for each kind of suggestion.
 func mess() *simulated.Cluster {
 	m := simulated.New()
 	pod := func(name string, shape f.PodShape, ago time.Duration, edits ...f.Edit) *corev1.Pod {

@@ -53,7 +53,7 @@ func wantIn(t *testing.T, text string, wants ...string) {
 	}
 }
 
-func TestExplainAndOverviewListAFloodOnce(t *testing.T) {
+func TestExplainAndOverviewListALargeBacklogOnce(t *testing.T) {
 	m := simulated.New()
 	m.AddPods("a", 500)
 	in := inspector(t, m, "MAX_OBJECTS=50", "PAGE_SIZE=1000")
@@ -66,7 +66,7 @@ func TestExplainAndOverviewListAFloodOnce(t *testing.T) {
 	}
 }
 
-func TestWithNoRoomTheyDoNotPassAPartForTheWhole(t *testing.T) {
+func TestWithNoRoomAPartialResultIsNotShownAsComplete(t *testing.T) {
 	m := simulated.New()
 	m.AddPods("a", 500)
 	in := inspector(t, m, "MAX_OBJECTS=50", "SPOOL_SIZE_LIMIT=0")
@@ -125,7 +125,7 @@ func TestExplainWithAThresholdThatCountsWhatItMayNotRead(t *testing.T) {
 	}
 }
 
-func TestAFloodIsFoundAmongMoreGroupsThanAreHeld(t *testing.T) {
+func TestALargeBacklogIsFoundAmongMoreGroupsThanFitInMemory(t *testing.T) {
 	const total = 3 * maxGroups
 	groups := tallies{}
 	for i := range total {

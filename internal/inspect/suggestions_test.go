@@ -72,7 +72,7 @@ func TestWhatTheValuesFileHas(t *testing.T) {
 				m.Add(f.Pod("a", "attempt", f.Crashed, f.Ago(3*time.Hour), f.OwnedBy(job)))
 			},
 			settings: []string{"PODS_FAILED_TTL=23h"}, text: "before a TTL that the settings give them"},
-		"an owner whose pods take their volumes with them": {
+		"an owner whose pods' volumes are deleted with them": {
 			add: func(m *simulated.Cluster) {
 				pod := f.Pod("a", "p", f.Evicted, f.Ago(f.Day))
 				pod.OwnerReferences = []metav1.OwnerReference{

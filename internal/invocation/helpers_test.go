@@ -59,7 +59,7 @@ func typed(text string) (CommandLine, Environment) {
 	return line, env
 }
 
-// addFlag takes name=value, for a setting or for one of kubectl's flags.
+// addFlag accepts name=value, for a setting or for one of kubectl's flags.
 func addFlag(line *CommandLine, text string) {
 	name, value, _ := strings.Cut(text, "=")
 	for _, v := range config.Variables() {

@@ -34,7 +34,7 @@ func TestWhereACommandMayDelete(t *testing.T) {
 
 		{"-A stays inside a named release", "delete -A --installed", one("NAMESPACES=ci"), "ci"},
 		{"-n stays inside", "-n ci,prod --from-cronjob " + name, one("NAMESPACES=ci,db"), "ci"},
-		{"the variable stays inside", "NAMESPACES=* --installed", one("NAMESPACES=ci"), "ci"},
+		{"the environment variable stays inside", "NAMESPACES=* --installed", one("NAMESPACES=ci"), "ci"},
 		{"overview agrees with that", "overview -A --installed", one("NAMESPACES=ci"), "ci"},
 		{"overview's -n does not widen the only release", "overview -n prod", one("NAMESPACES=ci"), ""},
 		{"its --namespaces tries another value", "overview --namespaces=prod", one("NAMESPACES=ci"), "prod"},

@@ -63,7 +63,7 @@ func (s *script) client(t *testing.T, rate float64) *Client {
 	return c
 }
 
-func deadPod(namespace string) facts.Version {
+func finishedPod(namespace string) facts.Version {
 	return facts.Version{Kind: facts.Pod, Namespace: namespace, Name: "p"}
 }
 
@@ -103,7 +103,7 @@ func TestWhatIsRetriedAndHowOften(t *testing.T) {
 		"a server that always throttles": {script{answers: []answer{{code: 429}}}, maxThrottles, errThrottled},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			err := c.client(t, 50).Delete(t.Context(), deadPod("ns"), nil)
+			err := c.client(t, 50).Delete(t.Context(), finishedPod("ns"), nil)
 			asWanted := errors.Is(err, c.want) && errors.Is(err, ErrUnusable) == errors.Is(c.want, ErrUnusable)
 			if !asWanted || len(c.sent) != c.attempts {
 				t.Errorf("%s: %v after %d attempts, want %v after %d", name, err, len(c.sent), c.want, c.attempts)
@@ -116,7 +116,7 @@ func TestARefusalAfterAnOutageIsBelievedInTheEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &script{answers: []answer{{err: &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}}, {code: 403}}}
 		began := time.Now()
-		err := s.client(t, 50).Delete(t.Context(), deadPod("ns"), nil)
+		err := s.client(t, 50).Delete(t.Context(), finishedPod("ns"), nil)
 		if took := time.Since(began); !errors.Is(err, ErrRefused) || took > 21*time.Second {
 			t.Errorf("%v after %v", err, took)
 		}
@@ -126,7 +126,7 @@ func TestARefusalAfterAnOutageIsBelievedInTheEnd(t *testing.T) {
 func TestARetryWaitsForItsTokenAndForRetryAfter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &script{answers: []answer{{code: 500}, {code: 503, header: http.Header{"Retry-After": {"30"}}}, {code: 200}}}
-		if err := s.client(t, 0.1).Delete(t.Context(), deadPod("ns"), nil); err != nil {
+		if err := s.client(t, 0.1).Delete(t.Context(), finishedPod("ns"), nil); err != nil {
 			t.Fatal(err)
 		}
 		token, asked := s.sent[1].Sub(s.sent[0]), s.sent[2].Sub(s.sent[1])
@@ -143,7 +143,7 @@ func TestANamespaceWhereRetriesFailedGetsOneAttempt(t *testing.T) {
 		for i, namespace := range []string{"a", "a", "b"} {
 			s.sent = nil
 			want := []int{maxFailures, 1, maxFailures}[i]
-			if c.Delete(t.Context(), deadPod(namespace), nil) == nil || len(s.sent) != want {
+			if c.Delete(t.Context(), finishedPod(namespace), nil) == nil || len(s.sent) != want {
 				t.Errorf("DELETE %d got %d attempts, want %d and an error", i+1, len(s.sent), want)
 			}
 		}
@@ -155,7 +155,7 @@ func TestNothingIsSentOnceTheRunHasStopped(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		s := &script{answers: []answer{{code: 429, header: http.Header{"Retry-After": {"5"}}}, {code: 200}}}
-		if err := s.client(t, 50).Delete(ctx, deadPod("ns"), nil); !errors.Is(err, ErrNotSent) || len(s.sent) != 1 {
+		if err := s.client(t, 50).Delete(ctx, finishedPod("ns"), nil); !errors.Is(err, ErrNotSent) || len(s.sent) != 1 {
 			t.Errorf("%v after %d attempts", err, len(s.sent))
 		}
 	})
@@ -167,7 +167,7 @@ func TestTheServersTimeIsThatOfItsFirstAnswer(t *testing.T) {
 			return answer{code: code, header: http.Header{"Date": {at.Format(http.TimeFormat)}}}
 		}
 		c := (&script{answers: []answer{dated(500, end), dated(200, end.Add(time.Hour))}}).client(t, 50)
-		if err := c.Delete(t.Context(), deadPod("ns"), nil); err != nil || !c.FirstAnswer().Equal(end) {
+		if err := c.Delete(t.Context(), finishedPod("ns"), nil); err != nil || !c.FirstAnswer().Equal(end) {
 			t.Errorf("%v, and the time is %v", err, c.FirstAnswer())
 		}
 	})
@@ -186,7 +186,7 @@ func TestTheTimeoutDoesNotHideThatARequestWasFailing(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			client := (&script{answers: []answer{{code: 200}, c.answer}}).client(t, c.rate)
-			if err := client.Delete(t.Context(), deadPod("ns"), nil); err != nil {
+			if err := client.Delete(t.Context(), finishedPod("ns"), nil); err != nil {
 				t.Fatal(err)
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)

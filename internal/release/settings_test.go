@@ -17,7 +17,7 @@ func withContainers(containers ...corev1.Container) *Release {
 
 const fromSecret = "(from a Secret)"
 
-// env takes names and their values in turn.
+// env builds environment variables from alternating names and values.
 func env(pairs ...string) (all []corev1.EnvVar) {
 	for i := 0; i < len(pairs); i += 2 {
 		v := corev1.EnvVar{Name: pairs[i], Value: pairs[i+1]}
@@ -29,7 +29,7 @@ func env(pairs ...string) (all []corev1.EnvVar) {
 	return all
 }
 
-func TestWhatIsTakenFromACronJob(t *testing.T) {
+func TestWhichSettingsAreReadFromACronJob(t *testing.T) {
 	r := withContainers(corev1.Container{Env: env("PROXY", "x"), Args: []string{"x"}}, corev1.Container{
 		EnvFrom: []corev1.EnvFromSource{{Prefix: "OTHER_"}},
 		Env: env("CLEANUP_BURST", "1", "CLEANUP_PUSHGATEWAY_JOB", "$$(a)", "CLEANUP_RATE", fromSecret,

@@ -23,9 +23,9 @@ func testJournal(dryRun bool) (*Journal, *strings.Builder) {
 	return NewJournal(NewLogger(&log, LogOptions{Level: slog.LevelInfo, JSON: true}), "1.0.0", dryRun), &log
 }
 
-// planFor judges dead pods in the namespaces a and b, each of which has the given marks.
-func planFor(marks facts.Metadata, pods ...*facts.Record) *policy.Plan {
-	namespaces := map[string]*facts.Namespace{"a": {Name: "a", Metadata: marks}, "b": {Name: "b", Metadata: marks}}
+// planFor evaluates finished pods in the namespaces a and b, which both have the given metadata.
+func planFor(metadata facts.Metadata, pods ...*facts.Record) *policy.Plan {
+	namespaces := map[string]*facts.Namespace{"a": {Name: "a", Metadata: metadata}, "b": {Name: "b", Metadata: metadata}}
 	atOnce := policy.Retention{TTLs: map[policy.Key]facts.TTL{policy.PodsFailedTTL: 0, policy.PodsSucceededTTL: 0}}
 	return policy.Decide(policy.Snapshot{Now: time.Now(), Namespaces: namespaces, Records: pods},
 		&policy.Settings{Retention: atOnce}, nil)
@@ -33,7 +33,7 @@ func planFor(marks facts.Metadata, pods ...*facts.Record) *policy.Plan {
 
 func all(*policy.Decision) bool { return true }
 
-func dead(namespace, name string, outcome facts.Outcome, owners ...facts.Owner) *facts.Record {
+func finishedPod(namespace, name string, outcome facts.Outcome, owners ...facts.Owner) *facts.Record {
 	version := facts.Version{Kind: facts.Pod, Namespace: namespace, Name: name, UID: facts.UID(name)}
 	return &facts.Record{Version: version, Outcome: outcome, FinishedAt: time.Unix(1, 0), Owners: owners}
 }
@@ -50,7 +50,7 @@ func wantLines(t *testing.T, log *strings.Builder, want map[string]int) {
 func TestEachDueObjectEndsInOneCount(t *testing.T) {
 	var pods []*facts.Record
 	for i := range 100 {
-		pods = append(pods, dead([]string{"a", "b"}[i/50], fmt.Sprintf("p%02d", i), facts.Failed))
+		pods = append(pods, finishedPod([]string{"a", "b"}[i/50], fmt.Sprintf("p%02d", i), facts.Failed))
 	}
 	plan, refusal := planFor(facts.Metadata{}, pods...), errors.New("no")
 	j, log := testJournal(false)
@@ -79,10 +79,10 @@ func TestEachDueObjectEndsInOneCount(t *testing.T) {
 	wantLines(t, log, map[string]int{`"deleted"`: 20, `"delete failed"`: 22, "excludeNamespaces": 2})
 }
 
-func TestWhatGoesWithAnOwnerLeavesEvidenceAndIsCountedApart(t *testing.T) {
+func TestADependentDeletedWithItsOwnerLeavesEvidenceAndIsCountedSeparately(t *testing.T) {
 	driver := facts.Owner{Kind: "Pod", UID: "driver"}
-	plan := planFor(facts.Metadata{}, dead("a", "driver", facts.Succeeded),
-		dead("a", "crashed", facts.Failed, driver), dead("a", "fine", facts.Succeeded, driver))
+	plan := planFor(facts.Metadata{}, finishedPod("a", "driver", facts.Succeeded),
+		finishedPod("a", "crashed", facts.Failed, driver), finishedPod("a", "fine", facts.Succeeded, driver))
 	j, log := testJournal(true)
 	j.Planned(plan, all)
 	dependents := plan.ToDelete[0].DeletedWith()
@@ -100,11 +100,12 @@ func TestWhatGoesWithAnOwnerLeavesEvidenceAndIsCountedApart(t *testing.T) {
 
 func TestANamespacesMistakeGetsOneWarning(t *testing.T) {
 	wrong := facts.Metadata{Mistake: "pod-cleanup/Keep"}
-	own := dead("a", "own", facts.Failed)
+	own := finishedPod("a", "own", facts.Failed)
 	own.Metadata = wrong
 	j, log := testJournal(false)
 	j.Planned(planFor(wrong,
-		dead("a", "a1", facts.Failed), dead("a", "a2", facts.Failed), dead("b", "b1", facts.Failed), own), all)
+		finishedPod("a", "a1", facts.Failed), finishedPod("a", "a2", facts.Failed),
+		finishedPod("b", "b1", facts.Failed), own), all)
 	wantLines(t, log, map[string]int{"(on its namespace)": 2, "(on it)": 1})
 	if kept := j.Summary().Kept[KeptKey{facts.Pod, policy.BadAnnotation}]; kept != 4 {
 		t.Errorf("%d are counted as kept", kept)

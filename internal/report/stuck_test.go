@@ -7,7 +7,7 @@ import (
 	"pod-cleanup/internal/facts"
 )
 
-func TestTheRemedyFitsTheCause(t *testing.T) {
+func TestTheSuggestedFixFitsTheCause(t *testing.T) {
 	const config = "CreateContainerConfigError"
 	for _, c := range []struct {
 		kind                   facts.ObstacleKind
