@@ -36,7 +36,7 @@ build: ## Build .build/pod-cleanup
 generate: ## Rewrite the chart's schema, variables and README and the manual's tables, after a change of settings or the catalog
 	go run ./internal/dev/generate
 
-demo: build ## Clean a throwaway cluster, and show what went and what stayed
+demo: build ## Clean a throwaway cluster, and show what was deleted and what was kept
 	@go build -o $(BIN)/demo ./internal/dev/demo
 	@$(WITH) --cluster -- $(BIN)/demo $(BIN)/pod-cleanup
 

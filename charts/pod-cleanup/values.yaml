@@ -64,10 +64,10 @@ podFieldSelector: ""
 maxDeletions: 0
 
 history:
-  # Record what was deleted and why, for up to 14 days, in a ConfigMap. null: on, if rbac.create is.
+  # Record what was deleted and why, for up to 14 days, in a ConfigMap. With null, this is on if rbac.create is true.
   enabled: null
-  # Groups that may read the history and this release's CronJob, such as [developers]. Empty: none.
-  # The history names the deleted pods and Jobs of every team.
+  # Groups that may read the history and this release's CronJob, such as [developers]. The history names the deleted
+  # pods and Jobs of every team.
   readers: []
 log:
   # The log level: debug, info, warn or error. At debug, the log says why each object is kept.
@@ -83,55 +83,58 @@ pushgateway:
   # The job label of the pushed metrics. Give each release its own.
   job: pod-cleanup
 prometheusRule:
-  # Alerts for the Prometheus Operator: from kube-state-metrics, and with pushgateway.url from a run's metrics too.
-  # There are none while dryRun or suspend is true.
+  # Create alerts for the Prometheus Operator. They use kube-state-metrics, and also a run's metrics if pushgateway.url
+  # is set. There are no alerts while dryRun or suspend is true.
   enabled: false
   # Labels by which your Prometheus finds rules, such as {release: prometheus}.
   labels: {}
   # The severity label of the alerts.
   severity: warning
-  # Seconds over which the Pushgateway's alerts look for a good run and a growing backlog.
-  # null or 3600: long enough for two runs of the schedule, and at least an hour.
+  # The period, in seconds, in which the Pushgateway's alerts look for a successful run and a growing backlog. With null
+  # or 3600, it is long enough for two runs of the schedule, and at least an hour.
   windowSeconds: null
 dashboard:
-  # A Grafana dashboard of a run's metrics, in a ConfigMap with the label grafana_dashboard: "1".
-  # It needs pushgateway.url, and stays empty while dryRun is true.
+  # Create a Grafana dashboard of a run's metrics, in a ConfigMap with the label grafana_dashboard: "1". It needs
+  # pushgateway.url, and stays empty while dryRun is true.
   enabled: false
-  # More labels for it, if your Grafana's sidecar looks for another.
+  # More labels for that ConfigMap, if your Grafana's sidecar looks for another label.
   labels: {}
 
-# The schedule's time zone, such as Europe/Berlin. Empty: the control plane's. kube-state-metrics 2.15.0 to 2.19.0
-# crashes on it where its image has no zone data, as Rancher's 2.17 has none. 2.19.1 doesn't.
+# The schedule's time zone, such as Europe/Berlin. If this is empty, the control plane's is used. With a time zone,
+# kube-state-metrics 2.15.0 to 2.19.0 crashes if its image has no zone data, as with Rancher's 2.17. Version 2.19.1
+# fixes that.
 timeZone: ""
-# What happens where a run is still there when the next is due: Replace, Forbid or Allow.
-# Under Forbid, a run that was lost with its node blocks every later one.
+# What happens if a run is still active when the next is due: Replace, Forbid or Allow. With Forbid, a run that was lost
+# with its node blocks every later one.
 concurrencyPolicy: Replace
 # Start no new runs. With false, an upgrade does not resume a CronJob that was suspended with kubectl.
 suspend: false
 # Seconds after which Kubernetes kills a run. The run stops by itself at two thirds of this.
 activeDeadlineSeconds: 900
-# Seconds by which a run may start late. null: no limit.
+# How many seconds late a run may start. With null, there is no limit.
 startingDeadlineSeconds: null
-# How many good runs to keep, with their logs.
+# How many successful runs to keep, with their logs.
 successfulJobsHistoryLimit: 3
 # How many failed runs to keep.
 failedJobsHistoryLimit: 3
-# Seconds for which a finished run is kept. null: only the history limits apply.
+# How many seconds to keep a finished run. With null, only the two history limits apply.
 ttlSecondsAfterFinished: 86400
 
 image:
   # The image, with no tag or digest. A released chart has its own registry here.
   repository: localhost/pod-cleanup
-  # The image's tag. Empty: the chart's appVersion.
+  # The image's tag. If this is empty, the chart's appVersion is used.
   tag: ""
-  # sha256:..., which wins over the tag. A released chart's own is dropped if you set another tag.
+  # The image's digest, such as sha256:..., which takes precedence over the tag. If you set another tag, the digest of a
+  # released chart is not used.
   digest: ""
   # Always, IfNotPresent or Never.
   pullPolicy: IfNotPresent
 # Secrets for a private registry, such as [{name: registry}].
 imagePullSecrets: []
 
-# GOMEMLIMIT follows the memory limit. If you lower the limit, lower the request too.
+# The container's resources. The chart sets GOMEMLIMIT from the memory limit. If you lower the limit, lower the request
+# too.
 resources:
   requests:
     cpu: 100m
@@ -140,28 +143,30 @@ resources:
     memory: 100Mi
 
 serviceAccount:
-  # Create a service account. false: use the one in name.
+  # Create a service account. With false, the pod uses the existing one that name gives.
   create: true
-  # Its name. Empty: the CronJob's.
+  # The name of the service account. If this is empty, it has the CronJob's name.
   name: ""
-  # Annotations for it, such as {example.com/owner: platform}.
+  # Annotations for the service account, such as {example.com/owner: platform}.
   annotations: {}
 rbac:
   # Grant the permissions that these values need. With false, you must grant them yourself.
   create: true
-  # Make a Role in each of namespaces (empty: the release's own), and nothing cluster-wide.
+  # Create a Role in each namespace that the value namespaces lists, and grant nothing cluster-wide. If that list is
+  # empty, only the release's own namespace is cleaned.
   namespaced: false
-  # Groups that may get this release's CronJob and nothing else, such as [developers] or ["system:authenticated"].
-  # They can then ask pod-cleanup about their own namespaces by the release's settings. Empty: none.
+  # Groups that may get this release's CronJob and nothing else, such as [developers] or ["system:authenticated"]. Their
+  # own commands, such as explain, can then use the release's settings.
   viewers: []
 
-# More variables for the container, such as [{name: NO_PROXY, value: .svc}].
+# More environment variables for the container, such as [{name: NO_PROXY, value: .svc}].
 extraEnv: []
 # More volumes for the pod, such as [{name: ca, configMap: {name: private-ca}}].
 extraVolumes: []
 # Where the container mounts them, such as [{name: ca, mountPath: /ca}].
 extraVolumeMounts: []
-# More objects to install, such as a NetworkPolicy. An object is taken as it is, and a string as a Helm template.
+# More objects to install, such as a NetworkPolicy. A map is installed as it is, and a string is rendered as a Helm
+# template.
 extraObjects: []
 # Replaces the chart's name in object names and labels.
 nameOverride: ""
@@ -171,10 +176,10 @@ fullnameOverride: ""
 commonLabels: {}
 # Annotations for the CronJob, such as {argocd.argoproj.io/ignore-healthcheck: "true"}.
 annotations: {}
-# Labels for the pod. A mesh's sidecar would keep the Job alive for ever.
+# Labels for the pod. A mesh's sidecar would keep the Job from finishing.
 podLabels:
   sidecar.istio.io/inject: "false"
-# Annotations for the pod. It never keeps a node from being scaled down.
+# Annotations for the pod. The default lets the cluster autoscaler remove the pod's node.
 podAnnotations:
   cluster-autoscaler.kubernetes.io/safe-to-evict: "true"
   linkerd.io/inject: disabled
@@ -196,7 +201,7 @@ nodeSelector: {}
 tolerations: []
 # The pod's affinity, as in its spec.
 affinity: {}
-# The pod's priority class. Empty: the cluster's default.
+# The pod's priority class. If this is empty, the cluster's default is used.
 priorityClassName: ""
 
 # API requests a second, including lists and retries. auto starts at 50, grows to at most 2,000, and slows down when the

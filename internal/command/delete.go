@@ -113,7 +113,7 @@ func (d *prompt) checkReleasesAgain(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !reflect.DeepEqual(again.Config.Settings, d.Config.Settings) {
+	if !reflect.DeepEqual(again.Settings, d.Config.Settings) {
 		return errors.New("the settings of a release have changed since the question")
 	}
 	return nil

@@ -28,7 +28,7 @@ func ownerOf(m *simulated.Cluster, kindAndGroup, status string) f.Edit {
 	owner := engine.Owner("a", "owner", status, f.Ago(3*f.Day))
 	owner.SetManagedFields([]metav1.ManagedFieldsEntry{{Time: new(metav1.NewTime(f.Ago(3 * f.Day)))}})
 	m.Add(owner)
-	return f.ChildOf(owner)
+	return f.DependentOf(owner)
 }
 
 func podOf(kindAndGroup, status string, shape f.PodShape) func(*simulated.Cluster) {
@@ -148,7 +148,7 @@ func TestWhatPilesUp(t *testing.T) {
 func TestASparkExecutorIsDeletedOnceItsDriverIs(t *testing.T) {
 	application := f.Spark.Owner("a", "pi", f.Spark.Ended, f.Ago(f.Day))
 	m := simulated.New(application)
-	driver := f.Pod("a", "driver", f.Completed, f.Ago(f.Day), f.ChildOf(application))
+	driver := f.Pod("a", "driver", f.Completed, f.Ago(f.Day), f.DependentOf(application))
 	m.Add(driver)
 	executor := f.Pod("a", "executor", f.Completed, f.Ago(f.Day), f.OwnedBy(driver))
 	second := driver.OwnerReferences[0]

@@ -74,7 +74,7 @@ func mess() *simulated.Cluster {
 	m.Add(evicted)
 	pod("recent", f.Crashed, time.Hour, f.Annotated("pod-cleanup/keep", "7d"), f.Labelled("podcleanup/ttl", "1h"))
 	pod("executor", f.Running, f.Day, f.OwnedBy(pod("driver", f.Completed, f.Day)))
-	pod("step", f.OOMKilled, 2*f.Day, f.ChildOf(workflow))
+	pod("step", f.OOMKilled, 2*f.Day, f.DependentOf(workflow))
 	pod("thing", f.Completed, f.Day, ownedByKind("example.com/v1", "Thing"))
 	pod("db-0", f.Evicted, f.Day, ownedByKind("apps/v1", "StatefulSet"))
 	pod("no-image", f.NoImage, f.Day)

@@ -111,7 +111,7 @@ func TestWhatTheValuesFileHas(t *testing.T) {
 			add: func(m *simulated.Cluster) {
 				application := f.Spark.Owner("a", "pi", f.Spark.Ended, f.Ago(2*f.Day))
 				m.Add(application)
-				driver := f.Pod("a", "driver", f.Completed, f.Ago(2*f.Day), f.ChildOf(application))
+				driver := f.Pod("a", "driver", f.Completed, f.Ago(2*f.Day), f.DependentOf(application))
 				m.Add(driver)
 				m.Add(f.Pod("a", "executor", f.OOMKilled, f.Ago(2*f.Day), f.OwnedBy(driver)))
 			},

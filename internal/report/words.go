@@ -44,7 +44,7 @@ var protectionWords = [policy.ProtectionCount]string{
 
 // classWords describe an owner that is in neither owners nor finishedOwners, by its class in the catalog.
 var classWords = [...]string{
-	catalog.Disposable:    "Its owner, the $kind$name, no longer needs it, but the setting owners does not list $kind. $note",
+	catalog.Disposable:    "The $kind$name that owns it no longer needs it, but is not listed in owners. $note",
 	catalog.UntilFinished: "Its owner, the $kind$name, needs it until that owner has finished. $note",
 	catalog.RunsAgain:     "Its owner, the $kind$name, may create it again at any time, so leave it to that owner. $note",
 	catalog.Bookkeeping:   "Its only owner, the $kind$name, may still need it.",

@@ -1,10 +1,10 @@
-{{/* Not empty where runs push metrics. The URL may come from a Secret. */}}
+{{/* Not empty if runs push metrics. The URL may come from a Secret. */}}
 {{- define "pod-cleanup.pushes" -}}
 {{- include "pod-cleanup.text" (.Values.pushgateway).url | trim }}
 {{- range .Values.extraEnv }}{{ if eq .name "CLEANUP_PUSHGATEWAY_URL" }}true{{ end }}{{ end }}
 {{- end }}
 
-{{/* Not empty where the release has alerts. One that is dry or suspended cleans nothing, so nobody is paged for it. */}}
+{{/* Not empty if the release has alerts. A dry run or a suspended release cleans nothing, so nobody is paged for it. */}}
 {{- define "pod-cleanup.hasAlerts" -}}
 {{- $idle := or .Values.suspend (eq (include "pod-cleanup.settings" . | fromYaml).DRY_RUN "true") }}
 {{- if and (.Values.prometheusRule).enabled (not $idle) }}true{{ end }}
@@ -46,7 +46,7 @@ may be too long: a week for Monday to Friday. A pause of a day or more has an ex
 {{- end }}
 {{- end }}
 
-{{/* Seconds within which a healthy release ends a run. */}}
+{{/* Seconds within which a healthy release finishes a run. */}}
 {{- define "pod-cleanup.longestWait" -}}
 {{ add (include "pod-cleanup.longestPause" .) .Values.activeDeadlineSeconds }}
 {{- end }}

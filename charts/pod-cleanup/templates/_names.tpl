@@ -17,7 +17,7 @@
 {{ include "pod-cleanup.fullname" . }}:{{ .Release.Namespace }}
 {{- end }}
 
-{{/* The history's ConfigMap. It is empty where there is none. Unless the values say, there is one wherever we grant rights. */}}
+{{/* The history's ConfigMap. It is empty if there is none. By default, there is one if the chart grants the permissions. */}}
 {{- define "pod-cleanup.history" -}}
 {{- $enabled := (.Values.history).enabled }}
 {{- if kindIs "bool" $enabled | ternary $enabled .Values.rbac.create }}{{ include "pod-cleanup.fullname" . }}-history{{ end }}

@@ -1,9 +1,9 @@
-{{/* A list or a string with commas, cleaned as the binary cleans it, but for letter case. */}}
+{{/* A list or a string with commas, normalised as the binary does it, except for letter case. */}}
 {{- define "pod-cleanup.items" -}}
 {{ regexSplit `\s*,[\s,]*` (join "," . | trim) -1 | compact | uniq | join "," }}
 {{- end }}
 
-{{/* The namespaces to clean, with commas. Empty is all. */}}
+{{/* The namespaces to clean, with commas between them. If it is empty, all are cleaned. */}}
 {{- define "pod-cleanup.namespaces" -}}
 {{- $names := include "pod-cleanup.items" (join "," .Values.namespaces | lower) }}
 {{- .Values.rbac.namespaced | ternary ($names | default .Release.Namespace) $names }}
@@ -27,7 +27,7 @@
 {{- end }}
 {{- end }}
 
-{{/* The binary's variables, as YAML. One at the binary's default is empty, but for the two by which a release is recognised. */}}
+{{/* The environment variables, as YAML. A variable that has its default is empty, except the two by which a release is recognised. */}}
 {{- define "pod-cleanup.settings" -}}
 {{- $settings := dict }}
 {{- $variables := include "pod-cleanup.variables" . | fromYaml }}
@@ -64,7 +64,7 @@
 {{- end }}
 {{- end }}
 
-{{/* Not empty where the settings give Jobs of either outcome a TTL. */}}
+{{/* Not empty if the settings give Jobs of either outcome a TTL. */}}
 {{- define "pod-cleanup.jobsHaveTTL" -}}
 {{- range list (.Values.jobs).succeededTTL (.Values.jobs).failedTTL }}
 {{- include "pod-cleanup.text" . | trim | lower | trimPrefix "never" }}

@@ -1,7 +1,7 @@
 {{- if and (include "pod-cleanup.enabled" .) (include "pod-cleanup.history" .) -}}
 {{- $name := include "pod-cleanup.history" . }}
 {{- $metadata := dict "namespace" .Release.Namespace "labels" (include "pod-cleanup.labels" . | fromYaml) }}
-{{- /* It has no data here, so neither an upgrade nor a rollback nor a sync sees any to undo. */}}
+{{- /* The template has no data, so an upgrade, a rollback or a sync does not undo what the runs have written. */}}
 apiVersion: v1
 kind: ConfigMap
 metadata: {{- set $metadata "name" $name | toYaml | nindent 2 }}

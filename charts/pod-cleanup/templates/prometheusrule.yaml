@@ -17,7 +17,7 @@ spec:
         {{- $severity := include "pod-cleanup.text" .Values.prometheusRule.severity | trim | default "warning" }}
         {{- $labels := dict "severity" $severity "release" .Release.Name "namespace" .Release.Namespace | toJson }}
         {{- $cronJob := printf "{namespace=%q, cronjob=%q}" .Release.Namespace $name }}
-        {{- /* kube-state-metrics, where there is one, tells of a CronJob that was suspended with kubectl. */}}
+        {{- /* If kube-state-metrics is installed, it shows a CronJob that was suspended with kubectl. */}}
         {{- $unlessSuspended := printf " unless on () kube_cronjob_spec_suspend%s == 1" $cronJob }}
         {{- /* max makes one series of those from several replicas of kube-state-metrics. */}}
         {{- $created := printf "max(kube_cronjob_created%s)" $cronJob }}

@@ -194,7 +194,7 @@ func ownerWorkload(name string, size, bytes int) workload {
 		if err := testcluster.InParallel(ctx, size, func(i int) error {
 			owner := f.Argo.Owner(w.namespace(i), objectName(i), status, f.Ago(2*f.Day))
 			err := t.Create(ctx, owner)
-			f.ChildOf(owner)(&owners[i])
+			f.DependentOf(owner)(&owners[i])
 			return err
 		}); err != nil {
 			return err

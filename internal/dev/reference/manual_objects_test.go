@@ -11,7 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// This file has timing.md, "How an object ended", and who owns what. No setting changes any of it.
+// This file has timing.md, "How an object finished", and who owns what. No setting changes any of it.
 
 type outcome string
 

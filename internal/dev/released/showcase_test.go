@@ -92,9 +92,9 @@ func addPods(s *memserver.Server) {
 		f.Pod("shop", "patient", f.Crashed, old, asCase("patient"), f.Annotated("pod-cleanup/failed-ttl", "30d")),
 		f.Pod("shop", "pinned", f.Crashed, old, pinned),
 		f.Pod("shop", "typo", f.Crashed, old, f.Annotated("pod-cleanup/ttl", "3600")),
-		f.Pod("shop", "rendering", f.Completed, old, asCase("rendering"), f.ChildOf(rendering)),
-		f.Pod("shop", "rendered", f.Completed, old, asCase("rendered"), f.ChildOf(rendered)),
-		f.Pod("shop", "homemade", f.Completed, old, f.ChildOf(unknown)),
+		f.Pod("shop", "rendering", f.Completed, old, asCase("rendering"), f.DependentOf(rendering)),
+		f.Pod("shop", "rendered", f.Completed, old, asCase("rendered"), f.DependentOf(rendered)),
+		f.Pod("shop", "homemade", f.Completed, old, f.DependentOf(unknown)),
 	)
 }
 

@@ -90,7 +90,7 @@ func (c *Cluster) AddSteps(namespace string, n int, status string) {
 	for range n {
 		workflow := f.Argo.Owner(namespace, fmt.Sprint("flow", c.made), status, f.Ago(2*f.Day))
 		c.Add(workflow)
-		c.AddPods(namespace, 1, f.ChildOf(workflow))
+		c.AddPods(namespace, 1, f.DependentOf(workflow))
 	}
 }
 

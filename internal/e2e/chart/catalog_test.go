@@ -33,7 +33,7 @@ func TestAReleaseReadsWhetherEachKindInTheCatalogHasFinished(t *testing.T) {
 	addDependent := func(engine f.Engine, name, status string) {
 		owner := engine.Owner(w.NS, name, status, f.Ago(f.Day))
 		w.Have(owner)
-		w.Have(f.Pod(w.NS, name, f.Completed, f.Ago(f.Day), f.ChildOf(owner)))
+		w.Have(f.Pod(w.NS, name, f.Completed, f.Ago(f.Day), f.DependentOf(owner)))
 	}
 	for i, engine := range f.Catalogued {
 		addDependent(engine, fmt.Sprint("runs-", i), engine.Running)

@@ -116,11 +116,19 @@ func addLeftovers(w *e2e.World) (stays []string) {
 		m.OwnerReferences = []metav1.OwnerReference{{APIVersion: "keda.sh/v1alpha1", Kind: "ScaledJob", Name: "s", UID: "s"}}
 	}
 	w.Have(
-		f.Pod(w.NS, "step", f.OOMKilled, old, f.ChildOf(ended)), f.Pod(w.NS, "task", f.Completed, old, f.ChildOf(task)),
+		f.Pod(
+			w.NS,
+			"step",
+			f.OOMKilled,
+			old,
+			f.DependentOf(ended),
+		),
+		f.Pod(w.NS, "task", f.Completed, old, f.DependentOf(task)),
 		f.Job(w.NS, "scaled", f.Complete, old, ofKEDA),
-		f.Job(w.NS, "script-1", f.Complete, old), f.Job(w.NS, "script-2", f.GaveUp, old),
-
-		f.Pod(w.NS, "needed", f.Completed, old, f.ChildOf(runs)), f.Job(w.NS, "waiting", f.GaveUp, f.Ago(time.Hour)),
+		f.Job(w.NS, "script-1", f.Complete, old),
+		f.Job(w.NS, "script-2", f.GaveUp, old),
+		f.Pod(w.NS, "needed", f.Completed, old, f.DependentOf(runs)),
+		f.Job(w.NS, "waiting", f.GaveUp, f.Ago(time.Hour)),
 		f.Job(w.NS, "flux", f.Complete, old, f.Labelled("kustomize.toolkit.fluxcd.io/name", "apps")),
 	)
 	return []string{"Pod/needed", "Job/waiting", "Job/flux"}

@@ -47,7 +47,7 @@ func addDependents(w *e2e.World) (kinds, decisions []string) {
 			}
 			owner := engine.Owner(w.NS, name, c.status, end)
 			w.Have(owner)
-			w.Have(f.Pod(w.NS, name, f.Completed, day, f.ChildOf(owner)))
+			w.Have(f.Pod(w.NS, name, f.Completed, day, f.DependentOf(owner)))
 			if state == "missing" || state == "replaced" {
 				e2e.Check(w.T, w.Delete(w.T.Context(), owner))
 			}

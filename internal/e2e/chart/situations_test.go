@@ -27,7 +27,7 @@ var situations = map[string]func(w *e2e.World) []string{
 			runs := engine.Owner(w.NS, "runs", engine.Running, time.Now())
 			ended := engine.Owner(w.NS, "ended", engine.Ended, f.Ago(2*f.Day))
 			w.Have(runs, ended)
-			w.Have(e2e.DuePod(w.NS, name+"-needed", f.ChildOf(runs)), e2e.DuePod(w.NS, name, f.ChildOf(ended)))
+			w.Have(e2e.DuePod(w.NS, name+"-needed", f.DependentOf(runs)), e2e.DuePod(w.NS, name, f.DependentOf(ended)))
 			deleted = append(deleted, w.NS+"/"+name)
 		}
 		return deleted
@@ -70,7 +70,10 @@ var situations = map[string]func(w *e2e.World) []string{
 	"Self-hosted CI runners": func(w *e2e.World) []string {
 		hours, runner := f.Ago(3*time.Hour), f.Runner.Owner("arc-runners", "r", "", time.Now())
 		w.Have(f.Namespace("arc-runners"), f.Namespace("gitlab-runner"), runner)
-		w.Have(f.Pod("arc-runners", "runner", f.Crashed, hours, f.ChildOf(runner)), f.Pod(w.NS, "not-ci", f.Crashed, hours))
+		w.Have(
+			f.Pod("arc-runners", "runner", f.Crashed, hours, f.DependentOf(runner)),
+			f.Pod(w.NS, "not-ci", f.Crashed, hours),
+		)
 		w.Have(f.Pod("gitlab-runner", "failed", f.Crashed, hours))
 		w.HaveSince(hours, f.Pod("gitlab-runner", "build", f.Unschedulable, hours),
 			f.Pod(w.NS, "waits", f.Unschedulable, hours))

@@ -93,7 +93,7 @@ func TestTheValuesFileCanBeAppliedUnread(t *testing.T) {
 		addJob(ci, fmt.Sprint("script-", i), i%4 == 0, false)
 		flow := f.Argo.Owner(ci, fmt.Sprint("flow-", i), f.Argo.Ended, f.Ago(3*f.Day))
 		w.Have(flow)
-		w.Have(f.Pod(ci, flow.GetName(), f.Completed, f.Ago(3*f.Day), f.ChildOf(flow)))
+		w.Have(f.Pod(ci, flow.GetName(), f.Completed, f.Ago(3*f.Day), f.DependentOf(flow)))
 		w.Have(f.Pod(ci, fmt.Sprint("spot-", i), f.ShutDown, f.Ago(time.Hour)))
 	}
 	w.Have(f.Job(w.NS, "hook", f.Complete, f.Ago(3*f.Day), f.Annotated("helm.sh/hook", "pre-upgrade")))
