@@ -179,7 +179,7 @@ annotations: {}
 # Labels for the pod. A mesh's sidecar would keep the Job from finishing.
 podLabels:
   sidecar.istio.io/inject: "false"
-# Annotations for the pod. The default lets the cluster autoscaler remove the pod's node.
+# Annotations for the pod. The defaults let the cluster autoscaler remove its node, and keep Linkerd's sidecar out.
 podAnnotations:
   cluster-autoscaler.kubernetes.io/safe-to-evict: "true"
   linkerd.io/inject: disabled

@@ -97,8 +97,8 @@ func TestAnAnnotationOnARelativeStopsTheDeletionWithin15Seconds(t *testing.T) {
 				}
 				s, log := sweeper(t, m, "RATE=4", "BURST=1", setting)
 				spared := func(due string) bool { return due[len(due)-1] == '7' }
-				var early []string
-				time.AfterFunc(30*time.Second, func() { early = m.Deleted() })
+				deletedEarly := make(chan []string, 1)
+				time.AfterFunc(30*time.Second, func() { deletedEarly <- m.Deleted() })
 				time.AfterFunc(15*time.Second, func() {
 					gone := m.Deleted()
 					for due, relative := range relatives {
@@ -111,6 +111,7 @@ func TestAnAnnotationOnARelativeStopsTheDeletionWithin15Seconds(t *testing.T) {
 
 				summary := s.Run(t.Context())
 
+				early := <-deletedEarly
 				for due := range relatives {
 					deleted := slices.Contains(m.Deleted(), due)
 					if deleted == spared(due) && !slices.Contains(early, due) {

@@ -253,7 +253,7 @@ func TestTheNotesWarnOfAWindowThatIsTooShort(t *testing.T) {
 	for window, wantWarning := range map[string]bool{"null": false, "3600": false, "180000": false, "7200": true} {
 		notes := h.Do("helm", "install", "notes", e2e.Chart, "--dry-run=server", withGateway,
 			"--set=schedule=@daily,prometheusRule.enabled=true,prometheusRule.windowSeconds="+window)
-		if strings.Contains(notes, "set prometheusRule.windowSeconds=181800") != wantWarning {
+		if strings.Contains(notes, "prometheusRule.windowSeconds=181800") != wantWarning {
 			t.Errorf("a window of %s gave:\n%s", window, notes)
 		}
 	}

@@ -138,7 +138,7 @@ func TestTheGitOpsExamples(t *testing.T) {
 				"upgrade", "--install", "pod-cleanup", chart, "--namespace=pod-cleanup", "--create-namespace",
 				"--values", e2e.WriteFile(t, "values.json", string(values)),
 			}
-			e2e.Contains(t, sh.Do("helm", install...), `At "*/15 * * * *"`, "only logs")
+			e2e.Contains(t, sh.Do("helm", install...), `schedule "*/15 * * * *"`, "only logs")
 			runAs(w, "pod-cleanup", "pod-cleanup").Ends(0, e2e.Counts{Deleted: 1})
 			commands := e2e.Examples(t, "install.md", "sh")["Turn off the dry run"]
 			e2e.Contains(t, follow(w, commands...), "would delete 1 of 1", "would delete kind=Pod")

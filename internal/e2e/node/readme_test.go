@@ -66,7 +66,7 @@ func (n node) installWithOneCommand() {
 	e2e.SameNames(t, "after the dry run", n.names("first-day"), "Pod/crashed")
 
 	_, printed, _ := strings.Cut(output, "To let the release delete, run:\n")
-	e2e.Contains(t, n.asNewUser(printed), "pod-cleanup deletes")
+	e2e.Contains(t, n.asNewUser(printed), "It deletes these")
 	n.Do("kubectl", "create", "job", "now", "--namespace=pod-cleanup", "--from=cronjob/pod-cleanup")
 	e2e.Await(t, "the release has deleted the pod", func() bool { return len(n.names("first-day")) == 0 })
 
