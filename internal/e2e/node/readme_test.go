@@ -90,13 +90,13 @@ func (n node) installWithDockerAndHelm() {
 	n.wantNoPermissionToDelete()
 	e2e.SameNames(t, "after the dry run", n.names("day-one"), "Pod/crashed")
 
-	e2e.Contains(t, n.asNewUser(steps[1]), `At "*/15 * * * *", pod-cleanup deletes`)
+	e2e.Contains(t, n.asNewUser(steps[1]), `schedule "*/15 * * * *"`, "It deletes these")
 	afterwards := e2e.Examples(t, "install.md", "sh")["Check or remove a release"]
 	e2e.Contains(t, n.mustFollow("/", afterwards[0]), "the release pod-cleanup/pod-cleanup", " created")
 	e2e.Await(t, "the release has deleted the pod", func() bool { return len(n.names("day-one")) == 0 })
 
 	upgrade := e2e.Examples(t, "install.md", "sh")["Upgrade"][0]
-	e2e.Contains(t, n.asNewUser(upgrade), "has been upgraded", "pod-cleanup deletes")
+	e2e.Contains(t, n.asNewUser(upgrade), "has been upgraded", "It deletes these")
 	image := n.Do("kubectl", "get", "cronjob/pod-cleanup", "--namespace=pod-cleanup", "--output=jsonpath={..image}")
 	e2e.SameNames(t, "the image", []string{image}, registry+"/team/pod-cleanup:"+n.chartVersion())
 
