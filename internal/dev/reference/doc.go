@@ -4,7 +4,7 @@
 //	a generator -> Kubernetes objects -> an API server in memory <- the binary, with flags or the chart's variables
 //	            \-> the reading: what must be deleted or kept    == what was deleted
 //
-// The reading is the files manual_*_test.go. It is written from docs/ without looking at the product's code, and has
+// The reading is the files manual_*_test.go. Write it from docs/, and not from the product's code. It has
 // the manual's shape and words: manual_protections_test.go has a function for each row of the tables of protections in
 // protections.md, and manual_rules_test.go one for each deletion rule. The other files define the terms that those use.
 //
