@@ -12,7 +12,7 @@ import (
 	"pod-cleanup/internal/cli"
 )
 
-// version is set by make. go install sets nothing, and its binary goes by the chart.
+// version is set by make. go install sets nothing, and its binary then uses the chart's version.
 var version string
 
 //go:embed charts/pod-cleanup/Chart.yaml

@@ -44,8 +44,9 @@ func (e Entry) node() *yaml.Node {
 	return mapping
 }
 
+// addPair does not use textNode for the key, because that is slow and none of our keys needs quotes.
 func addPair(mapping *yaml.Node, key string, value *yaml.Node) {
-	mapping.Content = append(mapping.Content, textNode(key), value)
+	mapping.Content = append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, value)
 }
 
 func valueNode(key policy.Key, text string) *yaml.Node {
