@@ -106,7 +106,11 @@ func findDependents(all []*Decision) {
 func findOverriddenDependents(all []*Decision) {
 	var timers []Rationale
 	for _, d := range all {
-		if timer, isRunning := d.overrideTimer(); isRunning && len(d.linkedOwners) > len(d.jobs) {
+		isOwnedByPod := len(d.linkedOwners) > len(d.jobs)
+		if !isOwnedByPod {
+			continue
+		}
+		if timer, isRunning := d.overrideTimer(); isRunning {
 			timers = append(timers, timer)
 		}
 	}

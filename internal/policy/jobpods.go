@@ -45,8 +45,8 @@ func staysWithExcludedJob(d *Decision) []Rationale {
 
 // The owner of a Job, such as a JobSet, may read the Job's pods until that owner has finished.
 func jobAwaitsOwner(d *Decision) []Rationale {
-	isUnfinished := func(owner facts.OwnerRef) bool { return d.plan.OwnerStatuses[owner].State != facts.OwnerFinished }
 	return d.byJobs(WithJob, func(job *Decision) bool {
+		isUnfinished := func(ref facts.OwnerRef) bool { return job.StatusOf(ref.Owner).State != facts.OwnerFinished }
 		return slices.ContainsFunc(d.ownersAwaitedThrough(job), isUnfinished)
 	})
 }
