@@ -39,8 +39,8 @@ func (c connection) diff(ctx context.Context) error {
 		return err
 	}
 	deletesMore := d.Total[policy.NowDeleted]+d.Total[policy.Sooner] > 0
-	startsDeleting := c.Old.Idle != "" && !c.New.IsPaused()
-	mayDeleteMore := startsDeleting || len(d.RiskySettings()) > 0
+	replacesIdleSettings := c.Old.Idle != "" && !c.New.IsPaused()
+	mayDeleteMore := replacesIdleSettings || len(d.RiskySettings()) > 0
 	needsReview := deletesMore || mayDeleteMore || d.NewWarning
 	if c.Line.ExitCode && needsReview {
 		return ErrChanges
