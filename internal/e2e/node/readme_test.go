@@ -46,12 +46,17 @@ func (n node) wantNoPermissionToDelete() {
 	}
 }
 
+// addNamespaceWithDuePod returns once the pod "crashed" has failed and is due.
+func (n node) addNamespaceWithDuePod(namespace string) {
+	n.add(f.Namespace(namespace))
+	n.add(workPod(namespace, "crashed", "exit 3", f.Annotated("pod-cleanup/ttl", "0")))
+	n.awaitPods(namespace, "Failed", "crashed")
+	time.Sleep(e2e.Margin)
+}
+
 func (n node) installWithOneCommand() {
 	t := n.T
-	n.add(f.Namespace("first-day"))
-	n.add(workPod("first-day", "crashed", "exit 3", f.Annotated("pod-cleanup/ttl", "0")))
-	n.awaitPods("first-day", "Failed", "crashed")
-	time.Sleep(e2e.Margin)
+	n.addNamespaceWithDuePod("first-day")
 	// The image gets a path of its own, so that the node can't take it from another step.
 	command := e2e.Examples(t, "install.md", "sh")["With one command"][0]
 	command = strings.Replace(command, "registry.example.com/team", registry+"/first", 1)
@@ -76,10 +81,7 @@ func (n node) installWithOneCommand() {
 
 func (n node) installWithDockerAndHelm() {
 	t := n.T
-	n.add(f.Namespace("day-one"))
-	n.add(workPod("day-one", "crashed", "exit 3", f.Annotated("pod-cleanup/ttl", "0")))
-	n.awaitPods("day-one", "Failed", "crashed")
-	time.Sleep(e2e.Margin)
+	n.addNamespaceWithDuePod("day-one")
 	steps := e2e.Examples(t, "install.md", "sh")["Helm"]
 
 	dry := n.asNewUser(steps[0])
